@@ -1,0 +1,64 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
+"""The constants that are built into each kubeadm release."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from functools import cache
+
+from .._version import Series, Version, known
+from .load import load
+
+
+@dataclass(frozen=True)
+class Release:
+    first: Version
+    last: Version | None  # None: the whole minor, with its patches unchecked
+    pause: str
+    coredns: str | None
+    etcd: str
+    default_repository: str
+    coredns_nested: str
+    config_api: tuple[str, ...] | None
+    arch_suffix: bool
+
+    def covers(self, version: Version) -> bool:
+        """Whether the etcd and CoreDNS tags, which change between patches, are known for this very patch."""
+        return self.first.release <= version.release and (self.last is None or version.release <= self.last.release)
+
+
+@cache
+def _by_series() -> dict[Series, list[Release]]:
+    found: dict[Series, list[Release]] = {}
+    for row in sorted(load("kubeadm-images")["releases"], key=lambda row: known(row["from"])):
+        found.setdefault(known(row["from"]).series, []).append(
+            Release(
+                first=known(row["from"]),
+                last=known(row["to"]) if row["to"] else None,
+                pause=row["pause"],
+                coredns=row["coredns"],
+                etcd=row["etcd"],
+                default_repository=row["default_repository"],
+                coredns_nested=row["coredns_nested"],
+                config_api=tuple(row["config_api"]) if row["config_api"] else None,
+                arch_suffix=row.get("arch_suffix", False),
+            )
+        )
+    return found
+
+
+def release(version: Version) -> Release | None:
+    """The row of this patch, else the nearest of its minor. None for a minor that the data lacks."""
+    rows = _by_series().get(version.series)
+    if not rows:
+        return None
+    return next((row for row in reversed(rows) if row.first.release <= version.release), rows[0])
+
+
+def newest_patch(series: Series) -> Version | None:
+    rows = _by_series().get(series)
+    return (rows[-1].last or rows[-1].first) if rows else None
+
+
+def newest_series() -> Series:
+    return max(_by_series())

@@ -1,0 +1,16 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
+"""Open the release facts that ship beside this file."""
+
+from __future__ import annotations
+
+import json
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+HOW_TO_ADD = "update the collection, or add the release with `make add-release` (CONTRIBUTING.md)"
+
+
+@cache
+def load(name: str) -> Any:
+    return json.loads(Path(__file__).with_name(f"{name}.json").read_bytes())

@@ -1,0 +1,62 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
+"""Nodes put in their context: the cluster of each, and what is wanted of it."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+
+from .. import _version
+from .._version import Version
+from .base import Setting
+from .kubeadm import Api, KubeadmConfig
+from .node import Node
+from .options import Options
+
+
+@dataclass(frozen=True)
+class Wanted:
+    target: Version | None = None  # the version about to be installed, if one was named
+    version: Version | None = None  # whose kubeadm decides the images: the target, else the cluster's
+    repository: Setting | None = None  # where that kubeadm will pull from
+    pause_image: str | None = None  # what the runtime is to use; None where the tag is not known
+    kubeadm_pause_image: str | None = None  # what that kubeadm pulls, whatever the runtime uses
+
+
+@dataclass(eq=False)
+class Cluster:
+    """Hosts with one cluster CA, and the hosts that are about to join them."""
+
+    name: str
+    hosts: list[Host] = field(default_factory=list, repr=False)
+    api_servers: dict[str, Version] = field(default_factory=dict)  # by control-plane host
+    version: Version | None = None  # the oldest API server's; None before `init`, or if it cannot be learned
+    target: Version | None = None
+    repository: Setting | None = None  # today's
+    config: KubeadmConfig | None = None  # stored; before `init`, the given file
+    api: Api | None = None  # the fullest view that a host got
+    admin: Host | None = field(default=None, repr=False)  # the host that got it, if that may change things
+    left_out: list[str] = field(default_factory=list)  # hosts of the inventory that this run did not read
+    now: float = 0
+
+    @property
+    def half_done(self) -> bool:
+        """Whether an upgrade to the target has reached an API server already."""
+        return self.target is not None and self.target in (self.version, *self.api_servers.values())
+
+
+@dataclass(frozen=True, eq=False)
+class Host:
+    """All that a check may know about one host."""
+
+    node: Node
+    options: Options
+    cluster: Cluster
+    wanted: Wanted
+
+    @property
+    def name(self) -> str:
+        return self.node.name
+
+    @property
+    def kubelet_version(self) -> Version | None:
+        return _version.parse(self.node.kubelet.version) if self.node.kubelet else None

@@ -1,0 +1,43 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
+"""One host, interpreted. It is saved whole in report.json, so nothing in it may be secret."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+
+from .base import Problem
+from .images import Images
+from .kubeadm import Kubeadm
+from .kubelet import Kubelet
+from .kubespray import Kubespray
+from .packages import Packages
+from .runtime import Runtime
+
+
+@dataclass(frozen=True)
+class Machine:
+    hostname: str
+    arch: str  # as image manifests name it, such as amd64
+    kernel: str
+    cgroup_version: int | None = None
+    swap: bool = False
+
+
+@dataclass(frozen=True)
+class Node:
+    name: str
+    live: bool = False  # False for a lockstep_root tree
+    read_at: float = 0
+    unreachable: str | None = None  # why nothing could be read
+    distribution: str | None = None  # one that we do not model, such as k3s
+    role: str | None = None  # control_plane, worker or etcd; None for a host that is listed and not judged
+    machine: Machine | None = None  # None on a tree
+    kubelet: Kubelet | None = None
+    runtime: Runtime | None = None
+    next_runtime: Runtime | None = None  # today's files under lockstep_target_runtime_version
+    sockets: list[str] | None = None  # endpoints of the CRI sockets that exist; None on a tree
+    kubeadm: Kubeadm = field(default_factory=Kubeadm)
+    packages: Packages | None = None
+    images: Images = field(default_factory=Images)
+    kubespray: Kubespray | None = None
+    interrupted: Problem | None = None  # a repair that was cut off
