@@ -1,0 +1,141 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
+"""The report as plain text: the verdict first and last, and the worst findings at the top."""
+
+from __future__ import annotations
+
+import textwrap
+from collections.abc import Iterable, Iterator
+from itertools import groupby
+from typing import Any
+
+from . import digest
+from .digest import Finding, Report
+from .text import count, host_list, one_line, visible
+
+WIDTH = 100
+_MARGIN = " " * 9
+_MOST_OF_A_KIND = 8  # findings of one check, or repairs of one outcome, that are written out
+_OUTCOMES = ("failed", "restored", "refused", "not-attempted", "planned", "repaired")
+
+
+def render(report: Report) -> str:
+    verdict = _wrap(f"{digest.headline(report)}: {digest.finding_counts(report)}")
+    body = [*_repairs(report), *_findings(report), list(_skips(report)), list(_inventory_patch(report))]
+    clusters = list(_clusters(report))
+    head = [*verdict, *clusters, *(line for note in report["notes"] for line in _wrap(f"note: {note}"))]
+    if not any(body):
+        return "\n".join([*head, digest.node_counts(report)])
+    blocks = [head, *body, [*verdict, *clusters, digest.node_counts(report)]]
+    return "\n\n".join("\n".join(block) for block in blocks if block)
+
+
+def _wrap(text: str, first: str = "", rest: str = "    ") -> list[str]:
+    """Paths and image names are never split, so that they can be copied."""
+    return textwrap.wrap(
+        one_line(text),
+        WIDTH,
+        initial_indent=first,
+        subsequent_indent=rest,
+        break_long_words=False,
+        break_on_hyphens=False,
+    )
+
+
+def _field(label: str, text: str) -> Iterator[str]:
+    first = f"  {label}:".ljust(len(_MARGIN)) if label else _MARGIN
+    for paragraph in text.split("\n"):
+        if paragraph.strip():
+            yield from _wrap(paragraph, first, _MARGIN)
+            first = _MARGIN
+
+
+def _command(words: list[str]) -> Iterator[str]:
+    """Break a command only where a shell takes it up again."""
+    line = f"  run:   {words[0]}"
+    for word in map(one_line, words[1:]):
+        if len(line) + len(word) + 3 > WIDTH:
+            yield line + " \\"
+            line = f"{_MARGIN}  {word}"
+        else:
+            line += f" {word}"
+    yield line
+    yield _MARGIN + "then again without --check"
+
+
+def _clusters(report: Report) -> Iterator[str]:
+    if len(report["clusters"]) < 2:
+        return
+    for cluster in report["clusters"]:
+        versions = " to ".join(filter(None, [cluster["version"], cluster["target_version"]]))
+        details = ", ".join(filter(None, [versions, count(len(cluster["hosts"]), "node")]))
+        yield from _wrap(f"{cluster['verdict']:<8} {cluster['name']} ({details})", "  ")
+
+
+def _findings(report: Report) -> Iterator[list[str]]:
+    for (level, check), group in groupby(digest.ordered(report), lambda one: (digest.level(one), one["check"])):
+        findings = list(group)
+        shown, rest = findings[:_MOST_OF_A_KIND], findings[_MOST_OF_A_KIND:]
+        for finding in shown:
+            lines = _brief(finding) if level in ("info", "waived") else _full(report, finding, finding is shown[0])
+            yield [*_wrap(f"{level}[{check}]: {finding['summary']}"), *lines]
+        if rest:
+            title = f"{level}[{check}]: {len(rest)} more like these; lockstep_report_dir gets them all"
+            yield [*_wrap(title), *_hosts(host for finding in rest for host in finding["hosts"])]
+
+
+def _hosts(hosts: Iterable[str]) -> Iterator[str]:
+    return _field("nodes", one_line(host_list(hosts)))
+
+
+def _full(report: Report, finding: Finding, first_of_check: bool) -> Iterator[str]:
+    for label, text in digest.finding_fields(report, finding):
+        if label == "run":
+            yield from _command(digest.repair_words(report, finding))
+        elif first_of_check or label not in ("why", "docs"):
+            yield from _field(label, text if label == "fix" else one_line(text))
+
+
+def _brief(finding: Finding) -> Iterator[str]:
+    yield from _hosts(finding["hosts"])
+    yield from _field("at", one_line(digest.place(finding)))
+    if finding["waived"] and (text := digest.waiver_text(finding)) != "waived":
+        yield from _wrap(text, "  ", _MARGIN)
+
+
+def _repairs(report: Report) -> Iterator[list[str]]:
+    for outcome in (*_OUTCOMES, "unchanged"):
+        repairs = [repair for repair in report.get("repairs") or [] if repair["outcome"] == outcome]
+        if outcome == "unchanged":
+            repairs = [repair for repair in repairs if repair.get("warnings")]
+        # What went wrong on a node is never folded away.
+        limit = len(repairs) if outcome in ("failed", "restored") else _MOST_OF_A_KIND
+        yield from (list(_repair(repair)) for repair in repairs[:limit])
+        if rest := repairs[limit:]:
+            title = f"repair {outcome}: {len(rest)} more; lockstep_report_dir gets them all"
+            yield [title, *_hosts(host for repair in rest for host in repair["hosts"])]
+
+
+def _repair(repair: dict[str, Any]) -> Iterator[str]:
+    check = f"[{repair['check']}]" if repair.get("check") else ""
+    message = f": {repair['message']}" if repair.get("message") else ""
+    title, _, details = f"repair {repair['outcome']}{check}{message}".partition("\n")
+    yield from _wrap(title)
+    yield from _field("", details)
+    yield from _hosts(repair["hosts"])
+    for change in repair.get("changes") or []:
+        yield from _wrap(change, "  - ")
+    for warning in repair.get("warnings") or []:
+        yield from _field("note", warning)
+
+
+def _skips(report: Report) -> Iterator[str]:
+    for reason, checks, hosts in digest.skips_by_reason(report):
+        what = ", ".join(checks) if len(checks) <= 3 else count(len(checks), "check")
+        details = " on ".join(filter(None, [what, host_list(hosts, 50)]))
+        yield from _wrap(f"skipped: {reason}" + (f" ({details})" if details else ""))
+
+
+def _inventory_patch(report: Report) -> Iterator[str]:
+    if patch := report.get("inventory_patch"):
+        yield from _wrap(f"inventory: this patch, applied in {patch['folder']}, makes the repairs last")
+        yield from ("  " + visible(line) for line in patch["diff"].replace("\r\n", "\n").rstrip("\n").split("\n"))
