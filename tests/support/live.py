@@ -1,0 +1,165 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
+"""Drive a lab of real nodes from a test. The fixtures that hand one out are in tests/live/conftest.py."""
+
+import contextlib
+import functools
+import io
+import json
+import os
+import subprocess
+import tarfile
+import time
+from pathlib import Path
+
+from plugins.module_utils._process import NodeError
+
+PROJECT = Path(__file__).resolve().parents[2]
+LAB = PROJECT / "tests/lab/lab"
+LAB_HOME = Path(os.environ.get("LAB_HOME") or "/var/tmp/lab")
+CACHE = LAB_HOME / "cache"
+NODE_CODE = "/opt/lockstep-test"
+
+_CALL = """
+import importlib, json, sys
+from module_utils._process import NodeError
+module, function = sys.argv[1].split(".")
+try:
+    reply = {"value": getattr(importlib.import_module("module_utils." + module), function)(*json.load(sys.stdin))}
+except NodeError as error:
+    reply = {"error": str(error)}
+json.dump(reply, sys.stdout)
+"""
+
+
+def wait_for(what, ready, seconds=60):
+    """Return the first true value of `ready()`, or fail the test."""
+    deadline = time.monotonic() + seconds
+    while not (value := ready()):
+        assert time.monotonic() < deadline, f"waited {seconds} s for {what}"
+        time.sleep(0.5)
+    return value
+
+
+@functools.cache
+def _node_code():
+    packed = io.BytesIO()
+    with tarfile.open(fileobj=packed, mode="w") as tar:
+        for path in (PROJECT / "plugins/module_utils").glob("*.py"):
+            tar.add(path, f"module_utils/{path.name}")
+    return packed.getvalue()
+
+
+class Lab:
+    """One lab, by name. Nodes are called cp1, cp2, worker1, light1 and so on."""
+
+    def __init__(self, name):
+        self.name = name
+        self.folder = LAB_HOME / "run" / name
+        self._have_code = set()
+
+    @property
+    def is_up(self):
+        return (self.folder / "state.json").exists()
+
+    def lab(self, *args):
+        """Run a command of tests/lab/lab, as in `lab("push", "registry.lab/k8s")`, and return its output."""
+        return self._spawn(args).stdout.decode()
+
+    def run(self, node, *argv, stdin=""):
+        """Run a command as root and return its output; fail the test if it fails. A single word is a shell script."""
+        return self._exec(node, argv, stdin, check=True).stdout.decode()
+
+    def attempt(self, node, *argv, stdin=""):
+        """Like `run`, for a command that may fail: returns a CompletedProcess with text."""
+        done = self._exec(node, argv, stdin, check=False)
+        return subprocess.CompletedProcess(argv, done.returncode, done.stdout.decode(), done.stderr.decode())
+
+    def put(self, node, path, content, mode=None):
+        """Write text or bytes to a file, making its folders."""
+        self.run(node, "sh", "-c", 'mkdir -p "${1%/*}/" && cat >"$1"', "sh", path, stdin=content)
+        if mode is not None:
+            self.run(node, "chmod", f"{mode:o}", path)
+
+    def read(self, node, path):
+        """A file's text, with its line endings as they are."""
+        return self.run(node, "cat", path)
+
+    def exists(self, node, path):
+        return self.attempt(node, "test", "-e", path).returncode == 0
+
+    @contextlib.contextmanager
+    def preserved(self, node, *paths, then=None):
+        """Put files or folders back as they were (or remove them) on leaving, and run the script `then`."""
+        saved = self._exec(node, ["tar", "-cPf-", "--ignore-failed-read", *paths], "", check=True).stdout
+        try:
+            yield
+        finally:
+            self.run(node, "sh", "-c", 'rm -rf "$@" && tar -xPf-', "sh", *paths, stdin=saved)
+            if then:
+                self.run(node, then)
+
+    def kubectl(self, *args, stdin=""):
+        return self.run("cp1", "kubectl", "--kubeconfig=/etc/kubernetes/admin.conf", *args, stdin=stdin)
+
+    @functools.cached_property
+    def inventory(self):
+        """The path of an Ansible inventory of all nodes."""
+        path = self.folder / "inventory.ini"
+        path.write_text(self.lab("inventory"))
+        return path
+
+    def call(self, node, function, *args):
+        """Call node code there, as in `call("cp1", "_cri.describe", endpoint)`. Its NodeError is raised here."""
+        argv = ["env", f"PYTHONPATH={self.node_code(node)}", "python3", "-c", _CALL, function]
+        reply = json.loads(self.run(node, *argv, stdin=json.dumps(args)))
+        if "error" in reply:
+            raise NodeError(reply["error"])
+        return reply["value"]
+
+    def node_code(self, node):
+        """Copy the node code there, and return the folder from which `import module_utils._fs` works."""
+        if node not in self._have_code:
+            self.run(node, f"rm -rf {NODE_CODE} && mkdir {NODE_CODE} && tar -C {NODE_CODE} -xf-", stdin=_node_code())
+            self._have_code.add(node)
+        return NODE_CODE
+
+    def _exec(self, node, argv, stdin, check):
+        words = ["sh", "-ec", *argv] if len(argv) == 1 else argv
+        return self._spawn(["exec", node, *words], stdin.encode() if isinstance(stdin, str) else stdin, check)
+
+    def _spawn(self, args, stdin=b"", check=True):
+        env = os.environ | {"LAB_NAME": self.name}
+        done = subprocess.run([LAB, *map(str, args)], input=stdin, capture_output=True, env=env, timeout=900)
+        if check and done.returncode:
+            output = (done.stdout + done.stderr).decode(errors="replace")[-4000:]
+            raise AssertionError(f"exit {done.returncode} from lab {' '.join(map(str, args))[:300]}\n{output}")
+        return done
+
+
+@contextlib.contextmanager
+def started(suffix, *, init=False, image_repository=None, keep=False, **options):
+    """Start the lab `$LAB_NAME-suffix`. With `keep`, one that is up is used as it is, and it stays up."""
+    lab = Lab(f"{os.environ.get('LAB_NAME') or 'test'}-{suffix}")
+    if keep and lab.is_up:
+        yield lab
+        return
+    lab.lab("down")  # what a killed run left
+    ready = False
+    try:
+        lab.lab("up", *_flags(options))
+        if image_repository:
+            lab.lab("push", image_repository)
+        if init:
+            lab.lab("init", *_flags({"image_repository": image_repository} if image_repository else {}))
+            lab.lab("join")
+        ready = True
+        yield lab
+    finally:
+        if not (keep and ready):
+            lab.lab("down")
+
+
+def _flags(options):
+    for name, value in options.items():
+        for one in value if isinstance(value, list | tuple) else [value]:
+            yield f"--{name.replace('_', '-')}={one}"
