@@ -5,7 +5,17 @@ from __future__ import annotations
 
 from dataclasses import dataclass, field
 
-from .base import Problem, Setting
+from .base import Problem, Process, Setting, Source
+
+
+@dataclass(frozen=True)
+class Ignored:
+    """A setting that is written down and has no effect."""
+
+    subject: str  # pause image, cgroup driver or registry
+    reason: str  # ends the sentence "it has no effect, because ..."
+    source: Source
+    value: str | None = None  # never of a registry setting, which may be secret
 
 
 @dataclass(frozen=True)
@@ -15,17 +25,36 @@ class Runtime:
     name: str  # containerd, cri-o or docker
     version: str | None = None
     unit: str = ""  # the service that reads the pause image: containerd, crio, cri-docker, or kubelet for dockershim
-    binary: str | None = None
+    binary: str | None = None  # of `unit`; None under dockershim
     endpoint: str | None = None  # None under dockershim
     loads: bool | None = True  # None: could not be learned
     cri_enabled: bool | None = True
-    problem: Problem | None = None
+    problem: Problem | None = None  # why it does not load, has no CRI, or starts no pod
+    disabled_by: Source | None = None  # where CRI is switched off on purpose
     sandbox_image: Setting | None = None
-    cgroup_driver: Setting | None = None
+    cgroup_driver: Setting | None = None  # what pods get
+    reported_driver: str | None = None  # what it tells a kubelet that asks; None if it does not answer
+    shim_version: str | None = None  # of cri-dockerd
+    config_file: str | None = None  # the main file, whether or not it exists
+    config_dir: str | None = None  # CRI-O's folder of drop-ins, whether or not it exists
     files: list[str] = field(default_factory=list)  # in the order of loading
+    pause_overridden: bool = False  # a flag or variable gives the pause image, which CRI-O forgets at a reload
+    ignored: list[Ignored] = field(default_factory=list)
+    running: Process | None = None
     pending: Problem | None = None  # an edit that the running daemon has not taken
 
     @property
     def usable(self) -> bool:
         """False hides the host's other runtime and pause checks."""
         return bool(self.loads and self.cri_enabled)
+
+    @property
+    def dockershim(self) -> bool:
+        return self.unit == "kubelet"
+
+    @property
+    def title(self) -> str:
+        """The name of the program that starts the sandboxes, as people write it."""
+        if self.name == "docker":
+            return "dockershim" if self.dockershim else "cri-dockerd"
+        return "CRI-O" if self.name == "cri-o" else self.name
