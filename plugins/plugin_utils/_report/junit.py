@@ -1,0 +1,94 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
+"""The report as JUnit XML. Each check is one test case, so that a CI system can follow it from run to run."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from xml.etree.ElementTree import Element, SubElement, indent, tostring
+
+from .._judge.registry import all_checks
+from . import digest
+from .digest import Finding, Report
+from .text import host_list, one_line, visible
+
+_SUITE = "lockstep.k8s"
+
+
+def render(report: Report) -> str:
+    findings: dict[str, list[Finding]] = defaultdict(list)
+    for finding in digest.ordered(report):
+        findings[finding["check"]].append(finding)
+    skips: dict[str, list[str]] = defaultdict(list)
+    for skip in report["skipped"]:
+        skips[skip["check"]].append(skip["reason"])
+
+    cases = [_verdict(report)]
+    cases += [_check(report, check, findings[check], skips[check]) for check in sorted({*all_checks(), *findings})]
+    if report.get("repairs"):
+        cases.append(_repairs(report))
+
+    def holding(tag: str) -> str:
+        return str(sum(case.find(tag) is not None for case in cases))
+
+    totals = {"tests": str(len(cases)), "failures": holding("failure"), "errors": holding("error"), "time": "0"}
+    root = Element("testsuites", totals, name=_SUITE)
+    # The format's timestamps carry no zone.
+    timestamp = report["generated_at"].removesuffix("Z")
+    SubElement(root, "testsuite", totals, name=_SUITE, skipped=holding("skipped"), timestamp=timestamp).extend(cases)
+    indent(root)
+    return f'<?xml version="1.0" encoding="UTF-8"?>\n{tostring(root, encoding="unicode")}\n'
+
+
+def _case(name: str, result: str | None = None, message: str = "", text: str = "") -> Element:
+    """`result` is failure, error, skipped, or None for a pass."""
+    case = Element("testcase", classname=_SUITE, name=name, time="0")
+    if result:
+        SubElement(case, result, message=one_line(message)).text = visible(text)
+    elif text:
+        SubElement(case, "system-out").text = visible(text)
+    return case
+
+
+def _verdict(report: Report) -> Element:
+    message = f"{digest.headline(report)}: {digest.finding_counts(report)}"
+    skipped = [f"skipped: {reason}" for reason, _, _ in digest.skips_by_reason(report)]
+    result = {"blocked": "failure", "unknown": "error"}.get(report["verdict"], "failure" if report["failed"] else None)
+    return _case(
+        "verdict", result, message, "\n".join([message, digest.node_counts(report), *report["notes"], *skipped])
+    )
+
+
+def _check(report: Report, check: str, findings: list[Finding], skips: list[str]) -> Element:
+    if not findings:
+        if not any(node["role"] for node in report["nodes"].values()):
+            skips = ["no Kubernetes host was read"]
+        return _case(check, "skipped" if skips else None, "; ".join(dict.fromkeys(skips)))
+    worst = findings[0]
+    result = {"blocker": "failure", "unknown": "error", "waived": "skipped"}.get(digest.level(worst))
+    # A warning fails its case only where it fails the run.
+    if digest.level(worst) == "warning" and report["failed"] and _fails_on_warnings(report):
+        result = "failure"
+    message = digest.waiver_text(worst) if worst["waived"] else f"{worst['summary']} ({host_list(worst['hosts'], 60)})"
+    return _case(check, result, message, "\n\n".join(_describe(report, finding) for finding in findings))
+
+
+def _fails_on_warnings(report: Report) -> bool:
+    return any(node["options"].get("fail_on") == "warning" for node in report["nodes"].values())
+
+
+def _describe(report: Report, finding: Finding) -> str:
+    fields = [f"  {label}: {text}" for label, text in digest.finding_fields(report, finding)]
+    return "\n".join([f"{digest.level(finding)}: {finding['summary']}", *fields])
+
+
+def _repairs(report: Report) -> Element:
+    lines = [
+        (
+            repair["outcome"],
+            f"{repair['outcome']} on {host_list(repair['hosts'])}: {repair['message'] or ''}".rstrip(": "),
+        )
+        for repair in report["repairs"]
+    ]
+    failures = [line for outcome, line in lines if outcome in ("failed", "restored")]
+    text = "\n".join(line for _, line in lines)
+    return _case("repairs", "failure", failures[0], text) if failures else _case("repairs", text=text)

@@ -1,0 +1,133 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
+"""Read the nodes of earlier reports back, for lockstep_from_reports."""
+
+from __future__ import annotations
+
+import glob
+import json
+import os
+import time
+from dataclasses import dataclass
+from datetime import datetime, timezone
+from typing import Any
+
+from .._errors import BadInput
+from .._model.codec import decode
+from .._model.node import Node
+from .._model.options import Options
+from .text import count, host_list, one_line
+
+FORMAT = 1
+MAX_BYTES = 256 * 2**20
+_LAST_SECOND = 253402300799  # of the year 9999
+_UNITS = (("day", 86400), ("hour", 3600), ("minute", 60))
+
+
+@dataclass(frozen=True)
+class Saved:
+    nodes: dict[str, tuple[Node, Options]]
+    inventory: list[str]  # every host that any of the runs knew of, read or not
+    notes: list[str]
+
+
+def load(paths: list[str], now: float | None = None) -> Saved:
+    """Merge the reports at these files, folders or globs. Of each host, the newest reading that succeeded counts."""
+    files = {os.path.realpath(file): file for path in paths for file in _expand(path)}
+    readings: dict[str, list[tuple[Node, Options]]] = {}
+    inventory: dict[str, None] = {}
+    for file in files.values():
+        hosts, nodes = _read(file)
+        inventory.update(dict.fromkeys([*hosts, *nodes]))
+        for name, reading in nodes.items():
+            readings.setdefault(name, []).append(reading)
+
+    best = {
+        name: max(found, key=lambda reading: (not reading[0].unreachable, reading[0].read_at))
+        for name, found in readings.items()
+    }
+    notes = [_age_note(len(files), [node for node, _ in best.values()], time.time() if now is None else now)]
+    if lost := [name for name, found in readings.items() if any(n.read_at > best[name][0].read_at for n, _ in found)]:
+        notes.append(f"A later run could not read {host_list(lost)}; the earlier reading is judged.")
+    return Saved(best, list(inventory), notes)
+
+
+def _refuse(path: str, why: str) -> BadInput:
+    return BadInput(one_line(f"lockstep_from_reports: {path}: {why}"))
+
+
+def _expand(path: str) -> list[str]:
+    """Whatever is named must be there: it may be the slice whose job never finished."""
+    expanded = os.path.expanduser(path)
+    matches = [expanded] if os.path.lexists(expanded) else sorted(glob.glob(expanded, recursive=True))
+    if not matches:
+        raise _refuse(path, "no such file")
+    return [file for match in matches for file in (_below(match) if os.path.isdir(match) else [match])]
+
+
+def _below(folder: str) -> list[str]:
+    def fail(error: OSError) -> None:
+        raise _refuse(error.filename, f"cannot be read: {error.strerror}")
+
+    walk = os.walk(folder, onerror=fail)
+    files = sorted(os.path.join(parent, "report.json") for parent, _, names in walk if "report.json" in names)
+    if not files:
+        raise _refuse(folder, "this folder holds no report.json")
+    return files
+
+
+def _read(file: str) -> tuple[list[str], dict[str, tuple[Node, Options]]]:
+    report = _parse(file)
+    version = report.get("schema_version") if isinstance(report, dict) else None
+    if type(version) is int and version > FORMAT:
+        raise _refuse(file, f"it has format {version}, and this collection reads {FORMAT}; update the collection")
+    if version != FORMAT or not isinstance(report.get("nodes"), dict):
+        raise _refuse(file, "not a report.json of lockstep.k8s")
+    hosts = report.get("inventory", [])
+    if not isinstance(hosts, list) or not all(isinstance(host, str) for host in hosts):
+        raise _refuse(file, "its inventory is not a list of host names")
+    return hosts, {name: _reading(file, name, entry) for name, entry in report["nodes"].items()}
+
+
+def _parse(file: str) -> Any:
+    if not os.path.isfile(file):
+        raise _refuse(file, "not a regular file")
+    try:
+        if os.path.getsize(file) > MAX_BYTES:
+            raise _refuse(file, f"larger than {MAX_BYTES // 2**20} MiB; audit the fleet in slices")
+        with open(file, "rb") as stream:
+            # Given bytes, json takes a byte order mark and UTF-16, as Windows tools write them.
+            return json.loads(stream.read())
+    except OSError as error:
+        raise _refuse(file, f"cannot be read: {error.strerror}") from error
+    except json.JSONDecodeError as error:
+        raise _refuse(f"{file}:{error.lineno}", f"not valid JSON, or cut short ({error.msg})") from error
+    except (ValueError, RecursionError) as error:
+        raise _refuse(file, "not valid JSON, or nested too deeply") from error
+
+
+def _reading(file: str, name: str, entry: Any) -> tuple[Node, Options]:
+    if not isinstance(entry, dict) or "facts" not in entry or "options" not in entry:
+        raise _refuse(file, f"node {name} has no saved facts; run the audit again")
+    try:
+        node, options = decode(Node, entry["facts"]), decode(Options, entry["options"])
+    except (TypeError, RecursionError) as error:
+        raise _refuse(file, f"the facts of node {name} are damaged ({error}); run the audit again") from error
+    if node.name != name or not 0 <= node.read_at <= _LAST_SECOND:
+        raise _refuse(file, f"the name or time of node {name} is damaged; run the audit again")
+    return node, options
+
+
+def _age_note(files: int, nodes: list[Node], now: float) -> str:
+    note = f"Judged from {count(files, 'saved report')}, with no host contacted."
+    read = sorted((node for node in nodes if not node.unreachable), key=lambda node: node.read_at)
+    if not read:
+        return note
+    oldest, newest = _age(now - read[0].read_at), _age(now - read[-1].read_at)
+    moment = datetime.fromtimestamp(read[0].read_at, timezone.utc).strftime("%Y-%m-%d %H:%M UTC")
+    if oldest == newest:
+        return f"{note} The readings are {oldest} old ({moment})."
+    return f"{note} The oldest reading is {oldest} old ({read[0].name}, {moment}), the newest {newest}."
+
+
+def _age(seconds: float) -> str:
+    return next((count(int(seconds // size), unit) for unit, size in _UNITS if seconds >= 2 * size), "under 2 minutes")
