@@ -84,6 +84,13 @@ class Files:
         entry = self.get(folder)
         return [posixpath.join(entry.path, name) for name in entry.names]
 
+    def add(self, records: dict[str, _fs.Record]) -> None:
+        """Take in what a further trip brought."""
+        self.records.update(records)
+        self._fetched_bytes += sum(len(record.get("data", "")) for record in records.values()) * 3 // 4
+        self.misses.clear()
+        self._entries.clear()
+
     def with_edits(self, edits: Edits) -> Files:
         return _Edited(self, edits)
 

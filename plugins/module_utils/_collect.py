@@ -1,0 +1,83 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
+"""Gather a host's raw evidence. Nothing is changed, and nothing is judged.
+
+A reply has `files`, by path, and for a live host `answers`, by section and key:
+
+    which     a program's name      its path
+    program   a program's path      its version
+    service   a unit's name         its state and its main process
+    cri       an endpoint           what the runtime says of itself
+    api       a kubeconfig's path   what the API server says; "" is the default kubeconfig
+    machine, sockets, packages, journal: one answer each, under ""
+"""
+
+import os
+import threading
+from typing import Any, Callable, Dict, List, Sequence, Tuple
+
+from . import _cri, _journal, _kube, _packages, _running
+from ._prefetch import UNITS, Prefetch
+from ._process import which
+
+Json = Dict[str, Any]
+Question = Tuple[str, str]
+
+_SECTIONS: Dict[str, Callable[[str], Any]] = {
+    "which": which,
+    "program": _running.program,
+    "cri": _cri.describe,
+    "api": _kube.collect,
+    "machine": lambda _: _running.machine(),
+    "sockets": lambda _: _running.sockets(),
+    "packages": lambda _: _packages.collect(),
+    "journal": lambda _: _journal.collect(),
+}
+
+
+def collect(request: Json) -> Json:
+    """Answer `paths` and `questions`; with `usual`, also all that a usual node is asked."""
+    files = Prefetch(request["root"])
+    files.some(request.get("paths", ()))
+    questions = [(section, key) for section, key in request.get("questions", ())]
+    live = request["root"] == "/"
+    if request.get("usual"):
+        files.usual()
+        questions += _usual_questions(request.get("kubeconfig") or "") if live else []
+    return {"files": files.records, "answers": _answer(questions) if live else {}, "uid": os.geteuid()}
+
+
+def _usual_questions(kubeconfig: str) -> List[Question]:
+    return [
+        *(("which", name) for name in (*_running.PROGRAMS, "kubectl")),
+        *(("program", path) for path in map(which, _running.PROGRAMS) if path),
+        *(("service", unit) for unit in UNITS),
+        *(("cri", endpoint) for endpoint in _running.sockets()),
+        *((section, "") for section in ("machine", "sockets", "packages", "journal")),
+        ("api", kubeconfig),
+    ]
+
+
+def _answer(questions: Sequence[Question]) -> Dict[str, Json]:
+    answers: Dict[str, Json] = {section: {} for section in (*_SECTIONS, "service")}
+    errors: List[Exception] = []
+
+    def ask(section: str, key: str) -> None:
+        try:
+            answers[section][key] = _SECTIONS[section](key)
+        except Exception as error:
+            errors.append(error)
+
+    # Side by side, so that a hung daemon and a hung API server cost one wait and not two.
+    threads = [threading.Thread(target=ask, args=question) for question in set(questions) if question[0] != "service"]
+    for thread in threads:
+        thread.start()
+    units = [key for section, key in questions if section == "service"]
+    answers["service"] = _running.services(units) if units else {}
+    for thread in threads:
+        thread.join()
+    if errors:
+        raise errors[0]
+    for service in answers["service"].values():
+        if service and "pid" in service:
+            service["version"] = _running.running_version(service, answers["program"])
+    return answers

@@ -1,0 +1,111 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
+"""What runs on a live host: the machine, its programs and its services."""
+
+import os
+import re
+import stat
+import time
+from typing import Any, Dict, List, Optional, Sequence
+
+from ._process import run
+
+Json = Dict[str, Any]
+
+PROGRAMS = ("kubelet", "kubeadm", "containerd", "crio", "dockerd", "cri-dockerd")
+CRI_SOCKETS = ("/run/containerd/containerd.sock", "/run/crio/crio.sock", "/run/cri-dockerd.sock")
+
+_ARCHITECTURES = {"x86_64": "amd64", "aarch64": "arm64", "armv7l": "arm", "armv6l": "arm", "i686": "386"}
+_VERSION = re.compile(r"(?<![\w./])v?(\d+\.\d+\.\d+[^\s,()\"]*)")
+
+
+def machine() -> Json:
+    system = os.uname()
+    swaps = _text("/proc/swaps").strip().splitlines()
+    cgroups = 2 if os.path.exists("/sys/fs/cgroup/cgroup.controllers") else None
+    return {
+        "hostname": system.nodename,
+        "arch": _ARCHITECTURES.get(system.machine, system.machine),
+        "kernel": system.release,
+        "cgroup_version": cgroups or (1 if os.path.isdir("/sys/fs/cgroup/memory") else None),
+        "swap": len(swaps) > 1,
+    }
+
+
+def sockets() -> List[str]:
+    return [f"unix://{path}" for path in CRI_SOCKETS if _is_socket(path)]
+
+
+def program(path: str, name: Optional[str] = None) -> Optional[Json]:
+    """Ask a program for its version. None if it is absent."""
+    name = name or os.path.basename(path)
+    if not os.path.isfile(path):
+        return None
+    # A wrapper script may ignore --version and start the service.
+    if name not in PROGRAMS and not (name.startswith(PROGRAMS) and _text(path, 4) == "\x7fELF"):
+        return {"version": None, "error": f"{path} is not a program that we know how to ask"}
+    result = run([path, "version", "-o", "short"] if name.startswith("kubeadm") else [path, "--version"])
+    match = _VERSION.search(result.out or result.err) if result.status == 0 else None
+    return {"version": match.group(1)} if match else {"version": None, "error": result.complaint}
+
+
+def services(units: Sequence[str]) -> Dict[str, Optional[Json]]:
+    """Describe each service and, if it runs, its main process."""
+    properties = "--property=LoadState,ActiveState,SubState,MainPID,NeedDaemonReload"
+    result = run(["systemctl", "show", properties, "--", *(f"{unit}.service" for unit in units)])
+    blocks = result.out.strip().split("\n\n")
+    if result.status != 0 or len(blocks) != len(units):
+        return {unit: {"error": result.complaint} for unit in units}
+    return {unit: _service(blocks[index]) for index, unit in enumerate(units)}
+
+
+def running_version(service: Json, programs: Dict[str, Optional[Json]]) -> Optional[str]:
+    """The version of a service's process. A package upgrade replaces the file and leaves the process."""
+    exe = "/proc/{}/exe".format(service["pid"])
+    for path, answer in programs.items():
+        try:
+            if answer and os.path.samefile(path, exe):
+                return answer["version"] and str(answer["version"])
+        except OSError:
+            continue
+    answer = program(exe, os.path.basename(service["binary"]))
+    return answer["version"] if answer else None
+
+
+def _service(block: str) -> Optional[Json]:
+    values = dict(line.partition("=")[::2] for line in block.splitlines())
+    if values.get("LoadState") == "not-found" and values.get("MainPID") == "0":
+        return None
+    service: Json = {
+        "state": values.get("ActiveState"),
+        "substate": values.get("SubState"),
+        "needs_reload": values.get("NeedDaemonReload") == "yes",
+    }
+    pid = int(values.get("MainPID") or 0)
+    try:
+        binary = os.readlink(f"/proc/{pid}/exe")
+        ticks = int(_text(f"/proc/{pid}/stat").rpartition(")")[2].split()[19])
+        age = float(_text("/proc/uptime").split()[0]) - ticks / os.sysconf("SC_CLK_TCK")
+    except (OSError, IndexError):
+        return service
+    return dict(
+        service,
+        pid=pid,
+        binary=re.sub(r" \(deleted\)$", "", binary),
+        argv=_text(f"/proc/{pid}/cmdline").split("\0")[:-1],
+        started_at=time.time() - age,
+    )
+
+
+def _is_socket(path: str) -> bool:
+    try:
+        return stat.S_ISSOCK(os.stat(path).st_mode)
+    except OSError:
+        return False
+
+
+def _text(path: str, limit: int = 1 << 20) -> str:
+    try:
+        with open(path, "rb") as stream:
+            return stream.read(limit).decode("utf-8", "replace")
+    except OSError:
+        return ""

@@ -1,0 +1,29 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
+"""The check node-unreachable."""
+
+from __future__ import annotations
+
+from .._judge.registry import Verdicts, check
+from .._model.fleet import Host
+from .._model.issue import Issue
+
+
+@check("node-unreachable", severity="unknown", scope="any-host")
+def node_unreachable(host: Host) -> Verdicts:
+    """A host could not be read, or runs a Kubernetes distribution that is not modelled.
+
+    Nothing is known about this host, and the upgrade may fail on it.
+
+    Fix: make `ansible HOST --become -m ping` work. Leave out hosts of other distributions, such as k3s, RKE2 and
+    snaps, with `lockstep_hosts` or `--limit`.
+    """
+    if host.node.unreachable:
+        remedy = "Put that right and run again, or leave the host out with --limit."
+        yield Issue("unknown", f"the host could not be read: {host.node.unreachable}", remedy)
+    elif host.node.distribution:
+        yield Issue(
+            "unknown",
+            f"the host runs {host.node.distribution}, which lockstep.k8s does not model",
+            "Leave the host out with --limit or lockstep_hosts, and follow that distribution's upgrade guide.",
+            found=host.node.distribution,
+        )

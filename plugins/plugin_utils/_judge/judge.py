@@ -1,0 +1,101 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
+"""Run every check over a fleet."""
+
+from __future__ import annotations
+
+import datetime
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from fnmatch import fnmatchcase
+
+from ...module_utils._serve import describe_bug
+from .._kubespray.advice import advise
+from .._model.fleet import Cluster, Host
+from .._model.issue import Issue, Skip
+from .._model.options import Waiver
+from .fleet import Fleet
+from .registry import Check, all_checks
+
+
+@dataclass(frozen=True)
+class Observation:
+    """One issue on one host."""
+
+    check: Check
+    host: Host
+    issue: Issue
+    waiver: Waiver | None = None
+    carries_fix: bool = True  # of the hosts that share a cluster's issue, one carries out the fix
+
+    @property
+    def counts(self) -> bool:
+        return self.waiver is None and not self.issue.latent
+
+
+@dataclass
+class Judgement:
+    fleet: Fleet
+    observations: list[Observation] = field(default_factory=list)
+    skipped: dict[tuple[str, str], list[str]] = field(default_factory=dict)  # hosts by check and reason
+
+
+def judge(fleet: Fleet) -> Judgement:
+    judgement = Judgement(fleet)
+    for check in all_checks().values():
+        for hosts, verdict in _verdicts(check, fleet):
+            if isinstance(verdict, Skip):
+                judgement.skipped.setdefault((check.id, verdict.reason), []).extend(host.name for host in hosts)
+            elif hosts:
+                judgement.observations += _observe(check, hosts, verdict)
+    return judgement
+
+
+def judge_host(host: Host) -> list[Observation]:
+    """What the host checks say of one host, such as one with planned edits."""
+    return [
+        observation
+        for check in all_checks().values()
+        if check.scope != "cluster"
+        for verdict in _run(check, host)
+        if isinstance(verdict, Issue)
+        for observation in _observe(check, [host], verdict)
+    ]
+
+
+def _verdicts(check: Check, fleet: Fleet) -> Iterator[tuple[list[Host], Issue | Skip]]:
+    if check.scope != "cluster":
+        for host in fleet.judged if check.scope == "host" else fleet.hosts:
+            yield from (([host], verdict) for verdict in _run(check, host))
+        return
+    for cluster in fleet.clusters:
+        by_name = {host.name: host for host in cluster.hosts}
+        for verdict in _run(check, cluster):
+            named = verdict.hosts if isinstance(verdict, Issue) else ()
+            yield [by_name[name] for name in named if name in by_name] or cluster.hosts, verdict
+
+
+def _run(check: Check, subject: Host | Cluster) -> list[Issue | Skip]:
+    try:
+        return list(check.function(subject))
+    except Exception as error:  # one odd host must not cost the verdict on all the others
+        summary = f"the check met something it did not expect ({describe_bug(error)})"
+        return [Issue("unknown", summary, "Check this by hand, and report it as a fault of lockstep.k8s.")]
+
+
+def _observe(check: Check, hosts: list[Host], issue: Issue) -> list[Observation]:
+    if hosts[0].node.kubespray:
+        issue = advise(hosts[0], check.id, issue)
+    return [Observation(check, host, issue, _waiver(check, host), host is hosts[0]) for host in hosts]
+
+
+def _waiver(check: Check, host: Host) -> Waiver | None:
+    for waiver in host.options.ignore:
+        mine = waiver.hosts is None or any(fnmatchcase(host.name, pattern) for pattern in waiver.hosts)
+        if waiver.check == check.id and mine and not has_expired(waiver, host.cluster.now):
+            return waiver
+    return None
+
+
+def has_expired(waiver: Waiver, now: float) -> bool:
+    today = datetime.datetime.fromtimestamp(now, datetime.timezone.utc).date().isoformat()
+    return waiver.until is not None and waiver.until < today

@@ -1,0 +1,106 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
+"""Decide what is wanted of a cluster and of each host in it."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from .. import _imageref, _version
+from .._data import kubeadm as releases
+from .._errors import BadInput
+from .._model.base import Setting
+from .._model.fleet import Cluster, Wanted
+from .._model.node import Node
+from .._model.options import Options
+from .._version import Version
+
+_UPSTREAM = ("registry.k8s.io", "k8s.gcr.io", "gcr.io/google_containers", "gcr.io/google-containers")
+# The one minor whose `upgrade apply` rewrites a stored repository by itself.
+_REWRITTEN = {((1, 25), "k8s.gcr.io"): "registry.k8s.io"}
+_PLAIN_PAUSE_FROM = (1, 11)
+
+
+def is_bare_minor(text: str) -> bool:
+    return text.count(".") == 1
+
+
+def cluster_target(cluster: Cluster, group: Sequence[tuple[Node, Options]], notes: list[str]) -> Version | None:
+    ordered = sorted(group, key=lambda member: (not member[0].kubeadm.joined, member[0].role != "control_plane"))
+    named = [(node, options.target_version) for node, options in ordered if options.target_version]
+    if named:
+        first, text = named[0]
+        target = _complete(text, cluster)
+        for node, other in named:
+            if node.kubeadm.joined and node.role != "etcd" and _complete(other, cluster) != target:
+                raise BadInput(
+                    f"lockstep_target_version is {text} for {first.name} and {other} for {node.name}, "
+                    "but they are one cluster"
+                )
+        if is_bare_minor(text):
+            notes.append(f"The target {text} names no patch, so {target} is assumed.")
+        return target
+    for node, _ in ordered:
+        if node.kubespray and node.kubespray.version:
+            return _version.parse(node.kubespray.version.value)
+    if cluster.version is None and cluster.config and cluster.config.version:
+        return _version.parse(cluster.config.version.value)
+    return None
+
+
+def wanted_of(node: Node, options: Options, cluster: Cluster) -> Wanted:
+    target = _complete(options.target_version, cluster) if options.target_version else cluster.target
+    version = target or _version_as_it_stands(node, cluster)
+    repository = _repository(node, options, cluster, version)
+    kubeadm_pause = _kubeadm_pause_image(node, version, repository)
+    sprayed = node.kubespray.pause_image if node.kubespray and not options.image_repository else None
+    pause = options.pause_image or (sprayed.value if sprayed else kubeadm_pause)
+    return Wanted(target, version, repository, pause, kubeadm_pause)
+
+
+def _complete(text: str, cluster: Cluster) -> Version:
+    version = _version.known(text)
+    if not is_bare_minor(text):
+        return version
+    present = [have for have in (cluster.version, *cluster.api_servers.values()) if have]
+    newest = releases.newest_patch(version.series) or version
+    return max([newest, *(have for have in present if have.series == version.series)])
+
+
+def _version_as_it_stands(node: Node, cluster: Cluster) -> Version | None:
+    own = _version.parse(node.kubeadm.version) or _version.parse(node.kubelet.version if node.kubelet else None)
+    if node.role == "etcd":
+        return own
+    return cluster.version or (None if node.kubeadm.joined else own)
+
+
+def _repository(node: Node, options: Options, cluster: Cluster, version: Version | None) -> Setting | None:
+    if options.image_repository:
+        return Setting(options.image_repository)
+    if node.kubespray and node.kubespray.repository:
+        return node.kubespray.repository
+    given = node.kubeadm.given
+    if given and given.repository and (cluster.version is None or node.role == "etcd"):
+        return given.repository
+    if cluster.repository:
+        upgrading = version and cluster.version and cluster.version.series < version.series
+        rewritten = _REWRITTEN.get((version.series, cluster.repository.value)) if version and upgrading else None
+        return Setting(rewritten) if rewritten else cluster.repository
+    in_use = node.runtime.sandbox_image if node.runtime else None
+    image = _imageref.parse(in_use.value) if in_use and in_use.source else None
+    # A file for `init` that names no repository says that it is the default.
+    says_default = cluster.config is not None and cluster.config.version is not None
+    if image and in_use and not says_default and (node.kubeadm.joined or image.repository not in _UPSTREAM):
+        return Setting(image.repository, in_use.source)
+    release = releases.release(version) if version else None
+    if release is None and version and version.series > releases.newest_series():
+        release = releases.release(Version(*releases.newest_series()))
+    return Setting(release.default_repository) if release else None
+
+
+def _kubeadm_pause_image(node: Node, version: Version | None, repository: Setting | None) -> str | None:
+    release = releases.release(version) if version else None
+    if version is None or release is None or repository is None:
+        return None
+    suffixed = release.arch_suffix and version.series < _PLAIN_PAUSE_FROM
+    suffix = f"-{node.machine.arch if node.machine else 'amd64'}" if suffixed else ""
+    return f"{repository.value}/pause{suffix}:{release.pause}"

@@ -1,0 +1,93 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
+"""Turn one host's issues into a draft of changes."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
+
+from .._errors import CannotRepair
+from .._judge.judge import Observation, judge_host
+from .._model.fleet import Host
+from .._model.issue import Fix, Service
+from .._model.node import Node
+from .._read.evidence import Evidence
+from .._read.node import read_node
+from .draft import Draft
+from .guards import check_drain, unsafe_restarts
+from .selection import is_selected
+
+# What hides other issues goes first. Packages go last: the new kubelet must meet the repaired flags.
+_FIRST = ("repair-interrupted", "kubelet-unit-overridden", "runtime-cri-disabled", "kubeadm-flags-unreadable")
+_LAST_ROLE = "kubelet_version"
+_MAX_FIXES = 200
+
+
+@dataclass
+class HostPlan:
+    draft: Draft
+    refusals: dict[tuple[str, str], None] = field(default_factory=dict)  # check and reason, in order
+    remaining: list[Observation] = field(default_factory=list)  # what the draft leaves unrepaired
+
+
+def new_draft(host: Host, evidence: Evidence, registry_auth: dict[str, str] | None = None) -> Draft:
+    def interpret(edited: Evidence) -> Node:
+        node = read_node(host.name, edited, host.options)
+        return replace(node, role=host.node.role, kubespray=host.node.kubespray)
+
+    return Draft(host, evidence, interpret, host, registry_auth=registry_auth)
+
+
+def plan_host(empty: Draft, observations: Sequence[Observation], role: str | None = None) -> HostPlan:
+    """Repair what is selected among a host's observations, and what comes to light by that."""
+    of_cluster = [seen for seen in observations if seen.check.scope == "cluster"]
+    forbidden: dict[Service, str] = {}
+    while True:
+        plan = _repair(empty, of_cluster, lambda seen: is_selected(seen, role), forbidden)
+        unsafe = unsafe_restarts(plan.draft, plan.remaining)
+        if not unsafe.keys() - forbidden.keys():
+            return plan
+        forbidden.update(unsafe)
+
+
+def _repair(
+    empty: Draft,
+    of_cluster: Sequence[Observation],
+    selected: Callable[[Observation], bool],
+    forbidden: dict[Service, str],
+) -> HostPlan:
+    plan = HostPlan(empty)
+    tried: list[Fix] = []
+    made: list[Fix] = []
+    found = judge_host(empty.host)
+    for _ in range(_MAX_FIXES):
+        waiting = [seen for seen in (*of_cluster, *found) if selected(seen) and seen.issue.fix not in tried]
+        if not waiting:
+            break
+        seen = min(waiting, key=_urgency)
+        fix = seen.issue.fix
+        assert fix is not None
+        tried.append(fix)
+        try:
+            plan.draft = _attempt(plan.draft, fix, forbidden)
+        except CannotRepair as refusal:
+            plan.refusals[seen.check.id, str(refusal)] = None
+        else:
+            made.append(fix)
+            found = judge_host(plan.draft.host)
+    plan.remaining = [seen for seen in (*of_cluster, *found) if seen.issue.fix not in made]
+    return plan
+
+
+def _attempt(draft: Draft, fix: Fix, forbidden: dict[Service, str]) -> Draft:
+    attempt = draft.copy()
+    fix.apply(attempt)
+    for service in sorted(attempt.restarts & forbidden.keys()):
+        raise CannotRepair(forbidden[service])
+    check_drain(attempt)
+    return attempt
+
+
+def _urgency(seen: Observation) -> tuple[int, bool]:
+    first = _FIRST.index(seen.check.id) if seen.check.id in _FIRST else len(_FIRST)
+    return (first, seen.check.role == _LAST_ROLE)

@@ -1,0 +1,34 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
+"""Decide which issues a run may repair."""
+
+from __future__ import annotations
+
+from .._judge.judge import Observation
+
+# Its repair sets off an edit that somebody else made.
+ONLY_WHEN_NAMED = ("runtime-restart-pending",)
+
+
+def is_selected(seen: Observation, role: str | None = None) -> bool:
+    """`role` is the role that is used alone, if one is."""
+    if seen.issue.fix is None or seen.waiver or not seen.carries_fix:
+        return False
+    if seen.check.id == "repair-interrupted":  # no other transaction can begin before it
+        return True
+    if role and seen.check.role != role:
+        return False
+    if seen.host.options.fix is not None:
+        return seen.check.id in seen.host.options.fix
+    return seen.check.id not in ONLY_WHEN_NAMED and (role is not None or _is_pressing(seen))
+
+
+def extra_arguments(seen: Observation) -> str:
+    """What a reconcile needs on its command line to repair this."""
+    if seen.issue.fix is None:
+        return ""
+    named = seen.check.id in ONLY_WHEN_NAMED or not _is_pressing(seen)
+    return f"-e lockstep_fix={seen.check.id}" if named else ""
+
+
+def _is_pressing(seen: Observation) -> bool:
+    return seen.issue.severity in ("blocker", "warning") and not seen.issue.latent

@@ -1,0 +1,27 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
+"""The second trip: questions to registries and package sources, which depend on the whole fleet."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from .._model.fleet import Host
+from .._model.node import Node
+from .._read.evidence import Evidence, Json
+from . import images, packages
+
+_KINDS: dict[str, Any] = {"images": images, "packages": packages}
+
+
+def needs(host: Host) -> dict[str, list[Any]]:
+    return {kind: needed for kind, probe in _KINDS.items() if (needed := probe.needs(host))}
+
+
+def request(host: Host, evidence: Evidence) -> Json:
+    return {kind: _KINDS[kind].request(host, evidence, needed) for kind, needed in needs(host).items()}
+
+
+def absorb(node: Node, replies: Json) -> Node:
+    for kind, reply in replies.items():
+        node = _KINDS[kind].absorb(node, reply)
+    return node

@@ -1,0 +1,32 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
+"""Recognise Kubernetes distributions that generate their own settings, which we do not model."""
+
+from __future__ import annotations
+
+from .._model.kubelet import Kubelet
+from .evidence import Evidence
+
+_UNIT_FOLDERS = ("/etc/systemd/system", "/usr/local/lib/systemd/system", "/usr/lib/systemd/system")
+_UNITS = {
+    "k3s": ("k3s", "k3s-agent"),
+    "RKE2": ("rke2-server", "rke2-agent"),
+    "k0s": ("k0scontroller", "k0sworker"),
+    "the MicroK8s snap": ("snap.microk8s.daemon-kubelite", "snap.microk8s.daemon-kubelet"),
+    "a Kubernetes snap": ("snap.kubelet.daemon", "snap.k8s.kubelet"),
+}
+_FOLDERS = {"k3s": "/var/lib/rancher/k3s", "RKE2": "/var/lib/rancher/rke2", "the MicroK8s snap": "/var/snap/microk8s"}
+_VERSION_MARKS = {"k3s": "+k3s", "RKE2": "+rke2", "k0s": "+k0s"}
+
+
+def other_distribution(evidence: Evidence, kubelet: Kubelet | None, joined: bool) -> str | None:
+    if kubelet:
+        if (kubelet.binary or "").startswith("/snap/"):
+            return "a Kubernetes snap"
+        marked = [name for name, mark in _VERSION_MARKS.items() if mark in (kubelet.version or "")]
+        if marked or joined:  # what lies beside a joined kubeadm node is a leftover
+            return marked[0] if marked else None
+    present = {name for folder in _UNIT_FOLDERS for name in evidence.files.get(folder).names}
+    found = [name for name, units in _UNITS.items() if any(f"{unit}.service" in present for unit in units)]
+    if not found and kubelet is None:
+        found = [name for name, folder in _FOLDERS.items() if evidence.files.get(folder).kind == "folder"]
+    return found[0] if found else None

@@ -1,0 +1,43 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
+"""Fetch evidence until the interpretation misses nothing."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import TypeVar
+
+from .._model.options import Options
+from .evidence import Evidence, Json
+from .files import Files
+
+T = TypeVar("T")
+Collect = Callable[[Json], Json]
+
+MAX_TRIPS = 12
+
+
+def first_trip(collect: Collect, options: Options) -> Evidence:
+    paths = [options.kubeadm_config] if options.kubeadm_config else []
+    reply = collect({"root": options.root, "usual": True, "paths": paths, "kubeconfig": options.kubeconfig})
+    answers = {**reply["answers"], "uid": {"": reply["uid"]}}
+    return Evidence(Files(reply["files"]), options.root == "/", answers, options.versions)
+
+
+def of_local_tree(options: Options) -> Evidence:
+    """Evidence that opens each file when it is first asked for."""
+    return Evidence(Files.of_tree(options.root), versions=options.versions)
+
+
+def settle(evidence: Evidence, collect: Collect, root: str, interpret: Callable[[], T]) -> T:
+    """Call `interpret`, and again after each trip for what it missed. What is missed at the end is unreadable."""
+    result = interpret()
+    for _ in range(MAX_TRIPS - 1):
+        if not evidence.files.misses and not evidence.misses:
+            break
+        reply = collect({"root": root, "paths": sorted(evidence.files.misses), "questions": sorted(evidence.misses)})
+        evidence.files.add(reply["files"])
+        for section, answers in reply["answers"].items():
+            evidence.answers.setdefault(section, {}).update(answers)
+        evidence.misses.clear()
+        result = interpret()
+    return result

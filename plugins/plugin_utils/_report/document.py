@@ -1,0 +1,166 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
+"""Build report.json from a judgement. Every other format is made from this document."""
+
+from __future__ import annotations
+
+import datetime
+from collections import Counter
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import replace
+from typing import Any
+
+from .. import _imageref
+from .._images.wanted import cluster_images
+from .._judge.judge import Judgement, Observation, has_expired
+from .._model.base import Setting
+from .._model.codec import encode
+from .._model.fleet import Cluster, Host
+from .._model.node import Node
+from .._plan.selection import extra_arguments
+
+Json = dict[str, Any]
+
+SCHEMA_VERSION = 1
+SEVERITIES = ("blocker", "unknown", "warning", "info")
+NO_HOST = "No Kubernetes host was found: none has a kubelet, and none is in a group such as kube_node."
+
+
+def build_report(judgement: Judgement, inventory: Sequence[str] = (), notes: Iterable[str] = ()) -> Json:
+    fleet = judgement.fleet
+    findings = _findings(judgement.observations)
+    skipped = [
+        {"check": check, "hosts": sorted(set(hosts)), "reason": reason}
+        for (check, reason), hosts in judgement.skipped.items()
+    ]
+    if fleet.left_out:
+        skipped.insert(0, {"check": "all", "hosts": sorted(fleet.left_out), "reason": "left out of this run"})
+    counted = [observation for observation in judgement.observations if observation.counts]
+    verdict = _verdict(counted) if fleet.clusters else "unknown"
+    tally = Counter("waived" if finding["waived"] else finding["severity"] for finding in findings)
+    targets = {str(cluster.target) for cluster in fleet.clusters if cluster.target}
+    nothing_found = not fleet.clusters and not counted
+    return {
+        "schema_version": SCHEMA_VERSION,
+        "verdict": verdict,
+        "complete": not skipped,
+        "generated_at": timestamp(fleet.now),
+        "target_version": targets.pop() if len(targets) == 1 else None,
+        "failed": fails(judgement),
+        "counts": {name: tally[name] for name in (*SEVERITIES, "waived")},
+        "clusters": [_cluster(cluster, counted) for cluster in fleet.clusters],
+        "findings": findings,
+        "skipped": skipped,
+        "notes": list(dict.fromkeys([*([NO_HOST] * nothing_found), *notes, *fleet.notes, *_lapsed(judgement)])),
+        "images": sorted({image for cluster in fleet.clusters for image in cluster_images(cluster)}),
+        "repairs": [],
+        "inventory_patch": None,
+        "inventory": sorted(inventory or [host.name for host in fleet.hosts]),
+        "nodes": {host.name: _saved_node(host) for host in sorted(fleet.hosts, key=lambda host: host.name)},
+    }
+
+
+def fails(judgement: Judgement, among: Collection[Observation] | None = None) -> bool:
+    """Whether lockstep_fail_on fails the run, for all observations or only for some."""
+    hosts = judgement.fleet.hosts
+    if not judgement.fleet.clusters and (not hosts or any(host.options.fail_on != "never" for host in hosts)):
+        return True
+    failing = {"blocker": ("blocker", "unknown"), "warning": ("blocker", "unknown", "warning"), "never": ()}
+    observations = judgement.observations if among is None else among
+    return any(seen.counts and seen.issue.severity in failing[seen.host.options.fail_on] for seen in observations)
+
+
+def timestamp(seconds: float) -> str:
+    return datetime.datetime.fromtimestamp(seconds, datetime.timezone.utc).strftime("%Y-%m-%dT%H:%M:%SZ")
+
+
+def describe_node(node: Node) -> Json:
+    """The keys of a node that are part of the interface."""
+    runtime, kubelet = node.runtime, node.kubelet
+    return {
+        "role": node.role,
+        "runtime": runtime
+        and {
+            "name": runtime.name,
+            "version": runtime.version,
+            "loads": runtime.loads,
+            "cri_enabled": runtime.cri_enabled,
+            "sandbox_image": _value(runtime.sandbox_image),
+            "cgroup_driver": _value(runtime.cgroup_driver),
+        },
+        "kubelet": kubelet and {"version": kubelet.version, "args": kubelet.args, "endpoint": _value(kubelet.endpoint)},
+    }
+
+
+def _value(setting: Setting | None) -> str | None:
+    return setting.value if setting else None
+
+
+def _saved_node(host: Host) -> Json:
+    node = host.node
+    pause = _imageref.parse(_value(node.runtime.sandbox_image)) if node.runtime else None
+    return {
+        "cluster": host.cluster.name or None,
+        **describe_node(node),
+        "repository": pause.repository if pause else None,
+        "read_at": timestamp(node.read_at or host.cluster.now),
+        "options": encode(replace(host.options, package_repository=None, report_dir=None, from_reports=[])),
+        "facts": encode(node),
+    }
+
+
+def _verdict(counted: Iterable[Observation]) -> str:
+    severities = {observation.issue.severity for observation in counted}
+    return "blocked" if "blocker" in severities else "unknown" if "unknown" in severities else "ready"
+
+
+def _cluster(cluster: Cluster, counted: list[Observation]) -> Json:
+    # A host that could not be read may belong to any cluster.
+    own = (seen for seen in counted if seen.host.cluster is cluster or seen.host.node.unreachable)
+    return {
+        "name": cluster.name,
+        "verdict": _verdict(own),
+        "version": str(cluster.version) if cluster.version else None,
+        "target_version": str(cluster.target) if cluster.target else None,
+        "repository": _value(cluster.repository),
+        "hosts": sorted(host.name for host in cluster.hosts),
+    }
+
+
+def _findings(observations: Iterable[Observation]) -> list[Json]:
+    merged: dict[tuple[Any, ...], Json] = {}
+    for seen in observations:
+        issue, waiver = seen.issue, seen.waiver
+        if issue.latent:
+            continue
+        arguments = extra_arguments(seen)
+        told = (issue.severity, issue.summary, issue.found, issue.expected, issue.source, issue.remedy)
+        key = (seen.check.id, *told, issue.fix is None, waiver and (waiver.reason, waiver.until), arguments)
+        if key not in merged:
+            merged[key] = {
+                "check": seen.check.id,
+                "severity": issue.severity,
+                "hosts": set(),
+                "summary": issue.summary,
+                "found": issue.found,
+                "expected": issue.expected,
+                "source": issue.source and {"file": issue.source.file, "line": issue.source.line},
+                "why": seen.check.why,
+                "remedy": issue.remedy,
+                "fixable": issue.fix is not None,
+                "repair_with": arguments,
+                "waived": waiver is not None,
+                "waiver": waiver and {"reason": waiver.reason, "until": waiver.until},
+                "docs": f"docs/checks/{seen.check.id}.md",
+            }
+        merged[key]["hosts"].add(seen.host.name)
+    findings = [{**finding, "hosts": sorted(finding["hosts"])} for finding in merged.values()]
+    return sorted(findings, key=lambda f: (f["waived"], SEVERITIES.index(f["severity"]), f["check"], f["hosts"]))
+
+
+def _lapsed(judgement: Judgement) -> list[str]:
+    return [
+        f"The waiver of {waiver.check} ended on {waiver.until}, so it no longer applies."
+        for host in judgement.fleet.hosts
+        for waiver in host.options.ignore
+        if has_expired(waiver, judgement.fleet.now)
+    ]
