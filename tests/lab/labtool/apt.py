@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
-"""The apt repositories at http://apt.lab/: one for each Kubernetes minor, one for containerd, and one with all."""
+"""The apt repositories at http://apt.lab/: one for each Kubernetes minor, containerd and dnf; at the top, a flat one."""
 
 from __future__ import annotations
 
@@ -11,6 +11,7 @@ from .common import CACHE, run, sha256, write
 
 FOLDER = CACHE / "apt"
 CONTAINERD_PATH = "containerd/"
+DNF_PATH = "dnf/"
 
 
 def minor_path(version: str) -> str:
@@ -44,5 +45,6 @@ def publish(versions: list[str]) -> None:
     for version in versions:
         repos.setdefault(minor_path(version), []).extend(sorted(CACHE.glob(f"kubernetes/{version}/*.deb")))
     index(FOLDER, [deb for debs in repos.values() for deb in debs])
+    repos[DNF_PATH] = sorted(CACHE.glob("dnf/*.deb"))
     for path, debs in repos.items():
         index(FOLDER / path, debs)

@@ -12,8 +12,22 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from . import apt
-from .common import CACHE, CONTAINERD, FILES, KEYS, REGISTRIES, ROOTFS, LabError, each, run, say, sha256, write
+from . import apt, rpm
+from .common import (
+    CACHE,
+    CONTAINERD,
+    FILES,
+    KEYS,
+    KUBERNETES,
+    REGISTRIES,
+    ROOTFS,
+    LabError,
+    each,
+    run,
+    say,
+    sha256,
+    write,
+)
 
 PACKAGES = (
     "systemd,systemd-sysv,dbus,openssh-server,sudo,python3,python3-apt,ca-certificates,curl,"
@@ -118,22 +132,35 @@ def make_rootfs(out: Path) -> None:
         stdin=(FILES / "rootfs.sh").read_text())  # fmt: skip
 
 
-def download_debs(suite: str, out: Path) -> None:
-    """Download from one Debian suite with a private apt state; the host's stays as it is."""
-    state = out / "apt"
+def private_apt(suite: str, state: Path, status: str = "") -> list[str]:
+    """An apt-get command for one Debian suite with a private state; the host's stays as it is."""
     (state / "lists/partial").mkdir(parents=True)
     write(state / "sources.list", f"deb [signed-by={KEYRING}] {debian_mirror()} {suite} main\n")
-    write(state / "status", "")
-    options = [
+    write(state / "status", status)
+    command = [
+        "apt-get",
         f"-oDir::Etc::SourceList={state}/sources.list",
         "-oDir::Etc::SourceParts=-",
         f"-oDir::State::Lists={state}/lists",
         f"-oDir::State::status={state}/status",
         f"-oDir::Cache={state}",
     ]
-    run("apt-get", *options, "update", "--error-on=any")
-    run("apt-get", *options, "download", *DEBIAN[suite], cwd=out)
-    shutil.rmtree(state)
+    run(*command, "update", "--error-on=any")
+    return command
+
+
+def download_debs(suite: str, out: Path) -> None:
+    run(*private_apt(suite, out / "apt"), "download", *DEBIAN[suite], cwd=out)
+    shutil.rmtree(out / "apt")
+
+
+def download_dnf(out: Path) -> None:
+    """The rpm tools, and all that they need and a node lacks."""
+    command = private_apt("bookworm", out / "apt", (ROOTFS / "var/lib/dpkg/status").read_text())
+    run(*command, "install", "--yes", "--download-only", "--no-install-recommends", *rpm.TOOLS)
+    for deb in out.glob("apt/archives/*.deb"):
+        deb.rename(out / deb.name.replace("%3a", "."))
+    shutil.rmtree(out / "apt")
 
 
 def pack_layer(out: Path, name: str, members: dict[str, Path | str]) -> None:
@@ -238,4 +265,7 @@ def build(versions: list[str]) -> None:
         steps += [(CACHE / "debian" / suite, partial(download_debs, suite)) for suite in DEBIAN]
         each(lambda item: step(*item), steps, width=3)
         step(CACHE / "tools", make_tools)
+        step(rpm.TOOLS_FOLDER, download_dnf)
         apt.publish(built_versions())
+        for version in set(built_versions()) & set(KUBERNETES):
+            step(rpm.FOLDER / rpm.minor_path(version), partial(rpm.make_repository, version))

@@ -73,6 +73,8 @@ def do_up(args: Namespace) -> None:
         lab.boot(node)
         if node.role != "light":
             cluster.provision(lab, node, args.kubernetes, args.containerd, sandbox)
+            if args.packages == "dnf":
+                cluster.use_dnf(lab, node)
 
     jobs = [partial(images.push_all, references), *(partial(start, node) for node in lab.nodes)]
     each(lambda job: job(), jobs)
@@ -162,6 +164,7 @@ def parser() -> argparse.ArgumentParser:
     command.add_argument("--light", type=int, default=0, metavar="N", help="nodes with only sshd and Python")
     command.add_argument("--kubernetes", default=FIRST_VERSION, metavar="VERSION", help="default: %(default)s")
     command.add_argument("--containerd", default="1.7", choices=CONTAINERD, help="default: %(default)s")
+    command.add_argument("--packages", default="apt", choices=["apt", "dnf"], help="default: %(default)s")
     command.add_argument("--sandbox-image", metavar="IMAGE", help="default: the one kubeadm expects")
     add_without(command)
     command = add(do_init, "init", "run kubeadm init on cp1")

@@ -6,7 +6,7 @@ from __future__ import annotations
 import json
 import re
 
-from . import apt
+from . import apt, rpm
 from .build import containerd_version, require
 from .common import LabError, wait_for
 from .machines import Lab, Node
@@ -37,6 +37,28 @@ def install(lab: Lab, node: Node, wanted: dict[str, str]) -> None:
     lab.run(node, "DEBIAN_FRONTEND=noninteractive", "apt-get", "install", "--yes", "--allow-downgrades",
             "--allow-change-held-packages", "-oDpkg::Options::=--force-confold", *specs)  # fmt: skip
     lab.run(node, "apt-mark", "hold", *wanted)
+
+
+def use_dnf(lab: Lab, node: Node) -> None:
+    """Replace a node's Kubernetes debs with the same version's rpms, installed by dnf."""
+    version = lab.run(node, "kubeadm", "version", "-oshort").strip().removeprefix("v")
+    apt_get = ["DEBIAN_FRONTEND=noninteractive", "apt-get", "--yes", "--allow-change-held-packages"]
+    lab.run(node, *apt_get, "purge", *KUBE_PACKAGES)
+    lab.run(node, "rm", "/etc/apt/sources.list.d/kubernetes.list")
+    lab.put(node, "/etc/apt/sources.list.d/dnf.list", apt.source_line(apt.DNF_PATH))
+    lab.run(node, *apt_get, "update", "--error-on=any")
+    lab.run(node, *apt_get, "install", "--no-install-recommends", "dnf", "dnf-plugins-core", "rpm")
+    # This plugin would offer every package again that was once downloaded.
+    lab.run(node, "rm", "/etc/dnf/plugins/local.conf")
+    # Debian's rpm keeps its database in the user's home, and its dnf cannot tell the release.
+    lab.put(node, "/etc/rpm/macros.lab", "%_dbpath /var/lib/rpm\n")
+    lab.put(node, "/etc/dnf/vars/releasever", "9\n")
+    lab.put(node, "/etc/yum.repos.d/kubernetes.repo", rpm.repo_file(version))
+    specs = [f"{name}-{version}" for name in KUBE_PACKAGES]
+    lab.run(node, "dnf", "install", "--assumeyes", "--disableexcludes=kubernetes", *specs)
+    lab.run(
+        node, "sh", "-c", "mkdir -p /etc/kubernetes/manifests && systemctl daemon-reload && systemctl enable kubelet"
+    )
 
 
 def containerd_config(default: str, sandbox_image: str) -> str:
