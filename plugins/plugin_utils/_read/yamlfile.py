@@ -132,6 +132,8 @@ def _documents(content: bytes | str, file: str) -> Iterator[Document]:
                 yield Document(file, text, root, tuple(builder.duplicates), mark)
                 builder.duplicates.clear()
     except yaml.MarkedYAMLError as error:
+        if "nesting depth" in (error.problem or ""):  # some builds of libyaml have a limit of their own
+            raise builder.too_large(None) from None
         # PyYAML's own message quotes the line, which may hold a secret.
         reason = re.sub(r"""\s*(['"]).{2,}\1""", "", error.problem or "syntax error")
         raise builder.invalid(reason, error.problem_mark.line + 1 if error.problem_mark else None) from None
@@ -158,6 +160,10 @@ class _Builder:
 
     def invalid(self, reason: str, line: int | None) -> YamlError:
         return YamlError(Problem(f"{self.file} is not valid YAML: {reason}", Source(self.file, line)))
+
+    def too_large(self, line: int | None) -> YamlError:
+        limits = f"more than {MAX_VALUES} values or {MAX_DEPTH} levels"
+        return YamlError(Problem(f"{self.file} was not read: it has {limits}", Source(self.file, line), certain=False))
 
     def take(self, event: Any) -> Item | None:
         """Add one parser event. Returns the root of a document once it is whole."""
@@ -193,8 +199,7 @@ class _Builder:
     def _spend(self, values: int, height: int, line: int) -> None:
         self._count += values
         if self._count > MAX_VALUES or len(self._open) + height > MAX_DEPTH:
-            limits = f"more than {MAX_VALUES} values or {MAX_DEPTH} levels"
-            raise YamlError(Problem(f"{self.file} was not read: it has {limits}", Source(self.file, line), False))
+            raise self.too_large(line)
 
     def _fill(self, item: Item, members: list[Item]) -> None:
         item.size += sum(member.size for member in members)
