@@ -12,7 +12,8 @@ _QUIET = ("gpu", "quic", "background-networking", "component-update", "sync", "d
 def chromium():
     browser, driver = shutil.which("chromium") or shutil.which("chromium-browser"), shutil.which("chromedriver")
     # Left to itself, selenium would download them.
-    assert browser and driver, "these tests need chromium and chromedriver: apt-get install chromium chromium-driver"
+    if not (browser and driver):
+        raise FileNotFoundError("these tests need chromium and chromedriver: apt-get install chromium chromium-driver")
     options = webdriver.ChromeOptions()
     options.binary_location = browser
     for argument in ("--headless", "--no-first-run", *(f"--disable-{feature}" for feature in _QUIET)):

@@ -107,6 +107,6 @@ def skips_by_reason(report: Report) -> list[tuple[str, list[str], list[str]]]:
     merged: dict[str, tuple[set[str], set[str]]] = {}
     for skip in report["skipped"]:
         checks, hosts = merged.setdefault(skip["reason"], (set(), set()))
-        checks.update([skip["check"]] if skip["check"] else [])
+        checks.add("all checks" if skip["check"] == "all" else skip["check"])
         hosts.update(skip["hosts"])
     return [(reason, sorted(checks), sorted(hosts)) for reason, (checks, hosts) in merged.items()]

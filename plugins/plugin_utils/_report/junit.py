@@ -21,6 +21,8 @@ def render(report: Report) -> str:
     skips: dict[str, list[str]] = defaultdict(list)
     for skip in report["skipped"]:
         skips[skip["check"]].append(skip["reason"])
+    if not any(node["role"] for node in report["nodes"].values()):
+        skips = defaultdict(lambda: ["no Kubernetes host was read"])
 
     cases = [_verdict(report)]
     cases += [_check(report, check, findings[check], skips[check]) for check in sorted({*all_checks(), *findings})]
@@ -60,8 +62,6 @@ def _verdict(report: Report) -> Element:
 
 def _check(report: Report, check: str, findings: list[Finding], skips: list[str]) -> Element:
     if not findings:
-        if not any(node["role"] for node in report["nodes"].values()):
-            skips = ["no Kubernetes host was read"]
         return _case(check, "skipped" if skips else None, "; ".join(dict.fromkeys(skips)))
     worst = findings[0]
     result = {"blocker": "failure", "unknown": "error", "waived": "skipped"}.get(digest.level(worst))

@@ -2,7 +2,7 @@
 // Filters the nodes and findings that are already on the page. It only hides, opens and counts: it writes no markup.
 "use strict";
 
-const FIRST_ROWS = 15;
+const FIRST_ROWS = 10;
 const one = (selector, within = document) => within.querySelector(selector);
 const all = (selector, within = document) => [...within.querySelectorAll(selector)];
 const searchable = (element) => ({ element, text: element.textContent.toLowerCase() });

@@ -1,0 +1,94 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
+"""Reading reports back for lockstep_from_reports."""
+
+import json
+import os
+
+import pytest
+
+from plugins.plugin_utils._errors import BadInput
+from plugins.plugin_utils._report import saved
+from tests.support.reports import READ_AT, node, report
+
+HOUR = 3600
+
+
+def save(path, *entries, **changes):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text(json.dumps(report(nodes={entry["facts"]["name"]: entry for entry in entries}, **changes)))
+    return str(path)
+
+
+def with_facts(**facts):
+    entry = node("a")
+    return json.dumps(report(nodes={"a": entry | {"facts": entry["facts"] | facts}}))
+
+
+@pytest.mark.parametrize("paths", [["."], ["*"], ["*/report.json"], ["**/*.json"], ["1/report.json", "[2]", "."]])
+def test_files_folders_and_globs(tmp_path, paths):
+    save(tmp_path / "1/report.json", node("a"), inventory=["a", "left-out"])
+    save(tmp_path / "[2]/report.json", node("b"))
+    found = saved.load([f"{tmp_path}/{path}" for path in paths])
+    assert sorted(found.nodes) == ["a", "b"]
+    assert sorted(found.inventory) == ["a", "b", "left-out"]
+    assert "2 saved reports" in found.notes[0]
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_the_newest_reading_that_succeeded_wins(tmp_path, order):
+    old = save(tmp_path / "old", node("a"), node("b"), node("c", unreachable="down"))
+    later = {"read_at": READ_AT + 70 * HOUR}
+    new = save(tmp_path / "new", node("a", **later), node("b", unreachable="down", **later), node("c", **later))
+    found = saved.load([old, new][::order], now=READ_AT + 73 * HOUR)
+    assert {name: (one.read_at - READ_AT) / HOUR for name, (one, _) in found.nodes.items()} == {
+        "a": 70,
+        "b": 0,
+        "c": 70,
+    }
+    assert found.notes == [
+        "Judged from 2 saved reports, with no host contacted. "
+        "The oldest reading is 3 days old (b, 2026-01-31 02:00 UTC), the newest 3 hours.",
+        "A later run could not read b; the earlier reading is judged.",
+    ]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+def test_a_report_that_went_through_windows(tmp_path, encoding):
+    (tmp_path / "r").write_text(json.dumps(report(), indent=2), encoding=encoding, newline="\r\n")
+    assert len(saved.load([str(tmp_path / "r")]).nodes) == 3
+
+
+BROKEN = {
+    "empty": ("", ":1: not valid JSON"),
+    "cut-short": (json.dumps(report(), indent=1)[:900], "cut short"),
+    "deep": ("[" * 200_000, "nested too deeply"),
+    "a-list": ("[]", "not a report.json"),
+    "other-json": ('{"nodes": {}}', "not a report.json"),
+    "newer": ('{"schema_version": 2}', "format 2.*update the collection"),
+    "inventory": (json.dumps(report(inventory=[{}])), "not a list of host names"),
+    "no-facts": ('{"schema_version": 1, "nodes": {"a": {}}}', "node a has no saved facts"),
+    "wrong-type": (with_facts(kubelet={"args": 3}), "node a are damaged .Node.kubelet.args"),
+    "required-field": (with_facts(runtime={}), "node a are damaged"),
+    "other-name": (with_facts(name="b"), "node a is damaged"),
+    "time": (with_facts(read_at=float("nan")), "node a is damaged"),
+}
+
+
+@pytest.mark.parametrize(("text", "message"), BROKEN.values(), ids=BROKEN)
+def test_a_broken_report_is_named(tmp_path, text, message):
+    (tmp_path / "bad.json").write_text(text)
+    with pytest.raises(BadInput, match=f"^lockstep_from_reports: .*bad.json.*{message}"):
+        saved.load([save(tmp_path / "good.json", node("a")), str(tmp_path / "bad.json")])
+
+
+REFUSED = {"gone.json": "no such file", "x*": "no such file", "empty": "holds no report.json", "pipe": "not a regular"}
+
+
+@pytest.mark.parametrize(("name", "message"), [*REFUSED.items(), ("huge", "larger than 256 MiB")])
+def test_whatever_is_named_must_be_a_report(tmp_path, name, message):
+    (tmp_path / "empty").mkdir()
+    os.mkfifo(tmp_path / "pipe")
+    with open(tmp_path / "huge", "wb") as stream:
+        stream.truncate(saved.MAX_BYTES + 1)
+    with pytest.raises(BadInput, match=message):
+        saved.load([save(tmp_path / "good.json", node("a")), str(tmp_path / name)])
