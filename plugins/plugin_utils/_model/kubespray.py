@@ -5,7 +5,19 @@ from __future__ import annotations
 
 from dataclasses import dataclass, field
 
-from .base import Flag, Gate, Setting
+from .. import _version
+from .._version import Version
+from .base import Flag, Gate, Problem, Setting, Source
+
+
+@dataclass(frozen=True)
+class Variable:
+    """A variable that the inventory sets. Only its shape is kept, unless it is a version, a repository or a runtime."""
+
+    source: Source
+    kind: str = "text"  # text, float, list, mapping, other, or empty for anything false
+    value: str | None = None
+    default: str | None = None  # what kubespray would use without it
 
 
 @dataclass(frozen=True)
@@ -16,6 +28,21 @@ class Kubespray:
     version: Setting | None = None
     repository: Setting | None = None
     pause_image: Setting | None = None
-    runtime: Setting | None = None
+    runtime: Setting | None = None  # named as Runtime.name is
     kubelet_flags: list[Flag] = field(default_factory=list)
     gates: list[Gate] = field(default_factory=list)
+    extra_args: dict[str, list[Flag]] = field(default_factory=dict)  # by control-plane component
+    other_repositories: list[Setting] = field(default_factory=list)  # the inventory's, of single images
+    images: list[str] | None = None  # what the host needs besides the pause image; None without a checkout
+    images_copied: bool = False  # kubespray pulls elsewhere, and copies the images to the nodes
+    gating: bool = False  # kubespray's plays follow in this very run
+    variables: dict[str, Variable] = field(default_factory=dict)
+    unresolved: list[Problem] = field(default_factory=list)  # templates that give no value
+    unfetchable: list[str] = field(default_factory=list)  # variables that name a version with no checksum
+    refused: list[str] = field(default_factory=list)  # variables that the checkout's own validation rejects
+    oldest_version: str | None = None  # of Kubernetes, spelled as the release spells it
+    old_groups: list[str] = field(default_factory=list)  # hyphenated names that do not lead into k8s_cluster
+
+    def installs(self, version: Version | None) -> bool:
+        """Whether `pause_image` and `images`, which follow from kube_version, hold for this version."""
+        return self.version is None or _version.parse(self.version.value) == version

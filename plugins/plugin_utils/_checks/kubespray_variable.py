@@ -1,0 +1,186 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
+"""The check kubespray-variable."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from .. import _imageref, _version
+from .._data.load import HOW_TO_ADD
+from .._judge.registry import Verdicts, check
+from .._kubespray import releases
+from .._kubespray.names import NO_CHECKOUT, RUNTIMES
+from .._model.fleet import Host
+from .._model.issue import InventoryEdit, Issue, Severity, Skip
+from .._model.kubespray import Kubespray, Variable
+from .._version import Version
+
+
+@check("kubespray-variable", severity="blocker, warning")
+def kubespray_variable(host: Host) -> Verdicts:
+    """The inventory sets a variable that this kubespray has dropped, or pins a value that does not fit the target.
+
+    An inventory is a copy of some older release's sample, and overrides every newer default. kubespray ignores a
+    dropped variable in silence, and meets most stale values only after it has begun to change hosts.
+
+    Fix: by hand, or with `inventory.patch` from the report folder. Deleting an override is usually right.
+
+    Quiet: for a pinned version that the checkout has a checksum for, and for a pause image from a repository of your
+    own. Without a checkout, only what holds for every release that can install `kube_version` is judged.
+    """
+    kubespray = host.node.kubespray
+    if kubespray is None:
+        return
+    release = _version.parse(kubespray.release)
+    if kubespray.release is None:
+        yield NO_CHECKOUT
+    elif release is None or release.series > releases.newest().series:
+        yield Skip(f"the variables that kubespray {kubespray.release} dropped are not known: {HOW_TO_ADD}")
+    able = releases.installing(_version.parse(kubespray.version.value) if kubespray.version else None)
+    at_least = release or (able[0] if able else None)
+    yield from _unresolved(kubespray)
+    yield from _kube_version(host, kubespray)
+    yield from _pins(host, kubespray)
+    yield from _pause(host, kubespray)
+    yield from _dropped(kubespray, at_least)
+    yield from _shapes(kubespray, at_least)
+    yield from _groups(kubespray, at_least)
+
+
+def _issue(severity: Severity, name: str, variable: Variable, fault: str, set_to: str | None = None) -> Issue:
+    """An issue whose repair is a new value, or else the default."""
+    default = f" ({variable.default})" if variable.default else ""
+    return Issue(
+        severity,
+        f"{name} {fault}",
+        f'Set {name} to "{set_to}".' if set_to else f"Delete {name}, so that kubespray's default{default} applies.",
+        found=f"{name}: {variable.value}",
+        expected=set_to or variable.default,
+        source=variable.source,
+        inventory_edit=InventoryEdit(variable.source, name, set_to),
+    )
+
+
+def _by_hand(severity: Severity, name: str, variable: Variable, fault: str, remedy: str) -> Issue:
+    found = f"{name}: {variable.value}" if variable.value else name
+    return Issue(severity, f"{name} {fault}", remedy, found=found, source=variable.source)
+
+
+def _unresolved(kubespray: Kubespray) -> Iterator[Issue]:
+    remedy = "Define it in the inventory or with -e; facts and the defaults of other roles do not exist yet."
+    if kubespray.release is None:
+        remedy += " If it is one of kubespray's defaults, run from the checkout or set lockstep_kubespray_dir."
+    for problem in kubespray.unresolved:
+        yield Issue("unknown", problem.message, remedy, source=problem.source)
+
+
+def _kube_version(host: Host, kubespray: Kubespray) -> Iterator[Issue]:
+    name, variable = "kube_version", kubespray.variables.get("kube_version")
+    version = _version.parse(kubespray.version.value) if kubespray.version else None
+    if version and host.wanted.target and not _is_asked(host, version):
+        yield Issue(
+            "blocker" if kubespray.gating else "info",
+            f"kubespray would install {version}, not the target {host.wanted.target}",
+            "Set kube_version to the target, alike for all hosts; lockstep_target_version is then not needed.",
+            found=f"{name}: {version}",
+            expected=str(host.wanted.target),
+            source=variable.source if variable else None,
+        )
+    if variable is None or _is_unresolved(kubespray, variable):
+        return
+    written, oldest = variable.value or "", _version.parse(kubespray.oldest_version)
+    prefix = "v" if (kubespray.oldest_version or "").startswith("v") else ""
+    choose = "Choose a version that this kubespray has, such as " + (variable.default or "its default") + "."
+    if version is None:
+        yield _by_hand("blocker", name, variable, "is not a whole version", "Write all three parts, as in 1.33.4.")
+    elif oldest and version < oldest:
+        fault = f"is older than {oldest}, the oldest that kubespray {kubespray.release} installs"
+        yield _by_hand("blocker", name, variable, fault, "Go through kubespray's minor releases one at a time.")
+    elif oldest and written.startswith("v") != bool(prefix):
+        fault = f"must {'have' if prefix else 'not have'} a leading v in kubespray {kubespray.release}"
+        yield _issue("blocker", name, variable, fault, prefix + written.removeprefix("v"))
+    elif name in kubespray.unfetchable:
+        yield _by_hand("blocker", name, variable, f"has no checksum in kubespray {kubespray.release}", choose)
+
+
+def _is_asked(host: Host, version: Version) -> bool:
+    """A target that names only a minor is met by any of its patches."""
+    return version == host.wanted.target or (host.options.target_version or "").removeprefix("v") == version.short
+
+
+def _is_unresolved(kubespray: Kubespray, variable: Variable) -> bool:
+    return any(problem.source == variable.source for problem in kubespray.unresolved)
+
+
+def _pins(host: Host, kubespray: Kubespray) -> Iterator[Issue]:
+    variables = kubespray.variables
+    for name in kubespray.unfetchable:
+        if name != "kube_version":
+            yield _issue("blocker", name, variables[name], f"has no checksum in kubespray {kubespray.release}")
+    manager = variables.get("container_manager")
+    if manager and manager.value not in RUNTIMES and not _is_unresolved(kubespray, manager):
+        fault = "is not a runtime that kubespray knows"
+        yield _by_hand("blocker", "container_manager", manager, fault, f"Use one of {', '.join(RUNTIMES)}.")
+    crio, target = variables.get("crio_version"), host.wanted.target
+    pinned = _version.parse(crio.value) if crio and "crio_version" not in kubespray.unfetchable else None
+    in_use = kubespray.runtime is not None and kubespray.runtime.value == "cri-o"
+    if crio and pinned and target and in_use and pinned.series != target.series:
+        yield _issue("warning", "crio_version", crio, f"is not of the target's minor, {target.short}")
+
+
+def _pause(host: Host, kubespray: Kubespray) -> Iterator[Issue]:
+    variables, given, asked = kubespray.variables, kubespray.pause_image, host.options.pause_image
+    if asked:
+        if given and not _imageref.same_image(given.value, asked):
+            remedy = "Set pod_infra_image_repo and pod_infra_version to the two parts of lockstep_pause_image."
+            summary = "kubespray would set another pause image than lockstep_pause_image"
+            yield Issue("warning", summary, remedy, found=given.value, expected=asked, source=given.source)
+        return
+    kubeadms = _imageref.parse(host.wanted.kubeadm_pause_image)
+    for name, variable in ((name, variables.get(name)) for name in ("pod_infra_version", "pod_infra_image_tag")):
+        if variable is None:
+            continue
+        tag = _version.parse(variable.value)
+        stock = _version.parse(variable.default or (kubeadms.tag if kubeadms else None))
+        if variable.kind == "float" and variable.value == "3.1":
+            yield _issue(
+                "warning", name, variable, "is the number 3.1, which is also how YAML reads 3.10 without quotes"
+            )
+        elif tag and stock and tag < stock and "pod_infra_image_repo" not in variables:
+            yield _issue("warning", name, variable, "holds the pause image at an older tag than the target's")
+
+
+def _dropped(kubespray: Kubespray, release: Version | None) -> Iterator[Issue]:
+    for name, variable in kubespray.variables.items():
+        successor = releases.successor(name)
+        remedy = f"Move its value to {successor}, whose form may differ." if successor else f"Delete {name}."
+        edit = None if successor else InventoryEdit(variable.source, name, None)
+        if name in kubespray.refused:
+            summary = f"kubespray {kubespray.release} refuses to run while {name} is set"
+            yield Issue("blocker", summary, remedy, found=name, source=variable.source, inventory_edit=edit)
+        elif release and releases.is_dropped(name, release):
+            summary = f"{name} has had no effect since kubespray {releases.dropped()[name].short}"
+            yield Issue("warning", summary, remedy, found=name, source=variable.source, inventory_edit=edit)
+
+
+def _shapes(kubespray: Kubespray, release: Version | None) -> Iterator[Issue]:
+    for name, kind, change in (
+        ("kubelet_custom_flags", "text", "custom_flags_list_only"),
+        ("kubeadm_patches", "mapping", "patches_list"),
+    ):
+        variable = kubespray.variables.get(name)
+        if variable and variable.kind == kind and release and release.series >= releases.since(change):
+            fault = "must be a list from kubespray {}.{}".format(*releases.since(change))
+            yield _by_hand("blocker", name, variable, fault, f"Write {name} as a list, as kubespray's defaults do.")
+
+
+def _groups(kubespray: Kubespray, release: Version | None) -> Iterator[Issue]:
+    if kubespray.old_groups and release and release.series >= releases.since("derives_k8s_cluster"):
+        yield Issue(
+            "blocker" if kubespray.release else "warning",
+            "The old group names leave the host out of k8s_cluster, so kubespray's plays would pass it over",
+            "Rename kube-master to kube_control_plane, kube-node to kube_node, calico-rr to calico_rr and k8s-cluster "
+            "to k8s_cluster, in the inventory and under group_vars.",
+            found=", ".join(kubespray.old_groups),
+            expected="k8s_cluster",
+        )

@@ -1,0 +1,173 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
+"""See an issue as a kubespray operator must: its run rewrites the nodes, so what lasts is in the inventory."""
+
+from __future__ import annotations
+
+import posixpath
+from dataclasses import replace
+
+from .. import _imageref, _version
+from .._model.base import Flag, Gate, Source
+from .._model.fleet import Host
+from .._model.issue import InventoryEdit, Issue
+from .._model.kubespray import Kubespray
+from . import releases
+
+_PAUSE = "pod_infra_image_repo and pod_infra_version"
+_RUNTIME_SETTINGS = "the containerd_* or crio_* variables"
+_VARIABLES = {
+    "pause-image-mismatch": _PAUSE,
+    "pause-image-unavailable": _PAUSE,
+    "pause-image-unpinned": _PAUSE,
+    "image-unavailable": "kube_image_repo",
+    "image-repository-retired": "kube_image_repo",
+    "image-repository-drift": "kube_image_repo",
+    "runtime-config-invalid": _RUNTIME_SETTINGS,
+    "runtime-cri-disabled": "container_manager",
+    "runtime-setting-ignored": _RUNTIME_SETTINGS,
+    "runtime-unsupported": "container_manager, and containerd_version or crio_version",
+    "cgroup-driver-mismatch": "kubelet_cgroup_driver and containerd_use_systemd_cgroup",
+    "host-unsupported": "kubelet_fail_swap_on, kubelet_fail_cgroup_v1 and kubeadm_ignore_preflight_errors",
+    "kubelet-too-new": "kube_version",
+    "kubelet-too-old": "kube_version",
+    "kubelet-version-drift": "kube_version",
+    "kubelet-binary-mismatch": "kube_version and bin_dir",
+    "kubelet-flag-removed": "kubelet_custom_flags",
+    "kubelet-args-invalid": "kubelet_custom_flags and kubelet_config_extra_args",
+    "feature-gate-removed": "kube_feature_gates, or the component's own list such as kubelet_feature_gates",
+    "cri-socket-mismatch": "container_manager and cri_socket",
+    "upgrade-path": "kube_version",
+    "kubeadm-version": "kube_version",
+    "control-plane-flag-removed": "kube_kubeadm_apiserver_extra_args and its kin",
+    "config-drift": "kube_kubeadm_apiserver_extra_args and its kin, kubelet_config_extra_args or kubeadm_patches",
+    "node-name-mismatch": "kube_override_hostname",
+}
+_REPOSITORY_CHECKS = ("image-repository-retired", "image-repository-drift")
+_ARGUMENT_CHECKS = ("kubelet-flag-removed", "feature-gate-removed", "control-plane-flag-removed")
+_ENDINGS = {
+    "kubelet-flag-removed": ("_flags",),
+    "control-plane-flag-removed": ("_args",),
+    "feature-gate-removed": ("_gates", "_flags", "_args"),
+    **dict.fromkeys(_REPOSITORY_CHECKS, ("_repo", "_image")),
+}
+# kubespray installs the runtime and the kubelet, writes their settings and restarts them.
+_REINSTALLED = (
+    *("pause-image-mismatch", "pause-image-unpinned", "runtime-restart-pending", "runtime-unsupported"),
+    *("cgroup-driver-mismatch", "kubelet-version-drift", "kubelet-binary-mismatch"),
+)
+_RUNTIME_FILE_CHECKS = ("runtime-config-invalid", "runtime-cri-disabled")
+_FILE_CHECKS = (*_ARGUMENT_CHECKS, *_REPOSITORY_CHECKS, "runtime-setting-ignored", "kubelet-args-invalid")
+_RENDERED = (
+    *("/etc/kubernetes/kubelet.env", "/etc/kubernetes/kubelet-config.yaml", "/etc/systemd/system/kubelet.service"),
+    *("/etc/containerd/config.toml", "/etc/crio/crio.conf", "/etc/systemd/system/cri-dockerd.service"),
+)
+
+
+def advise(host: Host, check_id: str, issue: Issue) -> Issue:
+    kubespray = host.node.kubespray
+    if kubespray is None or check_id not in _VARIABLES:
+        return issue
+    if issue.source and _in_inventory(kubespray, issue.source):
+        return _about_inventory(host, kubespray, check_id, issue, issue.source)
+    if _is_coming(host, kubespray) and _put_right(host, kubespray, check_id, issue):
+        remedy = f"kubespray's run puts this right, from {_VARIABLES[check_id]}."
+        return replace(issue, severity="info", fix=None, remedy=remedy)
+    if check_id == "pause-image-mismatch" and _stock_pause(host, kubespray, issue):
+        return replace(issue, severity="info", fix=None, remedy=f"This is kubespray's own tag; it comes from {_PAUSE}.")
+    remedy = f"{issue.remedy} kubespray's next run rewrites this host: a repair lasts through {_VARIABLES[check_id]}."
+    if issue.severity == "blocker" and _stored(issue.source) and not _upgrades_from_inventory(host, kubespray):
+        remedy += (
+            " kubeadm upgrades from the configuration stored in the cluster, not from the inventory, so correct that "
+            "first (`kubectl -n kube-system edit configmap kubeadm-config`)."
+        )
+    return replace(issue, remedy=remedy)
+
+
+def _arguments(kubespray: Kubespray) -> list[Flag | Gate]:
+    extra = [flag for flags in kubespray.extra_args.values() for flag in flags]
+    return [*kubespray.gates, *kubespray.kubelet_flags, *extra]
+
+
+def _in_inventory(kubespray: Kubespray, source: Source) -> bool:
+    return any(each.source == source for each in [*kubespray.variables.values(), *_arguments(kubespray)])
+
+
+def _about_inventory(host: Host, kubespray: Kubespray, check_id: str, issue: Issue, source: Source) -> Issue:
+    issue = replace(issue, fix=None, trips=None)
+    name = _variable_at(kubespray, check_id, source)
+    if check_id in _ARGUMENT_CHECKS:
+        said = f"{issue.found} {issue.summary}"
+        names = [each.name for each in _arguments(kubespray) if each.source == source and each.name in said]
+        entry = max((each for each in names if each != "feature-gates"), key=len, default=None)
+        edit = InventoryEdit(source, entry, None) if entry else None
+        return replace(issue, remedy=f"Remove {entry or 'it'} from {name} in the inventory.", inventory_edit=edit)
+    if check_id not in _REPOSITORY_CHECKS or name not in kubespray.variables:
+        return replace(issue, remedy=f"{issue.remedy} The inventory sets this with {name}.")
+    wanted, default = host.options.image_repository, kubespray.variables[name].default
+    if (
+        wanted
+        and name in ("kube_image_repo", "kubeadm_image_repo")
+        and not (default and _imageref.same_repository(wanted, default))
+    ):
+        edit = InventoryEdit(source, name, wanted)
+        return replace(issue, remedy=f"Set {name} to {wanted} in the inventory.", inventory_edit=edit)
+    remedy = f"Delete {name} from the inventory, so that kubespray's default applies, or set it to your own mirror."
+    return replace(issue, remedy=remedy, inventory_edit=InventoryEdit(source, name, None))
+
+
+def _variable_at(kubespray: Kubespray, check_id: str, source: Source) -> str:
+    """The variable that begins at a place, or nearest above it. An INI line may set several."""
+    ends = _ENDINGS.get(check_id, ("",))
+    above = {
+        name: each.source.line or 0
+        for name, each in kubespray.variables.items()
+        if each.source.file == source.file and (each.source.line or 0) <= (source.line or 0) and name.endswith(ends)
+    }
+    return max(above, key=above.__getitem__, default=_VARIABLES[check_id])
+
+
+def _is_coming(host: Host, kubespray: Kubespray) -> bool:
+    target = host.wanted.target
+    return bool(kubespray.gating or kubespray.release or (target and target != host.cluster.version))
+
+
+def _put_right(host: Host, kubespray: Kubespray, check_id: str, issue: Issue) -> bool:
+    """Whether kubespray's run ends the fault before anything trips over it."""
+    rendered = issue.source is None or issue.source.file in _RENDERED
+    if check_id == "pause-image-mismatch" and host.options.pause_image:
+        given = kubespray.pause_image
+        return rendered and given is not None and _imageref.same_image(given.value, host.options.pause_image)
+    if check_id in _REINSTALLED:
+        return rendered or check_id in ("runtime-restart-pending", "kubelet-version-drift")
+    if check_id in _RUNTIME_FILE_CHECKS:
+        # An upgrade pulls images and drains before it writes the runtime's files.
+        return rendered and not host.node.kubeadm.joined
+    if check_id in ("image-unavailable", "pause-image-unavailable"):
+        return kubespray.images_copied
+    if check_id == "host-unsupported":
+        return "swap" in issue.summary.lower()  # which kubespray turns off, or allows
+    if check_id == "config-drift":
+        return issue.severity == "warning"
+    if check_id in _FILE_CHECKS and _stored(issue.source):
+        return issue.severity == "warning" or _upgrades_from_inventory(host, kubespray)
+    return check_id in _FILE_CHECKS and issue.source is not None and rendered
+
+
+def _stored(source: Source | None) -> bool:
+    """Whether this is kubeadm's stored configuration, or a manifest made from it."""
+    folder, name = posixpath.split(source.file if source else "")
+    return folder.startswith("ConfigMap") or (folder == "/etc/kubernetes/manifests" and name.startswith("kube-"))
+
+
+def _upgrades_from_inventory(host: Host, kubespray: Kubespray) -> bool:
+    """Later releases upgrade from the stored configuration, and only then replace it with the inventory's."""
+    able = releases.installing(host.wanted.target)
+    return releases.has(kubespray.release or (str(able[-1]) if able else None), "upgrades_from_stored") is False
+
+
+def _stock_pause(host: Host, kubespray: Kubespray, issue: Issue) -> bool:
+    found, wanted = _imageref.parse(issue.found), _imageref.parse(host.wanted.pause_image)
+    if host.options.pause_image or (kubespray.pause_image and kubespray.pause_image.source) or not (found and wanted):
+        return False
+    version = host.cluster.version or _version.parse(kubespray.version.value if kubespray.version else None)
+    return found.name == wanted.name and found.tag in releases.pause_tags(version)

@@ -1,0 +1,100 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
+"""Read a checkout's release and role defaults, which no earlier playbook can see."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import ansible.template
+import yaml
+
+from .._errors import BadInput
+from . import releases
+from .checkout import DEFAULTS_ROLES, Checkout
+from .document import Loader, read_text
+from .runcache import once
+
+UNNAMED = "of an unknown release"
+
+
+@dataclass(frozen=True)
+class Defaults:
+    release: str | None = None
+    below: dict[str, Any] = field(default_factory=dict)  # role defaults, which the inventory overrides
+    above: dict[str, Any] = field(default_factory=dict)  # role vars, which it cannot
+    refused: tuple[str, ...] = ()  # variables that its validation stops at
+
+
+def trusted(value: Any) -> Any:
+    """From ansible-core 2.19 only marked text is a template. Nothing that came from a node may pass here."""
+    mark = getattr(ansible.template, "trust_as_template", None)
+    return mark(value) if mark and isinstance(value, str) and "{" in value else value
+
+
+class _RoleLoader(Loader):
+    """Loads a role's files with their templates alive."""
+
+
+_RoleLoader.add_constructor("tag:yaml.org,2002:str", lambda loader, node: trusted(node.value))
+
+
+def read_defaults(checkout: Checkout | None) -> Defaults:
+    if checkout is None:
+        return Defaults(below=_trusted_all(releases.common_defaults()))
+    return once(f"defaults {checkout.folder}", lambda: _read(checkout.folder))
+
+
+def _read(folder: Path) -> Defaults:
+    roles = [folder / "roles" / role for role in ("download", *DEFAULTS_ROLES)]
+    below = _merged([path for role in roles for path in _main_files(role / "defaults")])
+    above = _merged([path for role in roles for path in _main_files(role / "vars")])
+    release = releases.identify(_galaxy_version(folder), below.get("kube_version"))
+    known = _trusted_all(releases.common_defaults() | releases.defaults(release))
+    return Defaults(
+        release=str(release) if release else UNNAMED,
+        below=known | below,
+        above=above,
+        refused=_refused(folder / "roles/validate_inventory/tasks/main.yml"),
+    )
+
+
+def _trusted_all(values: dict[str, Any]) -> dict[str, Any]:
+    return {name: trusted(value) for name, value in values.items()}
+
+
+def _main_files(folder: Path) -> list[Path]:
+    return sorted(path for pattern in ("main.y*ml", "main/*.y*ml") for path in folder.glob(pattern))
+
+
+def _merged(paths: list[Path]) -> dict[str, Any]:
+    return {name: value for path in paths for name, value in _load(path, dict).items()}
+
+
+def _galaxy_version(folder: Path) -> str | None:
+    installed = _load(folder / "MANIFEST.json", dict).get("collection_info") or {}
+    version = _load(folder / "galaxy.yml", dict).get("version") or installed.get("version")
+    return str(version) if version else None
+
+
+def _refused(tasks: Path) -> tuple[str, ...]:
+    scopes = [task.get("vars") or {} for task in _load(tasks, list) if isinstance(task, dict)]
+    return tuple(str(name) for scope in scopes for name in scope.get("removed_vars") or ())
+
+
+def _load(path: Path, kind: type[Any]) -> Any:
+    if not path.exists():
+        return kind()
+    text = read_text(path)
+    if text is None:
+        raise BadInput(f"{path}: this file of the kubespray checkout cannot be read, or is too large")
+    try:
+        value = yaml.load(text, _RoleLoader)
+    except (yaml.YAMLError, ValueError, RecursionError) as error:
+        mark = getattr(error, "problem_mark", None)
+        where = f"{path}:{mark.line + 1}" if mark else path
+        raise BadInput(f"{where}: this file of the kubespray checkout is not valid YAML") from None
+    if not isinstance(value, kind | None):
+        raise BadInput(f"{path}: this file of the kubespray checkout does not hold a {kind.__name__}")
+    return value or kind()

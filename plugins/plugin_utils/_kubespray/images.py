@@ -1,0 +1,67 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
+"""The images that kubespray gives a host, which are not quite kubeadm's."""
+
+from __future__ import annotations
+
+from .. import _version
+from .._model.base import Setting
+from . import releases
+from .scope import Scope
+
+SINGLE_REPOSITORIES = ("pod_infra_image_repo", "coredns_image_repo", "kube_proxy_image_repo", "etcd_image_repo")
+
+_CONTROL_PLANE = ("kube-apiserver", "kube-controller-manager", "kube-scheduler")
+
+
+def repository_variable(scope: Scope) -> str:
+    """Which variable becomes kubeadm's imageRepository."""
+    honoured = releases.has(scope.defaults.release, "kubeadm_image_repo") is not False
+    return "kubeadm_image_repo" if honoured and scope.is_set("kubeadm_image_repo") else "kube_image_repo"
+
+
+def repository(scope: Scope) -> Setting | None:
+    name = repository_variable(scope)
+    return scope.setting(name) if scope.defaults.release or scope.is_set(name) else None
+
+
+def other_repositories(scope: Scope) -> list[Setting]:
+    single = filter(None, (scope.setting(name) for name in SINGLE_REPOSITORIES if scope.is_set(name)))
+    found = [Setting(each.value.rpartition("/")[0].removesuffix("/coredns"), each.source) for each in single]
+    shadowed = repository_variable(scope) != "kube_image_repo" and scope.is_set("kube_image_repo")
+    return [*found, *filter(None, [scope.setting("kube_image_repo") if shadowed else None])]
+
+
+def pause_image(scope: Scope, manager: str | None) -> Setting | None:
+    """Each runtime's template takes the tag from a variable of its own."""
+    if manager == "crio" and scope.is_set("crio_pause_image"):
+        return scope.setting("crio_pause_image")
+    tag = "pod_infra_version" if manager in ("crio", "docker") else "pod_infra_image_tag"
+    source = scope.source(tag, "pod_infra_version", "pod_infra_image_repo")
+    if source is None and repository(scope) is None:
+        return None
+    image = _image(scope, "pod_infra_image_repo", tag)
+    return Setting(image, source or scope.source("kube_image_repo")) if image else None
+
+
+def proxy_deployed(scope: Scope) -> bool:
+    skipped = scope.value("kubeadm_init_phases_skip")
+    return "addon/kube-proxy" not in skipped if isinstance(skipped, list) else not scope.value("kube_proxy_remove")
+
+
+def images(scope: Scope, control_plane: bool, etcd_member: bool) -> list[str] | None:
+    version, prefix = _version.parse(scope.text("kube_version")), repository(scope)
+    if not (scope.defaults.release and version and prefix):
+        return None
+    names = [*(_CONTROL_PLANE if control_plane else ()), *(["kube-proxy"] if proxy_deployed(scope) else ())]
+    wanted: list[str | None] = [f"{prefix.value.rstrip('/')}/{name}:v{version}" for name in names]
+    if scope.text("dns_mode") in ("coredns", "coredns_dual"):
+        wanted.append(_image(scope, "coredns_image_repo", "coredns_image_tag"))
+    deployment = scope.text("etcd_deployment_type")
+    if (deployment == "kubeadm" and control_plane) or (deployment == "docker" and etcd_member):
+        wanted.append(_image(scope, "etcd_image_repo", "etcd_image_tag"))
+    return list(filter(None, wanted))
+
+
+def _image(scope: Scope, name_variable: str, tag_variable: str) -> str | None:
+    name, tag = scope.text(name_variable), scope.text(tag_variable)
+    return f"{name}:{tag}" if name and tag else None

@@ -1,0 +1,124 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
+"""Read what kubespray would make of a host, from the inventory and the checkout's defaults."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
+
+from .. import _version
+from .._model.base import Setting
+from .._model.kubespray import Kubespray, Variable
+from .._model.node import Node
+from .._model.options import Options
+from . import arguments, groups, images, pins, releases
+from .checkout import Checkout, find_checkout
+from .defaults import read_defaults
+from .names import RUNTIMES
+from .scope import Scope
+
+# kube_version is not among them: home-made kubeadm inventories use that name too.
+_SIGNS = (
+    *("kube_image_repo", "kubeadm_image_repo", "container_manager", "kube_network_plugin", "etcd_deployment_type"),
+    *("kubelet_custom_flags", "kube_feature_gates", "pod_infra_version", "pod_infra_image_repo", "pod_infra_image_tag"),
+)
+_SHOWN = (
+    *pins.PINS,
+    *images.SINGLE_REPOSITORIES,
+    *("kube_image_repo", "kubeadm_image_repo", "container_manager"),
+    *("pod_infra_version", "pod_infra_image_tag", "crio_pause_image"),
+)
+_SHAPED = (
+    *(arguments.SHARED_GATES, *arguments.GATES.values(), *arguments.EXTRA_ARGS.values()),
+    *("kubelet_custom_flags", "kubeadm_patches"),
+)
+_WHOLE_VERSION = re.compile(r"v?\d+\.\d+\.\d+\S*")
+
+
+def read_kubespray(variables: Mapping[str, Any], templar: Any, node: Node, options: Options) -> Kubespray | None:
+    """None for a host that is not kubespray's. `variables` are the task's, and `templar` is the action's."""
+    if node.role is None or node.unreachable or node.distribution:
+        return None
+    preflight = bool(variables.get("_lockstep_kubespray_run"))
+    layout = node.kubelet.layout if node.kubelet else None
+    if not (layout == "kubespray" or groups.in_cluster_group(variables) or (preflight and node.role == "etcd")):
+        return None
+    checkout = find_checkout(variables, options.kubespray_dir)
+    if not (preflight or _belongs(variables, layout, checkout)):
+        return None
+    defaults = read_defaults(checkout)
+    base = Kubespray(release=defaults.release, gating=preflight or bool(checkout and checkout.follows))
+    if node.role == "etcd" and not groups.in_cluster_group(variables):
+        return base  # It does not see group_vars/k8s_cluster, and gets no kubelet.
+    scope = Scope(variables, templar, defaults, f"{checkout.folder}/roles/" if checkout else None)
+    return _read(base, scope, variables, node)
+
+
+def _belongs(variables: Mapping[str, Any], layout: str | None, checkout: Checkout | None) -> bool:
+    if layout == "kubespray" or (checkout and checkout.named) or any(name in variables for name in _SIGNS):
+        return True
+    return layout is None and checkout is not None
+
+
+def _read(base: Kubespray, scope: Scope, variables: Mapping[str, Any], node: Node) -> Kubespray:
+    version = scope.setting("kube_version")
+    parsed = _version.parse(version.value) if version and _WHOLE_VERSION.fullmatch(version.value) else None
+    if base.release is None:
+        tags = releases.pause_tags(parsed)
+        scope.assume("pod_infra_version", tags.pop() if len(tags) == 1 else None)
+        scope.assume("kube_image_repo", releases.agreed(parsed, "kube_image_repo"))
+    manager = scope.setting("container_manager")
+    in_use = next((name for name, ours in RUNTIMES.items() if node.runtime and node.runtime.name == ours), None)
+    names = variables.get("group_names", ())
+    control_plane = node.role == "control_plane"
+    read = replace(
+        _with_arguments(base, scope, control_plane, "kube_node" in names),
+        version=version if parsed else None,
+        repository=images.repository(scope),
+        other_repositories=images.other_repositories(scope),
+        pause_image=images.pause_image(scope, manager.value if manager else in_use),
+        runtime=Setting(RUNTIMES[manager.value], manager.source) if manager and manager.value in RUNTIMES else None,
+        images=images.images(scope, control_plane, "etcd" in names) if parsed else None,
+        images_copied=any(scope.value(name) is True for name in ("download_run_once", "download_force_cache")),
+        variables=_variables(scope),
+        unfetchable=pins.unfetchable(scope, node.machine.arch if node.machine else "amd64"),
+        refused=[name for name in scope.defaults.refused if scope.is_set(name)],
+        oldest_version=scope.text("kube_version_min_required"),
+        old_groups=groups.old_groups(variables),
+    )
+    return replace(read, unresolved=list(scope.unresolved.values()))
+
+
+def _with_arguments(base: Kubespray, scope: Scope, control_plane: bool, worker: bool) -> Kubespray:
+    release = _version.parse(base.release)
+    of_workers = worker and release is not None and not releases.is_dropped("kubelet_node_custom_flags", release)
+    flags = arguments.kubelet_flags(scope, ["kubelet_custom_flags", *(["kubelet_node_custom_flags"] * of_workers)])
+    extra_args = arguments.extra_args(scope) if control_plane else {}
+    components = ["kubelet"]
+    if control_plane:
+        components += [*arguments.EXTRA_ARGS, *(["kube-proxy"] if images.proxy_deployed(scope) else [])]
+    gates = arguments.gates(scope, components, {"kubelet": flags, **extra_args})
+    return replace(base, kubelet_flags=flags, extra_args=extra_args, gates=gates)
+
+
+def _variables(scope: Scope) -> dict[str, Variable]:
+    """Some of the dropped variables hold passwords, so none of them is evaluated."""
+    found = {}
+    for name in (*_SHOWN, *_SHAPED, *releases.dropped(), *scope.defaults.refused):
+        source = scope.source(name)
+        if source and name in _SHOWN:
+            found[name] = Variable(source, _kind(scope.value(name)), scope.text(name), scope.default(name))
+        elif source:
+            found[name] = Variable(source, _kind(scope.raw(name)))
+    return found
+
+
+def _kind(value: object) -> str:
+    if isinstance(value, str) and ("{{" in value or "{%" in value):
+        return "other"
+    for kind, name in ((str, "text"), (float, "float"), (list, "list"), (dict, "mapping"), (int | None, "other")):
+        if isinstance(value, kind):
+            return name if value else "empty"
+    return "other"
