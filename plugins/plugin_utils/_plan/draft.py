@@ -43,6 +43,13 @@ class Draft:
     takes_pending: set[Service] = field(default_factory=set)  # the user asked for edits on disk to take effect
     changes: list[str] = field(default_factory=list)  # one line each, such as "set the pause image to …"
     registry_auth: dict[str, str] | None = field(default=None, repr=False)
+    loaded_by: dict[str, frozenset[Service]] = field(default_factory=dict)  # of an edited path; a rollback asks
+    recovers: bool = False  # a run that was cut off is to be finished or undone
+
+    @property
+    def empty(self) -> bool:
+        parts = (self.edits, self.restarts, self.image_steps, self.api_edits, self.package_change, self.recovers)
+        return not any(parts)
 
     @property
     def node(self) -> Node:
@@ -76,7 +83,9 @@ class Draft:
         self.changes.append(change)
         if restart:
             self.restarts.add(restart)
-        self.host = replace(self.host, node=self.interpret(self.evidence))
+            self.loaded_by.update({path: self.loaded_by.get(path, frozenset()) | {restart} for path in real})
+        # What the probes learned, and what image steps will add, is in no file.
+        self.host = replace(self.host, node=replace(self.interpret(self.evidence), images=self.node.images))
 
     def copy(self) -> Draft:
         """A draft to try a fix on, so that a refusal half-way leaves this one as it was."""
@@ -88,4 +97,5 @@ class Draft:
             api_edits=list(self.api_edits),
             takes_pending=set(self.takes_pending),
             changes=list(self.changes),
+            loaded_by=dict(self.loaded_by),
         )

@@ -1,0 +1,97 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
+"""The files of one transaction, and the folders that hold them."""
+
+import contextlib
+import os
+from typing import Any, Dict, Iterator, List
+
+from . import _atomic, _fs
+from ._journal import Refused
+from ._process import NodeError
+
+Json = Dict[str, Any]
+
+
+@contextlib.contextmanager
+def writing(path: str) -> Iterator[None]:
+    """Name the operator's file in an error, and not our temporary one."""
+    try:
+        yield
+    except OSError as error:
+        raise NodeError(f"cannot write {path}: {error.strerror}") from None
+
+
+def describe_folders(root: str, paths: List[str]) -> Json:
+    """What a restore needs to leave no trace: an audit takes a folder's time for that of its last edit."""
+    nearest = sorted({_atomic.nearest_folder(root, path) for path in paths})
+    return {
+        "created": sorted({folder for path in paths for folder in _atomic.missing_folders(root, path)}),
+        "times": {
+            folder: [_listing(root, folder), os.stat(_fs.outside(root, folder)).st_mtime_ns] for folder in nearest
+        },
+    }
+
+
+def _listing(root: str, folder: str) -> str:
+    return _fs.digest(os.fsencode("/".join(_fs.read_record(root, folder).get("names", []))))
+
+
+def remove_empty(root: str, folders: List[str]) -> None:
+    for folder in sorted(folders, reverse=True):
+        with contextlib.suppress(OSError):
+            os.rmdir(_fs.outside(root, folder))
+
+
+class FileSet:
+    def __init__(self, root: str, plan: Json, contents: _atomic.Contents) -> None:
+        self._root = root
+        self._folders = plan["folders"]
+        self._contents = contents
+        self._swaps = [_atomic.Swap(root, change, index) for index, change in enumerate(plan["files"])]
+
+    def foreign(self) -> List[str]:
+        """The paths that hold neither what was there nor what we wrote."""
+        return [swap.path for swap in self._swaps if not (swap.is_at(swap.old) or swap.is_at(swap.new))]
+
+    def check_writable(self) -> None:
+        for swap in self._swaps:
+            folder = _fs.outside(self._root, _atomic.nearest_folder(self._root, swap.path))
+            if not os.access(folder, os.W_OK):
+                raise NodeError(f"cannot write {swap.path}: its folder is read-only")
+
+    def stage(self) -> None:
+        for swap in self._swaps:
+            with writing(swap.path):
+                swap.stage(self._contents)
+
+    def put(self, paths: List[str]) -> None:
+        for swap in self._swaps:
+            if swap.path in paths and not swap.is_at(swap.new):
+                if not swap.is_at(swap.old):
+                    raise Refused(f"{swap.path} has changed since it was read")
+                with writing(swap.path):
+                    swap.put()
+
+    def put_back(self) -> List[str]:
+        """Restore all that can be restored, and return what is left."""
+        left = []
+        for swap in reversed(self._swaps):
+            try:
+                if swap.is_at(swap.new):
+                    with writing(swap.path):
+                        swap.put_back(self._contents)
+            except NodeError as error:
+                left.append(f"{swap.path} is not restored ({error})")
+        remove_empty(self._root, self._folders["created"])
+        return left
+
+    def clean(self) -> None:
+        for swap in self._swaps:
+            with contextlib.suppress(OSError):
+                swap.clean()
+
+    def reset_folder_times(self) -> None:
+        for folder, (known, mtime_ns) in self._folders["times"].items():
+            if _listing(self._root, folder) == known:
+                with contextlib.suppress(OSError):
+                    os.utime(_fs.outside(self._root, folder), ns=(mtime_ns, mtime_ns))

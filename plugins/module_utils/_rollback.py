@@ -1,0 +1,167 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
+"""Undo the last reconcile on this host. A rollback is a transaction too, made from the journal alone."""
+
+from typing import Any, Dict, List, Optional
+
+from . import _apiedit, _atomic, _fileset, _fs, _guards, _journal, _marks, _recovery, _services, _steps
+from ._journal import Refused
+
+Json = Dict[str, Any]
+
+_NOTHING = "There is no reconcile to roll back."
+
+
+def undo(request: Json) -> Json:
+    """The request has "root" and "check". The reply's "paths" are the files that are restored."""
+    try:
+        if not _journal.entries(request["root"]):
+            return _steps.reply("unchanged", _NOTHING)
+    except OSError as error:
+        return _steps.untouched(error)
+    return _recovery.locked(request, _recover_and_undo)
+
+
+def _recover_and_undo(request: Json) -> Json:
+    root, check = request["root"], request.get("check", False)
+    run = _last_run(root)
+    earlier = _recovery.recover(request, undo=True)
+    if earlier is None:
+        return _undo(root, run, check)
+    earlier.pop("finished", None)
+    if earlier["outcome"] != "repaired" or check:
+        return earlier
+    try:
+        own = _undo(root, _last_run(root), check)
+    except Refused as error:
+        own = _steps.untouched(error)
+    if own["outcome"] == "unchanged":
+        return earlier
+    warnings, paths = earlier["warnings"] + own["warnings"], sorted({*earlier["paths"], *own["paths"]})
+    return dict(own, message=f"{earlier['message']} {own['message']}", warnings=warnings, paths=paths)
+
+
+def _last_run(root: str) -> List[_journal.Entry]:
+    """The finished transactions of the last run that no rollback has undone, oldest first."""
+    found: List[_journal.Entry] = []
+    runs: List[str] = []
+    for entry in reversed(_journal.entries(root)):
+        if entry.state == _journal.STAGING:
+            continue
+        plan = _older_plan(entry) if runs else entry.plan()
+        if plan is None or (runs and plan["runs"][0] not in runs):
+            break
+        if plan["kind"] == "upgrade":
+            raise Refused("this host has been upgraded since its last reconcile, and a rollback cannot undo that")
+        if plan["kind"] == "rollback":
+            break
+        runs += plan["runs"]
+        if entry.state == _journal.DONE:
+            found.insert(0, entry)
+    return found
+
+
+def _older_plan(entry: _journal.Entry) -> Optional[Json]:
+    """Damage to an older record must not stand in the way of undoing a newer one."""
+    try:
+        return entry.plan()
+    except Refused:
+        return None
+
+
+def _undo(root: str, run: List[_journal.Entry], check: bool) -> Json:
+    if not run:
+        return _steps.reply("unchanged", _NOTHING)
+    plans = [entry.plan() for entry in run]
+    upgrade = _marks.upgrade_since(plans[-1]["marks"], _marks.read(root, plans[-1]["kubelet"]))
+    if upgrade:
+        raise Refused(f"since the last reconcile, {upgrade}, so the old settings may no longer fit")
+    contents: Dict[str, bytes] = {}
+    plan = _inverse(root, plans, _files(root, run, contents))
+    left = [line for one in plans if one["packages"] for line in _package_changes(one["packages"])]
+    if not plan["files"] and not plan["api_edits"]:
+        return _steps.reply("unchanged", " ".join(["The last reconcile left no edit to roll back.", *left]), left)
+    transaction = _steps.Transaction(root, plan, contents.__getitem__)
+    transaction.rehearse()
+    answer = transaction.predict() if check else transaction.start()
+    if answer["outcome"] != "repaired":
+        return answer
+    return dict(answer, message=" ".join([answer["message"], *left]), warnings=answer["warnings"] + left)
+
+
+def _package_changes(change: Json) -> List[str]:
+    moved = sorted(change["previous"].items()) if change["version"] else []
+    held = sorted(set(change["hold"]) - set(change["held"]))
+    return [
+        *(f"The package {name} stays at {change['version']} (it was {previous})." for name, previous in moved),
+        *(f"The package {name} stays held." for name in held),
+    ]
+
+
+def _files(root: str, run: List[_journal.Entry], contents: Dict[str, bytes]) -> List[Json]:
+    """The changes that take each file from how the run left it to how the run found it."""
+    changes: Dict[str, Json] = {}
+    for entry in run:
+        for change in entry.plan()["files"]:
+            first = changes.get(change["path"])
+            if first and not _atomic.same(first["new"], change["old"]):
+                raise Refused(f"somebody else changed {change['path']} during the last reconcile")
+            if not first and change["old"]["kind"] == "file":
+                contents[change["old"]["sha256"]] = entry.content(change["old"]["sha256"])
+            units = sorted({*change["units"], *(first["units"] if first else [])})
+            changes[change["path"]] = dict(first or change, new=change["new"], units=units)
+    inverses = (_inverse_change(root, change, contents) for change in changes.values())
+    return [change for change in inverses if change]
+
+
+def _inverse_change(root: str, change: Json, contents: Dict[str, bytes]) -> Optional[Json]:
+    path, wanted = change["path"], change["old"]
+    folder = path.rpartition("/")[0] or "/"
+    now = _atomic.look(_fs.outside(root, path))
+    # A folder that has become a link leads elsewhere, and on a tree perhaps out of it.
+    if _fs.resolve(root, folder)[0] != folder or not (_atomic.same(now, change["new"]) or _atomic.same(now, wanted)):
+        raise Refused(f"somebody has changed {path} since the last reconcile, and a rollback would overwrite that")
+    if _atomic.same(now, wanted):
+        return None
+    if now["kind"] == "file":
+        contents[now["sha256"]] = _atomic.read(_fs.outside(root, path))
+        if wanted["kind"] == "file":  # a later chmod or chown is not ours to undo
+            wanted = dict(now, sha256=wanted["sha256"], mtime_ns=wanted["mtime_ns"])
+    return dict(change, old=now, new=wanted)
+
+
+def _inverse(root: str, plans: List[Json], files: List[Json]) -> Json:
+    paths = [change["path"] for change in files]
+    edits: Dict[str, Json] = {}
+    for edit in (edit for plan in plans for edit in plan["api_edits"]):
+        edits[_apiedit.name(edit)] = dict(edits.get(_apiedit.name(edit), edit), new=edit["new"])
+    api_edits = [edit for edit in map(_apiedit.inverse, edits.values()) if _apiedit.needed(edit)]
+    created = [folder for plan in plans for folder in plan["folders"]["created"]]
+    return dict(
+        plans[-1],
+        kind="rollback",
+        changes=[f"restore {name}" for name in paths + [_apiedit.name(edit) for edit in api_edits]],
+        files=files,
+        folders=dict(_fileset.describe_folders(root, paths), unwanted=created),
+        services=_inverse_services(root, plans, files),
+        daemon_reload=any(plan["daemon_reload"] for plan in plans),
+        api_edits=api_edits,
+        packages=None,
+        images_after=[],
+        drained=False,
+    )
+
+
+def _inverse_services(root: str, plans: List[Json], files: List[Json]) -> List[Json]:
+    own = [change["path"] for plan in plans for change in plan["files"]]
+    services = []
+    for unit in sorted({unit for change in files for unit in change["units"]}, key=lambda unit: unit == "kubelet"):
+        steps = [service for plan in plans for service in plan["services"] if service["unit"] == unit]
+        if not steps:
+            continue
+        for path in _guards.pending(root, steps[-1], own):
+            raise Refused(f"{path} has an edit that {unit} has not taken, and a restart would put it into effect")
+        # The packages stay, and so does the version that runs.
+        new = dict(steps[0]["old"], version=steps[-1]["new"]["version"])
+        reload = all(step["reload"] for step in steps)
+        services.append(_services.observe(dict(steps[-1], old=steps[-1]["new"], new=new, reload=reload, guards={})))
+    return services

@@ -1,0 +1,94 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
+"""Make a service take its new settings, or its old ones again, and notice the pods that this costs."""
+
+import contextlib
+from typing import Any, Dict, List, Optional
+
+from . import _cri, _prove, _systemctl
+from ._process import NodeError
+
+Json = Dict[str, Any]
+
+RELOAD_SECONDS = 4
+PODS_NAMED = 20
+
+UP = "up"
+DOWN = "down"  # meant to run, and failing
+IDLE = "idle"  # stopped by somebody, or a kubelet that waits for `kubeadm join`
+
+
+def observe(service: Json) -> Json:
+    """The service's entry, with how it was found."""
+    status = _systemctl.status(service["unit"])
+    if status.pid and not (service["old"]["healthz"] and _prove.health_doubt(service["old"])):
+        found = UP
+    else:
+        found = IDLE if status.state == "inactive" or not service["required"] else DOWN
+    return dict(service, found=found, identity=status.identity)
+
+
+def observe_again(service: Json) -> Json:
+    """For a transaction that was cut off: how it found the service holds, unless somebody has stopped it since."""
+    return dict(service, found=IDLE) if _systemctl.status(service["unit"]).state == "inactive" else service
+
+
+def expected(service: Json) -> Optional[str]:
+    if service["found"] == IDLE:
+        return None
+    return "reload" if service["reload"] and service["found"] == UP else "restart"
+
+
+def activate(service: Json) -> Optional[str]:
+    """Return what it took: `reload`, `restart` or nothing."""
+    if service["found"] == IDLE:
+        return None
+    if _reloaded(service, service["new"], service["old"]):
+        return "reload"
+    _systemctl.restart(service["unit"])
+    _prove.prove(service["unit"], service["new"], service["old"])
+    return "restart"
+
+
+def revert(service: Json) -> None:
+    """Bring a service back to its restored files. One that never saw the others is left running."""
+    if service["found"] == DOWN:
+        with contextlib.suppress(NodeError):
+            _systemctl.restart(service["unit"])
+    elif service["found"] == UP and (service["reload"] or _has_restarted(service)):
+        activate(dict(service, new=service["old"], old=service["new"]))
+
+
+def _has_restarted(service: Json) -> bool:
+    return bool(_systemctl.status(service["unit"]).identity != service["identity"])
+
+
+def _reloaded(service: Json, setup: Json, former: Json) -> bool:
+    """CRI-O reports no failed reload, and misses a folder made since its start. Only what it says it runs counts."""
+    try:
+        if not (service["reload"] and _prove.told_image(setup["endpoint"])):
+            return False
+        _systemctl.reload(service["unit"])
+        _prove.prove(service["unit"], setup, former, RELOAD_SECONDS)
+    except (NodeError, ValueError):
+        return False
+    return True
+
+
+def running_pods(endpoint: Optional[str]) -> Optional[Dict[str, str]]:
+    """Names by sandbox id; None where the runtime cannot be asked."""
+    try:
+        sandboxes = _cri.sandboxes(endpoint) if endpoint else []
+    except (NodeError, ValueError):
+        return None
+    return {pod["id"]: f"{pod['namespace']}/{pod['name']}" for pod in sandboxes if pod["ready"]}
+
+
+def pod_warnings(endpoint: Optional[str], before: Optional[Dict[str, str]]) -> List[str]:
+    if not before:
+        return []
+    after = running_pods(endpoint)
+    if after is None:
+        return ["The runtime does not say whether its pods are still running."]
+    lost = sorted(name for sandbox, name in before.items() if sandbox not in after)
+    warnings = [f"Pod {name} did not keep running through the restart." for name in lost[:PODS_NAMED]]
+    return warnings + [f"Nor did {len(lost) - PODS_NAMED} more pods."] * (len(lost) > PODS_NAMED)

@@ -1,0 +1,47 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
+"""Write a draft as the request that `module_utils/_transaction.py` carries out. It may hold secrets."""
+
+from __future__ import annotations
+
+import base64
+from dataclasses import asdict
+
+from .draft import Draft, Json
+from .restarts import describe_restarts, unit_of
+
+_UNIT_FOLDER = "/systemd/system"
+
+
+def to_request(draft: Draft, run_id: str, kind: str = "repair") -> Json | None:
+    """None if there is nothing to do. `kind` is `repair` or `upgrade`; the caller adds "check"."""
+    if draft.empty:
+        return None
+    node = draft.node
+    units_change = any(_UNIT_FOLDER in path for path in draft.edits) or bool(draft.takes_pending)
+    return {
+        "kind": kind,
+        "run": run_id,
+        "root": draft.before.options.root,
+        "changes": draft.changes,
+        "files": [edit for path in draft.edits if (edit := _edit(draft, path))],
+        "services": describe_restarts(draft) if node.live else [],
+        "daemon_reload": node.live and (units_change or draft.package_change is not None),
+        "images": draft.image_steps,
+        "api_edits": [asdict(edit) | {"key": list(edit.key)} for edit in draft.api_edits],
+        "packages": draft.package_change,
+        "drained": draft.needs_drain,
+        "endpoint": node.runtime.endpoint if node.live and node.runtime else None,
+        "kubelet": node.kubelet.binary if node.live and node.kubelet else None,
+    }
+
+
+def _edit(draft: Draft, path: str) -> Json | None:
+    entry, content = draft.original.files.get(path), draft.edits[path]
+    if content == (None if entry.kind == "missing" else entry.data):
+        return None  # a later fix undid an earlier one's edit
+    return {
+        "path": entry.path,
+        "read_as": [entry.kind, entry.real, entry.sha256],
+        "content": None if content is None else base64.b64encode(content).decode("ascii"),
+        "units": sorted({unit_of(draft.node, service) for service in draft.loaded_by.get(path, ())}),
+    }

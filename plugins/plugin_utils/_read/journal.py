@@ -1,0 +1,39 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
+"""Whether a host's journal holds a transaction that was never closed."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from ...module_utils import _journal
+from .._model.base import Problem, Source
+from .evidence import Evidence
+
+_STAGES = {
+    _journal.STAGING: "before it changed anything",
+    _journal.APPLYING: "while it was changing this host",
+    _journal.RESTORING: "before it had restored this host",
+}
+
+
+def read_interrupted(evidence: Evidence) -> Problem | None:
+    found = open_transaction(evidence)
+    if "error" in found:
+        return Problem(f"{_journal.FOLDER} cannot be read", Source(_journal.FOLDER), certain=False)
+    if not found:
+        return None
+    source = Source(_journal.folder_of(found["number"], found["state"]))
+    if found.get("running"):
+        return Problem("another run of lockstep.k8s is changing this host", source, certain=False)
+    return Problem(f"a repair ended {_STAGES[found['state']]}", source)
+
+
+def open_transaction(evidence: Evidence) -> dict[str, Any]:
+    """As `_journal.collect` describes it. On a tree, the names in the journal's folder say enough."""
+    if evidence.live:
+        return evidence.ask("journal") or {}
+    folder = evidence.files.get(_journal.FOLDER)
+    if folder.kind == "unreadable":
+        return {"error": folder.reason}
+    found = [(number, state) for number, state in _journal.parse_names(folder.names) if state in _journal.OPEN]
+    return {"number": found[-1][0], "state": found[-1][1]} if found else {}
