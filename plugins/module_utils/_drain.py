@@ -7,12 +7,11 @@ from typing import Any, Dict, List, Optional
 from urllib.parse import quote
 
 from . import _apiedit, _kube, _process, _prove
+from ._cordon import ANNOTATION, MANAGER, is_ours
 from ._process import NodeError
 
 Json = Dict[str, Any]
 
-ANNOTATION = "lockstep.k8s/cordoned"
-MANAGER = "lockstep"
 DRAIN_SECONDS = 300
 READY_SECONDS = 300
 # kubectl runs in slices, since a node can stop being Ready while its pods are waited for.
@@ -86,7 +85,7 @@ class _Node:
     def lift(self) -> bool:
         def work(client: _kube.Client) -> bool:
             found = client.get(self._path)
-            ours = is_our_cordon(found)
+            ours = is_ours(found)
             if ANNOTATION in found["metadata"].get("annotations", {}):
                 self._patch(client, found, None, {"unschedulable": None} if ours else {})
             return ours
@@ -97,18 +96,6 @@ class _Node:
         """The mark and the cordon change in one write, so no crash can part them."""
         metadata = {"resourceVersion": found["metadata"]["resourceVersion"], "annotations": {ANNOTATION: mark}}
         client.patch(f"{self._path}?fieldManager={MANAGER}", {"metadata": metadata, "spec": spec})
-
-
-def is_our_cordon(node: Json) -> bool:
-    """Our mark outlives a `kubectl uncordon`, so a later cordon is told from ours by who wrote it."""
-    metadata = node["metadata"]
-    writers = {
-        entry.get("manager")
-        for entry in metadata.get("managedFields") or []
-        if "f:unschedulable" in entry.get("fieldsV1", {}).get("f:spec", {})
-    }
-    marked = ANNOTATION in (metadata.get("annotations") or {})
-    return bool(marked and node.get("spec", {}).get("unschedulable") and writers <= {MANAGER})
 
 
 def _is_ready(node: Json) -> bool:
