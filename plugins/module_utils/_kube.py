@@ -28,14 +28,15 @@ Json = Dict[str, Any]
 
 
 def collect(kubeconfig: str) -> Json:
-    """Ask with `kubeconfig`; for "", with admin.conf where that works, else with the kubelet's login.
+    """Ask with `kubeconfig` or else admin.conf; where neither exists or works, with the kubelet's login.
 
     The reply has "kubeconfig", "admin", and "error" if the survey broke off. A part that was learned is under its name,
     None if the object does not exist; one that the login may not read is in "denied". "local" is the state of this
     host's own API server.
     """
-    paths = [kubeconfig] if kubeconfig else [path for path in (ADMIN_CONF, KUBELET_CONF) if os.path.exists(path)]
-    paths = paths or [KUBELET_CONF]
+    # lockstep_kubeconfig is usually set for all hosts, and only some have the file.
+    admin = [path for path in (kubeconfig, ADMIN_CONF) if path != KUBELET_CONF and os.path.exists(path)]
+    paths = [*admin[:1], KUBELET_CONF]
     local: Json = {}
     # Side by side, so that an API server that hangs is waited for once.
     prober = threading.Thread(target=lambda: local.update(_own_server(paths)), daemon=True)

@@ -4,8 +4,13 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field
+from typing import Literal
 
 from .base import Flag, Gate, Problem, Setting, Source
+
+MANIFESTS = "/etc/kubernetes/manifests"
+CONTROL_PLANE = ("kube-apiserver", "kube-controller-manager", "kube-scheduler")
+COMPONENTS = (*CONTROL_PLANE, "etcd")
 
 
 @dataclass(frozen=True)
@@ -27,6 +32,9 @@ class KubeadmConfig:
     gates: list[Gate] = field(default_factory=list)
     cri_socket: Setting | None = None  # only in a file
     kubelet_cgroup_driver: Setting | None = None
+    kubelet_switches: dict[str, bool] = field(
+        default_factory=dict
+    )  # such as failSwapOn, of a file's KubeletConfiguration
     problem: Problem | None = None
 
 
@@ -37,6 +45,40 @@ class StaticPod:
     image: Setting | None = None
     flags: list[Flag] = field(default_factory=list)  # secrets masked
     gates: list[Gate] = field(default_factory=list)
+    defaulted: bool = False  # the API's defaults are spelled out, as kubeadm 1.28.0 to 1.28.2 wrote them
+    problem: Problem | None = None  # of one of kubeadm's own manifests, which then has no other facts
+
+
+@dataclass(frozen=True)
+class Duplicate:
+    """A second file that defines a static pod."""
+
+    pod: str
+    original: str
+    copy: str
+
+
+@dataclass(frozen=True)
+class Certificate:
+    source: Source
+    user: Literal["kubelet", "control-plane", "authority"]
+    not_before: float = 0
+    not_after: float = 0
+    embedded: bool = False  # in a kubeconfig
+    rotates: bool = False  # the kubelet replaces it by itself
+    problem: Problem | None = None
+
+
+@dataclass(frozen=True)
+class Drift:
+    """One setting that the next upgrade would write differently. None is unset; secrets are masked."""
+
+    component: str
+    setting: str
+    found: str | None
+    stored: str | None
+    source: Source
+    vital: bool = False  # encryption, authentication or etcd's data depends on it
 
 
 @dataclass(frozen=True)
@@ -47,6 +89,39 @@ class ApiNode:
     control_plane: bool = False
     kubelet_version: str | None = None
     cri_socket: str | None = None  # kubeadm's annotation
+    cordoned: bool = False
+    addresses: list[str] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class Budget:
+    """A PodDisruptionBudget that allows no eviction."""
+
+    name: str  # with its namespace
+    pods: int = 0
+    healthy: int = 0
+    needed: int = 0
+    unhealthy_policy: str | None = None
+
+
+@dataclass(frozen=True)
+class MirrorPod:
+    """A control-plane pod, as its kubelet reports it."""
+
+    component: str | None = None
+    node: str | None = None
+    stopped: str | None = None  # why its container does not run
+    restarts: int = 0
+
+
+@dataclass(frozen=True)
+class OwnServer:
+    """The API server on this very host."""
+
+    version: str | None = None
+    failing: list[str] = field(default_factory=list)  # its health checks, such as etcd
+    error: str | None = None
+    down: bool = False  # False with an error: it may be well, and only refuse our login
 
 
 @dataclass(frozen=True)
@@ -61,6 +136,16 @@ class Api:
     own_node: ApiNode | None = None
     nodes: list[ApiNode] | None = None
     gates: list[Gate] = field(default_factory=list)  # of the kubelet-config and kube-proxy ConfigMaps
+    down: bool = False  # `problem` is that nothing answers at the cluster's address
+    admin_problem: Problem | None = None  # why the kubeconfig that was meant for cluster-wide reads was not used
+    denied: list[str] = field(default_factory=list)  # parts that the login may not read
+    absent: list[str] = field(default_factory=list)  # parts that do not exist, such as node or kubeadm_config
+    own_server: OwnServer | None = None
+    kubelet_problem: Problem | None = None  # of the kubelet-config ConfigMap
+    kubelet_tuned: bool = False  # that ConfigMap holds more than kubeadm's defaults
+    pods: list[MirrorPod] | None = None
+    budgets: list[Budget] | None = None
+    coredns_image: str | None = None
 
 
 @dataclass(frozen=True)
@@ -74,6 +159,11 @@ class Kubeadm:
     pods: list[StaticPod] = field(default_factory=list)
     given: KubeadmConfig | None = None  # lockstep_kubeadm_config
     api: Api | None = None  # None on a tree, and before joining
+    hostname: str | None = None
+    duplicates: list[Duplicate] = field(default_factory=list)  # left out of `pods`
+    unread_manifests: list[Problem] = field(default_factory=list)
+    certificates: list[Certificate] = field(default_factory=list)
+    drift: list[Drift] = field(default_factory=list)
 
     def pod(self, name: str) -> StaticPod | None:
         return next((pod for pod in self.pods if pod.name == name), None)

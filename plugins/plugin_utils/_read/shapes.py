@@ -1,0 +1,22 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
+"""Take a value of a parsed document in the shape that is expected, or as empty if it has another."""
+
+from __future__ import annotations
+
+from typing import Any
+
+
+def mapping(value: Any) -> dict[str, Any]:
+    return value if isinstance(value, dict) else {}
+
+
+def sequence(value: Any) -> list[Any]:
+    return value if isinstance(value, list) else []
+
+
+def mappings(value: Any) -> list[dict[str, Any]]:
+    return [item for item in sequence(value) if isinstance(item, dict)]
+
+
+def text(value: Any) -> str:
+    return value if isinstance(value, str) else ""
