@@ -8,6 +8,7 @@ A reply has `files`, by path, and for a live host `answers`, by section and key:
     service   a unit's name         its state and its main process
     cri       an endpoint           what the runtime says of itself
     api       a kubeconfig's path   what the API server says; "" is the default kubeconfig
+    kubeadm_images: by kubeadm's path, the images that it lists
     machine, sockets, packages, journal: one answer each, under ""
 """
 
@@ -15,7 +16,7 @@ import os
 import threading
 from typing import Any, Callable, Dict, List, Sequence, Tuple
 
-from . import _cri, _journal, _kube, _packages, _running
+from . import _cri, _images, _journal, _kube, _packages, _running
 from ._prefetch import UNITS, Prefetch
 from ._process import which
 
@@ -27,6 +28,7 @@ _SECTIONS: Dict[str, Callable[[str], Any]] = {
     "program": _running.program,
     "cri": _cri.describe,
     "api": _kube.collect,
+    "kubeadm_images": _images.kubeadm_images,
     "machine": lambda _: _running.machine(),
     "sockets": lambda _: _running.sockets(),
     "packages": lambda _: _packages.collect(),

@@ -6,6 +6,7 @@ from __future__ import annotations
 import datetime
 import difflib
 import re
+import shlex
 from collections.abc import Callable, Collection, Mapping
 from typing import Any
 
@@ -44,6 +45,12 @@ def items(value: Any) -> list[Any]:
     if isinstance(value, str):
         return [part.strip() for part in value.split(",") if part.strip()]
     return list(value) if isinstance(value, list | tuple) else [value]
+
+
+def words(value: Any) -> list[str]:
+    """Arguments for a program: a list, or one string that is split as a shell would."""
+    value = _structured(value)
+    return shlex.split(value) if isinstance(value, str) else [str(word) for word in items(value)]
 
 
 def mapping(value: Any) -> dict[str, Any]:
@@ -103,7 +110,7 @@ def _target(value: Any) -> str:
 def _versions(value: Any) -> dict[str, str]:
     found = {}
     for name, version in mapping(value).items():
-        program = _one_of(*PROGRAMS)(name)
+        program = one_of(*PROGRAMS)(name)
         try:
             found[program] = _any_version(version)
         except ValueError as error:
@@ -111,7 +118,7 @@ def _versions(value: Any) -> dict[str, str]:
     return found
 
 
-def _one_of(*choices: str) -> Callable[[Any], str]:
+def one_of(*choices: str) -> Callable[[Any], str]:
     def choose(value: Any) -> str:
         if value not in choices:
             raise ValueError(f"takes {', '.join(choices)}; not {value!r}")
@@ -131,7 +138,7 @@ def _waiver(value: Any) -> Waiver:
     if not isinstance(value, Mapping):
         return Waiver(_check_id(value))
     for key in value:
-        _one_of("check", "hosts", "reason", "until")(key)
+        one_of("check", "hosts", "reason", "until")(key)
     hosts, reason, until = value.get("hosts"), value.get("reason"), value.get("until")
     try:
         last_day = datetime.date.fromisoformat(str(until)[:10]).isoformat() if until else None
@@ -157,8 +164,8 @@ _PARSERS: dict[str, Callable[[Any], Any]] = {
     "pause_image": image,
     "kubeadm_config": _node_path,
     "target_runtime_version": _any_version,
-    "role": _one_of("control_plane", "worker", "etcd"),
-    "fail_on": _one_of("blocker", "warning", "never"),
+    "role": one_of("control_plane", "worker", "etcd"),
+    "fail_on": one_of("blocker", "warning", "never"),
     "ignore": lambda value: [_waiver(item) for item in items(value)],
     "fix": lambda value: [_check_id(item) for item in items(value)],
     "serial": count,

@@ -6,8 +6,10 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
+from functools import cache, partial
 
 from .. import _imageref, _version
+from .._images.wanted import release_of
 from .._model.base import Setting
 from .._model.fleet import Cluster, Host, Wanted
 from .._model.kubeadm import StaticPod
@@ -50,9 +52,13 @@ def build_fleet(members: Iterable[Member], now: float, left_out: Sequence[str] =
         if any(cluster.name == name for cluster in fleet.clusters):
             name = f"{name} (CA {key[-8:]})"
         cluster = Cluster(name, left_out=unread, now=now)
-        _describe(cluster, [node for node, _ in group])
+        nodes = [node for node, _ in group]
+        _describe(cluster, nodes)
+        release = cache(partial(release_of, nodes=nodes))
         cluster.target = cluster_target(cluster, group, fleet.notes)
-        cluster.hosts = [Host(node, options, cluster, wanted_of(node, options, cluster)) for node, options in group]
+        cluster.hosts = [
+            Host(node, options, cluster, wanted_of(node, options, cluster, release)) for node, options in group
+        ]
         admins = (host for host in cluster.hosts if host.node.kubeadm.api is cluster.api)
         cluster.admin = next(admins) if cluster.api and cluster.api.admin else None
         if cluster.api is None and cluster.version and any(node.kubeadm.api for node, _ in group):
@@ -74,8 +80,8 @@ def _group(members: list[Member]) -> dict[str, list[Member]]:
     only = next(iter(groups)) if len(groups) == 1 else None
     for member in loose:
         kubeadm = member[0].kubeadm
-        founds_its_own = not kubeadm.joined and member[0].role == "control_plane" and kubeadm.given is not None
-        founds_its_own = founds_its_own and bool(kubeadm.given and kubeadm.given.version and not kubeadm.server)
+        given = kubeadm.given if member[0].role == "control_plane" and not kubeadm.joined else None
+        founds_its_own = bool(given and given.version and not kubeadm.server)
         elsewhere = kubeadm.server if kubeadm.joined else None
         home = servers.get(kubeadm.server or "") or (None if founds_its_own else only)
         groups.setdefault(home or elsewhere or NOT_JOINED, []).append(member)

@@ -3,10 +3,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from .. import _imageref, _version
 from .._data import kubeadm as releases
+from .._data.kubeadm import Release
 from .._errors import BadInput
 from .._model.base import Setting
 from .._model.fleet import Cluster, Wanted
@@ -47,12 +48,15 @@ def cluster_target(cluster: Cluster, group: Sequence[tuple[Node, Options]], note
     return None
 
 
-def wanted_of(node: Node, options: Options, cluster: Cluster) -> Wanted:
+def wanted_of(
+    node: Node, options: Options, cluster: Cluster, release_of: Callable[[Version], Release | None]
+) -> Wanted:
     target = _complete(options.target_version, cluster) if options.target_version else cluster.target
     version = target or _version_as_it_stands(node, cluster)
     repository = _repository(node, options, cluster, version)
-    kubeadm_pause = _kubeadm_pause_image(node, version, repository)
-    sprayed = node.kubespray.pause_image if node.kubespray and not options.image_repository else None
+    kubeadm_pause = _kubeadm_pause_image(node, version, release_of(version) if version else None, repository)
+    spray = node.kubespray if node.kubespray and node.kubespray.installs(target) else None
+    sprayed = spray.pause_image if spray and not options.image_repository else None
     pause = options.pause_image or (sprayed.value if sprayed else kubeadm_pause)
     return Wanted(target, version, repository, pause, kubeadm_pause)
 
@@ -97,8 +101,9 @@ def _repository(node: Node, options: Options, cluster: Cluster, version: Version
     return Setting(release.default_repository) if release else None
 
 
-def _kubeadm_pause_image(node: Node, version: Version | None, repository: Setting | None) -> str | None:
-    release = releases.release(version) if version else None
+def _kubeadm_pause_image(
+    node: Node, version: Version | None, release: Release | None, repository: Setting | None
+) -> str | None:
     if version is None or release is None or repository is None:
         return None
     suffixed = release.arch_suffix and version.series < _PLAIN_PAUSE_FROM

@@ -27,7 +27,9 @@ def show(draft: Draft) -> str:
             parts += difflib.unified_diff(before, _lines(content), old, path, n=0)
     for edit in draft.api_edits:
         name = f"{edit.path} {'.'.join(edit.key)}"
-        parts += difflib.unified_diff(_lines((edit.old or "").encode()), _lines((edit.new or "").encode()), name, name, n=0)
+        parts += difflib.unified_diff(
+            _lines((edit.old or "").encode()), _lines((edit.new or "").encode()), name, name, n=0
+        )
     return "".join(map(mask, parts))
 
 

@@ -26,9 +26,16 @@ def extra_arguments(seen: Observation) -> str:
     """What a reconcile needs on its command line to repair this."""
     if seen.issue.fix is None:
         return ""
+    options = seen.host.options
     named = seen.check.id in ONLY_WHEN_NAMED or not _is_pressing(seen)
-    return f"-e lockstep_fix={seen.check.id}" if named else ""
+    variables = {
+        "fix": seen.check.id if named else None,
+        "image_repository": options.image_repository,
+        "pause_image": options.pause_image,
+        "alias_images": "true" if options.alias_images else None,
+    }
+    return " ".join(f"-e lockstep_{name}={value}" for name, value in variables.items() if value)
 
 
 def _is_pressing(seen: Observation) -> bool:
-    return seen.issue.severity in ("blocker", "warning") and not seen.issue.latent
+    return seen.issue.severity != "info" and not seen.issue.latent

@@ -10,15 +10,17 @@ from .._model.node import Node
 from .._read.evidence import Evidence, Json
 from . import images, packages
 
+Needs = dict[str, list[Any]]
+
 _KINDS: dict[str, Any] = {"images": images, "packages": packages}
 
 
-def needs(host: Host) -> dict[str, list[Any]]:
+def needs(host: Host) -> Needs:
     return {kind: needed for kind, probe in _KINDS.items() if (needed := probe.needs(host))}
 
 
-def request(host: Host, evidence: Evidence) -> Json:
-    return {kind: _KINDS[kind].request(host, evidence, needed) for kind, needed in needs(host).items()}
+def request(host: Host, evidence: Evidence, needed: Needs) -> Json:
+    return {kind: _KINDS[kind].request(host, evidence, need) for kind, need in needed.items()}
 
 
 def absorb(node: Node, replies: Json) -> Node:

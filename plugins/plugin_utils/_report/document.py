@@ -12,7 +12,7 @@ from typing import Any
 from .. import _imageref
 from .._images.wanted import cluster_images
 from .._judge.judge import Judgement, Observation, has_expired
-from .._model.base import Setting
+from .._model.base import Setting, Source
 from .._model.codec import encode
 from .._model.fleet import Cluster, Host
 from .._model.node import Node
@@ -91,6 +91,28 @@ def describe_node(node: Node) -> Json:
     }
 
 
+def describe_sources(node: Node) -> Json:
+    """What node_info adds: where each value is written, and what keeps a program from starting."""
+    runtime, kubelet = node.runtime, node.kubelet
+    settings = {
+        "sandbox_image": runtime.sandbox_image if runtime else None,
+        "cgroup_driver": runtime.cgroup_driver if runtime else None,
+        "endpoint": kubelet.endpoint if kubelet else None,
+    }
+    problems = (part.problem for part in (runtime, kubelet) if part and part.problem)
+    return {
+        "distribution": node.distribution,
+        "joined": node.kubeadm.joined,
+        "kubeadm_version": node.kubeadm.version,
+        "sources": {name: _place(setting.source if setting else None) for name, setting in settings.items()},
+        "problems": [{"message": problem.message, "source": _place(problem.source)} for problem in problems],
+    }
+
+
+def _place(source: Source | None) -> Json | None:
+    return {"file": source.file, "line": source.line} if source else None
+
+
 def _value(setting: Setting | None) -> str | None:
     return setting.value if setting else None
 
@@ -143,7 +165,7 @@ def _findings(observations: Iterable[Observation]) -> list[Json]:
                 "summary": issue.summary,
                 "found": issue.found,
                 "expected": issue.expected,
-                "source": issue.source and {"file": issue.source.file, "line": issue.source.line},
+                "source": _place(issue.source),
                 "why": seen.check.why,
                 "remedy": issue.remedy,
                 "fixable": issue.fix is not None,

@@ -1,0 +1,22 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
+"""Ask whether a node holds some images, and whether its runtime could pull them."""
+
+from __future__ import annotations
+
+from ..plugin_utils._ansible import single, survey
+from ..plugin_utils._ansible.task import Action, Json, Task
+from ..plugin_utils._errors import BadInput
+from ..plugin_utils._options import image, items
+from ..plugin_utils._probes import images as probes
+
+
+class ActionModule(Action):
+    _VALID_ARGS = frozenset(("images",))
+
+    def perform(self, task: Task) -> Json:
+        names = task.arg("images", lambda value: [image(item) for item in items(value)], required=True)
+        host, evidence = single.read_alone(task)
+        if not evidence.live:
+            raise BadInput("lockstep_root is set, and a tree has no images and no registry to ask")
+        replies = survey.probe(task, evidence, lambda: {"images": probes.request_for(host.node, evidence, names)})
+        return {"images": probes.answers(host.node, replies["images"])}

@@ -1,0 +1,19 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
+"""Every operation that changes a node or its cluster."""
+
+from typing import Any, Callable, Dict
+
+from . import _drain, _rollback, _transaction
+
+Json = Dict[str, Any]
+
+_OPERATIONS: Dict[str, Callable[[Json], Json]] = {
+    "apply": _transaction.apply,
+    "undo": _rollback.undo,
+    "drain": _drain.drain,
+    "uncordon": _drain.uncordon,
+}
+
+
+def change(request: Json) -> Json:
+    return _OPERATIONS[request["operation"]](request)

@@ -1,0 +1,40 @@
+#!/usr/bin/python
+# SPDX-License-Identifier: GPL-3.0-or-later
+# GNU General Public License v3.0+ (see LICENSE or https://www.gnu.org/licenses/gpl-3.0.txt)
+
+DOCUMENTATION = r"""
+module: node_probe
+short_description: Ask registries and package sources from a node (internal)
+description:
+  - The node's half of the other modules of this collection, which call it. It is not part of the interface.
+author: The lockstep.k8s contributors (!UNKNOWN)
+extends_documentation_fragment:
+  - lockstep.k8s.common.node_half
+"""
+
+EXAMPLES = r"""
+- name: Use it through a module such as node_info
+  lockstep.k8s.node_info:
+"""
+
+RETURN = r"""
+reply:
+  description: The answer, which only the caller can open.
+  returned: success
+  type: str
+"""
+
+from ansible.module_utils.basic import AnsibleModule
+
+from ..module_utils._probe import probe
+from ..module_utils._serve import serve
+
+
+def main() -> None:
+    spec = {"request": {"type": "str", "required": True, "no_log": True}}
+    module = AnsibleModule(argument_spec=spec, supports_check_mode=True)
+    module.exit_json(changed=False, reply=serve(probe, module.params["request"]))
+
+
+if __name__ == "__main__":
+    main()

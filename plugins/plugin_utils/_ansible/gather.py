@@ -1,0 +1,117 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
+"""Put the readings of a play's hosts, or of saved reports, together as one fleet."""
+
+from __future__ import annotations
+
+import dataclasses
+import time
+from dataclasses import dataclass, replace
+
+from .._errors import BadInput
+from .._judge.fleet import Fleet, Member, build_fleet
+from .._model.node import Node
+from .._model.options import Options
+from .._report import saved
+from .._report.text import host_list
+from .survey import Reading
+from .task import Task, plain
+
+_LINEAR = ("linear", "debug")
+# What a saved node was read with stays as it was.
+_OF_THE_READING = ("root", "versions", "role", "kubeadm_config", "kubeconfig", "target_runtime_version")
+
+
+@dataclass(frozen=True)
+class Gathered:
+    fleet: Fleet
+    inventory: list[str]
+    from_reports: bool = False
+    vouched_for: bool = True  # False: saved reports, and no inventory to tell whether one is missing
+
+
+def require_whole_fleet(task: Task) -> None:
+    strategy = str(task.play.strategy)
+    if not strategy.endswith(_LINEAR):
+        reason = f"the {strategy} strategy lets hosts run ahead of each other"
+    elif len(task.variables["ansible_play_batch"]) < len(task.variables["ansible_play_hosts"]):
+        reason = "serial shows it one batch at a time"
+    else:
+        return
+    raise BadInput(
+        f"lockstep.k8s judges the whole fleet at once, and in this play {reason}. "
+        "Give it a play of its own, with the linear strategy and no serial."
+    )
+
+
+def is_stand_in(task: Task) -> bool:
+    """Our playbooks run on localhost where no host matches, only to say so. It is never read."""
+    return task.host == "localhost" and bool(task.variable("_lockstep_no_host"))
+
+
+def play_hosts(task: Task) -> list[str]:
+    hosts: list[str] = [] if is_stand_in(task) else plain(task.variables["ansible_play_hosts_all"])
+    return hosts
+
+
+def gather(task: Task, overrides: Options | None = None) -> Gathered:
+    """`overrides` are options that hold for every host."""
+    readings = {host: task.store.get("reading", host) or _not_read(host) for host in play_hosts(task)}
+    _raise_bad_input(readings)
+    if task.options.from_reports:
+        return _from_reports(task, readings)
+    members = [(reading.node, _overlay(reading.options, overrides)) for reading in readings.values() if reading.node]
+    left_out = [host for host in plain(task.variables["groups"]["all"]) if host not in readings]
+    return Gathered(build_fleet(members, time.time(), left_out), _without_limit(task) or list(readings))
+
+
+def _not_read(host: str) -> Reading:
+    why = "it failed, or lockstep.k8s.node_info did not run on it, earlier in this play"
+    return Reading(Node(host, read_at=time.time(), unreachable=why), Options())
+
+
+def _raise_bad_input(readings: dict[str, Reading]) -> None:
+    hosts_by_message: dict[str, list[str]] = {}
+    for host, reading in readings.items():
+        if reading.bad_input:
+            hosts_by_message.setdefault(reading.bad_input, []).append(host)
+    for message, hosts in hosts_by_message.items():
+        raise BadInput(message if len(hosts) == len(readings) else f"{message} (on {host_list(hosts)})")
+
+
+def _without_limit(task: Task) -> list[str]:
+    inventory = task.action._task.get_variable_manager()._inventory
+    matched = inventory.get_hosts(task.play.hosts, ignore_limits=True, ignore_restrictions=True)
+    return [] if is_stand_in(task) else [plain(host.name) for host in matched]
+
+
+def _from_reports(task: Task, readings: dict[str, Reading]) -> Gathered:
+    found = saved.load(task.options.from_reports)
+    asked = {host: reading.options for host, reading in readings.items() if reading.node is None}
+    # One host's variables say nothing of another's, unless all hosts have them.
+    common = _common([*filter(None, asked.values())] or [task.options])
+    members: list[Member] = [
+        (node, _overlay(options, asked.get(name) or common, keep=_OF_THE_READING))
+        for name, (node, options) in found.nodes.items()
+    ]
+    expected = list(dict.fromkeys([*found.inventory, *(host for host in readings if host != "localhost")]))
+    members += [
+        (Node(name, unreachable="no report of lockstep_from_reports holds it"), asked.get(name) or common)
+        for name in expected
+        if name not in found.nodes
+    ]
+    fleet = build_fleet(members, time.time())
+    fleet.notes += found.notes
+    return Gathered(fleet, expected, from_reports=True, vouched_for=not found.nodes.keys().isdisjoint(readings))
+
+
+def _common(options: list[Options]) -> Options:
+    first = vars(options[0])
+    return Options(**{name: value for name, value in first.items() if all(vars(o)[name] == value for o in options)})
+
+
+def _overlay(options: Options, over: Options | None, keep: tuple[str, ...] = ()) -> Options:
+    if over is None:
+        return options
+    defaults = Options()
+    names = (field.name for field in dataclasses.fields(Options) if field.name not in keep)
+    return replace(options, **{name: vars(over)[name] for name in names if vars(over)[name] != vars(defaults)[name]})

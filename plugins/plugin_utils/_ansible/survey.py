@@ -1,0 +1,114 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
+"""Read and probe one host, and keep the result for the tasks that see the whole fleet."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import TypeVar
+
+from ansible.errors import AnsibleConnectionFailure
+
+from ...module_utils._process import NodeError
+from ...module_utils._serve import describe_bug
+from .._errors import BadInput
+from .._kubespray.inventory import read_kubespray
+from .._model.fleet import Host
+from .._model.node import Node
+from .._model.options import Options
+from .._probes import all as probes
+from .._read import trips
+from .._read.evidence import Evidence
+from .._read.files import Files
+from .._read.node import read_node
+from .._secrets import mask
+from .task import Json, Task
+
+T = TypeVar("T")
+
+NEEDS_ROOT = "reading it needs root, so run with --become or set ansible_become"
+
+
+@dataclass(frozen=True)
+class Reading:
+    node: Node | None = None  # None with lockstep_from_reports, and after bad input
+    options: Options | None = None
+    bad_input: str | None = None
+
+
+def read(task: Task) -> tuple[Node, Evidence]:
+    """Raises BadInput, NodeError or AnsibleConnectionFailure."""
+    options = task.options
+    collect = partial(task.call, "node_query")
+    evidence = trips.of_local_tree(options) if task.in_process else trips.first_trip(collect, options)
+    if evidence.files.get("/").kind != "folder":
+        raise NodeError(f"lockstep_root, {options.root}, is not a folder that can be read")
+    try:
+        node = settle(task, evidence, lambda: read_node(task.host, evidence, options, task.groups))
+    except (BadInput, NodeError, AnsibleConnectionFailure):
+        raise
+    except Exception as error:  # one odd host must not cost the verdict on all the others
+        raise NodeError(f"lockstep.k8s met something it did not expect ({describe_bug(error)})") from None
+    if evidence.live and evidence.ask("uid") != 0 and (node.role or evidence.files.exists("/etc/kubernetes")):
+        raise NodeError(NEEDS_ROOT)
+    if node.role:
+        node = replace(node, kubespray=read_kubespray(task.variables, task.templar, node, options))
+    return node, evidence
+
+
+def settle(task: Task, evidence: Evidence, interpret: Callable[[], T]) -> T:
+    return trips.settle(evidence, partial(task.call, "node_query"), task.options.root, interpret)
+
+
+def read_and_keep(task: Task) -> Node:
+    """Like `read`; and whatever happens, the fleet's tasks will know of it."""
+    try:
+        node, evidence = read(task)
+    except BadInput as error:
+        task.store.put("reading", task.host, Reading(bad_input=str(error)))
+        raise
+    except (NodeError, AnsibleConnectionFailure) as error:
+        why = _without_host(str(error), task)
+        task.store.put(
+            "reading", task.host, Reading(Node(task.host, read_at=time.time(), unreachable=why), task.options)
+        )
+        raise
+    keep(task, node, evidence)
+    return node
+
+
+def keep(task: Task, node: Node, evidence: Evidence) -> None:
+    task.store.put("reading", task.host, Reading(node, task.options))
+    task.store.put("evidence", task.host, (evidence.files.records, evidence.answers, task.in_process))
+
+
+def kept_evidence(task: Task, host: Host) -> Evidence:
+    records, answers, in_process = task.store.get("evidence", host.name)
+    files = Files.of_tree(host.options.root) if in_process else Files({})
+    files.add(records)
+    return Evidence(files, host.node.live, answers, host.options.versions)
+
+
+def probe(task: Task, evidence: Evidence, build_request: Callable[[], Json]) -> Json:
+    """Ask registries and package sources from the node. A registry's Retry-After holds back every host."""
+    request = settle(task, evidence, build_request)
+    if "images" in request and (task.store.get("retry-after") or 0) > time.time():
+        request["images"]["held_back"] = True
+    replies = task.call("node_probe", request) if request else {}
+    if wait := replies.get("images", {}).get("retry_after"):
+        task.store.put("retry-after", "", time.time() + wait)
+    return replies
+
+
+def probe_for(task: Task, host: Host, evidence: Evidence, needs: probes.Needs) -> Node:
+    evidence.answers["probe"] = probe(task, evidence, lambda: probes.request(host, evidence, needs))
+    return probes.absorb(host.node, evidence.answers["probe"])
+
+
+def _without_host(message: str, task: Task) -> str:
+    """Hosts that fail alike share one finding."""
+    text = " ".join(mask(message).split())[-400:]
+    address = task.variables.get("ansible_host") or task.host
+    return text.replace(f"host {address} ", "the host ").replace(f"hostname {address}:", "the host name:")
