@@ -28,7 +28,8 @@ def cuts_for(text: str, edits: list[InventoryEdit]) -> list[Cut]:
         if found and _shared(text, found[0]):
             continue
         if found and edit.new is not None:
-            cuts.add(Cut(found[0].value_start, found[0].end, _quoted(text, found[0], edit.new)))
+            end = len(text[: found[0].end].rstrip())  # a block scalar ends after its line break
+            cuts.add(Cut(found[0].value_start, end, _quoted(text, found[0], edit.new)))
         elif found and found[0].parent is None:
             cuts.add(_ini_cut(text, found[0]))
         elif edit.new is None and (entry := _entry(compose(text), edit, set())):
@@ -45,7 +46,7 @@ def apply_cuts(text: str, cuts: list[Cut]) -> str:
 
 
 def _shared(text: str, found: Definition) -> bool:
-    """An anchor or an alias ties the value to another place."""
+    """An anchor or an alias ties the value to another place. Both carry the marks of the anchor."""
     return found.node is not None and text[found.value_start : found.value_start + 1] == "&"
 
 

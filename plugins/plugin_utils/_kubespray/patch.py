@@ -11,14 +11,11 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from .._model.issue import InventoryEdit
-from .._secrets import mask
 from .cuts import Cut, apply_cuts, cuts_for
 from .delta import binary_patch
 from .document import BOM, compose, read_text
+from .privacy import private_lines
 
-# Far wider than what is masked elsewhere: a line that is wrongly held back costs nothing.
-_SUSPECT = re.compile(r"pass|pw|secret|token|key|auth|cred|vault|cert|login|salt|private|@|[A-Za-z0-9+/]{24}", re.I)
-_NAMED = re.compile(r"""\s*(?:$|---|[\]}]|\[[\w:-]+\]|#|["']?[\w.-]+["']?\s*[:=]|- ["']?(?:--|\w+=))""")
 _CONTEXT = 3
 _HELD_BACK = "(a line that may hold a secret)"
 
@@ -64,14 +61,13 @@ def _for_file(name: str, text: str, cuts: list[Cut]) -> tuple[str, str]:
     old, new = _lines(text), _lines(apply_cuts(text, cuts))
     before, after = _quote(f"a/{name}"), _quote(f"b/{name}")
     header, names = f"diff --git {before} {after}\n", f"--- {before}\n+++ {after}\n"
-    shown = (
-        line if line.startswith("@") or _harmless(line[1:]) else line[0] + _HELD_BACK for line in _hunks(old, new, 0)
-    )
+    private = private_lines(old) | private_lines(new)
+    shown = (line[0] + _HELD_BACK if line[1:] in private else line for line in _hunks(old, new, 0))
     diff = names + "".join(line.replace(BOM, "").rstrip("\r\n") + "\n" for line in shown)
     # git takes a hunk with no line after it only at the end of a file.
     for context in range(_CONTEXT, 0, -1):
         lines = list(_hunks(old, new, context))
-        if all(line.startswith("@") or _harmless(line[1:]) for line in lines):
+        if private.isdisjoint(line[1:] for line in lines):
             ended = (line if line.endswith("\n") else f"{line}\n\\ No newline at end of file\n" for line in lines)
             return header + names + "".join(ended), diff
     preface = "".join(
@@ -87,13 +83,6 @@ def _lines(text: str) -> list[str]:
 def _hunks(old: list[str], new: list[str], context: int) -> Iterator[str]:
     lines = difflib.unified_diff(old, new, n=context)
     return (line for number, line in enumerate(lines) if number > 1)
-
-
-def _harmless(line: str) -> bool:
-    """A line with no name of its own may be the rest of a secret above it."""
-    line = line.removeprefix(BOM)
-    named = _NAMED.match(line) or re.match(r"[\w.\[\]:-]+(?:\s+\w+=|\s*$)", line)
-    return bool(named) and not _SUSPECT.search(line) and mask(line) == line
 
 
 def _quote(path: str) -> str:
