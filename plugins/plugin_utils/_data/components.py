@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import cache
 from typing import Any, Literal
 
-from .._version import Series, known
+from .._version import Series, Version, known
 from .load import load
 
 # The data begins here, so a name that starts here may be any age.
@@ -20,6 +20,18 @@ class Refusal:
 
     reason: Literal["removed", "not-yet", "locked"]
     minor: str  # in which it was removed, added or locked
+
+
+@dataclass(frozen=True)
+class FlagsFileEdit:
+    """What `kubeadm upgrade` to one minor does to kubeadm-flags.env."""
+
+    takes_out: str
+    into_instance_config: bool = False
+    empty_fails_before: str | None = None
+
+    def fails_on_empty(self, kubeadm: Version) -> bool:
+        return self.empty_fails_before is not None and kubeadm.release < known(self.empty_fails_before).release
 
 
 def _data() -> Any:
@@ -37,8 +49,39 @@ def kubelet_flag_types() -> dict[str, str]:
     return {name: kind for kind, names in _data()["kubelet_flag_types"].items() for name in names}
 
 
+@cache
+def kubelet_config_types() -> dict[str, str]:
+    return {name: kind for kind, names in _data()["kubelet_config_types"].items() for name in names}
+
+
+@cache
+def flags_file_edits() -> dict[Series, FlagsFileEdit]:
+    return {known(minor).series: FlagsFileEdit(**row) for minor, row in _data()["kubeadm_flags_file"].items()}
+
+
+def knows_flag(component: str, name: str) -> bool:
+    return name in _data()["flags"].get(component, {})
+
+
 def flag_refusal(component: str, name: str, series: Series) -> Refusal | None:
     return _refusal(_data()["flags"].get(component, {}).get(name.replace("_", "-")), series)
+
+
+def removed_values(component: str, name: str, value: str) -> dict[str, str]:
+    """The items of a flag's value that some minor rejects, each with the first such minor."""
+    gone = _data()["removed_values"].get(component, {}).get(name, {})
+    return {item: gone[item] for item in value.split(",") if item in gone}
+
+
+def kubelet_depends_on(name: str, series: Series, dockershim: bool) -> bool:
+    """Whether a kubelet of this minor stops doing its job without a flag that a later one rejects."""
+    row = _data()["kubelet_flags_in_use"].get(name)
+    return row is not None and series < known(row["until"]).series and (dockershim or not row.get("dockershim"))
+
+
+def is_generated(tool: Literal["kubeadm", "kubespray"], name: str) -> bool:
+    """Whether the tool wrote this flag unasked, and so drops it in time."""
+    return name in _data()["generated_flags"][tool]
 
 
 def gate_refusal(component: str, name: str, enabled: bool, series: Series) -> Refusal | None:

@@ -9,6 +9,7 @@ from dataclasses import replace
 
 from .._data import components
 from .._errors import CannotRepair
+from .._model.kubelet import KUBEADM_VARIABLE
 from .._read import unitwords
 from .._read.files import Edits, Files
 from .._read.flags import Token, flag_name, tokens
@@ -17,7 +18,6 @@ from . import service as editing
 from .environment import set_variable
 from .service import Edit
 
-KUBEADM_VARIABLE = "KUBELET_KUBEADM_ARGS"
 MAX_OCCURRENCES = 50
 
 _PACKAGED = ("/usr/", "/lib/", "/run/")

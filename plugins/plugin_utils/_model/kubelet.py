@@ -4,9 +4,34 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, Literal
 
 from .base import Flag, Gate, Problem, Process, Setting, Source
+
+FLAGS_FILE = "/var/lib/kubelet/kubeadm-flags.env"
+INSTANCE_CONFIG = "/var/lib/kubelet/instance-config.yaml"
+KUBEADM_VARIABLE = "KUBELET_KUBEADM_ARGS"
+ENDPOINT_FLAG = "container-runtime-endpoint"
+
+
+@dataclass(frozen=True)
+class FlagsFile:
+    """kubeadm-flags.env, as kubeadm reads it during an upgrade. Its reader is much simpler than systemd's."""
+
+    named: bool = False  # the unit loads it
+    missing: bool = False
+    rejected: Problem | None = None
+    garbled: Problem | None = None  # kubeadm would write back other flags than systemd reads
+    empty: bool = False
+    endpoint: Setting | None = None
+
+
+@dataclass(frozen=True)
+class InstanceConfig:
+    """instance-config.yaml: kubeadm's record of the CRI socket. The kubelet never reads it."""
+
+    endpoint: Setting | None = None
+    problem: Problem | None = None
 
 
 @dataclass(frozen=True)
@@ -25,8 +50,21 @@ class Kubelet:
     gates: list[Gate] = field(default_factory=list)
     problem: Problem | None = None
     overridden_by: Source | None = None  # the drop-in whose ExecStart loses kubeadm's arguments
+    lost: list[str] = field(default_factory=list)  # the arguments that it loses, such as --config
+    displaced: Setting | None = None  # the version of kubespray's binary, where a drop-in starts another
+    ignored: list[Problem] = field(default_factory=list)  # lines that systemd passes over, and flags with them
+    unknown_flags: list[str] = field(default_factory=list)  # not in our data, and refused by the binary itself
+    config_files: list[str] = field(default_factory=list)  # in the order of loading
+    flags_file: FlagsFile = field(default_factory=FlagsFile)
+    instance: InstanceConfig | None = None
+    socket_exists: bool | None = None  # of `endpoint`; None on a tree
     running: Process | None = None
     pending: Problem | None = None  # an edit that the running kubelet has not taken
+    # edit: somebody changed the command line. newer-config: it is the same, but a config file is younger than the
+    # process. kubeadm: all that differs is the work of `kubeadm upgrade`, which expects a restart to follow.
+    pending_kind: Literal["edit", "newer-config", "kubeadm"] | None = None
+    pending_flags: list[str] = field(default_factory=list)  # the names that somebody changed; "" is a stray word
+    newer_config: str | None = None  # a config file that somebody other than kubeadm wrote since the start
 
     def flag(self, name: str) -> Flag | None:
         """The occurrence that wins."""
