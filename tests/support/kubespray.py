@@ -1,5 +1,6 @@
 """A stand-in for a kubespray checkout, and inventories read with Ansible's own loaders."""
 
+from dataclasses import replace
 from functools import cache
 
 from ansible.inventory.manager import InventoryManager
@@ -9,15 +10,17 @@ from ansible.template import Templar
 from ansible.utils.collection_loader import AnsibleCollectionConfig
 from ansible.vars.manager import VariableManager
 
+from plugins.plugin_utils._judge.fleet import build_fleet
 from plugins.plugin_utils._kubespray.groups import groups_to_join
 from plugins.plugin_utils._kubespray.inventory import read_kubespray
-from plugins.plugin_utils._model.kubeadm import Kubeadm
+from plugins.plugin_utils._model.kubeadm import Api, Kubeadm
 from plugins.plugin_utils._model.kubelet import Kubelet
 from plugins.plugin_utils._model.node import Node
 from plugins.plugin_utils._model.options import Options
 from plugins.plugin_utils._model.runtime import Runtime
 
 HOSTS = "[kube_control_plane]\ncp-1\n[etcd]\ncp-1\n[kube_node]\nworker-1\n"
+DECLARED = "[k8s_cluster:children]\nkube_control_plane\nkube_node\n"  # which releases up to 2.26 need
 CLUSTER_VARS = "group_vars/k8s_cluster/k8s-cluster.yml"
 
 _DEFAULTS = """\
@@ -119,8 +122,8 @@ def joined(name="cp-1", runtime="containerd", layout="kubespray", **differences)
             "name": name,
             "role": "control_plane" if name.startswith("cp") else "worker",
             "kubelet": Kubelet(version="1.32.3", layout=layout),
-            "runtime": Runtime(runtime),
-            "kubeadm": Kubeadm(joined=True, ca="ca"),
+            "runtime": runtime and Runtime(runtime),
+            "kubeadm": Kubeadm(joined=True, ca="ca", api=Api("admin.conf", version="1.32.3")),
             **differences,
         }
     )
@@ -152,7 +155,15 @@ def host_variables(folder, name, checkout=None, join=True):
 def read(folder, files, checkout=None, node=None):
     """What is read of a host, given an inventory's files, or just the text of its cluster variables."""
     files = {CLUSTER_VARS: files} if isinstance(files, str) else files
-    write(folder, files if any(name.startswith("hosts.") for name in files) else {"hosts.ini": HOSTS, **files})
+    write(
+        folder, files if any(name.startswith("hosts.") for name in files) else {"hosts.ini": HOSTS + DECLARED, **files}
+    )
     node = node or joined()
     options = Options(kubespray_dir=checkout and str(checkout))
     return read_kubespray(*host_variables(folder, node.name, checkout), node, options)
+
+
+def cluster_of(members, **options):
+    """The cluster of some nodes, each paired with what `read` gave for it."""
+    nodes = [replace(node, kubespray=kubespray) for node, kubespray in members]
+    return build_fleet([(node, Options(**options)) for node in nodes], now=0).clusters[0]

@@ -47,7 +47,7 @@ def groups_to_join(variables: Mapping[str, Any], templar: Any) -> list[str]:
 def old_groups(variables: Mapping[str, Any]) -> list[str]:
     """The hyphenated groups of a host that they leave outside k8s_cluster."""
     names = set(variables.get("group_names", ()))
-    return [] if CLUSTER in names else sorted(names.intersection(MEMBERS.values()))
+    return [] if CLUSTER in names else [old for old in MEMBERS.values() if old in names]
 
 
 def in_cluster_group(variables: Mapping[str, Any]) -> bool:

@@ -72,7 +72,7 @@ def _read(base: Kubespray, scope: Scope, variables: Mapping[str, Any], node: Nod
     manager = scope.setting("container_manager")
     in_use = next((name for name, ours in RUNTIMES.items() if node.runtime and node.runtime.name == ours), None)
     names = variables.get("group_names", ())
-    control_plane = node.role == "control_plane"
+    control_plane = node.role == "control_plane" or "kube_control_plane" in names
     read = replace(
         _with_arguments(base, scope, control_plane, "kube_node" in names),
         version=version if parsed else None,

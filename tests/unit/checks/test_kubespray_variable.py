@@ -1,0 +1,87 @@
+import pytest
+
+from plugins.plugin_utils._checks.kubespray_variable import kubespray_variable
+from plugins.plugin_utils._kubespray.names import NO_CHECKOUT
+from plugins.plugin_utils._model.issue import Issue, Skip
+from tests.support.kubespray import cluster_of, joined, new_checkout, old_checkout, read
+
+CHECKOUTS = {"new": new_checkout, "old": old_checkout, None: lambda folder: None}
+PREFLIGHT = "_lockstep_kubespray_run: true\n"
+
+
+def verdicts(folder, variables, checkout, **options):
+    found = read(folder / "inventory", variables, checkout)
+    return list(kubespray_variable(cluster_of([(joined(), found)], **options).hosts[0]))
+
+
+def issues(folder, variables, release, **options):
+    found = verdicts(folder, variables, CHECKOUTS[release](folder / "kubespray"), **options)
+    return [verdict for verdict in found if isinstance(verdict, Issue)]
+
+
+FIRING = {
+    "leading-v": ("kube_version: v1.33.4", "new", "blocker", "must not have a leading v"),
+    "no-leading-v": ("kube_version: 1.29.5", "old", "blocker", "must have a leading v"),
+    "too-old": ("kube_version: v1.28.6", "new", "blocker", "older than 1.33.0"),
+    "no-checksum": ("kube_version: 1.33.99", "new", "blocker", "no checksum in kubespray 2.31.0"),
+    "float": ("kube_version: 1.30", None, "blocker", "not a whole version"),
+    "containerd": ("containerd_version: 1.6.4", "new", "blocker", "containerd_version has no checksum"),
+    "manager": ("container_manager: cri-o", None, "blocker", "not a runtime"),
+    "crio": ("crio_version: 1.31.0\ncontainer_manager: crio", "new", "warning", "target's minor, 1.34"),
+    "old-pause": ("pod_infra_version: '3.3'", "new", "warning", "older tag"),
+    "old-pause-alone": ("pod_infra_version: '3.3'\nkube_version: 1.33.4", None, "warning", "older tag"),
+    "float-pause": ("pod_infra_version: 3.10", "new", "warning", "without quotes"),
+    "dropped": ("containerd_registries: {a: b}", "new", "warning", "since kubespray 2.24"),
+    "dropped-in-all-that-fit": ("kubeadm_version: x\nkube_version: 1.33.4", None, "warning", "since kubespray 2.26"),
+    "refused": ("kubelet_static_pod_path: /x", "new", "blocker", "refuses to run"),
+    "flags-as-text": ("kubelet_custom_flags: --v=2", "new", "blocker", "must be a list"),
+    "patches-as-mapping": ("kubeadm_patches:\n  enabled: false", "new", "blocker", "must be a list"),
+    "undefined": ("kube_version: '{{ site_version }}'", "new", "unknown", "uses site_version"),
+}
+
+
+@pytest.mark.parametrize(("variables", "release", "severity", "words"), FIRING.values(), ids=FIRING)
+def test_it_fires_once_at_the_variable(tmp_path, variables, release, severity, words):
+    (issue,) = issues(tmp_path, variables, release)
+    assert (issue.severity, issue.source.line) == (severity, 1)
+    assert words in issue.summary
+
+
+QUIET = {
+    "nothing-set": ("", "new"),
+    "pins-that-fit": ("kube_version: 1.33.4\ncontainerd_version: 2.0.5\npod_infra_version: '3.10'", "new"),
+    "own-checksum": ("containerd_version: 2.1.9\ncontainerd_archive_checksum: sha256:0", "new"),
+    "unused-pin": ("containerd_version: 1.6.4\ncontainer_manager: crio", "new"),
+    "own-pause": ("pod_infra_image_repo: m.example/custom\npod_infra_version: '3.2'", "new"),
+    "still-in-the-sample": ("docker_container_storage_setup: false", "new"),
+    "read-again": ("crio_insecure_registries: [a]", "new"),
+    "not-dropped-yet": ("kubeadm_version: v1.29.5\nkubelet_custom_flags: --v=2\nkubeadm_patches: {a: b}", "old"),
+    "templated-list": ("kubelet_custom_flags: \"{{ ['--v=2'] }}\"", "new"),
+    "spelling-needs-a-checkout": ("kube_version: v1.31.4", None),
+}
+
+
+@pytest.mark.parametrize(("variables", "release"), QUIET.values(), ids=QUIET)
+def test_it_stays_quiet(tmp_path, variables, release):
+    assert issues(tmp_path, variables, release) == []
+
+
+def test_what_needs_a_checkout_or_newer_data_is_skipped(tmp_path):
+    assert verdicts(tmp_path, "", None) == [NO_CHECKOUT]
+    (skip,) = verdicts(tmp_path, "", new_checkout(tmp_path / "next", "2.99.0"))
+    assert isinstance(skip, Skip)
+    assert "2.99.0" in skip.reason
+
+
+@pytest.mark.parametrize(
+    ("variables", "target", "expected"),
+    [(PREFLIGHT, "1.33.4", ["blocker"]), ("", "1.33.4", ["info"]), (PREFLIGHT, "1.34", [])],
+)
+def test_a_gate_must_judge_the_version_that_will_be_installed(tmp_path, variables, target, expected):
+    assert [issue.severity for issue in issues(tmp_path, variables, "new", target_version=target)] == expected
+
+
+@pytest.mark.parametrize(("release", "expected"), [("new", ["blocker"]), ("old", [])])
+def test_an_inventory_with_only_the_old_group_names(tmp_path, release, expected):
+    files = {"hosts.ini": "[kube-master]\ncp-1\n[k8s-cluster:children]\nkube-master\n"}
+    assert [issue.severity for issue in issues(tmp_path, files, release)] == expected
