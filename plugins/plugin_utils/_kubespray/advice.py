@@ -43,6 +43,7 @@ _VARIABLES = {
     "node-name-mismatch": "kube_override_hostname",
 }
 _REPOSITORY_CHECKS = ("image-repository-retired", "image-repository-drift")
+_PULL_CHECKS = ("image-unavailable", "pause-image-unavailable")
 _ARGUMENT_CHECKS = ("kubelet-flag-removed", "feature-gate-removed", "control-plane-flag-removed")
 _ENDINGS = {
     "kubelet-flag-removed": ("_flags",),
@@ -67,6 +68,9 @@ def advise(host: Host, check_id: str, issue: Issue) -> Issue:
     kubespray = host.node.kubespray
     if kubespray is None or check_id not in _VARIABLES:
         return issue
+    if check_id in _PULL_CHECKS and kubespray.images_copied:
+        remedy = "kubespray copies images to the nodes, so only its download host must be able to pull this."
+        return replace(issue, severity="info", fix=None, remedy=remedy)
     if issue.source and _in_inventory(kubespray, issue.source):
         return _about_inventory(host, kubespray, check_id, issue, issue.source)
     if _is_coming(host, kubespray) and _put_right(host, kubespray, check_id, issue):
@@ -142,8 +146,6 @@ def _put_right(host: Host, kubespray: Kubespray, check_id: str, issue: Issue) ->
     if check_id in _RUNTIME_FILE_CHECKS:
         # An upgrade pulls images and drains before it writes the runtime's files.
         return rendered and not host.node.kubeadm.joined
-    if check_id in ("image-unavailable", "pause-image-unavailable"):
-        return kubespray.images_copied
     if check_id == "host-unsupported":
         return "swap" in issue.summary.lower()  # which kubespray turns off, or allows
     if check_id == "config-drift":

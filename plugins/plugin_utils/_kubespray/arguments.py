@@ -3,6 +3,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 
 from .._model.base import Flag, Gate, Source
@@ -23,6 +24,8 @@ EXTRA_ARGS = {
     "kube-controller-manager": "kube_kubeadm_controller_extra_args",
     "kube-scheduler": "kube_kubeadm_scheduler_extra_args",
 }
+
+_TEMPLATED_VALUE = re.compile(r"(--(?!feature.gates)[\w-]+)[= ](?!.* --).*\{[{%].*")
 
 
 def kubelet_flags(scope: Scope, names: list[str]) -> list[Flag]:
@@ -56,11 +59,13 @@ def gates(scope: Scope, components: list[str], flags: dict[str, list[Flag]]) -> 
 
 
 def _items(scope: Scope, name: str) -> Iterator[tuple[str, Source | None]]:
-    value, raw = scope.value(name), scope.raw(name)
-    items = value if isinstance(value, list) else [value] if isinstance(value, str) and value else []
-    written = raw if isinstance(raw, list) and len(raw) == len(items) else [None] * len(items)
-    for item, as_written in zip(items, written, strict=True):
-        yield "".join(str(item)), _place(scope, name, as_written)
+    raw = scope.raw(name)
+    for written in raw if isinstance(raw, list) else [raw]:
+        # A flag is judged by its name, and its value may well use facts, which are not gathered yet.
+        named = _TEMPLATED_VALUE.fullmatch(written) if isinstance(written, str) else None
+        value = named[1] if named else scope.evaluate(name, written)
+        for item in filter(None, value if isinstance(value, list) else [value]):
+            yield "".join(str(item)), _place(scope, name, written) if isinstance(raw, list) else scope.source(name)
 
 
 def _pairs(scope: Scope, name: str) -> Iterator[Flag]:

@@ -15,6 +15,7 @@ from . import origin
 from .defaults import Defaults, trusted
 
 _UNDEFINED = re.compile(r"'(\w+)' is undefined")
+_ESSENTIAL = ("kube_version", "kube_image_repo", "container_manager")  # even a default that fails leaves no verdict
 
 
 class Scope:
@@ -57,13 +58,19 @@ class Scope:
     def value(self, name: str) -> Any:
         """None if there is none. A template of the inventory's that fails is noted in `unresolved`."""
         if name not in self._values:
-            try:
-                self._values[name] = self._template(self.raw(name))
-            except (AnsibleError, RecursionError) as error:
-                self._values[name] = None
-                if self.is_set(name):
-                    self._note(name, error)
+            self._values[name] = self.evaluate(name, self.raw(name))
         return self._values[name]
+
+    def evaluate(self, name: str, part: Any) -> Any:
+        """A variable's value, or a part of it."""
+        try:
+            value = self._template(part)
+            # Up to ansible-core 2.18 a vault is opened only when its text is asked for.
+            return value if isinstance(value, list | dict | int | float | None) else str(value)
+        except (AnsibleError, RecursionError) as error:
+            if self.is_set(name) or name in _ESSENTIAL:
+                self._note(name, error)
+            return None
 
     def text(self, name: str) -> str | None:
         return _as_text(self.value(name))

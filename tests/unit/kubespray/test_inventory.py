@@ -174,3 +174,22 @@ def test_a_broken_checkout_names_its_file(tmp_path, checkout):
     write(checkout, {"roles/kubespray_defaults/defaults/main/main.yml": "a: 1\n<<<<<<< HEAD\nb: 2\n"})
     with pytest.raises(BadInput, match=r"main\.yml:\d: .* not valid YAML"):
         read(tmp_path, "", checkout)
+
+
+def test_a_flags_value_may_use_facts(tmp_path):
+    text = "kubelet_custom_flags:\n  - --node-labels=h={{ ansible_hostname }}\n  - \"{{ ['--v=2'] if 1 else [] }}\"\n"
+    found = read(tmp_path, text)
+    assert [(flag.name, flag.source.line) for flag in found.kubelet_flags] == [("node-labels", 2), ("v", 3)]
+    assert found.unresolved == []
+
+
+def test_a_default_version_that_cannot_be_evaluated_is_not_passed_over(tmp_path, checkout):
+    write(checkout, {"roles/kubespray_defaults/defaults/main/version.yml": "kube_version: '{{ elsewhere }}'"})
+    found = read(tmp_path, "", checkout)
+    assert [problem.message for problem in found.unresolved] == ["kube_version uses elsewhere, which is undefined"]
+
+
+def test_a_vault_that_cannot_be_opened_is_named(tmp_path):
+    vault = "!vault |\n  $ANSIBLE_VAULT;1.1;AES256\n  3031\n"
+    found = read(tmp_path, f"kube_image_repo: {vault}kube_api_pwd: {vault}")
+    assert [problem.message for problem in found.unresolved] == ["kube_image_repo cannot be evaluated"]
