@@ -9,7 +9,7 @@ import threading
 from typing import Any, Callable, Dict, List, Optional
 from urllib.parse import quote
 
-from . import _kubeconfig
+from . import _cordon, _kubeconfig
 from ._kube_client import ApiError, Client, NoAnswer
 from ._process import NodeError
 
@@ -87,6 +87,7 @@ def _parts(client: Client, version: str, admin: bool) -> Dict[str, Callable[[], 
             budgets=lambda: _closed_budgets(client, f"/apis/policy/{policy}/poddisruptionbudgets"),
             proxy_config=lambda: _config_map(client, ["kube-proxy"], "config.conf"),
             coredns=lambda: _coredns_image(client),
+            corefile=lambda: _config_map(client, ["coredns"], "Corefile"),
         )
     return parts
 
@@ -114,6 +115,7 @@ def _node(item: Json) -> Json:
         "name": metadata["name"],
         "ready": conditions.get("Ready") == "True",
         "cordoned": bool(spec.get("unschedulable")),
+        "left_cordoned": _cordon.is_ours(item),
         "taints": [f"{taint['key']}:{taint['effect']}" for taint in spec.get("taints") or []],
         "control_plane": any(label in labels for label in _CONTROL_PLANE_LABELS),
         "kubelet_version": status.get("nodeInfo", {}).get("kubeletVersion"),

@@ -32,9 +32,7 @@ class KubeadmConfig:
     gates: list[Gate] = field(default_factory=list)
     cri_socket: Setting | None = None  # only in a file
     kubelet_cgroup_driver: Setting | None = None
-    kubelet_switches: dict[str, bool] = field(
-        default_factory=dict
-    )  # such as failSwapOn, of a file's KubeletConfiguration
+    kubelet_switches: dict[str, bool] = field(default_factory=dict)  # only in a file: failSwapOn and the like
     problem: Problem | None = None
 
 
@@ -90,6 +88,7 @@ class ApiNode:
     kubelet_version: str | None = None
     cri_socket: str | None = None  # kubeadm's annotation
     cordoned: bool = False
+    left_cordoned: bool = False  # by a repair of ours that was cut off
     addresses: list[str] = field(default_factory=list)
 
 
@@ -146,6 +145,7 @@ class Api:
     pods: list[MirrorPod] | None = None
     budgets: list[Budget] | None = None
     coredns_image: str | None = None
+    corefile: list[str] = field(default_factory=list)  # the names in it: `PLUGIN` and `PLUGIN OPTION`
 
 
 @dataclass(frozen=True)

@@ -12,6 +12,7 @@ from .._model.kubeadm import Api, ApiNode, Budget, MirrorPod, OwnServer
 from .._model.options import Options
 from .._secrets import mask
 from . import kubeadm_config, yamlfile
+from .corefile import directives
 from .evidence import Evidence, Json
 from .kubeadm_config import Parsed
 from .kubelet_drift import is_tuned
@@ -72,6 +73,7 @@ def read_api(reply: Json, options: Options) -> Api:
         pods=_each(reply, "pods", lambda item: MirrorPod(**item)),
         budgets=_each(reply, "budgets", lambda item: Budget(**item)),
         coredns_image=reply.get("coredns"),
+        corefile=directives(reply["corefile"]["text"]) if reply.get("corefile") else [],
     )
 
 
@@ -93,6 +95,7 @@ def _node(item: Json) -> ApiNode:
         kubelet_version=(item["kubelet_version"] or "").removeprefix("v") or None,
         cri_socket=item["cri_socket"],
         cordoned=item["cordoned"],
+        left_cordoned=item["left_cordoned"],
         addresses=[address for address in item["addresses"] if address != item["name"]],
     )
 

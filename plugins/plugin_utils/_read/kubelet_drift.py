@@ -46,9 +46,8 @@ def kubelet_drift(files: Files, stored: Document) -> list[Drift]:
 
 
 def is_tuned(stored: Document) -> bool:
-    return any(
-        path[0] not in load("kubeadm-defaults")["kubelet"]["filled_in"] for path in _differences(stored.value, {})
-    )
+    """Whether the ConfigMap holds more than kubeadm would make from nothing."""
+    return any(_differences(stored.value, {}))
 
 
 @lru_cache(maxsize=16)

@@ -185,7 +185,7 @@ def _data_folder(manifest: Manifest, cluster: Document, values: dict[str, list[s
         return None
     if inside != wanted:
         source = next((flag.source for flag in manifest.flags if flag.name == "data-dir"), source)
-    return Drift("etcd", f"data folder {found}", found, wanted, source or Source(manifest.document.file), vital=True)
+    return Drift("etcd", "data folder", found, wanted, source or Source(manifest.document.file), vital=True)
 
 
 def _is_data_volume(drift: Drift, manifest: Manifest, values: dict[str, list[str]]) -> bool:

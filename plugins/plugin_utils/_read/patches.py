@@ -25,7 +25,9 @@ class Patches:
         target = _TARGETS.get(drift.component, drift.component)
         # `--flag`, `volume /path`, `env NAME`, or the last key of `a.b`.
         word = drift.setting.rpartition(" ")[2]
-        if " " not in drift.setting and not word.startswith("--"):
+        if drift.setting == "data folder":
+            word = drift.found or word
+        elif " " not in drift.setting and not word.startswith("--"):
             word = word.rpartition(".")[2]
         mention = re.compile(rf"(?<![\w-]){re.escape(word)}(?![\w-])")
         return any(name.startswith(target) and mention.search(text) for name, text in self._texts.items())

@@ -1,0 +1,93 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
+"""Whether the target's kubeadm can take CoreDNS and etcd from where they are to its own versions."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from .. import _imageref, _version
+from .._data.kubeadm import Release
+from .._data.load import load
+from .._model.base import Source
+from .._model.fleet import Host
+from .._model.issue import Issue, Severity
+from .._model.kubeadm import Api
+from .._version import Version
+from ._api import some
+
+_MIGRATES_FROM = (1, 16)
+_IGNORE = "pass --ignore-preflight-errors=CoreDNSUnsupportedPlugins"
+_DEPLOYMENT = Source("Deployment kube-system/coredns")
+# Before this, etcd forgets on disk that a member which joined as a learner was promoted, and 3.6 then refuses to start.
+_ETCD_SAFE_FOR_3_6 = Version(3, 5, 20)
+
+
+def coredns(api: Api, target: Version, release: Release) -> Iterator[Issue]:
+    """kubeadm's preflight migrates the Corefile from the running version to its own, whatever dns.imageTag says."""
+    image, wanted = _imageref.parse(api.coredns_image), _version.parse(release.coredns)
+    if not image or not image.tag or not wanted or target.series < _MIGRATES_FROM:
+        return
+    tag, data = image.tag.removeprefix("v"), load("coredns")
+    if tag == str(wanted) or (api.stored and api.stored.dns_disabled):
+        return
+    running, known = _version.parse(tag), [_version.known(one) for one in data["releases"]]
+    if running and running <= wanted and (tag in data["releases"] or (running > known[-1] and tag == str(running))):
+        steps = [step for step in known if running < step <= wanted] or known[-1:]
+        yield from _corefile(api.corefile, steps, "blocker" if wanted in known else "warning")
+        return
+    # A later patch than our data may have moved on to the very version that runs.
+    unsure = running is not None and running > wanted and not release.covers(target)
+    yield Issue(
+        "warning" if unsure else "blocker",
+        f"kubeadm {target} {'may not' if unsure else 'does not'} know how to upgrade CoreDNS from {image.tag}",
+        f"If you manage CoreDNS yourself, set dns.disabled in kubeadm-config, or {_IGNORE},CoreDNSMigration "
+        f"and skip the CoreDNS phase. Otherwise run a release up to {release.coredns}.",
+        found=image.tag,
+        expected=f"a release up to {release.coredns}",
+        source=_DEPLOYMENT,
+    )
+
+
+def _corefile(names: list[str], steps: list[Version], severity: Severity) -> Iterator[Issue]:
+    strange = [name for name in names if not _is_known(name, steps)]
+    plugins = [name for name in strange if " " not in name or name.partition(" ")[0] not in strange]
+    if plugins:
+        yield Issue(
+            severity,
+            f"kubeadm's preflight stops at what it cannot migrate in the Corefile: {some(plugins)}",
+            f"Check that CoreDNS {steps[-1]} still has it, then {_IGNORE}, or take it out for the upgrade.",
+            found=some(plugins, 20),
+            source=Source("ConfigMap kube-system/coredns"),
+        )
+
+
+def _is_known(name: str, steps: list[Version]) -> bool:
+    data = load("coredns")
+    plugin, _, option = name.partition(" ")
+    if plugin not in data["plugins"] or (option and option not in data["plugins"][plugin]):
+        return False
+    since, until = _version.parse(data["since"].get(name)), _version.parse(data["until"].get(name))
+    return (since is None or since <= steps[0]) and (until is None or steps[-1] <= until)
+
+
+def etcd(host: Host, target: Version, release: Release) -> Iterator[Issue]:
+    pod, config = host.node.kubeadm.pod("etcd"), host.cluster.config
+    image = _imageref.parse(pod.image.value) if pod and pod.image else None
+    running, own = _version.parse(image.tag if image else None), _version.known(release.etcd)
+    if not pod or not pod.image or not running or (config and config.external_etcd):
+        return
+    pin = config.etcd_tag if config else None
+    wanted = _version.parse(pin.value) if pin else own
+    snapshot = "Take a snapshot, then upgrade etcd"
+    if wanted and wanted.series > (running.major, running.minor + 1):
+        summary = f"kubeadm {target} would take etcd from {running} to {wanted}, but etcd cannot skip a minor"
+        remedy = f"{snapshot} one minor at a time."
+        yield Issue("blocker", summary, remedy, found=str(running), source=pod.image.source)
+    elif pin and wanted and wanted < own:
+        summary = f"etcd is pinned to {pin.value}, so kubeadm {target} will not move it to {release.etcd}"
+        remedy = "Unless that is meant, take a snapshot and remove etcd.local.imageTag from kubeadm-config."
+        yield Issue("warning", summary, remedy, found=pin.value, expected=release.etcd, source=pin.source)
+    elif wanted and running < _ETCD_SAFE_FOR_3_6 < wanted and wanted.minor > 5 and len(host.cluster.api_servers) > 1:
+        summary = f"a member of etcd {running} may fail to start as {wanted}"
+        remedy = f"{snapshot} to the newest 3.5 first, with the newest patch of the cluster's present minor."
+        yield Issue("warning", summary, remedy, str(running), f"{_ETCD_SAFE_FOR_3_6} or later", pod.image.source)

@@ -1,0 +1,42 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
+"""What a check says when it lacks an answer of the API server."""
+
+from __future__ import annotations
+
+from .._model.fleet import Cluster, Host
+from .._model.issue import ON_A_TREE, Issue, Skip
+
+NO_CONTROL_PLANE = Skip("no control-plane host was read, and a kubelet may not list the cluster")
+BRING_IT_UP = "See cluster-unhealthy, and audit again once the API server answers."
+
+
+def members(cluster: Cluster) -> list[Host]:
+    return [host for host in cluster.hosts if host.node.kubeadm.joined and host.node.role != "etcd"]
+
+
+def unanswered(cluster: Cluster, what: str) -> Issue | Skip:
+    """For something that only an administrator's login can list, such as `the Nodes`."""
+    live = [host for host in members(cluster) if host.node.live]
+    if not live:
+        return ON_A_TREE
+    admins = [host for host in live if host.node.role == "control_plane" or _asked_as_admin(host)]
+    if not admins:
+        return NO_CONTROL_PLANE
+    names = tuple(host.name for host in admins)
+    views = [view for host in admins if (view := host.node.kubeadm.api)]
+    if all(view.problem for view in views):
+        return Issue("unknown", f"{what} could not be listed: the API server was not reached", BRING_IT_UP, hosts=names)
+    reasons = [view.admin_problem.message for view in views if view.admin_problem]
+    reasons += [f"{view.kubeconfig} may not read them" for view in views if view.admin]
+    reason = reasons[0] if reasons else "there is no admin.conf"
+    remedy = "Set lockstep_kubeconfig to an administrator's kubeconfig on a control-plane host."
+    return Issue("unknown", f"{what} could not be listed: {reason}", remedy, hosts=names)
+
+
+def some(names: list[str], limit: int = 5) -> str:
+    """A list that stays short in a large cluster."""
+    return ", ".join(names[:limit]) + (f" and {len(names) - limit} more" if names[limit:] else "")
+
+
+def _asked_as_admin(host: Host) -> bool:
+    return bool(host.node.kubeadm.api and host.node.kubeadm.api.admin)

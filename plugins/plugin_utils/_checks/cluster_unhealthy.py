@@ -1,0 +1,147 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
+"""The check `cluster-unhealthy`."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from .. import _version
+from .._judge.registry import Verdicts, check
+from .._model.base import Source
+from .._model.fleet import Cluster, Host
+from .._model.issue import ON_A_TREE, Issue, Severity
+from .._model.kubeadm import CONTROL_PLANE, MANIFESTS, Api, ApiNode
+from ._api import members, some, unanswered
+
+_LOOK = "Look at `crictl ps -a`, the container's log and `journalctl -u kubelet` on this host."
+# A container that is merely starting, or ended once when its API server restarted, is not stuck.
+_STUCK = ("ErrImagePull", "ImagePullBackOff", "InvalidImageName", "CreateContainerError", "CreateContainerConfigError")
+_CRASHING = ("CrashLoopBackOff", "Error", "OOMKilled", "RunContainerError", "StartError")
+_HEALTH_JOB_FROM = (1, 18)
+
+
+@check("cluster-unhealthy", severity="blocker, warning", scope="cluster")
+def cluster_unhealthy(cluster: Cluster) -> Verdicts:
+    """An API server or etcd is unhealthy, a control-plane pod cannot run, or a Node is not Ready.
+
+    kubeadm upgrades only a healthy control plane, and first runs a Job to prove it. A worker that is not Ready cannot
+    be drained cleanly.
+
+    Fix: repair the component first. While the API server is down, the other checks judge from the files alone.
+    """
+    hosts = members(cluster)
+    for host in hosts:
+        yield from _manifests(host)
+        if host.node.kubeadm.api:
+            yield from _reach(host, host.node.kubeadm.api)
+    if any(not host.node.live for host in hosts):
+        yield ON_A_TREE
+    views = [view for host in hosts if (view := host.node.kubeadm.api)]
+    listed = cluster.api.nodes if cluster.api else None
+    if listed is None and not all(view.problem for view in views):
+        yield unanswered(cluster, "the Nodes")
+    nodes = listed if listed is not None else [view.own_node for view in views if view.own_node]
+    by_node = {host.node.kubeadm.node_name or host.name: host for host in hosts}
+    yield from _not_ready(cluster, nodes, by_node)
+    yield from _pods(cluster, by_node)
+    yield from _no_room(cluster, listed or [])
+
+
+def _manifests(host: Host) -> Iterator[Issue]:
+    kubeadm = host.node.kubeadm
+    for pod in kubeadm.pods:
+        if pod.problem:
+            severity: Severity = "blocker" if pod.problem.certain else "unknown"
+            remedy = "Correct the manifest, or write it anew with `kubeadm init phase`."
+            yield Issue(severity, pod.problem.message, remedy, source=pod.problem.source, hosts=(host.name,))
+    if not kubeadm.api or not any(kubeadm.pod(name) for name in CONTROL_PLANE):
+        return
+    for name in CONTROL_PLANE:
+        found, path = kubeadm.pod(name), f"{MANIFESTS}/{name}.yaml"
+        if found is None or (found.source.file.startswith(f"{MANIFESTS}/") and found.source.file != path):
+            remedy = (
+                f"Put it back, or write it anew with `kubeadm init phase control-plane {name.removeprefix('kube-')}`."
+            )
+            yield Issue("blocker", f"{name}.yaml is missing", remedy, source=Source(path), hosts=(host.name,))
+
+
+def _reach(host: Host, api: Api) -> Iterator[Issue]:
+    own, here = api.own_server, (host.name,)
+    files_only = "; only the files were judged" if api.problem else ""
+    if own and own.down:
+        yield Issue("blocker", f"this host's API server is down{files_only}", _LOOK, found=own.error, hosts=here)
+    elif own and own.failing:
+        etcd = any(name.startswith("etcd") for name in own.failing)
+        summary = "the API server finds etcd unhealthy" if etcd else "this host's API server is not ready"
+        yield Issue("blocker", summary + files_only, _LOOK, found=f"failing: {some(own.failing)}", hosts=here)
+    elif api.problem:
+        # A control plane that cannot reach the cluster's address cannot run kubeadm either.
+        severity: Severity = "blocker" if api.down and host.node.role == "control_plane" else "unknown"
+        remedy = f"Try `kubectl --kubeconfig {api.kubeconfig} get --raw /readyz` on this host, and check any balancer."
+        yield Issue(severity, f"the API server was not reached{files_only}", remedy, api.problem.message, hosts=here)
+    elif own and own.error:
+        yield Issue("unknown", "the health of this host's API server is not known", _LOOK, found=own.error, hosts=here)
+    elif own:
+        yield from _stale(host, own.version)
+
+
+def _stale(host: Host, answered: str | None) -> Iterator[Issue]:
+    running, written = _version.parse(answered), host.cluster.api_servers.get(host.name)
+    if running and written and running != written and not host.node.kubeadm.duplicates:
+        summary = f"the API server runs {running}, but its manifest says {written}"
+        yield Issue("blocker", summary, _LOOK, found=str(running), expected=str(written), hosts=(host.name,))
+
+
+def _speaker(cluster: Cluster) -> tuple[str, ...]:
+    """A Node that is no host of this run is reported on the host that listed it."""
+    return (cluster.admin.name,) if cluster.admin else ()
+
+
+def _not_ready(cluster: Cluster, nodes: list[ApiNode], by_node: dict[str, Host]) -> Iterator[Issue]:
+    groups: dict[tuple[bool, bool], list[str]] = {}
+    for node in nodes:
+        host = by_node.get(node.name)
+        if not node.ready:
+            control_plane = node.control_plane or (host is not None and host.node.role == "control_plane")
+            groups.setdefault((control_plane, host is not None), []).append(node.name)
+    for (control_plane, ours), names in groups.items():
+        kind = "control-plane Node" if control_plane else "Node"
+        yield Issue(
+            "blocker" if control_plane else "warning",
+            f"the {kind} is not Ready" if ours else f"a {kind} outside this run is not Ready",
+            "See why with `kubectl describe node`, and `journalctl -u kubelet` on it. Delete a Node that is gone.",
+            found=None if ours else some(names),
+            hosts=tuple(by_node[name].name for name in names) if ours else _speaker(cluster),
+        )
+
+
+def _pods(cluster: Cluster, by_node: dict[str, Host]) -> Iterator[Issue]:
+    for pod in (cluster.api.pods or []) if cluster.api else []:
+        if pod.stopped not in _STUCK and not (pod.stopped in _CRASHING and pod.restarts > 1):
+            continue
+        host = by_node.get(pod.node or "")
+        own = host.node.kubeadm.api.own_server if host and host.node.kubeadm.api else None
+        # The API server has been asked itself, and a pod's status lags.
+        if own and (own.down or own.failing or (own.version and pod.component == "kube-apiserver")):
+            continue
+        yield Issue(
+            "blocker",
+            f"{pod.component} does not run" + ("" if host else f" on the Node {pod.node}"),
+            _LOOK,
+            found=pod.stopped,
+            hosts=(host.name,) if host else _speaker(cluster),
+        )
+
+
+def _no_room(cluster: Cluster, nodes: list[ApiNode]) -> Iterator[Issue]:
+    """kubeadm skips its Job when every Node is cordoned, but it does not look at taints."""
+    if cluster.target is None or cluster.target.series < _HEALTH_JOB_FROM or cluster.half_done:
+        return
+    open_nodes = [node for node in nodes if not node.cordoned]
+    if any(node.ready for node in open_nodes) and not any(node.schedulable for node in open_nodes):
+        yield Issue(
+            "blocker",
+            "no Node can run kubeadm's health-check Job: all are tainted or cordoned",
+            "Lift the taints of one Node for the upgrade, or pass --ignore-preflight-errors=CreateJob.",
+            hosts=_speaker(cluster),
+        )

@@ -1,0 +1,44 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
+"""The check `drain-blocked`."""
+
+from __future__ import annotations
+
+from .._judge.registry import Verdicts, check
+from .._model.fleet import Cluster
+from .._model.issue import Issue
+from .._model.kubeadm import Budget
+from ._api import members, some, unanswered
+
+
+@check("drain-blocked", severity="warning", scope="cluster")
+def drain_blocked(cluster: Cluster) -> Verdicts:
+    """A PodDisruptionBudget allows no eviction.
+
+    An upgrade drains each node. The drain of a node with such a pod waits until it times out, and leaves the node
+    cordoned.
+
+    Fix: add a replica, repair the pods that are not ready, or relax the budget for the upgrade.
+
+    Quiet: there is no target, or the budget covers no pod that it would keep.
+    """
+    if cluster.target is None or not members(cluster):
+        return
+    if cluster.api is None or cluster.api.budgets is None:
+        yield unanswered(cluster, "the disruption budgets")
+        return
+    closed = [budget for budget in cluster.api.budgets if _keeps_a_pod(budget)]
+    if closed:
+        names = [budget.name for budget in closed]
+        yield Issue(
+            "warning",
+            f"no eviction is allowed by the disruption budget{'s' if names[1:] else ''} {some(names, 3)}",
+            "Add a replica, repair the pods that are not ready, or relax the budget. `kubectl get pdb -A` lists them.",
+            found=some([f"{one.name} ({one.healthy} healthy, {one.needed} needed)" for one in closed], 20),
+            hosts=(cluster.admin.name,) if cluster.admin else (),
+        )
+
+
+def _keeps_a_pod(budget: Budget) -> bool:
+    if budget.healthy:
+        return True
+    return budget.pods > 0 and budget.needed > 0 and budget.unhealthy_policy != "AlwaysAllow"

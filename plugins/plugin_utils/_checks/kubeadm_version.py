@@ -1,0 +1,89 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
+"""The check `kubeadm-version`."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from .. import _version
+from .._data import kubeadm as releases
+from .._judge.registry import Verdicts, check
+from .._model.fleet import Host
+from .._model.issue import Issue, Severity
+from .._version import Version
+from . import _addons
+from ._kubeadm_faults import known_faults
+
+
+@check("kubeadm-version", severity="blocker, warning")
+def kubeadm_version(host: Host) -> Verdicts:
+    """The installed kubeadm cannot perform the step, or the target's would fail on something in this cluster.
+
+    kubeadm works on its own minor and the one before, and upgrades only to its own. Some releases have known faults,
+    and each can take only certain versions of CoreDNS and etcd along.
+
+    Fix: install the kubeadm of the target, or do what the finding says about the fault.
+
+    Quiet: kubeadm simply has not been upgraded yet, or kubespray will install its own.
+    """
+    node, target, version = host.node, host.wanted.target, host.cluster.version
+    if node.role == "etcd":
+        return
+    sprayed = node.kubespray is not None or (node.kubelet is not None and node.kubelet.layout == "kubespray")
+    if not sprayed:
+        yield from _installed(host)
+    if not node.kubeadm.joined:
+        yield from _other_version_given(host)
+        return
+    # upgrade-path reports a step that cannot be taken at all.
+    if target is None or (version and not version.minor <= target.minor <= version.minor + 1):
+        return
+    if version == target == host.kubelet_version:
+        return
+    yield from known_faults(host, target)
+    release = releases.release(target)
+    # kubespray brings its own CoreDNS and etcd.
+    if release and not sprayed:
+        yield from _addons.etcd(host, target, release)
+        if host is host.cluster.admin and host.cluster.api:
+            yield from _addons.coredns(host.cluster.api, target, release)
+
+
+def _installed(host: Host) -> Iterator[Issue]:
+    kubeadm, target, version = host.node.kubeadm, host.wanted.target, host.cluster.version
+    installed, wanted = _version.parse(kubeadm.version), target or version
+    if installed is None:
+        if kubeadm.binary:
+            yield Issue("unknown", f"{kubeadm.binary} does not tell its version", "Run `kubeadm version` on the host.")
+        return
+    if wanted is None:
+        return
+    ahead = installed.minor - wanted.minor
+    if kubeadm.joined and target and ahead > 0:
+        # A worker's `upgrade node` applies no version policy, but edits the kubelet's files for its own minor.
+        fails = ahead > 1 or host.node.role == "control_plane"
+        yield _issue("blocker" if fails else "warning", installed, f"is for upgrades to {installed.short}", target)
+    elif ahead > 1:
+        severity: Severity = "warning" if kubeadm.joined else "blocker"
+        yield _issue(severity, installed, f"refuses a cluster at {wanted.short}", wanted)
+    elif not kubeadm.joined and ahead and not (version and installed.series == version.series):
+        yield _issue("warning", installed, f"would set this host up for {installed.short}", wanted)
+
+
+def _issue(severity: Severity, installed: Version, trouble: str, wanted: Version) -> Issue:
+    remedy = f"Install kubeadm {wanted}."
+    return Issue(severity, f"kubeadm {installed} {trouble}", remedy, found=str(installed), expected=str(wanted))
+
+
+def _other_version_given(host: Host) -> Iterator[Issue]:
+    given, target = host.node.kubeadm.given, host.wanted.target
+    named = _version.parse(given.version.value) if given and given.version else None
+    if given and given.version and named and target and named.series != target.series and not host.cluster.version:
+        yield Issue(
+            "blocker",
+            f"`kubeadm init` would create {named}, but the target is {target}",
+            "Make kubernetesVersion and lockstep_target_version agree.",
+            found=str(named),
+            expected=str(target),
+            source=given.version.source,
+        )

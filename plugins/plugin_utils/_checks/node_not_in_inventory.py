@@ -1,0 +1,59 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
+"""The check `node-not-in-inventory`."""
+
+from __future__ import annotations
+
+from .._judge.registry import Verdicts, check
+from .._model.fleet import Cluster
+from .._model.issue import Issue, Skip
+from .._model.kubeadm import ApiNode
+from ._api import members, some, unanswered
+
+_LEFT_OUT = Skip("some Nodes are hosts that this run did not read")
+
+
+@check("node-not-in-inventory", severity="warning", scope="cluster")
+def node_not_in_inventory(cluster: Cluster) -> Verdicts:
+    """The cluster has a Node that the inventory lacks.
+
+    Nobody audits or upgrades that node. Its kubelet falls behind until kubeadm refuses the next upgrade, and it may be
+    the one that gets kubeadm's health-check Job.
+
+    Fix: add the host to the inventory, or delete a Node that is gone.
+
+    Quiet: `--limit` or `lockstep_hosts` left the host out, or it could not be read.
+    """
+    if not members(cluster):
+        return
+    if cluster.api is None or cluster.api.nodes is None:
+        verdict = unanswered(cluster, "the Nodes")
+        # cluster-unhealthy reports the unknown.
+        yield from [verdict] if isinstance(verdict, Skip) else []
+        return
+    read = {host.node.kubeadm.node_name or (host.node.kubeadm.hostname or host.name).lower() for host in cluster.hosts}
+    unread = [node for node in cluster.api.nodes if node.name not in read]
+    left_out = {_stem(name) for name in cluster.left_out}
+    missing = [node.name for node in unread if left_out.isdisjoint(_names(node))]
+    # An inventory's name need not be the Node's, so each host that matches no Node may be any of them.
+    unmatched = len(left_out.difference(*map(_names, unread)))
+    count = len(missing) - unmatched
+    if len(unread) > max(count, 0):
+        yield _LEFT_OUT
+    if count > 0:
+        nodes = "a Node" if count == 1 else f"{count} Nodes"
+        yield Issue(
+            "warning",
+            f"the inventory lacks {nodes} of the cluster{', among' if unmatched else ':'} {some(missing, 3)}",
+            "Add each to the inventory, or run `kubectl delete node` for one that is gone.",
+            found=some(missing, 50),
+            hosts=(cluster.admin.name,) if cluster.admin else (),
+        )
+
+
+def _names(node: ApiNode) -> set[str]:
+    return {_stem(name) for name in (node.name, *node.addresses)}
+
+
+def _stem(name: str) -> str:
+    """A host's name without its domain; an address stays whole."""
+    return name if name.replace(".", "").isdigit() else name.lower().partition(".")[0]

@@ -1,0 +1,89 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
+"""The check `upgrade-path`."""
+
+from __future__ import annotations
+
+from .. import _version
+from .._data import kubeadm as releases
+from .._data.load import HOW_TO_ADD
+from .._judge.registry import Verdicts, check
+from .._model.fleet import Cluster
+from .._model.issue import ON_A_TREE, Issue
+from .._version import Version
+from ._api import BRING_IT_UP, members
+
+_MAX_STEPS = 12
+
+
+@check("upgrade-path", severity="blocker", scope="cluster")
+def upgrade_path(cluster: Cluster) -> Verdicts:
+    """The target skips a minor release, or lies behind the cluster.
+
+    kubeadm moves a cluster one minor at a time, and `--force` does not change that. Downgrades are not supported.
+
+    Fix: upgrade through each minor in turn, with an audit before each step. The finding lists the steps.
+
+    Quiet: an upgrade to this target is half done. A target that is newer than the release data is unknown.
+    """
+    target = cluster.target
+    if target is None:
+        return
+    if cluster.version:
+        blockers = list(_blockers(cluster, cluster.version, target))
+        yield from blockers
+        if blockers:
+            return
+    elif any(host.node.live or host.node.role == "control_plane" for host in members(cluster)):
+        yield Issue("unknown", "the cluster's version could not be learned from the API or a manifest", BRING_IT_UP)
+    elif members(cluster):
+        yield ON_A_TREE
+    if target.series > releases.newest_series():
+        newest = Version(*releases.newest_series()).short
+        summary = f"Kubernetes {target.short} is newer than the release data, which ends at {newest}"
+        yield Issue("unknown", summary, f"To learn what it removes and needs, {HOW_TO_ADD}.", found=str(target))
+
+
+def _blockers(cluster: Cluster, oldest: Version, target: Version) -> Verdicts:
+    newest = max([oldest, *cluster.api_servers.values()])
+    stored = cluster.api.stored.version if cluster.api and cluster.api.stored else None
+    recorded = _version.parse(stored.value) if stored else None
+    if target < newest:
+        yield Issue(
+            "blocker",
+            f"the target {target} lies behind the cluster, which has an API server at {newest}",
+            f"Choose {newest} or a later release. Only a restore from a backup takes a cluster back.",
+            found=str(target),
+            expected=f"{newest} or later",
+        )
+    elif _skips(oldest, target):
+        steps = _steps(oldest, target)
+        yield Issue(
+            "blocker",
+            f"{oldest} cannot go to {target} in one step",
+            f"Upgrade one minor at a time, and audit before each: {' -> '.join([str(oldest), *steps])}.",
+            found=str(oldest),
+            expected=steps[0],
+        )
+    elif stored and recorded and _skips(recorded, target):
+        yield Issue(
+            "blocker",
+            f"the stored configuration says {recorded}, which kubeadm {target.short} refuses to upgrade from",
+            f"The API servers are at {oldest}. Set kubernetesVersion to v{oldest} with "
+            "`kubectl -n kube-system edit configmap kubeadm-config`.",
+            found=str(recorded),
+            expected=str(oldest),
+            source=stored.source,
+        )
+
+
+def _skips(start: Version, target: Version) -> bool:
+    return target.series > (start.major, start.minor + 1)
+
+
+def _steps(start: Version, target: Version) -> list[str]:
+    last = target.minor - 1 if target.major == start.major else max(releases.newest_series()[1], start.minor + 1)
+    steps = []
+    for minor in range(start.minor + 1, last + 1)[:_MAX_STEPS]:
+        patch = releases.newest_patch((start.major, minor))
+        steps.append(str(patch) if patch and patch.patch else f"{start.major}.{minor}")
+    return [*steps, *(["..."] if last - start.minor > _MAX_STEPS else []), str(target)]
