@@ -17,8 +17,9 @@ class ActionModule(Action):
     _requires_connection = False
 
     def perform(self, task: Task) -> Json:
-        given = parse_options({name: task.args[name] for name in _FOR_ALL_HOSTS if name in task.args})
-        # One task cannot ask every node's registries: that is the audit role's second trip.
-        result = verdict.conclude(task, replace(given, probe_images=False, probe_packages=False))
+        with verdict.reporting_bad_input(task):
+            given = parse_options({name: task.args[name] for name in _FOR_ALL_HOSTS if name in task.args})
+            # One task cannot ask every node's registries: that is the audit role's second trip.
+            result = verdict.conclude(task, replace(given, probe_images=False, probe_packages=False))
         del result["nodes"]
-        return {**result, "failed": result.pop("fails")}
+        return {"failed": result.pop("fails"), **result}

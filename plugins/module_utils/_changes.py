@@ -3,7 +3,7 @@
 
 from typing import Any, Callable, Dict
 
-from . import _drain, _rollback, _transaction
+from . import _drain, _rollback, _transaction, _upgrade
 
 Json = Dict[str, Any]
 
@@ -12,6 +12,9 @@ _OPERATIONS: Dict[str, Callable[[Json], Json]] = {
     "undo": _rollback.undo,
     "drain": _drain.drain,
     "uncordon": _drain.uncordon,
+    "upgrade_progress": _upgrade.progress,
+    "upgrade_note": _upgrade.note,
+    "upgrade_kubeadm": _upgrade.kubeadm,
 }
 
 

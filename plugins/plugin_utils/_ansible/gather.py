@@ -9,6 +9,8 @@ from dataclasses import dataclass, replace
 
 from .._errors import BadInput
 from .._judge.fleet import Fleet, Member, build_fleet
+from .._judge.wanted import is_bare_minor
+from .._model.fleet import Host
 from .._model.node import Node
 from .._model.options import Options
 from .._report import saved
@@ -59,9 +61,27 @@ def gather(task: Task, overrides: Options | None = None) -> Gathered:
     _raise_bad_input(readings)
     if task.options.from_reports:
         return _from_reports(task, readings)
-    members = [(reading.node, _overlay(reading.options, overrides)) for reading in readings.values() if reading.node]
+    members = [(one.node, _overlay(one.options, overrides)) for one in readings.values() if one.node]
     left_out = [host for host in plain(task.variables["groups"]["all"]) if host not in readings]
     return Gathered(build_fleet(members, time.time(), left_out), _without_limit(task) or list(readings))
+
+
+def gather_for_change(task: Task, overrides: Options | None = None) -> Gathered:
+    gathered = gather(task, overrides)
+    if gathered.from_reports:
+        raise BadInput("lockstep_from_reports judges saved nodes, which cannot be changed: use it with the audit")
+    for host in gathered.fleet.judged:
+        if (text := host.options.target_version) and is_bare_minor(text):
+            raise BadInput(
+                f"lockstep_target_version is {text}: only an audit assumes a patch. "
+                f"Give the whole version, such as {host.wanted.target}."
+            )
+    return gathered
+
+
+def alone(host: Host) -> Host:
+    """A host without the rest of its cluster, which its fork need not load."""
+    return replace(host, cluster=replace(host.cluster, hosts=[], admin=None, api=None, left_out=[]))
 
 
 def _not_read(host: str) -> Reading:
@@ -88,7 +108,7 @@ def _from_reports(task: Task, readings: dict[str, Reading]) -> Gathered:
     found = saved.load(task.options.from_reports)
     asked = {host: reading.options for host, reading in readings.items() if reading.node is None}
     # One host's variables say nothing of another's, unless all hosts have them.
-    common = _common([*filter(None, asked.values())] or [task.options])
+    common = _common([*asked.values()] or [task.options])
     members: list[Member] = [
         (node, _overlay(options, asked.get(name) or common, keep=_OF_THE_READING))
         for name, (node, options) in found.nodes.items()

@@ -5,8 +5,8 @@ from __future__ import annotations
 
 from .._report.text import host_list
 from . import host_steps, outcomes
-from .fleet_steps import batches, gather_for_change
-from .gather import play_hosts
+from .gather import gather, play_hosts
+from .planning import batches
 from .task import Json, Task
 from .verdict import say
 
@@ -30,7 +30,7 @@ def preview(task: Task) -> Json:
 
 
 def plan(task: Task) -> Json:
-    hosts = gather_for_change(task).fleet.hosts
+    hosts = gather(task).fleet.hosts
     task.store.put("planned", "", True)
     return {**batches([host for host in hosts if task.store.get("change", host.name)]), "drained_by": {}}
 

@@ -51,12 +51,13 @@ def repair(task: Task, host: Host, evidence: Evidence, *fixes: Fix, login: dict[
     draft = survey.settle(task, evidence, plan)
     if isinstance(draft, CannotRepair):
         raise draft
-    if draft.empty:
+    request = to_request(draft, uuid.uuid4().hex)
+    if request is None:
         return host_steps.result_of(outcomes.outcome("unchanged", message="Nothing to change."))
     if unsafe := unsafe_restarts(draft, judge_host(draft.host)):
         reply = outcomes.outcome("refused", draft.changes, "; ".join(unsafe.values()))
     else:
-        reply = {**host_steps.change(task, "apply", to_request(draft, uuid.uuid4().hex)), "changes": draft.changes}
+        reply = {**host_steps.change(task, "apply", request), "changes": draft.changes}
     if reply["outcome"] == "refused":
         reply["warnings"] = [f"{task.host} was not changed: {reply['message']}"]
     result = host_steps.result_of(reply)

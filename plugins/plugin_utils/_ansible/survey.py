@@ -5,7 +5,7 @@ from __future__ import annotations
 
 import time
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import TypeVar
 
@@ -34,7 +34,7 @@ NEEDS_ROOT = "reading it needs root, so run with --become or set ansible_become"
 @dataclass(frozen=True)
 class Reading:
     node: Node | None = None  # None with lockstep_from_reports, and after bad input
-    options: Options | None = None
+    options: Options = field(default_factory=Options)
     bad_input: str | None = None
 
 
@@ -70,10 +70,8 @@ def read_and_keep(task: Task) -> Node:
         task.store.put("reading", task.host, Reading(bad_input=str(error)))
         raise
     except (NodeError, AnsibleConnectionFailure) as error:
-        why = _without_host(str(error), task)
-        task.store.put(
-            "reading", task.host, Reading(Node(task.host, read_at=time.time(), unreachable=why), task.options)
-        )
+        unread = Node(task.host, read_at=time.time(), unreachable=_without_host(str(error), task))
+        task.store.put("reading", task.host, Reading(unread, task.options))
         raise
     keep(task, node, evidence)
     return node

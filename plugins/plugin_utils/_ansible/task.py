@@ -6,6 +6,7 @@ from __future__ import annotations
 import datetime
 import os
 from collections.abc import Callable, Mapping
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -75,7 +76,8 @@ class Task:
             if not self._is_local:
                 raise BadInput(f"lockstep_root must be an absolute path on the host, not {root!r}")
             values["root"] = os.path.abspath(os.path.expanduser(root))
-        return _options.parse_options(values, self.host, self.groups)
+        patches = _options.patch_folder(self.setting("kubeadm_options", _options.words, []))
+        return replace(_options.parse_options(values, self.host, self.groups), kubeadm_patches=patches)
 
     @property
     def _is_local(self) -> bool:

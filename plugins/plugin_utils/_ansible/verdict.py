@@ -6,6 +6,7 @@ from __future__ import annotations
 import contextlib
 import difflib
 import time
+from collections.abc import Iterator
 from dataclasses import replace
 
 from ansible import constants
@@ -26,23 +27,22 @@ from .task import Json, Task
 
 _ALWAYS = ("node-unreachable", "repair-interrupted")
 # Read elsewhere than in _options.
-_OTHER_VARIABLES = ("hosts", "registry_auth", "report", "drain_options", "drain_timeout")
+_OTHER_VARIABLES = (
+    *("hosts", "registry_auth", "report", "drain_options", "drain_timeout"),
+    *("kubeadm_options", "kubeadm_apply_options", "before_node", "after_node", "upgrade_phase"),
+)
 
 
-def conclude(task: Task, overrides: Options | None = None, role: str | None = None) -> Json:
-    """With `role`, only that role's checks can fail the run."""
-    try:
-        require_whole_fleet(task)
-        gathered = gather(task, overrides)
-    except BadInput as error:
-        write_refusal(task, error)
-        raise
+def conclude(task: Task, overrides: Options | None = None, role: str | None = None, at_least: str = "never") -> Json:
+    """With `role`, only that role's checks can fail the run. `at_least` overrules a laxer lockstep_fail_on."""
+    require_whole_fleet(task)
+    gathered = gather(task, overrides)
     judgement = judge(gathered.fleet)
     if not gathered.vouched_for:
         _doubt_completeness(judgement)
     report = document.build_report(judgement, gathered.inventory, _misspelt(task))
     report["repairs"] = outcomes.summary(task.store, play_hosts(task))
-    report["failed"] = _fails(task, judgement, role) or any(map(outcomes.went_wrong, report["repairs"]))
+    report["failed"] = _fails(task, judgement, role, at_least) or any(map(outcomes.went_wrong, report["repairs"]))
     edits = [seen.issue.inventory_edit for seen in judgement.observations if seen.issue.inventory_edit and seen.counts]
     patch = make_patch(list(dict.fromkeys(edits))) if edits else None
     if patch:
@@ -53,12 +53,17 @@ def conclude(task: Task, overrides: Options | None = None, role: str | None = No
     return _registered(report)
 
 
-def write_refusal(task: Task, error: BadInput) -> None:
+@contextlib.contextmanager
+def reporting_bad_input(task: Task) -> Iterator[None]:
     """An earlier `ready` must not be left standing in the report folder."""
-    with contextlib.suppress(BadInput):
-        if folder := task.setting("report_dir", _options.text):
-            report = document.build_report(Judgement(build_fleet([], time.time())))
-            write_all(folder, {**report, "notes": [str(error)]})
+    try:
+        yield
+    except BadInput as error:
+        with contextlib.suppress(BadInput):
+            if folder := task.setting("report_dir", _options.text):
+                report = document.build_report(Judgement(build_fleet([], time.time())))
+                write_all(folder, {**report, "notes": [str(error)]})
+        raise
 
 
 def say(text: str) -> None:
@@ -78,12 +83,12 @@ def _doubt_completeness(judgement: Judgement) -> None:
     ]
 
 
-def _fails(task: Task, judgement: Judgement, role: str | None) -> bool:
+def _fails(task: Task, judgement: Judgement, role: str | None, at_least: str) -> bool:
     among = [seen for seen in judgement.observations if not role or role == seen.check.role or seen.check.id in _ALWAYS]
     if task.check_mode and (foreseen := outcomes.foreseen(task.store, play_hosts(task))):
         # Check mode fails where the real run would: on what the planned repairs leave.
         among = [seen for seen in among if seen.check.id not in foreseen.get(seen.host.name, ())]
-    return document.fails(judgement, among)
+    return document.fails(judgement, among, at_least)
 
 
 def _misspelt(task: Task) -> list[str]:

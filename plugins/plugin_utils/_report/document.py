@@ -22,6 +22,7 @@ Json = dict[str, Any]
 
 SCHEMA_VERSION = 1
 SEVERITIES = ("blocker", "unknown", "warning", "info")
+_FAILING = {"never": (), "blocker": ("blocker", "unknown"), "warning": ("blocker", "unknown", "warning")}
 NO_HOST = "No Kubernetes host was found: none has a kubelet, and none is in a group such as kube_node."
 
 
@@ -59,14 +60,15 @@ def build_report(judgement: Judgement, inventory: Sequence[str] = (), notes: Ite
     }
 
 
-def fails(judgement: Judgement, among: Collection[Observation] | None = None) -> bool:
+def fails(judgement: Judgement, among: Collection[Observation] | None = None, at_least: str = "never") -> bool:
     """Whether lockstep_fail_on fails the run, for all observations or only for some."""
-    hosts = judgement.fleet.hosts
-    if not judgement.fleet.clusters and (not hosts or any(host.options.fail_on != "never" for host in hosts)):
-        return True
-    failing = {"blocker": ("blocker", "unknown"), "warning": ("blocker", "unknown", "warning"), "never": ()}
-    observations = judgement.observations if among is None else among
-    return any(seen.counts and seen.issue.severity in failing[seen.host.options.fail_on] for seen in observations)
+    floor, hosts = _FAILING[at_least], judgement.fleet.hosts
+    if not judgement.fleet.clusters:
+        return bool(floor) or not hosts or any(host.options.fail_on != "never" for host in hosts)
+    return any(
+        seen.counts and seen.issue.severity in (*floor, *_FAILING[seen.host.options.fail_on])
+        for seen in (judgement.observations if among is None else among)
+    )
 
 
 def timestamp(seconds: float) -> str:

@@ -1,8 +1,8 @@
 ---
 - name: Judge the fleet
   lockstep.k8s.fleet_step:
-    step: report
-    scope: "{{ _lockstep_scope }}"
+    step: "{{ _lockstep_reporter | default('report') }}"
+    scope: "{{ _lockstep_scope | default('') }}"
   register: lockstep_report
   run_once: true
   any_errors_fatal: true

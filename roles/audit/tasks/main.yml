@@ -10,5 +10,3 @@
 
     - name: Conclude
       ansible.builtin.import_tasks: conclude.yml
-      vars:
-        _lockstep_scope: ""

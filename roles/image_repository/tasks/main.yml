@@ -1,5 +1,5 @@
 ---
 - name: Reconcile this role's checks
-  ansible.builtin.import_tasks: ../../reconcile/tasks/run.yml
+  ansible.builtin.import_tasks: ../../reconcile/tasks/main.yml
   vars:
     _lockstep_scope: image_repository

@@ -1,8 +1,8 @@
 ---
 - name: Plan the repairs
   lockstep.k8s.fleet_step:
-    step: plan
-    scope: "{{ _lockstep_scope }}"
+    step: "{{ _lockstep_planner | default('plan') }}"
+    scope: "{{ _lockstep_scope | default('') }}"
   register: _lockstep_plan
   run_once: true
   any_errors_fatal: true

@@ -1,0 +1,104 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
+"""Order the visits of a kubeadm upgrade as Kubernetes documents it, less those that are done."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from .. import _version
+from .._errors import BadInput
+from .._model.fleet import Cluster, Host
+from .._report.text import host_list
+from .._version import Version
+
+Progress = Mapping[str, str]  # a host's noted steps, each begun or done
+
+CONTROL_PLANE = "control_plane"
+KUBELET = "kubelet"
+
+
+@dataclass(frozen=True)
+class Visit:
+    host: Host
+    phase: str
+    kubeadm: str | None  # the command of `kubeadm upgrade`, if it is still to run
+
+    def describe(self) -> str:
+        target = self.host.wanted.target
+        steps = [f"install kubeadm {target}", f"kubeadm upgrade {self.kubeadm}"] if self.kubeadm else []
+        if self.phase == KUBELET:
+            steps += ["drain", f"install kubelet {target}", "wait until Ready", "uncordon"]
+        return ", ".join(steps) or "finish"
+
+
+def require_upgradable(cluster: Cluster) -> None:
+    """Refuse what no repair can put right, before anything is changed."""
+    if cluster.target is None:
+        raise BadInput("kubeadm_upgrade needs lockstep_target_version, such as 1.34.3")
+    reasons = {host.name: _why_not(host) for host in _members(cluster)}
+    for reason in filter(None, reasons.values()):
+        raise BadInput(f"{host_list([name for name in reasons if reasons[name] == reason])}: {reason}")
+    read = {host.node.kubeadm.node_name for host in cluster.hosts}
+    others = [
+        node for node in (cluster.api and cluster.api.nodes) or () if node.control_plane and node.name not in read
+    ]
+    if behind := [node.name for node in others if _version.parse(node.kubelet_version) != cluster.target]:
+        raise BadInput(f"every control plane goes before any kubelet, and this run leaves out {host_list(behind)}")
+
+
+def visits(cluster: Cluster, progress: Mapping[str, Progress]) -> list[Visit]:
+    """Every control plane first; then their kubelets; then the workers."""
+    target = cluster.target
+    if target is None or not _members(cluster):
+        return []
+    if cluster.admin is None:
+        raise BadInput(f"no host of this run may drain the nodes of {cluster.name}: include a control-plane host")
+    control_planes = [host for host in _members(cluster) if host.node.role == "control_plane"]
+    # A run that was cut off goes on where `apply` began.
+    control_planes.sort(key=lambda host: ("apply" not in progress[host.name], not _serves(host, target)))
+    stored = cluster.config.version if cluster.config else None
+    applied = stored is not None and _version.parse(stored.value) == target
+    found = []
+    for host in control_planes:
+        steps = progress[host.name]
+        applies = host is control_planes[0] and (not applied or steps.get("apply") == "begun")
+        ran = not applies and _serves(host, target) and _kubeadm_ran(host, target, steps)
+        if not ran or steps.get(CONTROL_PLANE) == "begun":
+            found.append(Visit(host, CONTROL_PLANE, None if ran else "apply" if applies else "node"))
+    for host in (*control_planes, *(host for host in _members(cluster) if host.node.role == "worker")):
+        steps = progress[host.name]
+        if not _runs(host, target) or steps.get(KUBELET) == "begun":
+            ran = host in control_planes or _kubeadm_ran(host, target, steps)
+            found.append(Visit(host, KUBELET, None if ran else "node"))
+    return found
+
+
+def _why_not(host: Host) -> str | None:
+    node = host.node
+    if not node.live:
+        return "lockstep_root is set, and a tree cannot be upgraded"
+    if node.kubelet and node.kubelet.layout == "kubespray":
+        return "kubespray manages this, so upgrade with its upgrade-cluster.yml, after lockstep.k8s.kubespray_preflight"
+    if not (node.packages and {"kubeadm", "kubelet"} <= node.packages.installed.keys()):
+        return "kubeadm and the kubelet are not both from packages, so kubeadm_upgrade cannot install new ones"
+    return None
+
+
+def _members(cluster: Cluster) -> list[Host]:
+    return [host for host in cluster.hosts if host.node.kubeadm.joined and host.node.role != "etcd"]
+
+
+def _serves(host: Host, target: Version) -> bool:
+    return host.cluster.api_servers.get(host.name) == target
+
+
+def _runs(host: Host, target: Version) -> bool:
+    running = host.node.kubelet.running if host.node.kubelet else None
+    return host.kubelet_version == target and running is not None and _version.parse(running.version) == target
+
+
+def _kubeadm_ran(host: Host, target: Version, steps: Progress) -> bool:
+    """With nothing noted, the upgrade was made by hand, and the kubelet is its last step."""
+    noted = [steps[command] for command in ("apply", "node") if command in steps]
+    return "done" in noted if noted else not steps and _runs(host, target)
