@@ -5,6 +5,8 @@ from __future__ import annotations
 
 import posixpath
 
+from ..module_utils._running import CRI_SOCKETS
+
 DEFAULT = "unix:///run/containerd/containerd.sock"
 DOCKERSHIM = "unix:///var/run/dockershim.sock"
 
@@ -20,6 +22,11 @@ def socket_path(endpoint: str) -> str | None:
         return None
     path = posixpath.normpath("/" + path.lstrip("/"))
     return path.removeprefix("/var") if path.startswith("/var/run/") else path
+
+
+def is_usual(endpoint: str) -> bool:
+    """Whether this is one of the sockets that kubeadm looks for, and a Node's `sockets` would list."""
+    return socket_path(endpoint) in CRI_SOCKETS
 
 
 def same(one: str, other: str) -> bool:

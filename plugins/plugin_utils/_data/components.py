@@ -27,6 +27,7 @@ class FlagsFileEdit:
     """What `kubeadm upgrade` to one minor does to kubeadm-flags.env."""
 
     takes_out: str
+    parses: bool = True
     into_instance_config: bool = False
     empty_fails_before: str | None = None
 
@@ -79,9 +80,9 @@ def kubelet_depends_on(name: str, series: Series, dockershim: bool) -> bool:
     return row is not None and series < known(row["until"]).series and (dockershim or not row.get("dockershim"))
 
 
-def is_generated(tool: Literal["kubeadm", "kubespray"], name: str) -> bool:
-    """Whether the tool wrote this flag unasked, and so drops it in time."""
-    return name in _data()["generated_flags"][tool]
+def is_kubeadms_own(name: str) -> bool:
+    """Whether kubeadm wrote this control-plane flag unasked, and so drops it in time."""
+    return name in _data()["generated_by_kubeadm"]
 
 
 def gate_refusal(component: str, name: str, enabled: bool, series: Series) -> Refusal | None:

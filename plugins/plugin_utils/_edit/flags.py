@@ -9,7 +9,7 @@ from dataclasses import replace
 
 from .._data import components
 from .._errors import CannotRepair
-from .._model.kubelet import KUBEADM_VARIABLE
+from .._model.kubelet import FLAGS_FILE, KUBEADM_VARIABLE
 from .._read import unitwords
 from .._read.files import Edits, Files
 from .._read.flags import Token, flag_name, tokens
@@ -58,6 +58,21 @@ def change_flag(files: Files, service_name: str, flag: str, change: Callable[[st
         value = change(token.value or "")
         edits.update(_remove(now, service, token) if value is None else _set(now, service, token, value))
     raise CannotRepair(f"{service_name}.service has --{flag_name(flag)} more than {MAX_OCCURRENCES} times")
+
+
+def add_to_flags_file(files: Files, word: str) -> Edits:
+    """Add a word to a kubeadm-flags.env that is in kubeadm's form, whether or not a unit loads it."""
+    data = files.get(FLAGS_FILE).data
+    line = re.fullmatch(rb"(\s*" + KUBEADM_VARIABLE.encode() + rb'=("?)([^"\n\r]*))\2\s*', data)
+    if line is None or not is_plain(word):
+        raise CannotRepair(f"{FLAGS_FILE} is not in the form that kubeadm writes: add {word} by hand")
+    added = (" " if line[3].strip() else "") + word
+    return {FLAGS_FILE: line[1] + added.encode() + data[line.end(1) :]}
+
+
+def is_plain(word: str) -> bool:
+    """Whether a word needs no quoting, and so may stand in kubeadm-flags.env."""
+    return word.isprintable() and not re.search(r"""[\s"'\\]""", word)
 
 
 def _occurrences(service: Service, name: str) -> list[Token]:
@@ -114,7 +129,7 @@ def _places_to_add(files: Files, service: Service, word: str) -> Iterator[tuple[
     if service.command is None:
         return
     named = [name for name in map(unitwords.lone_variable, service.command.words) if name in service.variables]
-    kubeadm_reads_it = not re.search(r"""[\s"'\\]""", word)
+    kubeadm_reads_it = is_plain(word)
     named.reverse()  # the last is the one meant for the user's own flags
     for name in sorted(named, key=lambda name: name not in (KUBEADM_VARIABLE, "KUBELET_ARGS")):
         source = service.variables[name].source if name else None

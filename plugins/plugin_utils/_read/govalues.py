@@ -41,7 +41,9 @@ def fits_field(kind: str, value: Any) -> bool:
     if outer in ("list", "map"):
         if not isinstance(value, list if outer == "list" else dict):
             return False
-        return not inner or all(fits_field(inner, each) for each in (value if outer == "list" else value.values()))
+        return not inner or all(
+            fits_field(inner, each) for each in (value.values() if isinstance(value, dict) else value)
+        )
     if kind == "int":
         return type(value) is int or (type(value) is float and value.is_integer())
     return isinstance(value, bool) if kind == "bool" else isinstance(value, str) and fits_flag(kind, value)

@@ -22,6 +22,7 @@ from .systemd import Service, read_service
 
 DOCKERSHIM_GONE: Series = (1, 24)
 ENDPOINT_IN_CONFIG: Series = (1, 27)
+_MAX_IGNORED = 20
 _CONFIG_DIR_ALPHA = ((1, 28), (1, 29))
 
 
@@ -87,7 +88,8 @@ def _with_settings(kubelet: Kubelet, service: Service, evidence: Evidence, joine
         overridden_by=service.command.line.source if lost and service.command else None,
         lost=lost,
         displaced=_displaced(service, evidence, kubelet),
-        ignored=service.ignored[:20],
+        ignored=service.ignored[:_MAX_IGNORED],
+        unknown_flags=_refused_flags(evidence, kubelet.binary, flags),
     )
 
 
@@ -127,6 +129,14 @@ def _displaced(service: Service, evidence: Evidence, kubelet: Kubelet) -> Settin
     own = service.replaced[0].words[0].text.text
     version = evidence.version_of("kubelet", own) if own != kubelet.binary else None
     return Setting(version, service.command.line.source) if version else None
+
+
+def _refused_flags(evidence: Evidence, binary: str | None, flags: list[Flag]) -> list[str]:
+    """A name that the data lacks may be a vendor's or a newer release's: only the binary can tell it from a slip."""
+    names = sorted({flag.name for flag in flags if not components.knows_flag("kubelet", flag.name)})
+    if not (names and binary and "refused_flags" in evidence.answers):
+        return []
+    return evidence.ask("refused_flags", " ".join([*names, binary])) or []
 
 
 def uses_dockershim(flags: list[Flag], series: Series | None) -> bool:

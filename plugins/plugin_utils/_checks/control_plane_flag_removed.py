@@ -1,0 +1,57 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
+"""control-plane-flag-removed"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from functools import partial
+
+from .._data import components
+from .._judge.registry import Verdicts, check
+from .._model.base import Flag
+from .._model.fleet import Host
+from .._model.issue import Issue
+from . import _removed
+
+_COMPONENTS = ("kube-apiserver", "kube-controller-manager", "kube-scheduler")
+_STORED = "Remove it from the component's extraArgs (`kubectl -n kube-system edit configmap kubeadm-config`)."
+
+
+@check("control-plane-flag-removed", severity="blocker")
+def control_plane_flag_removed(host: Host) -> Verdicts:
+    """The `extraArgs` of the API server, the controller manager or the scheduler hold a flag that the target rejects.
+
+    kubeadm copies `extraArgs` into the new manifest unseen. The component then does not start, and the upgrade times
+    out and rolls back.
+
+    The flags are those of the stored configuration, of `lockstep_kubeadm_config` before `init`, and of kubespray's
+    inventory. Where the stored configuration cannot be read, the manifests stand in for it. A removed admission plugin
+    counts too. A flag that only the minor after the target rejects is an info.
+
+    Fix: none. The flag has to go from the stored configuration, and what it did may need another way.
+
+    Quiet: kubeadm wrote the flag itself, and leaves it out of the next manifest.
+    """
+    if host.node.role != "control_plane":
+        return
+    found = list(_flags(host))
+    for component, flag, remedy in found:
+        if bite := _removed.first_bite(host, None, partial(_removed.flag_refusal, component, flag)):
+            words = _removed.flag_words(component, flag, bite)
+            summary = f"{component} {bite.minor} does not start with {words} ({_removed.since(bite.refusal)})"
+            yield Issue("info" if bite.later else "blocker", summary, remedy, found=words, source=flag.source)
+    if found and (unknown := _removed.beyond_data(host, "control-plane flags")):
+        yield unknown
+
+
+def _flags(host: Host) -> Iterator[tuple[str, Flag, str]]:
+    node = host.node
+    config = host.cluster.config if node.kubeadm.joined else node.kubeadm.given or host.cluster.config
+    for component in _COMPONENTS:
+        for flag in node.kubespray.extra_args.get(component, ()) if node.kubespray else ():
+            yield component, flag, "Remove it from the inventory."
+        if config and not config.problem:
+            remedy = _STORED if config is not node.kubeadm.given else "Remove it from the component's extraArgs."
+            yield from ((component, flag, remedy) for flag in config.extra_args.get(component, ()))
+        elif pod := node.kubeadm.pod(component):
+            yield from ((component, flag, _STORED) for flag in pod.flags if not components.is_kubeadms_own(flag.name))

@@ -1,0 +1,153 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
+"""cri-socket-mismatch"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from .. import _endpoint
+from .._fixes.cri_socket import SetCriSocket, upgrade_loses_socket
+from .._fixes.kubelet_files import SOCKET_ANNOTATION, SOCKET_KEY
+from .._judge.registry import Verdicts, check
+from .._kubelet_steps import flags_file_edit, visible_kubelet
+from .._model.base import Setting, Source
+from .._model.fleet import Host
+from .._model.issue import ON_A_TREE, Issue
+from .._model.kubelet import ENDPOINT_FLAG, FLAGS_FILE, INSTANCE_CONFIG, Kubelet
+from .._read.kubelet import uses_dockershim
+
+_ANNOTATED = ((1, 11), (1, 35))  # the kubeadm minors that stop on a Node with no record
+_INSTANCE_CONFIG_FROM = (1, 34)
+_NODE = Source(f"Node annotation {SOCKET_ANNOTATION}")
+
+
+@check("cri-socket-mismatch", severity="blocker", role="kubelet_config")
+def cri_socket_mismatch(host: Host) -> Verdicts:
+    """The kubelet's CRI socket, kubeadm's record of it and the sockets on the host disagree.
+
+    kubeadm pulls images through the socket that it recorded, and from 1.34 writes that socket into the kubelet's
+    config. With no record and several sockets, it refuses to guess.
+
+    The record is `instance-config.yaml`, or where that is absent the Node's annotation. Before `init` or `join` it is
+    `criSocket` in `lockstep_kubeadm_config`.
+
+    Fix: the record is set to the socket that the kubelet uses. The kubelet itself is moved only where its socket does
+    not exist, and both the record and the host's one socket name another.
+
+    Quiet: the names differ only by `/var/run` against `/run`, or by a missing `unix://`.
+    """
+    node, kubelet = host.node, visible_kubelet(host)
+    if not node.live:
+        yield ON_A_TREE
+    if not node.kubeadm.joined and node.role != "etcd":
+        yield from _before_joining(host)
+        return
+    if kubelet is None or kubelet.problem:
+        return
+    lost_its_flags = node.kubeadm.joined and kubelet.flags_file.named and kubelet.flags_file.missing
+    if not lost_its_flags and (issue := _of_the_kubelet(host, kubelet) or next(_of_the_record(host, kubelet), None)):
+        yield issue
+
+
+def _before_joining(host: Host) -> Iterator[Issue]:
+    node, sockets = host.node, host.node.sockets
+    given = node.kubeadm.given.cri_socket if node.kubeadm.given else None
+    if not sockets or node.kubespray:  # kubespray always names the socket
+        return
+    if given is None and len(sockets) > 1:
+        summary = "kubeadm would find several CRI sockets, and is told of none"
+        remedy = "Set nodeRegistration.criSocket in kubeadm's file and name that file in lockstep_kubeadm_config."
+        yield Issue("blocker", summary, remedy, found=", ".join(sockets))
+    elif given and _endpoint.is_usual(given.value) and not any(_endpoint.same(given.value, each) for each in sockets):
+        remedy = "Correct nodeRegistration.criSocket, or start the runtime that it names."
+        summary = f"kubeadm is told to use {given.value}, which does not exist"
+        yield Issue("blocker", summary, remedy, given.value, ", ".join(sockets), given.source)
+
+
+def _in_use(host: Host, kubelet: Kubelet) -> str | None:
+    series = host.kubelet_version.series if host.kubelet_version else None
+    if kubelet.endpoint is None:
+        return _endpoint.DOCKERSHIM if uses_dockershim(kubelet.flags, series) else None
+    return _endpoint.with_scheme(kubelet.endpoint.value)
+
+
+def _records(host: Host, kubelet: Kubelet) -> Iterator[Setting]:
+    """What the next kubeadm goes by."""
+    api, version = host.node.kubeadm.api, host.wanted.target or host.cluster.version
+    if kubelet.instance and kubelet.instance.endpoint:
+        yield kubelet.instance.endpoint
+    superseded = kubelet.instance and (version is None or version.series >= _INSTANCE_CONFIG_FROM)
+    if api and api.own_node and api.own_node.cri_socket and not superseded:
+        yield Setting(api.own_node.cri_socket, _NODE)
+    edit = flags_file_edit(host, host.wanted.target)
+    if edit and edit.into_instance_config and kubelet.flags_file.named and kubelet.flags_file.endpoint:
+        yield kubelet.flags_file.endpoint
+
+
+def _of_the_kubelet(host: Host, kubelet: Kubelet) -> Issue | None:
+    node, endpoint = host.node, kubelet.endpoint
+    if endpoint is None or kubelet.socket_exists is not False:
+        return None
+    if node.runtime and not node.runtime.usable and _endpoint.is_usual(endpoint.value):
+        return None  # the runtime's own checks say why
+    sockets = node.sockets or []
+    recorded = next(_records(host, kubelet), None)
+    right = next((each for each in sockets if recorded and _endpoint.same(recorded.value, each)), None)
+    remedy = f"Start that runtime, or give the kubelet the right socket (--{ENDPOINT_FLAG} or {SOCKET_KEY})."
+    summary = f"the kubelet's CRI socket {endpoint.value} does not exist"
+    issue = Issue("blocker", summary, remedy, endpoint.value, ", ".join(sockets) or None, endpoint.source)
+    running = kubelet.running is not None and ENDPOINT_FLAG in kubelet.pending_flags
+    if recorded and right and (len(sockets) == 1 or running):
+        issue = replace(issue, fix=SetCriSocket(_endpoint.with_scheme(recorded.value)))
+    return replace(issue, trips="kubelet")
+
+
+def _of_the_record(host: Host, kubelet: Kubelet) -> Iterator[Issue]:
+    in_use, instance = _in_use(host, kubelet), kubelet.instance
+    if in_use is None or not host.node.kubeadm.joined:
+        return
+
+    def blocker(summary: str, source: Source | None, found: str | None = None) -> Issue:
+        return Issue("blocker", summary, _remedy(source, in_use), found, in_use, source, SetCriSocket(in_use))
+
+    if instance and instance.problem:
+        issue = blocker(instance.problem.message, instance.problem.source)
+        yield issue if instance.problem.certain else replace(issue, severity="unknown", fix=None)
+    for record in _records(host, kubelet):
+        if not _endpoint.same(record.value, in_use):
+            summary = f"kubeadm has {record.value} on record, but the kubelet uses {in_use}"
+            yield blocker(summary, record.source, record.value)
+    if upgrade_loses_socket(host):
+        yield blocker(f"the upgrade would blank {SOCKET_KEY}, since no flag names the socket", Source(FLAGS_FILE))
+    if not any(_records(host, kubelet)) or (not instance and _lacks_annotation(host)):
+        yield from _with_no_record(host, kubelet, in_use)
+
+
+def _lacks_annotation(host: Host) -> bool:
+    api, version = host.node.kubeadm.api, host.wanted.target or host.cluster.version
+    needed = version is not None and _ANNOTATED[0] <= version.series <= _ANNOTATED[1]
+    return needed and api is not None and api.own_node is not None and not api.own_node.cri_socket
+
+
+def _with_no_record(host: Host, kubelet: Kubelet, in_use: str) -> Iterator[Issue]:
+    source = Source(INSTANCE_CONFIG) if kubelet.instance else _NODE
+    api = host.node.kubeadm.api
+    from_config = kubelet.endpoint and kubelet.endpoint.source and kubelet.endpoint.source.file == kubelet.config_file
+    if kubelet.instance is None and _lacks_annotation(host):
+        summary = "kubeadm has no CRI socket on record for this node, and stops on that"
+    elif len(host.node.sockets or ()) > 1 and (kubelet.instance or (api and api.own_node)):
+        summary = "kubeadm has no CRI socket on record for this node, and would find several"
+    elif kubelet.instance and from_config and not _endpoint.same(in_use, _endpoint.DEFAULT):
+        summary = f"kubeadm's record of the CRI socket is empty, and an upgrade would blank {SOCKET_KEY} with it"
+    else:
+        return
+    yield Issue("blocker", summary, _remedy(source, in_use), expected=in_use, source=source, fix=SetCriSocket(in_use))
+
+
+def _remedy(source: Source | None, endpoint: str) -> str:
+    if source == _NODE:
+        return f"Run `kubectl annotate --overwrite node NAME {SOCKET_ANNOTATION}={endpoint}`."
+    if source and source.file == FLAGS_FILE:
+        return f"Put --{ENDPOINT_FLAG}={endpoint} into that file."
+    return f"Write `{SOCKET_KEY}: {endpoint}` there."

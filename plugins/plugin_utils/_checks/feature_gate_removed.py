@@ -1,0 +1,109 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
+"""feature-gate-removed"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import partial
+
+from .._data import components
+from .._data.components import Refusal
+from .._fixes.kubelet import RemoveKubeletGate, RemoveStoredKubeletGate
+from .._judge.registry import Verdicts, check
+from .._kubelet_steps import visible_kubelet
+from .._model.base import Gate
+from .._model.fleet import Host
+from .._model.issue import Fix, Issue
+from .._version import Series, Version, known
+from . import _removed
+from ._removed import Bite
+
+_SUPPORTED_MINORS = 3
+_MANIFEST = "Remove the gate from the manifest, and from the component's extraArgs in the kubeadm-config ConfigMap."
+_STORED = "Remove the gate from the ConfigMap (`kubectl -n kube-system edit configmap NAME`)."
+
+
+@dataclass(frozen=True)
+class _Place:
+    gate: Gate
+    subject: str  # who sets it
+    remedy: str
+    today: Version | None = None  # the version that reads it now
+    fix: Fix | None = None
+
+
+@check("feature-gate-removed", severity="blocker, warning", role="kubelet_config")
+def feature_gate_removed(host: Host) -> Verdicts:
+    """A component sets a feature gate that its version or the target lacks, or locks the other way.
+
+    Every Kubernetes program exits on a gate that it does not know, and on a locked gate with the wrong value.
+
+    It is a warning if only the minor after the target refuses the gate. Gates are read from the kubelet's flags and
+    config, the control plane's manifests, the kubeadm-config, kubelet-config and kube-proxy ConfigMaps,
+    `lockstep_kubeadm_config` and kubespray's inventory.
+
+    Fix: for the kubelet only. The gate is removed from its flags and config files, and from the kubelet-config
+    ConfigMap, out of which an upgrade would bring it back.
+
+    Quiet: the gate is locked to the value that it is given, or is not in the release data.
+    """
+    places = list(_places(host))
+    seen = set()
+    for place in places:
+        gate = place.gate
+        bite = _removed.first_bite(host, place.today, partial(_refusal, gate))
+        if bite and (gate.name, gate.source) not in seen:
+            seen.add((gate.name, gate.source))
+            yield _issue(place, bite)
+    if places and (unknown := _removed.beyond_data(host, "feature gates")):
+        yield unknown
+
+
+def _refusal(gate: Gate, series: Series) -> Refusal | None:
+    refusal = components.gate_refusal(gate.component, gate.name, gate.enabled, series)
+    # Patch releases bring gates to older minors, which the data does not know.
+    backported = refusal and refusal.reason == "not-yet" and known(refusal.minor).minor - series[1] <= _SUPPORTED_MINORS
+    return None if backported else refusal
+
+
+def _places(host: Host) -> Iterator[_Place]:
+    node, cluster = host.node, host.cluster
+    kubelet = visible_kubelet(host)
+    for gate in kubelet.gates if kubelet else ():
+        remedy = "Remove the gate, then restart the kubelet."
+        yield _Place(gate, "the kubelet", remedy, host.kubelet_version, RemoveKubeletGate(gate.name))
+    for gate in node.kubespray.gates if node.kubespray else ():
+        yield _Place(gate, "the inventory", "Remove the gate from the inventory.")
+    if node.kubeadm.joined:
+        yield from _stored(host)
+    elif node.kubeadm.given:
+        for gate in node.kubeadm.given.gates:
+            yield _Place(gate, gate.component, "Remove the gate from the file before kubeadm is given it.")
+    stored = {(gate.component, gate.name) for gate in cluster.config.gates} if cluster.config else set()
+    for gate in (gate for pod in node.kubeadm.pods for gate in pod.gates):
+        if not (node.kubeadm.joined and (gate.component, gate.name) in stored):
+            yield _Place(gate, gate.component, _MANIFEST, _removed.api_server_version(host))
+
+
+def _stored(host: Host) -> Iterator[_Place]:
+    cluster = host.cluster
+    control_plane = host.node.role == "control_plane"
+    for gate in cluster.config.gates if cluster.config and control_plane else ():
+        yield _Place(gate, gate.component, _MANIFEST)
+    for gate in cluster.api.gates if cluster.api else ():
+        remedy = _STORED.replace("NAME", gate.source.file.rpartition("/")[2] if gate.source else "NAME")
+        if gate.component == "kubelet":
+            fix = RemoveStoredKubeletGate(gate.name, cluster.admin.name) if cluster.admin else None
+            yield _Place(gate, "the kubelets' stored config", remedy, fix=fix)
+        elif control_plane:
+            yield _Place(gate, gate.component, remedy)
+
+
+def _issue(place: _Place, bite: Bite) -> Issue:
+    gate, refusal = place.gate, bite.refusal
+    found = f"{gate.name}={str(gate.enabled).lower()}"
+    fault = f"locks to {str(not gate.enabled).lower()}" if refusal.reason == "locked" else "does not have"
+    summary = f"{place.subject} sets the gate {found}, which Kubernetes {bite.minor} {fault}"
+    issue = Issue("warning" if bite.later else "blocker", summary, place.remedy, found, source=gate.source)
+    return replace(issue, fix=place.fix, trips="kubelet" if bite.today and gate.component == "kubelet" else None)

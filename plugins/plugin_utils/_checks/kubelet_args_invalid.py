@@ -1,0 +1,38 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
+"""kubelet-args-invalid"""
+
+from __future__ import annotations
+
+from .._judge.registry import Verdicts, check
+from .._kubelet_steps import visible_kubelet
+from .._model.fleet import Host
+from .._model.issue import Issue, Severity
+
+
+@check("kubelet-args-invalid", severity="blocker")
+def kubelet_args_invalid(host: Host) -> Verdicts:
+    """The unit, an environment file or the kubelet's config cannot be read as systemd and the kubelet need.
+
+    The kubelet may be running on what it read earlier, but it does not survive its next restart, and every upgrade
+    restarts it.
+
+    This covers a masked unit, a second `ExecStart`, a missing program or required file, a stray word, a value of the
+    wrong type, and a config file that is not a KubeletConfiguration. A line that systemd passes over is an info.
+
+    Fix: none. What was meant cannot be told from a broken file.
+
+    Quiet: the host has not joined, and the files that kubeadm will write are absent.
+    """
+    kubelet = visible_kubelet(host)
+    if kubelet is None:
+        return
+    if problem := kubelet.problem:
+        remedy = "Correct it, then run `systemctl daemon-reload`; `journalctl -u kubelet` shows what a start says."
+        if not problem.certain:
+            remedy = "Check the kubelet's command line and config by hand. If a file was denied, run with --become."
+        severity: Severity = "blocker" if problem.certain else "unknown"
+        yield Issue(severity, problem.message, remedy, source=problem.source, trips="kubelet")
+    for ignored in kubelet.ignored:
+        if ignored != problem:
+            remedy = "Correct or remove the line: what it was meant to set does not reach the kubelet."
+            yield Issue("info", ignored.message, remedy, source=ignored.source)

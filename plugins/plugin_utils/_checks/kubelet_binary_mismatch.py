@@ -1,0 +1,61 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
+"""kubelet-binary-mismatch"""
+
+from __future__ import annotations
+
+from .. import _version
+from .._judge.registry import Verdicts, check
+from .._model.base import Source
+from .._model.fleet import Host
+from .._model.issue import ON_A_TREE, Issue
+
+
+@check("kubelet-binary-mismatch", severity="warning")
+def kubelet_binary_mismatch(host: Host) -> Verdicts:
+    """The running kubelet, the program that the unit starts and the installed package are not one version.
+
+    The next restart then changes the kubelet's version with no drain, or an upgrade replaces a program that nothing
+    starts and the node silently stays behind.
+
+    Fix: none. Which of the versions is wanted, and when the restart may happen, is for the operator to say.
+    """
+    node, kubelet, started = host.node, host.node.kubelet, host.kubelet_version
+    if kubelet is None:
+        return
+    if not node.live:
+        yield ON_A_TREE
+    if started is None:
+        if node.live and not kubelet.problem:
+            summary = f"{kubelet.binary or 'the kubelet'} does not tell its version"
+            yield Issue("unknown", summary, "Run it with --version, and reinstall it if that fails.")
+        return
+    running = _version.parse(kubelet.running.version) if kubelet.running else None
+    if running and running != started:
+        yield Issue(
+            "warning",
+            f"kubelet {running} is running, but a restart would start {started}",
+            "Drain the node if the minor differs, and restart the kubelet; or install the running version again.",
+            found=str(running),
+            expected=str(started),
+            source=Source(kubelet.binary) if kubelet.binary else None,
+        )
+    packaged = _version.parse(node.packages.installed.get("kubelet")) if node.packages else None
+    if packaged and packaged != started:
+        yield Issue(
+            "warning",
+            f"the unit starts {kubelet.binary}, which is {started}, but the kubelet package is {packaged}",
+            "Have the unit start the package's program (reinstall it if it was overwritten), or remove the package.",
+            found=str(started),
+            expected=str(packaged),
+            source=Source(kubelet.binary) if kubelet.binary else None,
+        )
+    displaced = _version.parse(kubelet.displaced.value) if kubelet.displaced else None
+    if kubelet.displaced and displaced and displaced != started:
+        yield Issue(
+            "warning",
+            f"a drop-in starts {kubelet.binary}, which is {started}, in place of kubespray's kubelet {displaced}",
+            "Remove the kubeadm and kubelet packages or mask the drop-in, then run `systemctl daemon-reload`.",
+            found=str(started),
+            expected=str(displaced),
+            source=kubelet.displaced.source,
+        )

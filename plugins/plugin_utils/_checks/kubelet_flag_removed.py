@@ -1,0 +1,73 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
+"""kubelet-flag-removed"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import partial
+
+from .._fixes.kubelet import SetKubeletFlags, needed_by
+from .._judge.registry import Verdicts, check
+from .._kubelet_steps import kubeadm_takes_out, visible_kubelet
+from .._model.base import Flag
+from .._model.fleet import Host
+from .._model.issue import ON_A_TREE, Issue
+from .._model.kubelet import Kubelet
+from . import _removed
+from ._removed import Bite
+
+_RESTART = "then run `systemctl daemon-reload` and restart the kubelet."
+
+
+@check("kubelet-flag-removed", severity="blocker, warning", role="kubelet_config")
+def kubelet_flag_removed(host: Host) -> Verdicts:
+    """The kubelet is given a flag that its version, or the target, rejects.
+
+    The kubelet exits at once on a flag that it does not know, usually after kubeadm has reported success, and the
+    node goes NotReady.
+
+    It is a warning if only the minor after the target rejects the flag. The flags are those of the unit, its drop-ins
+    and its environment files, of `lockstep_kubeadm_config`, and of kubespray's `kubelet_custom_flags`.
+
+    Fix: the flag is removed from the file that it comes from, unless today's kubelet depends on it.
+
+    Quiet: the flag is only deprecated, or it is in `kubeadm-flags.env` and kubeadm takes it out in time.
+    """
+    node, kubelet = host.node, visible_kubelet(host)
+    given = node.kubeadm.given.extra_args.get("kubelet", []) if node.kubeadm.given and not node.kubeadm.joined else []
+    for flag in (*given, *(node.kubespray.kubelet_flags if node.kubespray else ())):
+        if bite := _removed.first_bite(host, None, partial(_removed.flag_refusal, "kubelet", flag)):
+            yield _issue(flag, bite, "Remove it there; the kubelet's config file has a field for most flags.")
+    if kubelet is None:
+        return
+    yield from _of_the_node(host, kubelet)
+    if unknown := _removed.beyond_data(host, "kubelet flags"):
+        yield unknown
+    if host.kubelet_version is None and not node.live:
+        yield ON_A_TREE
+
+
+def _of_the_node(host: Host, kubelet: Kubelet) -> Iterator[Issue]:
+    seen = set()
+    for flag in reversed(kubelet.flags):
+        bite = _removed.first_bite(host, host.kubelet_version, partial(_removed.flag_refusal, "kubelet", flag))
+        if bite is None or flag.name in seen or (not bite.today and kubeadm_takes_out(host, flag, bite.series)):
+            continue
+        seen.add(flag.name)
+        if minor := needed_by(host, flag.name):
+            yield _issue(flag, bite, f"Kubelet {minor} depends on it: remove it when the kubelet moves on, not before.")
+            continue
+        issue = _issue(flag, bite, f"Remove the flag, {_RESTART}")
+        yield replace(issue, fix=SetKubeletFlags(absent=(flag.name,)), trips="kubelet" if bite.today else None)
+    # A name that no release is known to have had is likely a slip, and what was meant is not ours to guess.
+    for flag in filter(None, map(kubelet.flag, kubelet.unknown_flags)):
+        summary = f"the installed kubelet does not start with --{flag.name}"
+        remedy = f"Correct or remove the flag, {_RESTART}"
+        yield Issue("blocker", summary, remedy, found=f"--{flag.name}", source=flag.source, trips="kubelet")
+
+
+def _issue(flag: Flag, bite: Bite, remedy: str) -> Issue:
+    words = _removed.flag_words("kubelet", flag, bite)
+    summary = f"kubelet {bite.minor} does not start with {words} ({_removed.since(bite.refusal)})"
+    return Issue("warning" if bite.later else "blocker", summary, remedy, found=words, source=flag.source)

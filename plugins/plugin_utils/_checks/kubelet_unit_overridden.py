@@ -1,0 +1,40 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
+"""kubelet-unit-overridden"""
+
+from __future__ import annotations
+
+import posixpath
+
+from .._fixes.unit_override import RetireOverride
+from .._judge.registry import Verdicts, check
+from .._model.fleet import Host
+from .._model.issue import Issue
+
+
+@check("kubelet-unit-overridden", severity="blocker", role="kubelet_config")
+def kubelet_unit_overridden(host: Host) -> Verdicts:
+    """A drop-in replaces the kubelet's `ExecStart`, so that kubeadm's kubeconfig, config or flags do not reach it.
+
+    Without its kubeconfig the node never registers, and `kubeadm init` or `join` hangs. Without the config or the
+    flags, what an upgrade writes has no effect.
+
+    Fix: a drop-in without a kubeconfig, such as a leftover `20-etcd-service-manager.conf`, is removed; if it sets more
+    than the command line, only its `ExecStart` lines are. One that keeps the kubeconfig gets the missing arguments.
+
+    Quiet: the host is a standalone etcd member; the drop-in is kubeadm's own, of any age; the override keeps them all.
+    """
+    kubelet = host.node.kubelet
+    if kubelet is None or kubelet.overridden_by is None or host.node.role == "etcd":
+        return
+    path, lost = kubelet.overridden_by.file, ", ".join(kubelet.lost)
+    action = f"Add {lost} to its ExecStart" if kubelet.flag("kubeconfig") else "Move the drop-in out of its folder"
+    yield Issue(
+        "blocker",
+        f"{posixpath.basename(path)} replaces the kubelet's command line, which loses {lost}",
+        f"{action}, then run `systemctl daemon-reload` and restart the kubelet.",
+        found=" ".join(kubelet.args),
+        expected=lost,
+        source=kubelet.overridden_by,
+        fix=RetireOverride(path),
+        trips="kubelet",
+    )

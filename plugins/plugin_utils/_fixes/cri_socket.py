@@ -1,0 +1,84 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
+"""Make the kubelet and kubeadm's records name one CRI socket."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+from .. import _endpoint, _kubelet_steps
+from .._edit import flags, yaml_keys
+from .._errors import CannotRepair
+from .._model.fleet import Host
+from .._model.kubelet import ENDPOINT_FLAG
+from .._plan.draft import Draft
+from .._read.kubelet import uses_dockershim
+from . import kubelet_files
+from .kubelet_files import SOCKET_KEY, kubelet_of
+
+
+def upgrade_loses_socket(host: Host) -> bool:
+    """Whether the target's kubeadm, finding no flag to make its record from, blanks the socket in config.yaml."""
+    kubelet, edit = host.node.kubelet, _kubelet_steps.flags_file_edit(host, host.wanted.target)
+    if not (kubelet and kubelet.endpoint and kubelet.endpoint.source and edit and edit.into_instance_config):
+        return False
+    in_config = kubelet.layout == "kubeadm" and kubelet.endpoint.source.file == kubelet.config_file
+    return in_config and not _endpoint.same(kubelet.endpoint.value, _endpoint.DEFAULT)
+
+
+@dataclass(frozen=True)
+class SetCriSocket:
+    """A place that names the same socket in another spelling is left as it is."""
+
+    endpoint: str
+
+    def apply(self, draft: Draft) -> None:
+        endpoint = _endpoint.with_scheme(self.endpoint)
+        if _endpoint.socket_path(endpoint) is None or not flags.is_plain(endpoint):
+            raise CannotRepair(f"{endpoint} is not a Unix socket that kubeadm can record")
+        if not draft.node.kubeadm.joined and draft.node.role != "etcd":
+            raise CannotRepair("this host has not joined: give the socket to `kubeadm init` or `join` as criSocket")
+        if not _uses(draft, endpoint):
+            _move_kubelet(draft, endpoint)
+        # kubeadm makes its record from the copy in its own file, even where a later flag hides that.
+        if kubelet_of(draft).flags_file.endpoint and kubelet_of(draft).flags_file.named:
+            _set_every_flag(draft, endpoint)
+        if upgrade_loses_socket(draft.host):
+            kubelet_files.name_socket_in_flags_file(draft, "(the upgrade makes its record from that flag)")
+        kubelet_files.record_socket(draft, endpoint)
+
+
+def _on_dockershim(draft: Draft) -> bool:
+    version = draft.host.kubelet_version
+    return uses_dockershim(kubelet_of(draft).flags, version.series if version else None)
+
+
+def _uses(draft: Draft, endpoint: str) -> bool:
+    in_use = kubelet_of(draft).endpoint
+    if in_use is None:
+        return _on_dockershim(draft) and _endpoint.same(endpoint, _endpoint.DOCKERSHIM)
+    return _endpoint.same(in_use.value, endpoint)
+
+
+def _set_every_flag(draft: Draft, endpoint: str) -> None:
+    edits = flags.change_flag(
+        draft.files, "kubelet", ENDPOINT_FLAG, lambda value: value if _endpoint.same(value, endpoint) else endpoint
+    )
+    kubelet_files.edit(draft, edits, f"set the kubelet's --{ENDPOINT_FLAG} to {endpoint}")
+
+
+def _move_kubelet(draft: Draft, endpoint: str) -> None:
+    kubelet = kubelet_of(draft)
+    change = f"point the kubelet at {endpoint}"
+    source = kubelet.endpoint.source if kubelet.endpoint else None
+    if kubelet.flag(ENDPOINT_FLAG):
+        _set_every_flag(draft, endpoint)
+    elif (source or kubelet.instance) and kubelet.config_files:
+        path = source.file if source else kubelet.config_files[0]
+        content = yaml_keys.with_text(kubelet_files.document(draft, path), SOCKET_KEY, endpoint)
+        kubelet_files.edit(draft, {path: content}, change)
+    if _on_dockershim(draft):
+        kubelet_files.set_flag(draft, "container-runtime", "remote", "take the kubelet off dockershim")
+    if not _uses(draft, endpoint):
+        kubelet_files.set_flag(draft, ENDPOINT_FLAG, endpoint, change)
+    if kubelet_of(draft).socket_exists is False:
+        raise CannotRepair(f"there is no socket at {endpoint}: start that runtime first")

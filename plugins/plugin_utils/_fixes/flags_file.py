@@ -1,0 +1,77 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
+"""Put kubeadm-flags.env into the one form that kubeadm reads, with the flags that the kubelet has today."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+from .. import _endpoint, _kubelet_steps
+from .._data import components
+from .._edit.flags import is_plain
+from .._errors import CannotRepair
+from .._model.kubelet import ENDPOINT_FLAG, FLAGS_FILE, KUBEADM_VARIABLE, Kubelet
+from .._plan.draft import Draft
+from .._read import envfile
+from .._read.kubeadm_flags import Pair, as_systemd_reads
+from .._read.kubelet import ENDPOINT_IN_CONFIG
+from .._read.kubelet_pending import by_name
+from .._read.traced import Traced
+from . import kubelet_files
+from .kubelet_files import kubelet_of
+
+
+@dataclass(frozen=True)
+class MendFlagsFile:
+    def apply(self, draft: Draft) -> None:
+        kubelet = kubelet_of(draft)
+        state = kubelet.flags_file
+        if state.rejected or state.garbled:
+            pairs = _lost_flags(draft, kubelet) if state.missing else _written_flags(draft)
+            edits = {FLAGS_FILE: f'{KUBEADM_VARIABLE}="{" ".join(map(_word, pairs))}"\n'.encode()}
+            change = f"write {FLAGS_FILE} in the form that kubeadm reads"
+            if state.named:
+                kubelet_files.edit(draft, edits, change)
+            else:
+                draft.edit(edits, change)
+        version = _kubelet_steps.coming_version(draft.host)
+        if kubelet_of(draft).flags_file.empty and _kubelet_steps.fails_on_empty_flags_file(draft.host, version):
+            kubelet_files.name_socket_in_flags_file(draft, f"(kubeadm {version} fails on an empty list)")
+
+
+def _word(pair: Pair) -> str:
+    name, value = pair
+    if value is None and components.kubelet_flag_types().get(name or "", "bool") == "bool":
+        value = "true"
+    if name is None or value is None:
+        raise CannotRepair(f"{FLAGS_FILE} has a word that is no flag, or a flag without its value: mend it by hand")
+    if not is_plain(f"{name}={value}"):
+        raise CannotRepair(f"--{name} needs quotes, which kubeadm cannot read: move it to KUBELET_EXTRA_ARGS")
+    return f"--{name}={value}"
+
+
+def _written_flags(draft: Draft) -> list[Pair]:
+    entry = draft.files.get(FLAGS_FILE)
+    if entry.problem:
+        raise CannotRepair(entry.problem.message)
+    file = Traced.of_file(FLAGS_FILE, entry.data)
+    names = {each.name for each in envfile.assignments(file)}
+    if names - {KUBEADM_VARIABLE}:
+        # Either that would be lost, or flags that systemd has passed over so far would come into force.
+        raise CannotRepair(f"{FLAGS_FILE} sets something other than {KUBEADM_VARIABLE}: mend it by hand")
+    return as_systemd_reads(file)
+
+
+def _lost_flags(draft: Draft, kubelet: Kubelet) -> list[Pair]:
+    """What the process still has from the file; failing that, the socket that kubeadm would have written."""
+    if kubelet.running and kubelet.flags_file.named:
+        on_disk = by_name(kubelet.args)
+        running = by_name(draft.original.ask("service", "kubelet")["argv"][1:])
+        if lost := [(name, value) for name, values in running.items() if name not in on_disk for value in values]:
+            return list(lost)
+    version = draft.host.kubelet_version
+    if kubelet.endpoint and kubelet.endpoint.source:
+        return [] if kubelet.instance else [(ENDPOINT_FLAG, _endpoint.with_scheme(kubelet.endpoint.value))]
+    runtime = draft.node.runtime
+    if version and version.series >= ENDPOINT_IN_CONFIG and runtime and runtime.name == "containerd":
+        return [(ENDPOINT_FLAG, _endpoint.DEFAULT)]
+    raise CannotRepair(f"nothing on this host tells which runtime {FLAGS_FILE} named: restore the file by hand")

@@ -1,0 +1,125 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
+"""Repairs of the kubelet's flags and feature gates."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+from .. import _endpoint, _kubelet_steps, _version
+from .._data import components
+from .._edit import flags, yaml_keys
+from .._errors import CannotRepair
+from .._model.fleet import Host
+from .._model.kubelet import ENDPOINT_FLAG, FLAGS_FILE
+from .._plan.draft import ApiEdit, Draft
+from .._read.api import api_reply, config_map
+from .._read.flags import flag_name, gate_entries
+from .._read.kubelet import uses_dockershim
+from .._secrets import mask_value
+from . import kubelet_files
+from .kubelet_files import kubelet_of
+
+
+def needed_by(host: Host, name: str) -> str | None:
+    """The minor that cannot do without a flag: the kubelet's, or the cluster's if the kubelet has to go back to it."""
+    kubelet, installed = host.node.kubelet, host.kubelet_version
+    if kubelet is None:
+        return None
+    running = _version.parse(kubelet.running.version) if kubelet.running else None
+    for version in filter(None, (installed, running, host.cluster.version)):
+        dockershim = uses_dockershim(kubelet.flags, version.series)
+        is_default = name == "container-runtime" and dockershim
+        comes_into_it = installed is None or version.series <= installed.series
+        if comes_into_it and not is_default and components.kubelet_depends_on(name, version.series, dockershim):
+            return version.short
+    return None
+
+
+@dataclass(frozen=True)
+class SetKubeletFlags:
+    """Names may have their dashes or not. A change of the socket is recorded for kubeadm too."""
+
+    present: tuple[tuple[str, str], ...] = ()
+    absent: tuple[str, ...] = ()
+
+    def apply(self, draft: Draft) -> None:
+        before = kubelet_of(draft)
+        for name, value in self.present:
+            _set(draft, flag_name(name), value)
+        for name in map(flag_name, self.absent):
+            if kubelet_of(draft).flag(name) and (minor := needed_by(draft.host, name)):
+                raise CannotRepair(f"kubelet {minor} needs --{name}: remove it together with the kubelet's upgrade")
+            edits = flags.remove_flag(draft.files, "kubelet", name)
+            kubelet_files.edit(draft, edits, f"remove the kubelet's --{name} from {', '.join(edits)}")
+        if not before.flags_file.empty:
+            _keep_flags_file_filled(draft, may_name_socket=ENDPOINT_FLAG not in map(flag_name, self.absent))
+        endpoint = kubelet_of(draft).endpoint
+        if endpoint and not (before.endpoint and _endpoint.same(before.endpoint.value, endpoint.value)):
+            kubelet_files.record_socket(draft, _endpoint.with_scheme(endpoint.value))
+
+
+def _set(draft: Draft, name: str, value: str) -> None:
+    version = draft.host.kubelet_version
+    if name in ("version", "help", "h"):
+        raise CannotRepair(f"--{name} would keep the kubelet from serving")
+    if version and components.flag_refusal("kubelet", name, version.series):
+        raise CannotRepair(f"kubelet {version.short} does not accept --{name}")
+    kubelet_files.set_flag(draft, name, value, f"set the kubelet's --{name} to {mask_value(name, value)}")
+
+
+def _keep_flags_file_filled(draft: Draft, may_name_socket: bool = True) -> None:
+    version = _kubelet_steps.coming_version(draft.host)
+    if not (kubelet_of(draft).flags_file.empty and _kubelet_steps.fails_on_empty_flags_file(draft.host, version)):
+        return
+    if not may_name_socket:
+        raise CannotRepair(f"that would leave {FLAGS_FILE} without a flag, on which kubeadm {version} fails")
+    kubelet_files.name_socket_in_flags_file(draft, f"(kubeadm {version} fails on an empty list)")
+
+
+@dataclass(frozen=True)
+class RemoveKubeletGate:
+    """From flags and config files alike, since one may hide the other."""
+
+    name: str
+
+    def apply(self, draft: Draft) -> None:
+        before = kubelet_of(draft)
+        edits = dict(flags.change_flag(draft.files, "kubelet", "feature-gates", self._without))
+        for path in before.config_files:
+            edits[path] = yaml_keys.without_key(kubelet_files.document(draft, path), "featureGates", self.name)
+        kubelet_files.edit(draft, edits, f"remove the kubelet's feature gate {self.name}")
+        if not before.flags_file.empty:
+            _keep_flags_file_filled(draft)
+
+    def _without(self, value: str) -> str | None:
+        entries = value.split(",")
+        kept = [entry for entry in entries if self.name not in dict(gate_entries(entry))]
+        return value if kept == entries else ",".join(filter(None, kept)) or None
+
+
+@dataclass(frozen=True)
+class RemoveStoredKubeletGate:
+    """From the ConfigMap out of which an upgrade writes config.yaml anew. One host edits it for all."""
+
+    name: str
+    by: str
+
+    def apply(self, draft: Draft) -> None:
+        api = draft.node.kubeadm.api
+        if draft.host.name != self.by or api is None:
+            return
+        reply = api_reply(draft.original, draft.host.options) or {}
+        stored = reply.get("kubelet_config")
+        if not stored:
+            raise CannotRepair("the kubelet-config ConfigMap cannot be read from this host")
+        path, key = f"/api/v1/namespaces/kube-system/configmaps/{stored['name']}", ("data", "kubelet")
+        earlier = next((edit for edit in draft.api_edits if (edit.path, edit.key) == (path, key)), None)
+        before = (earlier and earlier.new) or stored["text"]
+        document, problem = config_map({"kubelet_config": {**stored, "text": before}}, "kubelet_config")
+        if document is None:
+            raise CannotRepair(problem.message if problem else "the kubelet-config ConfigMap is empty")
+        after = yaml_keys.without_key(document, "featureGates", self.name).decode()
+        if after != before:
+            draft.api_edits[:] = [edit for edit in draft.api_edits if edit is not earlier]
+            draft.api_edits.append(ApiEdit(api.kubeconfig, path, key, stored["text"], after))
+            draft.changes.append(f"remove the feature gate {self.name} from {document.file}")

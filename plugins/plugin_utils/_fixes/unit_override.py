@@ -1,0 +1,82 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
+"""Give the kubelet back the command line that a drop-in took from it."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+from .._edit import service as editing
+from .._errors import CannotRepair
+from .._model.kubelet import Kubelet
+from .._plan.draft import Draft
+from .._read import kubelet_override, unitfile
+from .._read.files import Edits
+from .._read.systemd import Service
+from .._read.traced import Traced
+from . import kubelet_files
+from .kubelet_files import kubelet_of
+
+# kubeadm's own unit restarts the kubelet too, so nothing is lost with these.
+_COMES_WITH_IT = ("ExecStart", "Restart")
+
+
+@dataclass(frozen=True)
+class RetireOverride:
+    """A drop-in that runs the kubelet without its cluster is a leftover, and goes.
+
+    One that keeps the kubeconfig is somebody's working command line, whose own flags the node may depend on:
+    it gets the missing arguments instead.
+    """
+
+    path: str
+
+    def apply(self, draft: Draft) -> None:
+        kubelet = kubelet_of(draft)
+        if kubelet.overridden_by is None or kubelet.overridden_by.file != self.path:
+            return
+        service = editing.open_service(draft.files, "kubelet")
+        if kubelet.flag("kubeconfig"):
+            edits, change = _completed(kubelet, service, self.path), f"give kubeadm's arguments back to {self.path}"
+        else:
+            edits, change = self._retired(draft)
+        kubelet_files.edit(draft, edits, change)
+        still = kubelet_of(draft).overridden_by
+        if still and still.file == self.path:
+            raise CannotRepair(f"{self.path} cannot be mended safely: edit or remove it by hand")
+
+    def _retired(self, draft: Draft) -> tuple[Edits, str]:
+        file = Traced.of_file(self.path, draft.files.get(self.path).data)
+        try:
+            settings = list(unitfile.directives(file))
+        except unitfile.BadLine as error:
+            raise CannotRepair(f"{error.source} has {error}: edit or remove the file by hand") from None
+        if all(each.key in _COMES_WITH_IT for each in settings):
+            return {self.path: None}, f"remove {self.path}"
+        text = file.value
+        for each in reversed([each for each in settings if each.key == "ExecStart"]):
+            start, end = each.line.pieces[0].start, text.find("\n", each.line.pieces[-1].end - 1)
+            text = text[: text.rfind("\n", 0, start) + 1] + (text[end + 1 :] if end >= 0 else "")
+        return {self.path: text.encode("utf-8", "surrogateescape")}, f"remove ExecStart from {self.path}"
+
+
+def _completed(kubelet: Kubelet, service: Service, path: str) -> Edits:
+    for name in ("kubeconfig", "config"):
+        if f"--{name}" in kubelet.lost and kubelet.flag(name):
+            raise CannotRepair(f"{path} names a --{name} of its own, which the node may depend on: mend it by hand")
+    assert service.command
+    program = service.command.words[0].extent.pieces[-1]
+    added = "".join(f" {word}" for word in _missing_words(kubelet, service))
+    return {path: program.origin.replaced(program.end, program.end, added)}
+
+
+def _missing_words(kubelet: Kubelet, service: Service) -> Iterator[str]:
+    """Words of the installer's ExecStart, as written there. They go first, so that the drop-in's own flags win."""
+    installers = kubelet_override.installers_command(service)
+    if installers is None:
+        return
+    for word in installers.words[1:]:
+        alone = replace(installers, words=[installers.words[0], word])
+        gives = {word.text.value, *(f"--{flag.name}" for flag in kubelet_override.flags_of(service, alone))}
+        if gives.intersection(kubelet.lost):
+            yield word.extent.value

@@ -1,0 +1,52 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
+"""What the coming `kubeadm upgrade` does to a host's kubelet files. Checks and fixes must agree on this."""
+
+from __future__ import annotations
+
+from ._data import components
+from ._data.components import FlagsFileEdit
+from ._model.base import Flag
+from ._model.fleet import Host
+from ._model.kubelet import FLAGS_FILE, Kubelet
+from ._version import Series, Version
+
+
+def visible_kubelet(host: Host) -> Kubelet | None:
+    """None also where an overriding drop-in, which is one finding already, hides the kubelet's arguments."""
+    kubelet = host.node.kubelet
+    return None if kubelet is None or (kubelet.overridden_by and host.node.role != "etcd") else kubelet
+
+
+def next_minor(series: Series) -> Series:
+    return (series[0], series[1] + 1)
+
+
+def flags_file_edit(host: Host, version: Version | None) -> FlagsFileEdit | None:
+    """What an upgrade to `version` would do to this host's kubeadm-flags.env, if it opens the file at all."""
+    kubelet = host.node.kubelet
+    edit = components.flags_file_edits().get(version.series) if version else None
+    if kubelet is None or edit is None or not host.node.kubeadm.joined:
+        return None
+    if kubelet.layout == "kubespray" and host.node.role != "control_plane":
+        return None  # kubespray upgrades a worker without kubeadm
+    return None if edit.into_instance_config and kubelet.instance else edit
+
+
+def coming_version(host: Host) -> Version | None:
+    """The target, or with none the first release of the next minor."""
+    today = host.cluster.version or host.kubelet_version
+    return host.wanted.target or (Version(*next_minor(today.series)) if today else None)
+
+
+def fails_on_empty_flags_file(host: Host, version: Version | None) -> bool:
+    edit = flags_file_edit(host, version)
+    return edit is not None and version is not None and edit.fails_on_empty(version)
+
+
+def kubeadm_takes_out(host: Host, flag: Flag, series: Series) -> bool:
+    """Whether an upgrade that is still ahead of this host removes the flag before a kubelet of `series` meets it."""
+    today = host.kubelet_version
+    if today is None or not host.node.kubeadm.joined or flag.source is None or flag.source.file != FLAGS_FILE:
+        return False
+    edits = components.flags_file_edits().items()
+    return any(edit.takes_out == flag.name and today.series < minor <= series for minor, edit in edits)
