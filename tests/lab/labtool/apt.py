@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
-"""The apt repositories at http://apt.lab/: one for each Kubernetes minor, containerd and dnf; at the top, a flat one."""
+"""The apt repositories at http://apt.lab/: one for each Kubernetes minor, containerd and dnf, below a flat one."""
 
 from __future__ import annotations
 

@@ -1,0 +1,196 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
+"""Ask, download and install with apt."""
+
+import glob
+import os
+import re
+from typing import Any, Dict, Iterator, List, Sequence, Tuple
+
+from . import _dpkg
+from ._dpkg import is_release
+from ._package_tools import ASK_SECONDS, DOWNLOAD_SECONDS, INSTALL_SECONDS, disk_errors, one_line, patiently, scratch
+from ._process import NodeError, Result, run
+
+Json = Dict[str, Any]
+
+SUFFIX = ".deb"
+installed = _dpkg.installed
+
+# needrestart would restart other services, the container runtime among them.
+_UNATTENDED = {"DEBIAN_FRONTEND": "noninteractive", "APT_LISTCHANGES_FRONTEND": "none", "NEEDRESTART_SUSPEND": "1"}
+_KEEP_CONFFILES = ("--force-confdef", "--force-confold")
+_BUSY = r"Could not get lock|locked by another process"
+# The source answered, and with a no. Anything else may be the network's fault, and pass.
+_REFUSED = re.compile(
+    r"(?<![\w.:/])(?:401|403|404|410) +[A-Z]|NO_PUBKEY|KEYSIG|Missing key|is not signed|File not found"
+)
+_PRIVATE = """
+#clear APT::Update::Pre-Invoke;
+#clear APT::Update::Post-Invoke;
+#clear APT::Update::Post-Invoke-Success;
+#clear APT::Update::Post-Invoke-Stats;
+#clear APT::Default-Release;
+Dir::Etc::SourceList "/dev/null";
+Dir::Etc::SourceParts "{0}/sources";
+Dir::State::Lists "{0}/lists";
+Dir::State::status "/dev/null";
+Dir::Cache "{0}";
+Dir::Cache::pkgcache "";
+Dir::Cache::srcpkgcache "";
+Acquire::Languages "none";
+Acquire::Retries "0";
+Acquire::http::Timeout "8";
+Acquire::https::Timeout "8";
+"""
+
+
+def versions(names: Sequence[str]) -> Dict[str, str]:
+    """The packages that are installed whole. dpkg-query also sees what a killed dpkg has not yet filed."""
+    template = r"${Package} ${Version} ${db:Status-Abbrev}\n"
+    result = run(["dpkg-query", "--show", "--showformat", template, *names], timeout=ASK_SECONDS) if names else None
+    if result and result.status not in (0, 1):
+        raise _failure("dpkg-query", result)
+    rows = [line.split() for line in result.out.splitlines()] if result else []
+    return {row[0]: row[1] for row in rows if len(row) == 3 and row[2][1:] in ("i", "t", "W")}
+
+
+def offers(view: Dict[str, str], names: List[str], enable: List[str]) -> Json:
+    try:
+        with scratch(view) as folder:
+            config, update = _private_lists(folder)
+            found = _listed(names, config)
+    except NodeError as error:
+        return {"versions": {}, "error": str(error), "certain": False}
+    error_text = _update_error(update)
+    return {"versions": found, "error": error_text, "certain": bool(_REFUSED.search(error_text))}
+
+
+def fetch(view: Dict[str, str], wanted: Dict[str, str], enable: List[str]) -> Iterator[Tuple[str, str]]:
+    """Download those of these exact versions that the view has, and yield each name and its temporary file."""
+    with scratch(view) as folder:
+        config, _ = _private_lists(folder)
+        listed = _listed(list(wanted), config)
+        for name, version in wanted.items():
+            if version in listed.get(name, []):
+                # `download` writes to the current folder, and to no other.
+                argv = ["sh", "-c", 'cd "$0" && exec "$@"', folder, "apt-get", *config, "download", f"{name}={version}"]
+                if not run(argv, timeout=DOWNLOAD_SECONDS).status:
+                    yield from ((name, path) for path in glob.glob(f"{folder}/{name}_*{SUFFIX}"))
+
+
+def check_sound() -> None:
+    """apt would finish what others left half done, and a failure of that would be ours to undo."""
+    result = run(["dpkg-query", "--show", "--showformat", r"${db:Status-Abbrev} ${Package}\n"], timeout=ASK_SECONDS)
+    broken = [line.split()[-1] for line in result.out.splitlines() if line[1:2] in ("U", "F", "H")]
+    others = [name for name in broken if name not in ("kubelet", "kubeadm", "kubectl")]
+    if others:
+        raise NodeError(f"dpkg has not finished installing {', '.join(others[:5])}: run `dpkg --configure -a` first")
+
+
+def download(change: Json, names: List[str], work: str) -> None:
+    # The lists of the earlier source stay, in case that it is put back. An unrelated source may fail.
+    update = _run(["apt-get", "update", "--no-list-cleanup"], DOWNLOAD_SECONDS)
+    try:
+        specs = _specs(names, change["version"])
+    except NodeError as error:
+        raise NodeError(f"{error}: {_update_error(update)}" if _update_error(update) else str(error)) from None
+    result = _apt_get_install(["--download-only", *specs], work, DOWNLOAD_SECONDS)
+    if result.status:
+        raise _failure("apt-get install --download-only", result)
+
+
+def install(change: Json, names: List[str], work: str) -> None:
+    if glob.glob("/var/lib/dpkg/updates/[0-9]*"):
+        # After a kill apt does nothing until dpkg has read its journal. Its verdict follows below.
+        _run(["dpkg", *_KEEP_CONFFILES, "--configure", "--pending"], INSTALL_SECONDS)
+    result = _apt_get_install(_specs(names, change["version"]), work, INSTALL_SECONDS)
+    if result.status:
+        raise _failure("apt-get install", result)
+
+
+def install_files(paths: List[str]) -> None:
+    """With dpkg alone, which works from states that apt refuses."""
+    result = _run(["dpkg", *_KEEP_CONFFILES, "--force-downgrade", "--install", *paths], INSTALL_SECONDS)
+    if result.status:
+        raise _failure("dpkg --install", result)
+
+
+def set_holds(hold: List[str], release: List[str]) -> None:
+    """dpkg drops the hold of a package that it installs."""
+    held = run(["apt-mark", "showhold"], timeout=ASK_SECONDS).out.split()
+    lines = [f"{name} hold\n" for name in hold if name not in held] + [
+        f"{name} install\n" for name in release if name in held
+    ]
+    if lines:
+        text = "".join(lines).encode()
+        result = patiently(lambda: run(["dpkg", "--set-selections"], timeout=ASK_SECONDS, stdin=text), _BUSY)
+        if result.status:
+            raise _failure("dpkg --set-selections", result)
+
+
+def _private_lists(folder: str) -> Tuple[List[str], Result]:
+    """Fetch the lists of the view in `folder`, with the node's keys and proxies but none of its state or hooks."""
+    os.makedirs(f"{folder}/lists/partial")
+    with open(f"{folder}/apt.conf", "w") as stream:
+        stream.write(_PRIVATE.format(folder))
+    config = ["--config-file", f"{folder}/apt.conf"]
+    return config, run(["apt-get", *config, "update"], timeout=ASK_SECONDS)
+
+
+def _listed(names: List[str], config: Sequence[str] = ()) -> Dict[str, List[str]]:
+    """The versions in apt's lists, newest first."""
+    result = run(["apt-cache", *config, "madison", *names], timeout=ASK_SECONDS)
+    if result.status:
+        raise _failure("apt-cache", result)
+    found: Dict[str, List[str]] = {}
+    for line in result.out.splitlines():
+        cells = [cell.strip() for cell in line.split("|")]
+        if len(cells) == 3 and cells[2].endswith("Packages"):
+            found.setdefault(cells[0], []).append(cells[1])
+    return found
+
+
+def _specs(names: List[str], release: str) -> List[str]:
+    listed = _listed(names)
+    specs = []
+    for name in names:
+        revisions = [version for version in listed.get(name, []) if is_release(version, release)]
+        if not revisions:
+            raise NodeError(f"no apt source offers {name} {release}")
+        specs.append(f"{name}={revisions[0]}")
+    return specs
+
+
+def _apt_get_install(words: List[str], work: str, seconds: int) -> Result:
+    with disk_errors(f"write to {work}"):
+        os.makedirs(f"{work}/archives/partial", exist_ok=True)
+    options = [f"-oDir::Cache::archives={work}/archives", *(f"-oDpkg::Options::={flag}" for flag in _KEEP_CONFFILES)]
+    allowed = ["--allow-downgrades", "--allow-change-held-packages", "--no-remove", "--no-install-recommends"]
+    return _run(["apt-get", "install", "--yes", "--quiet", *options, *allowed, *words], seconds)
+
+
+def _run(argv: List[str], seconds: int) -> Result:
+    return patiently(lambda: run(argv, timeout=seconds, env=_UNATTENDED), _BUSY)
+
+
+def _update_error(update: Result) -> str:
+    """Why a list was not fetched. apt exits with 0 after a network error, and has the cause below an `Err:` line."""
+    causes = re.findall(r"^Err:\d+ .*\n((?: +\S.*\n)+)", update.out, re.M)
+    if causes:
+        return one_line(causes[0])
+    return _complaint(update) if update.status else ""
+
+
+def _complaint(result: Result) -> str:
+    lines = (result.out + result.err).splitlines()
+    telling = [
+        line
+        for index, line in enumerate(lines)
+        if re.match(r"E: |dpkg: error|.* (?:Depends|Conflicts|Breaks): ", line)
+        or (index and lines[index - 1].startswith("dpkg: error"))
+    ]
+    return one_line(" ".join(telling) or result.complaint)
+
+
+def _failure(what: str, result: Result) -> NodeError:
+    return NodeError(f"{what} failed: {_complaint(result)}")

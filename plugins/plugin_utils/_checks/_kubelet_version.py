@@ -1,0 +1,42 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
+"""The remedy that the checks of the kubelet's version share."""
+
+from __future__ import annotations
+
+from .._fixes.packages import InstallVersion
+from .._model.fleet import Host
+from .._model.issue import Issue, Severity
+from .._packages.skew import Skew
+from .._packages.supply import companions, managed, need_for_repair, refusal, why_by_hand
+
+
+def version_issue(host: Host, skew: Skew, severity: Severity, summary: str, latent: bool = False) -> Issue:
+    by_hand = why_by_hand(host) if host.node.live or host.node.packages else None
+    packages, need = managed(host), need_for_repair(host)
+    unavailable = refusal(packages, need) if packages and need else None
+    steps = _steps(host, skew, by_hand)
+    return Issue(
+        severity,
+        summary,
+        f"First mend the package source: {unavailable}. {steps}" if unavailable else steps,
+        found=str(skew.found),
+        expected=str(skew.goal),
+        fix=None if by_hand or unavailable else InstallVersion(skew.goal, companions(host)),
+        latent=latent,
+    )
+
+
+def kubelet_of(skew: Skew) -> str:
+    return f"the running kubelet {skew.found}" if skew.only_running else f"kubelet {skew.found}"
+
+
+def _steps(host: Host, skew: Skew, by_hand: str | None) -> str:
+    if host.kubelet_version == skew.goal:
+        step = f"restart the kubelet, which is installed as {skew.goal}"
+    elif by_hand:
+        step = f"put kubelet {skew.goal} in place the way this one came ({by_hand}), and restart it"
+    else:
+        step = f"install kubelet {skew.goal} from the {skew.goal.short} package source, hold it, and restart it"
+    if host.node.kubeadm.joined and skew.found.series != skew.goal.series:
+        return f"Drain the node, {step}. Then uncordon the node."
+    return f"{step[0].upper()}{step[1:]}."

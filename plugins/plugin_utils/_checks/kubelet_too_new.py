@@ -1,0 +1,59 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
+"""The check kubelet-too-new."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+from .._judge.registry import Verdicts, check
+from .._model.fleet import Host
+from .._model.issue import ON_A_TREE, Issue, Skip
+from .._packages.skew import goal_of, skew_of
+from ._kubelet_version import kubelet_of, version_issue
+
+
+@check("kubelet-too-new", severity="blocker", role="kubelet_version")
+def kubelet_too_new(host: Host) -> Verdicts:
+    """The kubelet's minor is newer than the oldest API server's or, before `kubeadm init`, than the target's.
+
+    A kubelet may use what an older API server lacks: it fails to register or to start pods, and `kubeadm init`
+    refuses it.
+
+    Fix: install the control plane's version of kubelet, kubeadm and kubectl, and hold it. On a node that has joined,
+    this drains the node and so needs `lockstep_drain`. A kubelet that no package owns is left to you.
+
+    Quiet: only the patch is newer, or the host is a standalone etcd member.
+    """
+    skew = skew_of(host)
+    if skew is None:
+        yield from _what_is_missing(host)
+    elif skew.kind == "too-new":
+        api = host.cluster.version
+        other = f"the oldest API server, {api}" if api else f"the control plane that kubeadm will create, {skew.goal}"
+        issue = version_issue(host, skew, "blocker", f"{kubelet_of(skew)} is newer than {other}")
+        if host.cluster.half_done and host.cluster.target and skew.found.series <= host.cluster.target.series:
+            issue = replace(issue, remedy=f"Finish upgrading the other control planes. Or else: {issue.remedy}")
+        yield issue
+
+
+def _what_is_missing(host: Host) -> Verdicts:
+    """Said here for all three checks of the kubelet's version."""
+    node = host.node
+    if node.kubelet is None or node.role == "etcd" or not (node.kubeadm.joined or goal_of(host)):
+        return
+    if host.kubelet_version and goal_of(host):
+        return
+    if not node.live:
+        yield ON_A_TREE
+    elif host.kubelet_version is None:
+        if node.kubelet.problem is None:  # else kubelet-args-invalid tells the cause
+            binary = node.kubelet.binary or "kubelet"
+            yield Issue("unknown", f"{binary} does not tell its version", f"Run `{binary} --version`, and see why.")
+    elif host.cluster.left_out:
+        yield Skip("no control-plane host was read")
+    else:
+        yield Issue(
+            "unknown",
+            "the kubelet cannot be compared with the API servers: none answered, and no manifest of one was read",
+            "Add the control-plane hosts to the inventory, or bring the API server back.",
+        )

@@ -1,0 +1,36 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
+"""The check kubelet-version-drift."""
+
+from __future__ import annotations
+
+from .._judge.registry import Verdicts, check
+from .._model.fleet import Host
+from .._model.issue import Severity
+from .._packages.skew import skew_of
+from ._kubelet_version import version_issue
+
+
+@check("kubelet-version-drift", severity="warning, info", role="kubelet_version")
+def kubelet_version_drift(host: Host) -> Verdicts:
+    """The kubelet differs from the oldest API server, within the skew policy: a warning for the minor, else info.
+
+    A node that was left behind lacks the fixes of the others, and each upgrade brings it nearer to the limit.
+
+    Fix: install the control plane's version of kubelet, kubeadm and kubectl, and hold it. A change of minor drains
+    the node and so needs `lockstep_drain`; a change of patch only restarts the kubelet.
+
+    Quiet: an upgrade to the target is half done, or there is no API server yet. The `kubelet_version` role, used
+    alone, brings such a kubelet up all the same.
+    """
+    skew = skew_of(host)
+    if skew is None or skew.kind != "drift":
+        return
+    api = host.cluster.version
+    if not host.node.kubeadm.joined and skew.found == api:
+        return
+    if host.cluster.half_done and skew.found == host.cluster.target:
+        return
+    severity: Severity = "info" if skew.found.series == (api or skew.goal).series else "warning"
+    other = f"the oldest API server, {api}" if api else f"the target, {skew.goal}"
+    summary = f"kubelet {skew.found} differs from {other}"
+    yield version_issue(host, skew, severity, summary, latent=api is None or host.cluster.half_done)

@@ -1,0 +1,45 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
+"""The check package-unheld."""
+
+from __future__ import annotations
+
+from .._fixes.packages import HoldPackages
+from .._judge.registry import Verdicts, check
+from .._model.fleet import Host
+from .._model.issue import ON_A_TREE, Issue
+from .._packages.supply import managed
+
+
+@check("package-unheld", severity="warning", role="kubelet_version")
+def package_unheld(host: Host) -> Verdicts:
+    """A routine system update could move the kubelet.
+
+    The new kubelet starts at the next restart, with no drain, and perhaps ahead of the API server.
+
+    Fix: `apt-mark hold` for kubelet, kubeadm and kubectl, or an `exclude=` line in dnf's Kubernetes repository.
+
+    Quiet: the kubelet is not installed from a package; or a hold, an apt pin to its patch, an exclude, a version
+    lock or a disabled repository guards it.
+    """
+    known, packages = host.node.packages, managed(host)
+    if known is None and host.node.kubelet and not host.node.live:
+        yield ON_A_TREE
+    elif known and known.problem:
+        yield Issue("unknown", known.problem.message, "Run with --become, or repair the package database.")
+    elif packages is None or "kubelet" in packages.guarded:
+        return
+    elif packages.manager == "dnf" and packages.unread:
+        yield Issue("unknown", packages.unread.message, "Run with --become.", source=packages.unread.source)
+    else:
+        names = " ".join(packages.installed)
+        source = next((repository.source for repository in packages.repositories), None)
+        remedy = f"Run `apt-mark hold {names}`."
+        if packages.manager == "dnf":
+            remedy = f"Add `exclude={names}` to {'this repository' if source else '[main] in /etc/dnf/dnf.conf'}."
+        yield Issue(
+            "warning",
+            f"the kubelet package is not held: `{packages.manager} upgrade` may move it",
+            remedy,
+            source=source if packages.manager == "dnf" else None,
+            fix=HoldPackages(),
+        )
