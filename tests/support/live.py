@@ -12,6 +12,10 @@ import time
 from pathlib import Path
 
 from plugins.module_utils._process import NodeError
+from plugins.plugin_utils._options import parse_options
+from plugins.plugin_utils._read.node import read_node
+from plugins.plugin_utils._read.trips import first_trip, settle
+from tests.support import playbooks
 
 PROJECT = Path(__file__).resolve().parents[2]
 LAB = PROJECT / "tests/lab/lab"
@@ -107,6 +111,20 @@ class Lab:
         path = self.folder / "inventory.ini"
         path.write_text(self.lab("inventory"))
         return path
+
+    def playbook(self, name, *args, **variables):
+        """Run a playbook on the lab with --become, and return a `playbooks.Run`. Variables go by their full names."""
+        return playbooks.play(name, self.inventory, "--become", *args, **variables)
+
+    def survey(self, node, **options):
+        """A node as an audit reads it: its Node and its Evidence. Options are lockstep_* variables, less the prefix."""
+        parsed = parse_options(options, node)
+        collect = functools.partial(self.call, node, "_collect.collect")
+        evidence = first_trip(collect, parsed)
+        return settle(evidence, collect, "/", lambda: read_node(node, evidence, parsed)), evidence
+
+    def evidence(self, node, **options):
+        return self.survey(node, **options)[1]
 
     def call(self, node, function, *args):
         """Call node code there, as in `call("cp1", "_cri.describe", endpoint)`. Its NodeError is raised here."""
