@@ -7,10 +7,11 @@ import posixpath
 from dataclasses import replace
 
 from .. import _imageref, _version
+from .._images.repositories import SUCCESSOR, retired
 from .._model.base import Flag, Gate, Source
 from .._model.fleet import Host
 from .._model.issue import InventoryEdit, Issue
-from .._model.kubespray import Kubespray
+from .._model.kubespray import Kubespray, Variable
 from . import releases
 
 _PAUSE = "pod_infra_image_repo and pod_infra_version"
@@ -43,7 +44,6 @@ _VARIABLES = {
     "node-name-mismatch": "kube_override_hostname",
 }
 _REPOSITORY_CHECKS = ("image-repository-retired", "image-repository-drift")
-_PULL_CHECKS = ("image-unavailable", "pause-image-unavailable")
 _ARGUMENT_CHECKS = ("kubelet-flag-removed", "feature-gate-removed", "control-plane-flag-removed")
 _ENDINGS = {
     "kubelet-flag-removed": ("_flags",),
@@ -56,7 +56,8 @@ _REINSTALLED = (
     *("pause-image-mismatch", "pause-image-unpinned", "runtime-restart-pending", "runtime-unsupported"),
     *("cgroup-driver-mismatch", "kubelet-version-drift", "kubelet-binary-mismatch"),
 )
-_RUNTIME_FILE_CHECKS = ("runtime-config-invalid", "runtime-cri-disabled")
+# An upgrade pulls images, drains and runs kubeadm before it gets to these.
+_REINSTALLED_BEFORE_JOINING = ("runtime-config-invalid", "runtime-cri-disabled", "kubelet-too-new", "kubelet-too-old")
 _FILE_CHECKS = (*_ARGUMENT_CHECKS, *_REPOSITORY_CHECKS, "runtime-setting-ignored", "kubelet-args-invalid")
 _RENDERED = (
     *("/etc/kubernetes/kubelet.env", "/etc/kubernetes/kubelet-config.yaml", "/etc/systemd/system/kubelet.service"),
@@ -68,17 +69,16 @@ def advise(host: Host, check_id: str, issue: Issue) -> Issue:
     kubespray = host.node.kubespray
     if kubespray is None or check_id not in _VARIABLES:
         return issue
-    if check_id in _PULL_CHECKS and kubespray.images_copied:
-        remedy = "kubespray copies images to the nodes, so only its download host must be able to pull this."
-        return replace(issue, severity="info", fix=None, remedy=remedy)
     if issue.source and _in_inventory(kubespray, issue.source):
         return _about_inventory(host, kubespray, check_id, issue, issue.source)
     if _is_coming(host, kubespray) and _put_right(host, kubespray, check_id, issue):
         remedy = f"kubespray's run puts this right, from {_VARIABLES[check_id]}."
+        if check_id == "config-drift":
+            remedy = f"kubespray's run writes this anew. {issue.remedy}"
         return replace(issue, severity="info", fix=None, remedy=remedy)
     if check_id == "pause-image-mismatch" and _stock_pause(host, kubespray, issue):
         return replace(issue, severity="info", fix=None, remedy=f"This is kubespray's own tag; it comes from {_PAUSE}.")
-    remedy = f"{issue.remedy} kubespray's next run rewrites this host: a repair lasts through {_VARIABLES[check_id]}."
+    remedy = f"{issue.remedy} With kubespray, the lasting place for this is the inventory: {_VARIABLES[check_id]}."
     if issue.severity == "blocker" and _stored(issue.source) and not _upgrades_from_inventory(host, kubespray):
         remedy += (
             " kubeadm upgrades from the configuration stored in the cluster, not from the inventory, so correct that "
@@ -107,16 +107,19 @@ def _about_inventory(host: Host, kubespray: Kubespray, check_id: str, issue: Iss
         return replace(issue, remedy=f"Remove {entry or 'it'} from {name} in the inventory.", inventory_edit=edit)
     if check_id not in _REPOSITORY_CHECKS or name not in kubespray.variables:
         return replace(issue, remedy=f"{issue.remedy} The inventory sets this with {name}.")
-    wanted, default = host.options.image_repository, kubespray.variables[name].default
-    if (
-        wanted
-        and name in ("kube_image_repo", "kubeadm_image_repo")
-        and not (default and _imageref.same_repository(wanted, default))
-    ):
-        edit = InventoryEdit(source, name, wanted)
-        return replace(issue, remedy=f"Set {name} to {wanted} in the inventory.", inventory_edit=edit)
-    remedy = f"Delete {name} from the inventory, so that kubespray's default applies, or set it to your own mirror."
-    return replace(issue, remedy=remedy, inventory_edit=InventoryEdit(source, name, None))
+    return _about_repository(host, name, kubespray.variables[name], issue)
+
+
+def _about_repository(host: Host, name: str, variable: Variable, issue: Issue) -> Issue:
+    """Deleting the override is best, where the default is what is wanted."""
+    default = variable.default or ""
+    wanted = host.options.image_repository or (SUCCESSOR if retired(default) else None)
+    if wanted and name in ("kube_image_repo", "kubeadm_image_repo") and not _imageref.same_repository(wanted, default):
+        remedy = f"Set {name} to {wanted} in the inventory."
+    else:
+        wanted = None
+        remedy = f"Delete {name} from the inventory, so that kubespray's default applies, or name your own mirror."
+    return replace(issue, remedy=remedy, inventory_edit=InventoryEdit(variable.source, name, wanted))
 
 
 def _variable_at(kubespray: Kubespray, check_id: str, source: Source) -> str:
@@ -138,13 +141,11 @@ def _is_coming(host: Host, kubespray: Kubespray) -> bool:
 def _put_right(host: Host, kubespray: Kubespray, check_id: str, issue: Issue) -> bool:
     """Whether kubespray's run ends the fault before anything trips over it."""
     rendered = issue.source is None or issue.source.file in _RENDERED
-    if check_id == "pause-image-mismatch" and host.options.pause_image:
-        given = kubespray.pause_image
-        return rendered and given is not None and _imageref.same_image(given.value, host.options.pause_image)
+    if check_id in ("pause-image-mismatch", *_REPOSITORY_CHECKS) and not _gives_what_is_asked(host, kubespray):
+        return False
     if check_id in _REINSTALLED:
         return rendered or check_id in ("runtime-restart-pending", "kubelet-version-drift")
-    if check_id in _RUNTIME_FILE_CHECKS:
-        # An upgrade pulls images and drains before it writes the runtime's files.
+    if check_id in _REINSTALLED_BEFORE_JOINING:
         return rendered and not host.node.kubeadm.joined
     if check_id == "host-unsupported":
         return "swap" in issue.summary.lower()  # which kubespray turns off, or allows
@@ -153,6 +154,15 @@ def _put_right(host: Host, kubespray: Kubespray, check_id: str, issue: Issue) ->
     if check_id in _FILE_CHECKS and _stored(issue.source):
         return issue.severity == "warning" or _upgrades_from_inventory(host, kubespray)
     return check_id in _FILE_CHECKS and issue.source is not None and rendered
+
+
+def _gives_what_is_asked(host: Host, kubespray: Kubespray) -> bool:
+    """kubespray knows nothing of lockstep_pause_image and lockstep_image_repository."""
+    pairs = (
+        (host.options.pause_image, kubespray.pause_image, _imageref.same_image),
+        (host.options.image_repository, kubespray.repository, _imageref.same_repository),
+    )
+    return all(not asked or (given is not None and same(given.value, asked)) for asked, given, same in pairs)
 
 
 def _stored(source: Source | None) -> bool:

@@ -31,7 +31,6 @@ CASES = {
     "broken-runtime": (UPGRADE, "runtime-config-invalid", "blocker", TOML, "blocker"),
     "skew": (UPGRADE, "kubelet-too-old", "blocker", None, "blocker"),
     "missing-image": (UPGRADE, "image-unavailable", "blocker", None, "blocker"),
-    "copied-image": (UPGRADE + "download_run_once: true", "image-unavailable", "blocker", None, "info"),
     "lost-encryption": (UPGRADE, "config-drift", "blocker", MANIFEST, "blocker"),
 }
 
@@ -49,8 +48,8 @@ def test_a_bare_hosts_runtime_is_configured_before_it_is_used(tmp_path):
     assert advised(tmp_path, variables, "runtime-cri-disabled", "blocker", Source(TOML, 1), node).severity == "info"
 
 
-def test_a_pause_image_that_was_asked_for_is_not_left_to_kubespray(tmp_path):
-    options = {"pause_image": "m.example/pause:3.2"}
+@pytest.mark.parametrize("options", [{"pause_image": "m.example/pause:3.2"}, {"image_repository": "m.example"}])
+def test_a_pause_image_that_was_asked_for_is_not_left_to_kubespray(tmp_path, options):
     issue = advised(tmp_path, UPGRADE, "pause-image-mismatch", "warning", Source(TOML, 1), options=options)
     assert issue.severity == "warning"
     assert "pod_infra_version" in issue.remedy
