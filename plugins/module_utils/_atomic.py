@@ -54,6 +54,12 @@ def successor(root: str, path: str, old: State, sha256: str) -> State:
     return dict(folder, kind="file", sha256=sha256, mode=0o644, mtime_ns=None, xattrs=label, inherited=True)
 
 
+def has_moved(root: str, path: str) -> bool:
+    """Whether a folder above a resolved path has become a link. That leads elsewhere, on a tree perhaps out of it."""
+    folder = posixpath.dirname(path)
+    return _fs.resolve(root, folder)[0] != folder
+
+
 def missing_folders(root: str, path: str) -> List[str]:
     """The folders above `path` that do not exist, outermost first."""
     return [folder for folder in _folders_above(path) if not os.path.lexists(_fs.outside(root, folder))]
@@ -75,7 +81,7 @@ class Swap:
         self._name = f".lockstep-{index}"
 
     def is_at(self, state: State) -> bool:
-        return same(look(self.location), state)
+        return not has_moved(self.root, self.path) and same(look(self.location), state)
 
     def stage(self, contents: Contents) -> None:
         """Do all that needs space, out of any daemon's sight. A second link keeps the old file whole."""

@@ -2,10 +2,11 @@
 """The files of one transaction, and the folders that hold them."""
 
 import contextlib
+import errno
 import os
 from typing import Any, Dict, Iterator, List
 
-from . import _atomic, _fs
+from . import _atomic, _fs, _journal
 from ._journal import Refused
 from ._process import NodeError
 
@@ -39,7 +40,8 @@ def _listing(root: str, folder: str) -> str:
 def remove_empty(root: str, folders: List[str]) -> None:
     for folder in sorted(folders, reverse=True):
         with contextlib.suppress(OSError):
-            os.rmdir(_fs.outside(root, folder))
+            if not _atomic.has_moved(root, folder):
+                os.rmdir(_fs.outside(root, folder))
 
 
 class FileSet:
@@ -54,10 +56,16 @@ class FileSet:
         return [swap.path for swap in self._swaps if not (swap.is_at(swap.old) or swap.is_at(swap.new))]
 
     def check_writable(self) -> None:
-        for swap in self._swaps:
-            folder = _fs.outside(self._root, _atomic.nearest_folder(self._root, swap.path))
+        """What check mode can foresee of the disks. The writes themselves have the last word."""
+        journal = _fs.resolve(self._root, _journal.FOLDER)[0]
+        needs_space = {swap.path: swap.new["kind"] != "missing" for swap in self._swaps}
+        for path, grows in {**needs_space, journal: True}.items():
+            folder = _fs.outside(self._root, _atomic.nearest_folder(self._root, path))
             if not os.access(folder, os.W_OK):
-                raise NodeError(f"cannot write {swap.path}: its folder is read-only")
+                raise NodeError(f"cannot write {path}: its folder is read-only")
+            disk = os.statvfs(folder)
+            if grows and disk.f_blocks and not disk.f_bfree:
+                raise NodeError(f"cannot write {path}: {os.strerror(errno.ENOSPC)}")
 
     def stage(self) -> None:
         for swap in self._swaps:

@@ -86,6 +86,9 @@ class Entry:
             raise Refused(f"{path} is damaged or cannot be read") from None
         if version != FORMAT:
             raise Refused(f"{path} was written by a newer release of lockstep.k8s: use that release")
+        if self.root != "/":
+            # The tree may be the image of a host that ran. Its services are not this machine's.
+            plan.update(services=[], daemon_reload=False, images_after=[], kubelet=None, endpoint=None)
         return plan
 
     def content(self, sha256: str) -> bytes:

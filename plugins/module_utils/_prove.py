@@ -6,46 +6,56 @@ import socket
 import time
 from typing import Any, Dict, List, Optional
 
-from . import _cri, _process, _systemctl
+from . import _cri, _grpc, _process, _systemctl
 from ._process import NodeError
 
 Json = Dict[str, Any]
 
-PROOF_SECONDS = 90
+SILENT_SECONDS = 90  # for a service to answer at all
+WRONG_SECONDS = 4  # for a wrong answer to come right, as after a reload
 # A kubelet answers /healthz before it sets up cgroups and volumes, either of which may still end it.
 STEADY_SECONDS = {"kubelet": 4.0}
 DEFAULT_STEADY_SECONDS = 1.0
 POLL_SECONDS = 0.25
 
 
-def prove(unit: str, setup: Json, former: Json, seconds: float = PROOF_SECONDS) -> None:
+class _NotYet(Exception):
+    """The service may only need more time."""
+
+
+def prove(unit: str, setup: Json, former: Json) -> None:
     """Wait until one process of `unit` has run `setup` for a while. `former` is what it ran before."""
     first = _systemctl.status(unit)
-    deadline = time.monotonic() + seconds
-    steady = STEADY_SECONDS.get(unit, DEFAULT_STEADY_SECONDS)
+    began = time.monotonic()
     good_since = None
     while True:
         if not first.pid or _systemctl.status(unit).identity != first.identity:
             raise NodeError(f"{unit} did not stay up (see `journalctl -u {unit}`)")
-        doubt = _command_doubt(first.pid, setup, former) or health_doubt(setup) or _version_doubt(first.pid, setup)
+        try:
+            doubt = _command_doubt(first.pid, setup, former) or _answer_doubt(setup) or _version_doubt(first.pid, setup)
+            patience = WRONG_SECONDS
+        except _NotYet as silence:
+            doubt, patience = str(silence), SILENT_SECONDS
         now = time.monotonic()
-        if doubt and now > deadline:
+        if doubt and now - began > patience:
             raise NodeError(f"{unit} runs, but {doubt}")
         good_since = None if doubt else good_since or now
-        if good_since and now - good_since >= steady:
+        if good_since and now - good_since >= STEADY_SECONDS.get(unit, DEFAULT_STEADY_SECONDS):
             return
         time.sleep(POLL_SECONDS)
 
 
-def health_doubt(setup: Json) -> Optional[str]:
-    if setup["healthz"] and not _healthy(*setup["healthz"]):
-        return "its /healthz does not answer ok"
+def _answer_doubt(setup: Json) -> Optional[str]:
+    if setup["healthz"] and not is_healthy(*setup["healthz"]):
+        raise _NotYet("its /healthz does not answer ok")
     if not setup["endpoint"]:
         return None
     try:
         image = told_image(setup["endpoint"])
     except (NodeError, ValueError) as error:
-        return f"its CRI does not answer: {error}"
+        if getattr(error, "code", None) == _grpc.UNIMPLEMENTED:
+            return "its CRI plugin did not load"
+        raise _NotYet(f"its CRI does not answer: {error}") from None
     # containerd 2 does not tell. Its dump was held to the image, and the process is younger than the files.
     if image and setup["image"] and image != setup["image"]:
         return f"its pause image is {image}, and not {setup['image']}"
@@ -95,7 +105,7 @@ def release(version: str) -> str:
     return version.lstrip("v").partition("-")[0].partition("+")[0]
 
 
-def _healthy(address: str, port: int) -> bool:
+def is_healthy(address: str, port: int) -> bool:
     try:
         with socket.create_connection((address, port), timeout=3) as connection:
             connection.sendall(b"GET /healthz HTTP/1.0\r\n\r\n")

@@ -63,6 +63,8 @@ def _drop(entry: _journal.Entry, check: bool) -> Json:
 
 def _resume(entry: _journal.Entry, check: bool, undo: bool) -> Json:
     plan = entry.plan()
+    if entry.root != "/" and (plan["packages"] or plan["api_edits"]):
+        raise Refused("a repair that was cut off here changes packages or the API, which a lockstep_root tree lacks")
     plan["services"] = [_services.observe_again(service) for service in plan["services"]]
     transaction = _steps.Transaction(entry.root, plan, entry.content)
     undo = undo and plan["kind"] == "repair"

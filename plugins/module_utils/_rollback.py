@@ -77,7 +77,7 @@ def _undo(root: str, run: List[_journal.Entry], check: bool) -> Json:
         raise Refused(f"since the last reconcile, {upgrade}, so the old settings may no longer fit")
     contents: Dict[str, bytes] = {}
     plan = _inverse(root, plans, _files(root, run, contents))
-    left = [line for one in plans if one["packages"] for line in _package_changes(one["packages"])]
+    left = _what_stays(root, plans, plan)
     if not plan["files"] and not plan["api_edits"]:
         return _steps.reply("unchanged", " ".join(["The last reconcile left no edit to roll back.", *left]), left)
     transaction = _steps.Transaction(root, plan, contents.__getitem__)
@@ -86,6 +86,18 @@ def _undo(root: str, run: List[_journal.Entry], check: bool) -> Json:
     if answer["outcome"] != "repaired":
         return answer
     return dict(answer, message=" ".join([answer["message"], *left]), warnings=answer["warnings"] + left)
+
+
+def _what_stays(root: str, plans: List[Json], inverse: Json) -> List[str]:
+    lines = [line for plan in plans if plan["packages"] for line in _package_changes(plan["packages"])]
+    if root != "/":
+        edits = (edit for plan in plans for edit in plan["api_edits"])
+        return lines + [f"A tree has no API, so {_apiedit.name(edit)} stays." for edit in edits]
+    units = {unit for change in inverse["files"] for unit in change["units"]}
+    units -= {service["unit"] for service in inverse["services"]}
+    return lines + [
+        f"The reconcile was made under lockstep_root, so restart {unit} yourself." for unit in sorted(units)
+    ]
 
 
 def _package_changes(change: Json) -> List[str]:
@@ -115,10 +127,8 @@ def _files(root: str, run: List[_journal.Entry], contents: Dict[str, bytes]) -> 
 
 def _inverse_change(root: str, change: Json, contents: Dict[str, bytes]) -> Optional[Json]:
     path, wanted = change["path"], change["old"]
-    folder = path.rpartition("/")[0] or "/"
     now = _atomic.look(_fs.outside(root, path))
-    # A folder that has become a link leads elsewhere, and on a tree perhaps out of it.
-    if _fs.resolve(root, folder)[0] != folder or not (_atomic.same(now, change["new"]) or _atomic.same(now, wanted)):
+    if _atomic.has_moved(root, path) or not (_atomic.same(now, change["new"]) or _atomic.same(now, wanted)):
         raise Refused(f"somebody has changed {path} since the last reconcile, and a rollback would overwrite that")
     if _atomic.same(now, wanted):
         return None
@@ -134,7 +144,7 @@ def _inverse(root: str, plans: List[Json], files: List[Json]) -> Json:
     edits: Dict[str, Json] = {}
     for edit in (edit for plan in plans for edit in plan["api_edits"]):
         edits[_apiedit.name(edit)] = dict(edits.get(_apiedit.name(edit), edit), new=edit["new"])
-    api_edits = [edit for edit in map(_apiedit.inverse, edits.values()) if _apiedit.needed(edit)]
+    api_edits = [edit for edit in map(_apiedit.inverse, edits.values()) if root == "/" and _apiedit.needed(edit)]
     created = [folder for plan in plans for folder in plan["folders"]["created"]]
     return dict(
         plans[-1],

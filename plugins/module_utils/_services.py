@@ -9,7 +9,6 @@ from ._process import NodeError
 
 Json = Dict[str, Any]
 
-RELOAD_SECONDS = 4
 PODS_NAMED = 20
 
 UP = "up"
@@ -20,7 +19,8 @@ IDLE = "idle"  # stopped by somebody, or a kubelet that waits for `kubeadm join`
 def observe(service: Json) -> Json:
     """The service's entry, with how it was found."""
     status = _systemctl.status(service["unit"])
-    if status.pid and not (service["old"]["healthz"] and _prove.health_doubt(service["old"])):
+    healthz = service["old"]["healthz"]
+    if status.pid and (not healthz or _prove.is_healthy(*healthz)):
         found = UP
     else:
         found = IDLE if status.state == "inactive" or not service["required"] else DOWN
@@ -68,7 +68,7 @@ def _reloaded(service: Json, setup: Json, former: Json) -> bool:
         if not (service["reload"] and _prove.told_image(setup["endpoint"])):
             return False
         _systemctl.reload(service["unit"])
-        _prove.prove(service["unit"], setup, former, RELOAD_SECONDS)
+        _prove.prove(service["unit"], setup, former)
     except (NodeError, ValueError):
         return False
     return True

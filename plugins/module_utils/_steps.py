@@ -221,7 +221,11 @@ class Transaction:
             if service["found"] == _services.IDLE and service["required"]
         ]
         message = opening + ("; ".join(dict.fromkeys(steps)) or "make the planned changes") + "."
-        return dict(reply("repaired", message, stopped + self._all_warnings(), self.paths), services=told)
+        return dict(
+            reply("repaired", message, stopped + self._all_warnings(), self.paths),
+            changes=self.plan["changes"],
+            services=told,
+        )
 
 
 def refuse_other_edits(root: str, services: List[Json], own: List[str]) -> None:

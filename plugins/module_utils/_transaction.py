@@ -134,8 +134,11 @@ def _order_images(request: Json, services: List[Json]) -> List[List[Any]]:
 def _change(root: str, edit: Json, contents: Dict[str, bytes]) -> Json:
     """Turn an edit into the states before and after, and keep both contents. Refuse if it rests on a stale reading."""
     record = _fs.read_record(root, edit["path"])
-    if [record["kind"], record.get("real", edit["path"]), record.get("sha256")] != edit["read_as"]:
+    real = None if record["kind"] == "missing" else record.get("real", edit["path"])
+    if [record["kind"], real, record.get("sha256")] != edit["read_as"]:
         raise Refused(f"{edit['path']} has changed since it was read")
+    if record["kind"] == "null" and edit["content"] is not None:
+        raise Refused(f"{edit['path']} is a link to /dev/null")
     path = _target(root, edit)
     old = _atomic.look(_fs.outside(root, path))
     if old["kind"] == "file":

@@ -11,7 +11,7 @@ from ._process import NodeError
 Json = Dict[str, Any]
 
 # Early 2.0 releases dump a version 2 file without converting it, so both spellings may appear.
-_DUMPED_IMAGE = re.compile(r"""^\s*sandbox(?:_image)? = ["'](.*)["']$""", re.M)
+_DUMPED_IMAGE = re.compile(r"""^\s*sandbox(?:_image)? = ["'](.+)["']$""", re.M)
 
 
 def validate(setup: Json, candidates: _preview.Candidates) -> bool:

@@ -79,6 +79,8 @@ class Draft:
                 raise CannotRepair(entry.problem.message)
             if entry.blanked and content is not None:
                 raise CannotRepair(f"{path} holds a private key or token, which never leaves the node: edit it by hand")
+        for path in real:  # the latest edit of a file must come last, whichever link it went through
+            self.edits.pop(path, None)
         self.edits.update(real)
         self.changes.append(change)
         if restart:

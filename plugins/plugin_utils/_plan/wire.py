@@ -23,7 +23,7 @@ def to_request(draft: Draft, run_id: str, kind: str = "repair") -> Json | None:
         "run": run_id,
         "root": draft.before.options.root,
         "changes": draft.changes,
-        "files": [edit for path in draft.edits if (edit := _edit(draft, path))],
+        "files": _files(draft),
         "services": describe_restarts(draft) if node.live else [],
         "daemon_reload": node.live and (units_change or draft.package_change is not None),
         "images": draft.image_steps,
@@ -35,13 +35,24 @@ def to_request(draft: Draft, run_id: str, kind: str = "repair") -> Json | None:
     }
 
 
-def _edit(draft: Draft, path: str) -> Json | None:
-    entry, content = draft.original.files.get(path), draft.edits[path]
+def _files(draft: Draft) -> list[Json]:
+    """One edit for each file, though fixes may have reached it by several links."""
+    by_file: dict[str, list[str]] = {}
+    for path, content in draft.edits.items():
+        entry = draft.original.files.get(path)
+        by_file.setdefault(entry.path if content is None and entry.link else entry.real, []).append(path)
+    return [edit for paths in by_file.values() if (edit := _edit(draft, paths))]
+
+
+def _edit(draft: Draft, paths: list[str]) -> Json | None:
+    entry, content = draft.original.files.get(paths[-1]), draft.edits[paths[-1]]
     if content == (None if entry.kind == "missing" else entry.data):
         return None  # a later fix undid an earlier one's edit
+    services = {service for path in paths for service in draft.loaded_by.get(path, ())}
     return {
         "path": entry.path,
-        "read_as": [entry.kind, entry.real, entry.sha256],
+        # Where a listing showed that it is missing, its links were never followed.
+        "read_as": [entry.kind, None if entry.kind == "missing" else entry.real, entry.sha256],
         "content": None if content is None else base64.b64encode(content).decode("ascii"),
-        "units": sorted({unit_of(draft.node, service) for service in draft.loaded_by.get(path, ())}),
+        "units": sorted({unit_of(draft.node, service) for service in services}),
     }
