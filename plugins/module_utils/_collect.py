@@ -3,20 +3,21 @@
 
 A reply has `files`, by path, and for a live host `answers`, by section and key:
 
-    which     a program's name      its path
-    program   a program's path      its version
-    service   a unit's name         its state and its main process
-    cri       an endpoint           what the runtime says of itself
-    api       a kubeconfig's path   what the API server says; "" is the default kubeconfig
-    kubeadm_images: by kubeadm's path, the images that it lists
-    machine, sockets, packages, journal: one answer each, under ""
+    which            a program's name      its path
+    program          a program's path      its version
+    service          a unit's name         its state and its main process
+    cri              an endpoint           what the runtime says of itself
+    api              a kubeconfig's path   what the API server says; "" is the default kubeconfig
+    kubeadm_images   kubeadm's path        the images that it lists
+    refused_flags    a kubelet and flags   those that the kubelet does not know
+    machine, sockets, packages, journal    one answer each, under ""
 """
 
 import os
 import threading
 from typing import Any, Callable, Dict, List, Sequence, Tuple
 
-from . import _cri, _images, _journal, _kube, _packages, _running
+from . import _cri, _images, _journal, _kube, _kubelet_flags, _packages, _running
 from ._prefetch import UNITS, Prefetch
 from ._process import which
 
@@ -29,6 +30,7 @@ _SECTIONS: Dict[str, Callable[[str], Any]] = {
     "cri": _cri.describe,
     "api": _kube.collect,
     "kubeadm_images": _images.kubeadm_images,
+    "refused_flags": _kubelet_flags.refused,
     "machine": lambda _: _running.machine(),
     "sockets": lambda _: _running.sockets(),
     "packages": lambda _: _packages.collect(),

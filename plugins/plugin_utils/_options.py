@@ -188,6 +188,17 @@ _PARSERS: dict[str, Callable[[Any], Any]] = {
     "from_reports": lambda value: [text(item) for item in items(value)],
 }
 NAMES = tuple(_PARSERS)
+# These are read where they are used, and are not saved with a node.
+OTHER_NAMES = (
+    "hosts",
+    "registry_auth",
+    "drain_options",
+    "drain_timeout",
+    "kubeadm_options",
+    "kubeadm_apply_options",
+    "before_node",
+    "after_node",
+)
 
 
 def parse_value(label: str, parser: Callable[[Any], Any], value: Any) -> Any:

@@ -26,11 +26,6 @@ from .gather import gather, play_hosts, require_whole_fleet
 from .task import Json, Task
 
 _ALWAYS = ("node-unreachable", "repair-interrupted")
-# Read elsewhere than in _options.
-_OTHER_VARIABLES = (
-    *("hosts", "registry_auth", "report", "drain_options", "drain_timeout"),
-    *("kubeadm_options", "kubeadm_apply_options", "before_node", "after_node", "upgrade_phase"),
-)
 
 
 def conclude(task: Task, overrides: Options | None = None, role: str | None = None, at_least: str = "never") -> Json:
@@ -93,7 +88,7 @@ def _fails(task: Task, judgement: Judgement, role: str | None, at_least: str) ->
 
 def _misspelt(task: Task) -> list[str]:
     """A misspelt target would have the fleet judged as it stands, and pass."""
-    known = (*_options.NAMES, *_OTHER_VARIABLES)
+    known = (*_options.NAMES, *_options.OTHER_NAMES, "report", "upgrade_phase")
     names = (name.removeprefix(_options.PREFIX) for name in task.variables if name.startswith(_options.PREFIX))
     return [
         f"The variable lockstep_{name} has no effect. Did you mean lockstep_{close[0]}?"

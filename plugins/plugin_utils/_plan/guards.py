@@ -5,6 +5,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
+from .. import _version
 from .._errors import CannotRepair
 from .._judge.judge import Observation
 from .._model.issue import Service
@@ -33,9 +34,15 @@ def _danger(draft: Draft, remaining: Sequence[Observation], service: Service) ->
     for seen in remaining:
         if seen.issue.trips == service and seen.issue.severity in ("blocker", "unknown"):
             return f"restarting {name} would set off {seen.check.id}: {seen.issue.summary}"
-    program = node.runtime if service == "runtime" else node.kubelet
-    if program and program.pending and service not in draft.takes_pending:
-        return f"restarting {name} would put somebody's edit into effect: {program.pending.message}"
+    pending = node.runtime.pending if service == "runtime" and node.runtime else None
+    if service == "kubelet" and node.kubelet:
+        running = _version.parse(node.kubelet.running.version) if node.kubelet.running else None
+        next_up = draft.host.kubelet_version
+        if running and next_up and running.series != next_up.series and not draft.needs_drain:
+            return f"restarting the kubelet would move it from {running} to {next_up} with no drain"
+        pending = None if node.kubelet.pending_kind == "kubeadm" else node.kubelet.pending
+    if pending and service not in draft.takes_pending:
+        return f"restarting {name} would put somebody's edit into effect: {pending.message}"
     return None
 
 

@@ -66,11 +66,11 @@ def _role(kubelet: Kubelet | None, kubeadm: Kubeadm, groups: Collection[str]) ->
         return "control_plane"
     if kubelet and kubeadm.joined:
         return "worker"
-    if kubelet and kubeadm.pod("etcd"):
-        return "etcd"
     names = {group.replace("-", "_") for group in groups}
     if names & _CONTROL_PLANE_GROUPS:
         return "control_plane"
+    if kubelet and kubeadm.pod("etcd"):
+        return "etcd"
     if names & _WORKER_GROUPS:
         return "worker"
     if kubelet is None:

@@ -1,0 +1,108 @@
+---
+# `make docs` writes this file from tools/role_specs.yml.
+argument_specs:
+  main:
+    short_description: Bring each kubelet to its control plane's version, and hold it there
+    description:
+      - A host that has not joined gets the target's. A change of minor on a joined node needs C(lockstep_drain).
+    author:
+      - The lockstep.k8s contributors
+    options:
+      lockstep_target_version:
+        type: str
+        description: The version about to be installed, as V(1.34.3) or V(v1.34.3). An audit also takes V(1.34),
+          in quotes, and says which patch it assumed. The default is kubespray's C(kube_version); with neither,
+          the fleet is judged as it stands.
+      lockstep_image_repository:
+        type: str
+        description: Where Kubernetes images are to come from. The default is the one that kubeadm will use. Repositories
+          are moved only when this is given.
+      lockstep_pause_image:
+        type: str
+        description: The pause image that every runtime is to use. The default is that of the target's kubeadm.
+      lockstep_kubeadm_config:
+        type: str
+        description: Per host, the file there that C(kubeadm init) or C(join) will be given. Its version, repository,
+          socket and kubelet arguments count.
+      lockstep_target_runtime_version:
+        type: str
+        description: Judge today's runtime files by the rules of this version, for a runtime that is upgraded too.
+      lockstep_hosts:
+        type: str
+        default: all
+        description: The host pattern of the playbooks. Give it with C(-e).
+      lockstep_role:
+        type: str
+        choices:
+          - control_plane
+          - worker
+          - etcd
+        description: Per host. The default is what the node shows, else what the usual group names say.
+      lockstep_fail_on:
+        type: str
+        default: blocker
+        choices:
+          - blocker
+          - warning
+          - never
+        description: What fails the run. An unknown fails whenever a blocker would.
+      lockstep_ignore:
+        type: list
+        elements: raw
+        default: []
+        description: Waivers, each a check id or a mapping with C(check), C(hosts) (names, globs or groups), C(reason)
+          and C(until). Waived findings stay in the report, and are neither repaired nor counted.
+      lockstep_kubeconfig:
+        type: str
+        description: A kubeconfig on a host, for cluster-wide reads, drains and ConfigMap edits. The default is
+          C(admin.conf) on a control-plane host.
+      lockstep_probe_images:
+        type: bool
+        default: true
+        description: Ask registries, from the nodes, whether the needed images exist.
+      lockstep_probe_packages:
+        type: bool
+        default: true
+        description: Ask package sources, from the nodes, whether they offer the needed version.
+      lockstep_package_repository:
+        type: str
+        description: The package source for a minor, with C({minor}) in it. The default is today's source with the
+          minor changed.
+      lockstep_kubespray_dir:
+        type: str
+        description: The kubespray checkout that is about to run, where it is not recognised by itself.
+      lockstep_report_dir:
+        type: str
+        description: A folder on the controller for C(report.json), C(report.html), C(junit.xml) and C(images.txt).
+          They are written on failure too.
+      lockstep_root:
+        type: str
+        default: /
+        description: Per host, a folder to treat as C(/), such as a mounted image. Nothing is run or asked over
+          the network, links resolve inside it, C(become) is not needed, and repairs edit files only.
+      lockstep_versions:
+        type: dict
+        description: Per host, with C(lockstep_root), the versions of C(kubelet), C(kubeadm), C(containerd), C(cri-o),
+          C(docker) and C(cri-dockerd). A program named here counts as installed.
+      lockstep_fix:
+        type: list
+        elements: str
+        description: The check ids that may be repaired. The default is all fixable blockers and warnings; a role
+          used alone repairs all of its own. Info findings and C(runtime-restart-pending) are repaired only when
+          named.
+      lockstep_serial:
+        type: int
+        default: 1
+        description: How many workers are changed at one time. Control-plane and etcd hosts always go one by one.
+      lockstep_drain:
+        type: bool
+        default: false
+        description: Allow repairs that drain a node. C(kubeadm_upgrade) always drains.
+      lockstep_drain_options:
+        type: raw
+        description: Further arguments of C(kubectl drain), such as V(--delete-emptydir-data), as a list or one
+          string.
+      lockstep_drain_timeout:
+        type: int
+        default: 300
+        description: The seconds that a drain may take.
