@@ -41,6 +41,7 @@ def kubespray_variable(host: Host) -> Verdicts:
     yield from _unresolved(kubespray)
     yield from _kube_version(host, kubespray)
     yield from _pins(host, kubespray)
+    yield from _repositories(kubespray)
     yield from _pause(host, kubespray)
     yield from _dropped(kubespray, at_least)
     yield from _shapes(kubespray, at_least)
@@ -126,6 +127,14 @@ def _pins(host: Host, kubespray: Kubespray) -> Iterator[Issue]:
     in_use = kubespray.runtime is not None and kubespray.runtime.value == "cri-o"
     if crio and pinned and target and in_use and pinned.series != target.series:
         yield _issue("warning", "crio_version", crio, f"is not of the target's minor, {target.short}")
+
+
+def _repositories(kubespray: Kubespray) -> Iterator[Issue]:
+    for name, variable in kubespray.variables.items():
+        valid = variable.value and _imageref.parse(f"{variable.value}/pause")
+        if name.endswith("_image_repo") and not valid and not _is_unresolved(kubespray, variable):
+            remedy = "Write it as HOST/PATH, with no scheme, tag or final slash."
+            yield _by_hand("blocker", name, variable, "is not an image repository", remedy)
 
 
 def _pause(host: Host, kubespray: Kubespray) -> Iterator[Issue]:

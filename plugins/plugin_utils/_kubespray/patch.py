@@ -17,6 +17,7 @@ from .document import BOM, compose, read_text
 from .privacy import private_lines
 
 _CONTEXT = 3
+_ODD_LINE_END = re.compile("\r(?!\n)|[\x85\u2028\u2029]")  # to Ansible, but not to git
 _HELD_BACK = "(a line that may hold a secret)"
 
 
@@ -42,6 +43,8 @@ def make_patch(edits: list[InventoryEdit]) -> Patch | None:
 
 def _change(path: Path, edits: list[InventoryEdit]) -> tuple[str, list[Cut]] | None:
     text = read_text(path) or ""
+    if _ODD_LINE_END.search(text):
+        return None
     body = text.removeprefix(BOM)
     cuts = cuts_for(body, edits)
     edited = apply_cuts(body, cuts)

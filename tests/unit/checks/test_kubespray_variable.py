@@ -27,6 +27,8 @@ FIRING = {
     "float": ("kube_version: 1.30", None, "blocker", "not a whole version"),
     "containerd": ("containerd_version: 1.6.4", "new", "blocker", "containerd_version has no checksum"),
     "manager": ("container_manager: cri-o", None, "blocker", "not a runtime"),
+    "url": ("kube_image_repo: https://m.example/", None, "blocker", "not an image repository"),
+    "empty": ("kube_image_repo:", "new", "blocker", "not an image repository"),
     "crio": ("crio_version: 1.31.0\ncontainer_manager: crio", "new", "warning", "target's minor, 1.34"),
     "old-pause": ("pod_infra_version: '3.3'", "new", "warning", "older tag"),
     "old-pause-alone": ("pod_infra_version: '3.3'\nkube_version: 1.33.4", None, "warning", "older tag"),

@@ -77,6 +77,7 @@ def test_paths_start_at_the_git_root_and_may_be_odd(tmp_path):
 
 
 LEFT_ALONE = {
+    "carriage-returns-alone": ("a_repo: old\rb: 2\r", "a_repo"),
     "encrypted": ("$ANSIBLE_VAULT;1.1;AES256\n6162\n", "a_repo"),
     "anchor": ("a_repo: &r old\nb: *r\n", "a_repo"),
     "shares-its-entry": ("cni_g: ['A=true,B=true']\n", "A"),
