@@ -16,6 +16,7 @@ class Ignored:
     reason: str  # ends the sentence "it has no effect, because ..."
     source: Source
     value: str | None = None  # never of a registry setting, which may be secret
+    overridden: bool = False  # by the same setting in a later place, which may be just what was meant
 
 
 @dataclass(frozen=True)
@@ -42,6 +43,8 @@ class Runtime:
     ignored: list[Ignored] = field(default_factory=list)
     running: Process | None = None
     pending: Problem | None = None  # an edit that the running daemon has not taken
+    pending_unit: str | None = None  # the service that has not taken it: `unit`, or docker
+    silence: Problem | None = None  # it does not answer over CRI; certain if no edit is waiting that would explain it
 
     @property
     def usable(self) -> bool:

@@ -1,0 +1,79 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
+"""Check that the kubelet and the runtime manage cgroups in one way."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from .._data.runtimes import Release
+from .._judge.registry import check
+from .._model.base import Setting
+from .._model.fleet import Host
+from .._model.issue import ON_A_TREE, Issue, Service, Skip
+from .._model.runtime import Runtime
+from ._runtime import judged, kubelet_driver, kubelet_releases, named, not_known, owner, runtimes, trips
+
+_WHERE = {
+    "containerd": "SystemdCgroup in the options of containerd's default runtime",
+    "cri-o": "CRI-O's cgroup_manager",
+    "docker": "Docker's native.cgroupdriver",
+}
+
+
+@check("cgroup-driver-mismatch", severity="blocker")
+def cgroup_driver_mismatch(host: Host) -> Iterator[Issue | Skip]:
+    """The kubelet's and the runtime's cgroup drivers differ.
+
+    With Docker the kubelet exits at its start. With containerd or CRI-O, pods fail to start or are restarted every few
+    minutes, which looks like anything but a setting.
+
+    Fix: drain the node, give both the same driver (systemd, on a systemd host), and restart both. Every pod on the node
+    is made anew, so reconcile does not do it.
+
+    Quiet: both use cgroupfs; or the kubelet is 1.31 or later and takes its driver from the runtime over CRI, which
+    containerd 2 and CRI-O 1.28 offer.
+    """
+    kubelet = host.node.kubelet
+    if judged(host) is None or (kubelet and (kubelet.problem or kubelet.overridden_by)):
+        return
+    releases: list[Release | None] = [*kubelet_releases(host)] or [None]
+    today, coming = runtimes(host)[0], runtimes(host)[-1]
+    serves = host.node.kubeadm.joined or host.node.role == "etcd"
+    pairs = [(today, releases[0])] * serves + [(coming, releases[0]), (coming, releases[-1])]
+    for index, (runtime, release) in enumerate(pairs):
+        own, kubelets = runtime.cgroup_driver, kubelet_driver(host, runtime, release)
+        if own and kubelets and own.value != kubelets.value:
+            if release is None and runtime.reported_driver == own.value:
+                yield not_known(host, "kubelet", None, "whether it takes the runtime's cgroup driver")
+            elif (
+                runtime.version is None
+                and runtime.name != "docker"
+                and not (release and release.version.series < (1, 31))
+            ):
+                yield not_known(host, runtime.name, None, "whether the kubelet takes its cgroup driver")
+            else:
+                yield _issue(host, runtime, own, kubelets, now=serves and index == 0)
+            return
+    if coming.cgroup_driver is None and coming.problem is None and (coming.version is None or coming.name == "docker"):
+        live = host.node.live or coming.name != "docker"
+        yield not_known(host, coming.name, coming.version, "the default cgroup driver") if live else ON_A_TREE
+
+
+def _issue(host: Host, runtime: Runtime, own: Setting, kubelets: Setting, now: bool) -> Issue:
+    name = named(host, runtime, owner(runtime))
+    adopted = kubelets.source is None and kubelets.value == runtime.reported_driver
+    verb = "tells the kubelet to use" if adopted else "the kubelet uses" if now else "the kubelet will use"
+    service: Service | None = trips(host, runtime) if now else None
+    if service and host.node.kubelet and host.node.kubelet.pending and not runtime.pending:
+        service = "kubelet"
+    theirs = f"the kubelet's at {kubelets.source}" if kubelets.source else "the kubelet's cgroupDriver"
+    return Issue(
+        "blocker",
+        f"{name} gives pods the {own.value} cgroup driver, but {verb} {kubelets.value}",
+        f"On a drained node, set {_WHERE[runtime.name]}{'' if adopted else f' and {theirs}'} to systemd, "
+        "and restart the runtime and the kubelet.",
+        found=own.value,
+        expected=kubelets.value,
+        source=kubelets.source if own.value == "systemd" and kubelets.source else own.source or kubelets.source,
+        trips=service,
+    )

@@ -1,0 +1,92 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
+"""Check that pods start from the wanted pause image."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from .._data.load import HOW_TO_ADD
+from .._fixes.pause_image import SetPauseImage, shielding_flag
+from .._imageref import same_image
+from .._judge.registry import check
+from .._model.fleet import Host
+from .._model.issue import ON_A_TREE, Issue, Skip
+from .._model.runtime import Runtime
+from .._secrets import mask
+from ._pullable import blocked
+from ._runtime import judged, named, not_known
+
+_FLAG = "--pod-infra-container-image"
+
+
+@check("pause-image-mismatch", severity="warning", role="pause_image")
+def pause_image_mismatch(host: Host) -> Iterator[Issue | Skip]:
+    """The runtime's pause image, or the kubelet's flag for it, is not the wanted one.
+
+    Every pod starts from the runtime's pause image, but kubeadm pulls, and mirrors are stocked with, kubeadm's own. A
+    node that loses the other one to garbage collection may be unable to pull it again, and then starts no pod.
+
+    Fix: reconcile pulls the image, sets it where it takes effect, and restarts containerd or reloads CRI-O. Running
+    pods keep running. It waits while the image cannot be pulled.
+
+    Quiet: the names differ only in spelling, or by a digest after the same tag. From 1.29 the kubelet's
+    `--pod-infra-container-image` does nothing, and is not compared.
+    """
+    runtime, kubelet, wanted = judged(host), host.node.kubelet, host.wanted.pause_image
+    if runtime is None or (runtime.dockershim and kubelet and (kubelet.problem or kubelet.overridden_by)):
+        return
+    used = runtime.sandbox_image
+    if runtime.dockershim and not host.node.kubeadm.joined and host.node.role != "etcd" and not (used and used.source):
+        return  # `init` and `join` write the flag
+    if wanted is None:
+        yield _nothing_wanted(host)
+        return
+    fix = None if blocked(host, wanted) else SetPauseImage(wanted)
+    if used is None:
+        yield not_known(host, *_chooser(host, runtime), "the default pause image")
+    elif not same_image(used.value, wanted):
+        found = mask(used.value)
+        shown = (found or "an empty pause image") if used.source else f"its built-in {found}"
+        summary = f"{named(host, runtime)} starts pods with {shown}, not {wanted}"
+        yield Issue("warning", summary, _remedy(runtime, wanted), found, wanted, used.source, fix)
+    flag = None if runtime.dockershim else shielding_flag(host)
+    if flag and not same_image(flag.value, wanted):
+        summary = f"the kubelet's {_FLAG} shields {flag.value} from garbage collection, not {wanted}"
+        yield Issue(
+            "warning", summary, f"Set it to {wanted}, and restart the kubelet.", flag.value, wanted, flag.source, fix
+        )
+
+
+def _nothing_wanted(host: Host) -> Issue | Skip:
+    if version := host.wanted.version:
+        return Issue(
+            "unknown",
+            f"the pause image of kubeadm {version.short} is not known",
+            f"Set lockstep_pause_image, or {HOW_TO_ADD}.",
+        )
+    if not host.node.live:
+        return ON_A_TREE
+    if host.cluster.left_out:
+        return Skip("the hosts that would tell the cluster's version were left out")
+    summary = "the wanted pause image depends on the cluster's version, which could not be learned"
+    return Issue("unknown", summary, "Set lockstep_target_version or lockstep_pause_image.")
+
+
+def _chooser(host: Host, runtime: Runtime) -> tuple[str, str | None]:
+    """The program whose default the pause image is, with its version."""
+    if runtime.dockershim:
+        return "kubelet", host.node.kubelet.version if host.node.kubelet else None
+    return ("cri-dockerd", runtime.shim_version) if runtime.name == "docker" else (runtime.name, runtime.version)
+
+
+def _remedy(runtime: Runtime, wanted: str) -> str:
+    steps = {
+        "containerd": "set it as sandbox_image (config version 2) or pinned_images.sandbox (3), and restart containerd",
+        "CRI-O": "set it as pause_image in [crio.image], and reload CRI-O",
+        "cri-dockerd": f"give it to cri-dockerd as {_FLAG}, and restart cri-dockerd",
+        "dockershim": f"give it to the kubelet as {_FLAG}, and restart the kubelet",
+    }
+    flagged = runtime.name == "cri-o" and runtime.pause_overridden
+    return (
+        f"Pull {wanted}, {'set it in that flag or variable, and restart CRI-O' if flagged else steps[runtime.title]}."
+    )

@@ -1,0 +1,57 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
+"""Check that the runtime would start from its files, serve CRI and start a pod."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from .._judge.registry import check
+from .._model.base import Problem
+from .._model.fleet import Host
+from .._model.issue import Issue, Skip
+from .._model.runtime import Runtime
+from ._runtime import named, owner, runtimes, trips
+
+
+@check("runtime-config-invalid", severity="blocker")
+def runtime_config_invalid(host: Host) -> Iterator[Issue | Skip]:
+    """The runtime, or its CRI plugin, would not load its files, or could start no pod with them.
+
+    A running daemon keeps its old settings, so the fault shows only at the next restart or reboot. containerd then
+    often stays `active` without CRI, and the kubelet logs no more than "unknown service".
+
+    Fix: correct the line that the finding names. Reconcile leaves a file that does not load untouched.
+
+    Quiet: containerd only serves Docker. With `lockstep_target_runtime_version`, the files must suit both releases.
+    """
+    for runtime in runtimes(host):
+        if runtime.problem:
+            yield _issue(host, runtime, runtime.problem)
+            return
+        if runtime.silence and runtime.silence.certain:
+            yield Issue(
+                "blocker",
+                f"{runtime.silence.message}: its CRI plugin failed to start",
+                f"Look for `failed to load plugin` in `journalctl -u {runtime.unit}`, correct that, and restart it.",
+                trips="runtime",
+            )
+            return
+        if not runtime.usable:
+            return
+
+
+def _issue(host: Host, runtime: Runtime, problem: Problem) -> Issue:
+    name, service = named(host, runtime, owner(runtime)), trips(host, runtime)
+    if not problem.certain:
+        summary = f"cannot tell whether {name} would load its files: {problem.message}"
+        return Issue("unknown", summary, "Remove the cause, and audit again.", source=problem.source, trips=service)
+    outcome = (
+        "could start no pod" if runtime.usable else "would run without CRI" if runtime.loads else "would not start"
+    )
+    return Issue(
+        "blocker",
+        f"{name} {outcome}: {problem.message}",
+        f"Correct that before {'the next restart' if service else 'you upgrade it'}.",
+        source=problem.source,
+        trips=service,
+    )

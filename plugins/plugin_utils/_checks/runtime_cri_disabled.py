@@ -1,0 +1,35 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
+"""Check that the kubelet's runtime has CRI switched on."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from .._fixes.runtime import EnableCri
+from .._judge.registry import check
+from .._model.fleet import Host
+from .._model.issue import Issue
+from ._runtime import named, runtimes, trips
+
+
+@check("runtime-cri-disabled", severity="blocker", role="pause_image")
+def runtime_cri_disabled(host: Host) -> Iterator[Issue]:
+    """The kubelet's containerd has its CRI plugin in `disabled_plugins`.
+
+    The kubelet and kubeadm reach containerd only through CRI. Docker's `containerd.io` package ships with it switched
+    off, and a package upgrade that replaces config.toml brings that back.
+
+    Fix: reconcile takes the name out of the list in each file that has it, and restarts containerd.
+
+    Quiet: the kubelet uses Docker, cri-dockerd or CRI-O, and containerd only serves Docker.
+    """
+    runtime = next((each for each in runtimes(host) if not each.usable), None)
+    if runtime and runtime.disabled_by:
+        yield Issue(
+            "blocker",
+            f"{named(host, runtime)} has CRI switched off",
+            "Take CRI out of disabled_plugins in each file that lists it, and restart containerd.",
+            source=runtime.disabled_by,
+            fix=EnableCri(),
+            trips=trips(host, runtime),
+        )

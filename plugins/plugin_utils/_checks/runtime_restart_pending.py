@@ -1,0 +1,45 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
+"""Check that the running runtime is the one that its files describe."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from .._fixes.runtime import RestartRuntime
+from .._judge.registry import check
+from .._model.fleet import Host
+from .._model.issue import ON_A_TREE, Issue, Skip
+from ._runtime import runtimes
+
+
+@check("runtime-restart-pending", severity="warning")
+def runtime_restart_pending(host: Host) -> Iterator[Issue | Skip]:
+    """The running runtime differs from its files or, where it cannot be asked, is older than they are.
+
+    An edit that nobody restarted for takes effect at the next reboot or upgrade, when nobody expects it. Reconcile
+    therefore does not restart that runtime for another repair.
+
+    Fix: look over the edit, then restart the runtime. Reconcile does that only when `lockstep_fix` names this check,
+    and never for Docker itself, whose containers would stop.
+
+    Quiet: a file was only touched, and the daemon tells its settings, as containerd 1.x and CRI-O from 1.28 do. A
+    runtime that is down or does not answer is *unknown*.
+    """
+    runtime = next(iter(runtimes(host)), None)
+    if runtime is None or not runtime.usable:
+        return
+    if not host.node.live:
+        yield ON_A_TREE
+    if runtime.pending:
+        own = runtime.pending_unit == runtime.unit
+        yield Issue(
+            "warning",
+            runtime.pending.message,
+            f"Look over the change, then {'' if own else 'drain the node and '}run `systemctl daemon-reload` and "
+            f"`systemctl restart {runtime.pending_unit}`.",
+            source=runtime.pending.source,
+            fix=RestartRuntime() if own else None,
+        )
+    if runtime.silence and not runtime.silence.certain:
+        unit = "docker" if runtime.dockershim else runtime.unit
+        yield Issue("unknown", runtime.silence.message, f"See `systemctl status {unit}`, and audit again.")

@@ -1,0 +1,49 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
+"""Check that what the runtime's files say has an effect."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from .._imageref import same_image
+from .._judge.registry import check
+from .._model.fleet import Host
+from .._model.issue import Issue
+from .._model.runtime import Ignored, Runtime
+from ._runtime import judged, kubelet_driver, kubelet_releases, named
+
+
+@check("runtime-setting-ignored", severity="warning")
+def runtime_setting_ignored(host: Host) -> Iterator[Issue]:
+    """A pause image, cgroup driver or registry setting is written down but has no effect.
+
+    The runtimes pass over a key in the wrong table, a table that a later file replaces, and a file that nothing
+    imports, mostly without a word. Whoever reads the file believes in a value that the node does not use.
+
+    Fix: move the setting to where this release reads it, or delete it. docs/runtimes.md says where that is.
+
+    Quiet: a drop-in or flag sets the same key again, unless the value that loses is the wanted one; a driver or
+    registry setting equals the one in effect.
+    """
+    runtime = judged(host)
+    if runtime is None:
+        return
+    for item in runtime.ignored:
+        if not item.overridden or _was_meant(host, runtime, item):
+            yield Issue(
+                "warning",
+                f"a {item.subject} setting has no effect on {named(host, runtime)}: {item.reason}",
+                "Move the setting to where it takes effect, or delete it.",
+                found=item.value,
+                source=item.source,
+            )
+
+
+def _was_meant(host: Host, runtime: Runtime, item: Ignored) -> bool:
+    if item.subject == "pause image":
+        wanted, used = host.wanted.pause_image, runtime.sandbox_image
+        return same_image(item.value, wanted) and not (used and same_image(used.value, wanted))
+    if item.subject == "cgroup driver":
+        kubelets = kubelet_driver(host, runtime, next(reversed(kubelet_releases(host)), None))
+        return kubelets is not None and kubelets.value == item.value
+    return False

@@ -1,0 +1,95 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
+"""Check that the kubelet, today's and the target's, can use the runtime."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from .. import _version
+from .._data.runtimes import Release, first_with
+from .._judge.registry import check
+from .._model.fleet import Host
+from .._model.issue import ON_A_TREE, Issue, Severity, Skip
+from .._model.runtime import Runtime
+from .._version import Version
+from ._runtime import judged, kubelet_releases, not_known, runtimes
+
+
+@check("runtime-unsupported", severity="blocker, warning")
+def runtime_unsupported(host: Host) -> Iterator[Issue | Skip]:
+    """The kubelet of the target cannot use this runtime.
+
+    Kubernetes 1.24 has no dockershim, 1.26 needs CRI v1, and the end of containerd 1.x is announced for 1.38. The
+    upgraded kubelet exits at its start, after kubeadm has reported success.
+
+    Fix: replace or upgrade the runtime first, one drained node at a time.
+
+    Quiet: the limit lies two or more minors ahead. CRI-O has the minor of today's kubelet or of the target.
+    """
+    runtime, kubelets = judged(host), kubelet_releases(host)
+    if not runtimes(host) and host.node.kubelet:
+        yield from _no_runtime(host)
+    if runtime is None or not kubelets:
+        return
+    newest = max(kubelet.version for kubelet in kubelets)
+    later = Release("kubelet", Version(newest.major, newest.minor + 1))
+    program, version = (
+        ("cri-dockerd", runtime.shim_version) if runtime.name == "docker" else (runtime.name, runtime.version)
+    )
+    parsed = _version.parse(version)
+    if parsed is None and not runtime.dockershim:
+        yield not_known(host, program, version, "what the runtime can do")
+        return
+    release = Release(program, parsed) if parsed and not runtime.dockershim else None
+    steps: list[tuple[Release, Severity]] = [(Release("kubelet", newest), "blocker"), (later, "warning")]
+    for kubelet, severity in steps:
+        if issue := _refusal(runtime, release, kubelet, severity):
+            today = host.kubelet_version if host.node.kubeadm.joined and runtime is host.node.runtime else None
+            now = today is not None and _refusal(runtime, release, Release("kubelet", today), severity)
+            yield replace(issue, trips="kubelet") if now else issue
+            return
+    if release and program == "cri-o" and all(each.version.series != release.version.series for each in kubelets):
+        yield Issue(
+            "warning",
+            f"CRI-O {release.version.short} is made for Kubernetes {release.version.short}, not {newest.short}",
+            f"Install CRI-O {newest.short} together with that kubelet.",
+            found=version,
+            expected=newest.short,
+        )
+
+
+def _refusal(runtime: Runtime, release: Release | None, kubelet: Release, severity: Severity) -> Issue | None:
+    if release is None:
+        if not kubelet.has("lacks_dockershim"):
+            return None
+        gone = first_with("kubelet", "lacks_dockershim")
+        summary = f"the kubelet uses Docker through dockershim, which Kubernetes {gone.short} removes"
+        return Issue(severity, summary, "Move the node to containerd, CRI-O or cri-dockerd first.", found="dockershim")
+    for need, ability, what in (
+        ("needs_cri_v1", "cri_v1", "CRI v1"),
+        ("needs_reported_driver", "reports_driver", "the RuntimeConfig call"),
+    ):
+        if kubelet.has(need) and not release.has(ability):
+            first, since = first_with(release.program, ability), first_with("kubelet", need)
+            return Issue(
+                severity,
+                f"{runtime.title} {release.version.short} lacks {what}, which the kubelet needs from {since.short}",
+                f"Upgrade {runtime.title} to {first} or later first.",
+                found=str(release.version),
+                expected=f"{first} or later",
+            )
+    return None
+
+
+def _no_runtime(host: Host) -> Iterator[Issue | Skip]:
+    kubelet = host.node.kubelet
+    if not host.node.live:
+        yield ON_A_TREE
+    elif kubelet and kubelet.socket_exists:
+        summary = "the kubelet's runtime is none of containerd, CRI-O and Docker, so its settings were not judged"
+        yield Issue("unknown", summary, "Check it by hand, and waive this check with lockstep_ignore.")
+    elif not host.node.kubespray:
+        yield Issue(
+            "blocker", "no container runtime is installed", "Install containerd, CRI-O, or Docker with cri-dockerd."
+        )

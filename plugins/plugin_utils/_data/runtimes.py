@@ -1,0 +1,89 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
+"""What each release of a runtime, and of the kubelet towards it, has built in."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from functools import cache
+from typing import Any
+
+from .._version import Series, Version, known
+from .load import load
+
+
+@dataclass(frozen=True)
+class Release:
+    program: str  # containerd, cri-o, docker, cri-dockerd or kubelet
+    version: Version
+
+    def has(self, behaviour: str) -> bool:
+        """Whether it behaves in a way that runtime-rules.json names."""
+        firsts = [known(first) for first in load("runtime-rules")[self.program][behaviour]]
+        own = [first for first in firsts if first.series == self.version.series]
+        return self.version.release >= (own or firsts)[-1].release
+
+    @property
+    def pause_image(self) -> str | None:
+        """The built-in default. None for a minor that the data lacks."""
+        runs = load("runtime-defaults")[self.program].get(self.version.short, [])
+        return next(
+            (run["image"] for run in reversed(runs) if known(run["from"]).release <= self.version.release), None
+        )
+
+    @property
+    def newer_than_data(self) -> bool:
+        return self.version.series > releases(self.program)[-1].version.series
+
+    @property
+    def newest_config_version(self) -> int:
+        """Of containerd."""
+        steps = load("runtime-rules")["newest_config_version"].items()
+        return int(max((newest for first, newest in steps if known(first).release <= self.version.release), default=2))
+
+    @property
+    def keys(self) -> dict[str, Any]:
+        """The types of the keys that containerd or CRI-O knows."""
+        return _containerd_keys(self.version.series) if self.program == "containerd" else _keys(self.program)
+
+
+@dataclass(frozen=True)
+class KernelRule:
+    oldest: Version
+    refused_at: tuple[str, ...]  # of `init` (with `join`) and `upgrade`; elsewhere kubeadm warns at most
+
+
+def first_with(program: str, behaviour: str) -> Version:
+    return known(load("runtime-rules")[program][behaviour][0])
+
+
+@cache
+def releases(program: str) -> list[Release]:
+    """The newest known patch of each minor, oldest first."""
+    lasts = (runs[-1] for runs in load("runtime-defaults")[program].values())
+    return [Release(program, version) for version in sorted(known(run.get("to", run["from"])) for run in lasts)]
+
+
+def kernel_rule(kubeadm: Series) -> KernelRule:
+    rows = load("runtime-rules")["kernels"]
+    row = next((row for row in reversed(rows) if known(row["from"]).series <= kubeadm), rows[0])
+    return KernelRule(known(row["oldest"]), tuple(row["refused_at"]))
+
+
+def _keys(program: str) -> dict[str, Any]:
+    keys: dict[str, Any] = load("runtime-keys")[program]
+    return keys
+
+
+@cache
+def _containerd_keys(series: Series) -> dict[str, Any]:
+    rows = {known(minor).series: row for minor, row in _keys("containerd").items()}
+    series = max(series, min(rows))
+    keys: dict[str, Any] = {}
+    for first in sorted(rows):
+        if first[0] == series[0] and first <= series:
+            keys = _joined(keys, rows[first])
+    return keys
+
+
+def _joined(old: dict[str, Any], new: dict[str, Any]) -> dict[str, Any]:
+    return old | {key: _joined(old.get(key, {}), kind) if isinstance(kind, dict) else kind for key, kind in new.items()}

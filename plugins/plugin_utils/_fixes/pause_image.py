@@ -1,0 +1,91 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
+"""Have a node start its pods with a given pause image."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+from .. import _imageref
+from .._data.runtimes import Release
+from .._edit import containerd, crio
+from .._edit.flags import set_flag
+from .._errors import CannotRepair
+from .._imageref import same_image
+from .._images import pinning
+from .._model.base import Flag
+from .._model.fleet import Host
+from .._model.runtime import Runtime
+from .._plan.draft import Draft
+from .._read.daemon import find_daemon
+from .._read.docker import PAUSE_FLAG
+from .._read.files import Edits
+from .images import PinImage, PullImage
+from .kubelet import SetKubeletFlags
+from .runtime import containerd_releases
+
+
+def shielding_flag(host: Host) -> Flag | None:
+    """The kubelet's --pod-infra-container-image, while it keeps that image from garbage collection."""
+    kubelet, version = host.node.kubelet, host.kubelet_version
+    if kubelet is None or version is None or kubelet.problem or kubelet.overridden_by:
+        return None
+    return None if Release("kubelet", version).has("pause_flag_does_nothing") else kubelet.flag(PAUSE_FLAG)
+
+
+@dataclass(frozen=True)
+class SetPauseImage:
+    """The image is on the node before anything is told to use it."""
+
+    image: str
+
+    def apply(self, draft: Draft) -> None:
+        runtime = _working_runtime(draft)
+        if _imageref.parse(self.image) is None:
+            raise CannotRepair(f"{self.image} is not an image reference")
+        flag = None if runtime.dockershim else shielding_flag(draft.host)
+        stale_flag = flag is not None and not same_image(flag.value, self.image)
+        if self._is_used(draft) and not stale_flag:
+            return
+        PullImage(self.image).apply(draft)
+        if not self._is_used(draft) and not runtime.dockershim:
+            edits = self._edits(draft, runtime)
+            draft.edit(edits, f"set {runtime.title}'s pause image to {self.image} {_where(edits)}", restart="runtime")
+        if stale_flag or (runtime.dockershim and not self._is_used(draft)):
+            SetKubeletFlags(present=((PAUSE_FLAG, self.image),)).apply(draft)
+        if not self._is_used(draft):
+            raise CannotRepair(f"the edit would not make {runtime.title} use {self.image}: set it by hand")
+        if pinning.takes_pin_label(runtime):
+            PinImage(self.image).apply(draft)
+
+    def _is_used(self, draft: Draft) -> bool:
+        runtimes = (runtime for runtime in (draft.node.runtime, draft.node.next_runtime) if runtime and runtime.usable)
+        used = [
+            each.sandbox_image is not None and same_image(each.sandbox_image.value, self.image) for each in runtimes
+        ]
+        return bool(used) and all(used)
+
+    def _edits(self, draft: Draft, runtime: Runtime) -> Edits:
+        if runtime.name == "docker":
+            return set_flag(draft.files, runtime.unit, PAUSE_FLAG, self.image)
+        daemon = find_daemon(draft.evidence, runtime.name)
+        if runtime.name == "cri-o":
+            return crio.set_pause_image(draft.files, daemon, self.image)
+        releases = containerd_releases(draft, daemon)
+        return containerd.set_pause_image(draft.files, daemon, releases, self.image)
+
+
+def _working_runtime(draft: Draft) -> Runtime:
+    runtime = draft.node.runtime
+    if runtime is None:
+        raise CannotRepair("no container runtime was found")
+    if not runtime.usable:
+        why = runtime.problem.message if runtime.problem else "its CRI is switched off"
+        raise CannotRepair(f"the files of {runtime.title} are left alone: {why}")
+    return runtime
+
+
+def _where(edits: Edits) -> str:
+    written = [path for path, content in edits.items() if content is not None]
+    removed = [path for path, content in edits.items() if content is None]
+    parts = [f"in {', '.join(written)}"] if written else []
+    return ", ".join(parts + [f"taking away the backup {path}" for path in removed])

@@ -1,0 +1,155 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
+"""Compare a running runtime with its files."""
+
+from __future__ import annotations
+
+import posixpath
+from collections.abc import Iterator
+from dataclasses import replace
+
+from ...module_utils._fs import digest
+from .. import _imageref, _version
+from .._model.base import Problem, Process, Setting, Source
+from .._model.runtime import Runtime
+from .._secrets import mask, mask_args
+from . import containerd
+from .containerd_cri import Cri, driver_name
+from .daemon import Daemon
+from .evidence import Evidence, Json
+from .files import Entry
+from .toml import Leaf, Table, Unloadable, leaf_at, leaves
+from .toml_struct import decode
+
+_CLOCK_TICKS = 0.05  # seconds by which the kernel may misstate when a process began
+_REWRITTEN = ("bin_dir", "bin_dirs")  # the daemon moves one into the other
+
+
+def with_running(evidence: Evidence, runtime: Runtime, daemons: list[Daemon]) -> Runtime:
+    """`daemons` are the programs behind the runtime. The first reads the files, and the last serves CRI."""
+    if not evidence.live:
+        return runtime
+    runtime = replace(runtime, running=None if runtime.dockershim else evidence.process(runtime.unit))
+    if not runtime.usable:
+        return runtime
+    answer = (evidence.ask("cri", runtime.endpoint) if runtime.endpoint else None) or {}
+    runtime = _with_told_defaults(evidence, runtime, answer)
+    for daemon in daemons:
+        if (process := evidence.process(daemon.unit)) and not runtime.pending:
+            found = _unit_differences(evidence, daemon, process)
+            if daemon is daemons[0] and not found:
+                found = next(_file_differences(evidence, runtime, daemon, process, answer), None)
+            runtime = replace(runtime, pending=found, pending_unit=daemon.unit if found else None)
+    return replace(runtime, silence=_silence(evidence, runtime, daemons[0], answer))
+
+
+def _with_told_defaults(evidence: Evidence, runtime: Runtime, answer: Json) -> Runtime:
+    """A distribution may build in another pause image, and the data may lack this release's."""
+    told, process = answer.get("info", {}).get("sandboxImage"), runtime.running
+    if not told or not process or (runtime.sandbox_image and runtime.sandbox_image.source):
+        return runtime
+    folders = {posixpath.dirname(path) for path in (*runtime.files, runtime.config_file) if path}
+    paths = (*runtime.files, *folders, *filter(None, [runtime.config_dir]))
+    untouched = not any(_is_newer(evidence.files.get(path), process) for path in paths)
+    same_program = _version.parse(process.version) == _version.parse(runtime.version)
+    return replace(runtime, sandbox_image=Setting(told)) if untouched and same_program else runtime
+
+
+def _silence(evidence: Evidence, runtime: Runtime, daemon: Daemon, answer: Json) -> Problem | None:
+    if runtime.dockershim:
+        return None if evidence.process(daemon.unit) else Problem("Docker is not running", certain=False)
+    if "error" not in answer:
+        return None
+    if answer.get("unimplemented"):
+        return Problem(f"{runtime.title} runs, but does not serve CRI", certain=runtime.pending is None)
+    if not runtime.running:
+        return Problem(f"{runtime.title} is not running", certain=False)
+    return Problem(f"{runtime.title} does not answer on {runtime.endpoint}: {mask(answer['error'])}", certain=False)
+
+
+def _unit_differences(evidence: Evidence, daemon: Daemon, process: Process) -> Problem | None:
+    running, installed = _version.parse(process.version), _version.parse(daemon.version)
+    if running and installed and running != installed:
+        return Problem(f"{daemon.name} {running} is running, and {installed} is installed")
+    if not daemon.service:
+        return None
+    comparable = (
+        daemon.direct
+        and daemon.service.exact
+        and posixpath.basename(process.binary) == posixpath.basename(daemon.binary or "")
+    )
+    if comparable and mask_args(word.value for word in daemon.args) != process.args:
+        new = (word.source for word in daemon.args if mask_args([word.value])[0] not in process.args)
+        return Problem(
+            f"{daemon.name} runs with other flags than its unit has", next(new, daemon.service.words[0].source)
+        )
+    # A process is not asked for its environment.
+    paths = [each.source.file for each in daemon.service.environment.values() if each.source]
+    return _older_than(evidence, daemon, process, paths if comparable else daemon.service.files)
+
+
+def _file_differences(
+    evidence: Evidence, runtime: Runtime, daemon: Daemon, process: Process, answer: Json
+) -> Iterator[Problem]:
+    info, main = answer.get("info", {}), Source(runtime.files[0]) if runtime.files else None
+    image, told_image = runtime.sandbox_image, info.get("sandboxImage")
+    if image and told_image and not _imageref.same_image(image.value, told_image):
+        message = f"{runtime.title} runs with the pause image {told_image}, and its files say {image.value}"
+        yield Problem(message, image.source or main)
+    cri = (
+        containerd.reading(evidence.files, daemon, daemon.release)
+        if runtime.name == "containerd" and daemon.release
+        else None
+    )
+    driver, told_driver = runtime.reported_driver, answer.get("cgroup_driver")
+    if cri and not cri.split and runtime.cgroup_driver and "containerd" in info:
+        driver, told_driver = runtime.cgroup_driver.value, _told_driver(cri, info)
+    if driver and told_driver and driver != told_driver:
+        message = f"{runtime.title} runs with the cgroup driver {told_driver}, and its files say {driver}"
+        yield Problem(message, (runtime.cgroup_driver and runtime.cgroup_driver.source) or main)
+    older = _older_than(evidence, daemon, process, runtime.files)
+    if older and not told_image:
+        yield older
+    elif older and cri:
+        yield from _other_differences(cri, info)
+
+
+def _told_driver(cri: Cri, info: Json) -> str | None:
+    containerd_table = info["containerd"]
+    handler = containerd_table.get("runtimes", {}).get(containerd_table.get("defaultRuntimeName"), {})
+    options = {key: Leaf(value) for key, value in (handler.get("options") or {}).items()}
+    try:
+        switch = leaf_at(decode(options, cri.release.keys["runc"], any_case=False), "SystemdCgroup")
+    except Unloadable:
+        return None
+    return driver_name(bool(switch.value or info.get("systemdCgroup")))
+
+
+def _other_differences(cri: Cri, info: Json) -> Iterator[Problem]:
+    """Each written value that the daemon tells too, under the same name in camel case."""
+    registry: Table = {"config_path": Leaf("")} | cri.registry
+    for keys, leaf in leaves(cri.runtime | {"registry": registry}):
+        told: object = info
+        for key in keys:
+            names = {_folded(name): name for name in told} if isinstance(told, dict) else {}
+            told = told[names[_folded(key)]] if isinstance(told, dict) and _folded(key) in names else None
+        filled_in = leaf.value == "" and keys[-1] != "config_path"
+        if type(told) is type(leaf.value) and told != leaf.value and not filled_in and keys[-1] not in _REWRITTEN:
+            yield Problem(f"containerd runs with another {keys[-1]} than its files have", leaf.source)
+    if set(info.get("containerd", {}).get("runtimes", cri.handlers)) - {"untrusted"} != set(cri.handlers) - {
+        "untrusted"
+    }:
+        yield Problem("containerd runs with other runtimes than its files have")
+
+
+def _folded(key: str) -> str:
+    return key.replace("_", "").lower()
+
+
+def _older_than(evidence: Evidence, daemon: Daemon, process: Process, paths: list[str]) -> Problem | None:
+    path = next((path for path in paths if _is_newer(evidence.files.get(path), process)), None)
+    return Problem(f"{path} was changed after {daemon.name} started", Source(path)) if path else None
+
+
+def _is_newer(entry: Entry, process: Process) -> bool:
+    planned = entry.kind == "file" and not entry.blanked and entry.sha256 != digest(entry.data)
+    return planned or entry.mtime > process.started_at + _CLOCK_TICKS

@@ -1,0 +1,102 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
+"""Runtime configurations as files in memory, and the answers that real daemons gave to some.
+
+tests/data/runtime-cases.json holds what `runtime_oracle.py` recorded, with `error` cut down to whether there was one.
+"""
+
+import base64
+import json
+import posixpath
+from dataclasses import dataclass
+from pathlib import Path
+
+from plugins.module_utils._fs import digest
+from plugins.plugin_utils._model.kubeadm import Kubeadm
+from plugins.plugin_utils._read.evidence import Evidence
+from plugins.plugin_utils._read.files import Files
+from plugins.plugin_utils._read.runtime import read_runtime
+from tests.support import trees
+
+CONFIG = "/etc/containerd/config.toml"
+CRI = 'plugins."io.containerd.grpc.v1.cri"'
+IMAGES = 'plugins."io.containerd.cri.v1.images"'
+RUNTIME = 'plugins."io.containerd.cri.v1.runtime"'
+WANTED = "registry.example.com/wanted/pause:3.10.1"
+
+
+@dataclass(frozen=True)
+class Case:
+    name: str
+    runtime: str
+    version: str
+    files: dict
+    links: dict
+    answer: dict
+
+    def __str__(self):
+        return f"{self.name}-{self.version}"
+
+    def tree(self, folder):
+        """A host that has this runtime and has not joined."""
+        node = trees.tree(
+            folder, str(self), self.files, base=None, versions={self.runtime: self.version}, role="worker"
+        )
+        for path, target in self.links.items():
+            node.path(path).parent.mkdir(parents=True, exist_ok=True)
+            node.path(path).symlink_to(target)
+        return node
+
+
+def cases():
+    recorded = json.loads((Path(__file__).parents[1] / "data/runtime-cases.json").read_bytes())
+    return [
+        Case(name, case["runtime"], version, case["files"], case.get("links", {}), answer)
+        for name, case in recorded.items()
+        for versions, answer in case["answers"].items()
+        for version in versions.split()
+    ]
+
+
+def in_memory(contents, mtime=0):
+    """Files from text or bytes by path."""
+
+    def record(path):
+        if path in contents:
+            data = contents[path].encode() if isinstance(contents[path], str) else contents[path]
+            return {"kind": "file", "data": base64.b64encode(data).decode(), "sha256": digest(data), "mtime": mtime}
+        below = posixpath.join(path, "")
+        names = {each.removeprefix(below).partition("/")[0] for each in contents if each.startswith(below)}
+        return {"kind": "folder", "names": sorted(names)} if names else {"kind": "missing"}
+
+    return Files({}, record)
+
+
+def runtime_of(files, name="containerd", version="1.7.24", **others):
+    """The runtime of a host with these files and no kubelet."""
+    files = files if isinstance(files, Files) else in_memory(files)
+    versions = {name: version, **others} if version else {}
+    return read_runtime(Evidence(files, versions=versions), None, Kubeadm())
+
+
+def answer_of(runtime):
+    """In the form of the oracle's."""
+    return {
+        "loads": runtime.loads,
+        "cri_enabled": runtime.cri_enabled,
+        "sandbox_image": runtime.sandbox_image and runtime.sandbox_image.value,
+        "cgroup_driver": runtime.cgroup_driver and runtime.cgroup_driver.value,
+    }
+
+
+def assert_agrees(runtime, told):
+    """Where no pod starts, the daemon may not get as far as showing its pause image."""
+    ours = answer_of(runtime)
+    if told["cri_enabled"] and told["sandbox_image"] is None:
+        ours["sandbox_image"] = None
+    assert ours == {key: told[key] for key in ours}, told.get("error")
+    if not runtime.disabled_by:
+        assert (runtime.problem is not None) == bool(told.get("error")), told.get("error")
+
+
+def unit(command, *lines):
+    return "\n".join(["[Service]", f"ExecStart={command}", *lines, ""])
