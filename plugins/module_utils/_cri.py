@@ -31,7 +31,7 @@ class Runtime:
     """A runtime that answers the Version call. Every method raises NodeError, in the daemon's own words."""
 
     def __init__(self, endpoint: str, timeout: float = TIMEOUT) -> None:
-        self._path = endpoint[len("unix://") :] if endpoint.startswith("unix://") else endpoint
+        self.path = endpoint[len("unix://") :] if endpoint.startswith("unix://") else endpoint
         self._timeout = timeout
         refusals = []
         for self.api in _APIS:
@@ -104,7 +104,7 @@ class Runtime:
         ]
 
     def _call(self, method: str, request: bytes = b"", timeout: Optional[float] = None) -> Message:
-        return call(self._path, f"/runtime.{self.api}.{method}", request, timeout or self._timeout)
+        return call(self.path, f"/runtime.{self.api}.{method}", request, timeout or self._timeout)
 
 
 def describe(endpoint: str) -> Json:

@@ -5,7 +5,7 @@ import re
 import socket
 import struct
 import time
-from typing import Dict, List, Optional, Tuple
+from typing import Dict, List, Optional, Sequence, Tuple
 
 from . import _hpack
 from ._process import NodeError
@@ -31,13 +31,15 @@ class CallFailed(NodeError):
         self.code = code
 
 
-def call(path: str, method: str, request: bytes = b"", timeout: float = 3) -> Message:
+def call(
+    path: str, method: str, request: bytes = b"", timeout: float = 3, metadata: Sequence[_hpack.Header] = ()
+) -> Message:
     """Call `/package.Service/Method`. `timeout` bounds the whole call, however slowly the daemon answers."""
     try:
         with socket.socket(socket.AF_UNIX) as link:
             link.settimeout(timeout)
             link.connect(path)
-            link.sendall(_opening(method, request))
+            link.sendall(_opening(method, request, metadata))
             headers, body = _read_reply(link, time.monotonic() + timeout)
         status = int(headers["grpc-status"])
         if status:
@@ -57,7 +59,7 @@ def _frame(kind: int, flags: int, stream: int, payload: bytes = b"") -> bytes:
     return len(payload).to_bytes(3, "big") + struct.pack(">BBI", kind, flags, stream) + payload
 
 
-def _opening(method: str, request: bytes) -> bytes:
+def _opening(method: str, request: bytes, metadata: Sequence[_hpack.Header]) -> bytes:
     """All that we send unasked. The windows are opened to the limit at once, so no flow control follows."""
     headers = [
         (":method", "POST"),
@@ -66,6 +68,7 @@ def _opening(method: str, request: bytes) -> bytes:
         (":authority", "localhost"),
         ("content-type", "application/grpc"),
         ("te", "trailers"),
+        *metadata,
     ]
     window = 2 * MAX_REPLY_BYTES
     return (

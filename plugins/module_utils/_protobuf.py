@@ -53,8 +53,11 @@ class Message:
     def messages(self, number: int) -> List["Message"]:
         return [Message(value) for value in self._bytes.get(number, [])]
 
+    def raw(self, number: int) -> bytes:
+        return b"".join(self._bytes.get(number, []))
+
     def message(self, number: int) -> "Message":
-        return Message(b"".join(self._bytes.get(number, [])))
+        return Message(self.raw(number))
 
     def mapping(self, number: int) -> Dict[str, str]:
         return {entry.text(1): entry.text(2) for entry in self.messages(number)}

@@ -1,0 +1,149 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
+"""Requests below one image's name in a registry, with redirects and authentication."""
+
+import json
+import re
+from typing import Any, Dict, Optional, Tuple
+from urllib.parse import urlencode, urljoin
+
+from ._registry_http import Reply, Session, split
+from ._registry_link import basic
+from ._registry_status import MALFORMED, MISSING, REFUSED, UNREACHABLE, UNTRUSTED, Failure
+
+Json = Dict[str, Any]
+Headers = Dict[str, str]
+
+MAX_REDIRECTS = 10  # as in Go
+
+_AGENT = {"User-Agent": "lockstep.k8s"}
+_PARAMETER = re.compile(r'(?<![\w-])(realm|service)=(?:"([^"]*)"|([^\s,]*))', re.I)
+
+
+class Client:
+    """An endpoint's login and headers go to that endpoint and to the token service that it names, and nowhere else."""
+
+    def __init__(self, session: Session, actions: str = "pull") -> None:
+        self._session = session
+        self._actions = actions
+        self._grants: Dict[Tuple[str, str], str] = {}  # the Authorization header, by server and image name
+        self._bad_logins: Dict[Tuple[str, str], Failure] = {}  # trying one again could lock the account
+
+    def ask(self, endpoint: Json, method: str, path: str, headers: Headers, body: Optional[bytes] = None) -> Reply:
+        """Return a successful reply, or raise Failure. `path` is such as `manifests/3.10`."""
+        query = "?" + urlencode({"ns": endpoint["namespace"]}) if endpoint["namespace"] else ""
+        rest = f"{endpoint['host']}{endpoint['root']}/{endpoint['name']}/{path}{query}"
+        try:
+            reply = self._authorized(endpoint, method, f"{endpoint['scheme']}://{rest}", headers, body)
+        except Failure as failure:
+            if not endpoint["or_plain"] or failure.status not in (UNREACHABLE, UNTRUSTED):
+                raise
+            reply = self._authorized(endpoint, method, f"http://{rest}", headers, body)
+        return _successful(reply, endpoint)
+
+    def _authorized(self, endpoint: Json, method: str, url: str, headers: Headers, body: Optional[bytes]) -> Reply:
+        origin = _origin(url)
+        key = (origin, endpoint["name"])
+        for challenged in (False, True):
+            private = {**endpoint["headers"], **({"Authorization": self._grants[key]} if key in self._grants else {})}
+            reply, final = self._follow(endpoint, method, url, headers, private, body)
+            if reply.status != 401 or challenged:
+                break
+            if _origin(final) == origin:
+                self._grants[key] = self._answer(endpoint, reply)
+            else:  # sent on to another registry, which gets no login of this one
+                stranger: Json = {**endpoint, "login": None, "headers": {}}
+                grant = {"Authorization": self._answer(stranger, reply)}
+                return self._follow(stranger, method, final, headers, grant, body)[0]
+        if reply.status == 401 and self._grants[key].startswith("Basic "):
+            raise self._reject(endpoint)
+        return reply
+
+    def _follow(
+        self, endpoint: Json, method: str, url: str, public: Headers, private: Headers, body: Optional[bytes]
+    ) -> Tuple[Reply, str]:
+        origin = _origin(url)
+        for _ in range(MAX_REDIRECTS + 1):
+            headers = {**_AGENT, **public, **(private if _origin(url) == origin else {})}
+            reply = self._session.send(endpoint, method, url, headers, body)
+            # A body, which may be a login, is never sent on.
+            if reply.status not in (301, 302, 303, 307, 308) or not reply.headers.get("Location") or body:
+                return reply, url
+            try:
+                url = urljoin(url, reply.headers["Location"])
+            except ValueError:
+                url = ""
+        raise self._session.give_up(origin, Failure(MALFORMED, f"{endpoint['host']} redirects without end"))
+
+    def _answer(self, endpoint: Json, challenge: Reply) -> str:
+        """The Authorization header that meets a 401."""
+        login = endpoint["login"]
+        if _account(endpoint) in self._bad_logins:
+            raise self._bad_logins[_account(endpoint)]
+        for offer in challenge.headers.get_all("WWW-Authenticate") or ():
+            scheme = offer.strip().partition(" ")[0].lower()
+            if scheme == "bearer":
+                given = {name.lower(): quoted or bare for name, quoted, bare in _PARAMETER.findall(offer)}
+                return "Bearer " + self._token(endpoint, given.get("realm", ""), given.get("service", ""))
+            if scheme == "basic" and login and login["username"]:
+                return basic(login["username"], login["password"])
+        raise _refusal(endpoint, challenge.status)
+
+    def _token(self, endpoint: Json, realm: str, service: str) -> str:
+        login = endpoint["login"]
+        asked = {"service": service, "scope": f"repository:{endpoint['name']}:{self._actions}"}
+        if login and not login["username"]:
+            form = {**asked, "grant_type": "refresh_token", "refresh_token": login["password"], "client_id": "lockstep"}
+            kind = {"Content-Type": "application/x-www-form-urlencoded"}
+            reply, _ = self._follow(endpoint, "POST", realm, kind, {}, urlencode(form).encode())
+        else:
+            private = {"Authorization": basic(login["username"], login["password"])} if login else {}
+            url = realm + ("&" if "?" in realm else "?") + urlencode(asked)
+            reply, _ = self._follow(endpoint, "GET", url, {}, private, None)
+        if reply.status == 401 and login:
+            raise self._reject(endpoint)
+        if reply.status in (400, 401, 403):
+            raise _refusal(endpoint, reply.status)
+        if reply.status != 200:
+            raise Failure(UNREACHABLE, f"the token service of {endpoint['host']} answers {reply.status}")
+        granted = json_object(reply.body) or {}
+        token = granted.get("token") or granted.get("access_token")
+        if not isinstance(token, str) or not re.fullmatch(r"[!-~]{1,32768}", token):
+            raise Failure(MALFORMED, f"the token service of {endpoint['host']} gives no token")
+        return token
+
+    def _reject(self, endpoint: Json) -> Failure:
+        failure = Failure(REFUSED, f"{endpoint['host']} does not accept the login")
+        self._bad_logins[_account(endpoint)] = failure
+        return failure
+
+
+def json_object(body: bytes) -> Optional[Json]:
+    try:
+        value = json.loads(body.decode())
+    except (ValueError, RecursionError):
+        return None
+    return value if isinstance(value, dict) else None
+
+
+def _origin(url: str) -> str:
+    parts = split(url)
+    return f"{parts.scheme}://{parts.netloc}"
+
+
+def _account(endpoint: Json) -> Tuple[str, str]:
+    return endpoint["host"], json.dumps(endpoint["login"], sort_keys=True)
+
+
+def _refusal(endpoint: Json, status: int) -> Failure:
+    who = "with this login" if endpoint["login"] else "without a login"
+    return Failure(REFUSED, f"{endpoint['host']} refuses access {who} ({status})")
+
+
+def _successful(reply: Reply, endpoint: Json) -> Reply:
+    if reply.status in (401, 403, 407):
+        raise _refusal(endpoint, reply.status)
+    if reply.status == 404:
+        raise Failure(MISSING, f"{endpoint['host']} does not have it")
+    if reply.status >= 300:
+        raise Failure(UNREACHABLE if reply.status >= 500 else MALFORMED, f"{endpoint['host']} answers {reply.status}")
+    return reply
