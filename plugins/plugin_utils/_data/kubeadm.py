@@ -19,8 +19,8 @@ class Release:
     etcd: str
     default_repository: str
     coredns_nested: str
-    config_api: tuple[str, ...] | None
-    arch_suffix: bool
+    config_api: tuple[str, ...] | None = None
+    arch_suffix: bool = False
 
     def covers(self, version: Version) -> bool:
         """Whether the etcd and CoreDNS tags, which change between patches, are known for this very patch."""
@@ -62,3 +62,9 @@ def newest_patch(series: Series) -> Version | None:
 
 def newest_series() -> Series:
     return max(_by_series())
+
+
+def is_newer_than_data(version: Version) -> bool:
+    """Whether this minor, or this patch of a known minor, came after the data."""
+    row = release(version)
+    return version.series > newest_series() if row is None else not row.covers(version)

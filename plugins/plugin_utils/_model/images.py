@@ -5,8 +5,66 @@ from __future__ import annotations
 
 from dataclasses import dataclass, field
 
+from .. import _imageref
+
+
+@dataclass(frozen=True)
+class Pull:
+    """What a pull by the host's runtime would meet. `module_utils/_registry_status.py` lists the statuses."""
+
+    status: str
+    detail: str = ""
+    digest: str | None = None
+
+    @property
+    def works(self) -> bool | None:
+        """None where that is not certain."""
+        return {"pullable": True, "missing": False, "wrong-architecture": False}.get(self.status)
+
+
+@dataclass(frozen=True)
+class KubeadmTags:
+    """What an installed kubeadm, newer than the release data, says of itself."""
+
+    version: str
+    repository: str
+    pause: str
+    etcd: str
+    coredns: str
+
 
 @dataclass(frozen=True)
 class Images:
+    """Names are in the form of `key`. Of the images that are not Kubernetes' own, only those asked about are here."""
+
     held: list[str] | None = None  # None: the runtime could not be asked
     pinned: list[str] = field(default_factory=list)
+    pulls: dict[str, Pull] = field(default_factory=dict)
+    kubeadm: KubeadmTags | None = None
+
+    def holds(self, image: str) -> bool:
+        return key(image) in (self.held or ())
+
+    def pins(self, image: str) -> bool:
+        return key(image) in self.pinned
+
+    def pull(self, image: str) -> Pull | None:
+        return self.pulls.get(key(image))
+
+    def can_get(self, image: str) -> bool:
+        """Whether the image is certainly here, or certainly pullable."""
+        pull = self.pull(image)
+        return self.holds(image) or bool(pull and pull.works)
+
+    def lacks(self, image: str) -> bool:
+        """Whether the image is certainly neither here nor pullable."""
+        pull = self.pull(image)
+        return self.held is not None and not self.holds(image) and pull is not None and pull.works is False
+
+
+def key(image: str) -> str:
+    """The name under which a runtime keeps an image: in full, and by its digest alone if it has one."""
+    reference = _imageref.parse(image)
+    if reference is None:
+        return image
+    return f"{reference.name}@{reference.digest}" if reference.digest else str(reference)

@@ -1,0 +1,81 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
+"""Check that image garbage collection spares the pause image."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from .._data import kubeadm as releases
+from .._fixes.images import PinImage
+from .._imageref import same_image
+from .._images import pinning
+from .._images.wanted import pause_in_use
+from .._judge.registry import check
+from .._model.fleet import Host
+from .._model.issue import ON_A_TREE, Issue, Skip
+from .._model.runtime import Runtime
+
+_FLAG = "pod-infra-container-image"
+_FIRST_THAT_HONOURS_PINS = (1, 23)
+_FIRST_THAT_IGNORES_FLAG = (1, 29)
+
+
+@check("pause-image-unpinned", severity="warning", role="pause_image")
+def pause_image_unpinned(host: Host) -> Iterator[Issue | Skip]:
+    """The kubelet's image garbage collection may delete the pause image in use.
+
+    The kubelet does not count a sandbox as a use of its image, so under disk pressure that image goes first. The node
+    stays Ready, and starts no pod for as long as it cannot pull the image again.
+
+    Fix: reconcile pins the image on containerd 1.6.22, 1.7.3 and later. An older runtime needs an upgrade.
+
+    Quiet: the runtime reports the image as pinned; or the kubelet is older than 1.29, also at the target, and has
+    `--pod-infra-container-image`, whose value `pause-image-mismatch` judges.
+    """
+    runtime, in_use, images = host.node.runtime, pause_in_use(host), host.node.images
+    version = host.kubelet_version
+    if runtime is None or in_use is None or version is None or runtime.endpoint is None:
+        return  # under dockershim the flag both chooses the image and shields it
+    version = max(version, host.wanted.target or version)
+    flag_counts = version.series < _FIRST_THAT_IGNORES_FLAG
+    if flag_counts and _left_to_flag(host, in_use.value):
+        return
+    honoured = version.series >= _FIRST_THAT_HONOURS_PINS
+    if honoured and images.pins(in_use.value):
+        return
+    can_pin = honoured and pinning.pins(runtime) is not False
+    if can_pin and not images.holds(in_use.value):  # the runtime pins it when it pulls it
+        yield from () if host.node.live else (ON_A_TREE,)
+        return
+    remedy = _remedy(runtime, in_use.value, can_pin) if honoured else ""
+    if flag_counts and not can_pin:
+        remedy = f"Start the kubelet with --{_FLAG}={in_use.value}. {remedy.replace('Upgrade', 'Or upgrade')}".strip()
+    yield Issue(
+        "warning",
+        f"image garbage collection may delete {in_use.value}, which every pod needs",
+        remedy,
+        found=in_use.value,
+        source=in_use.source,
+        fix=PinImage(in_use.value) if can_pin and pinning.takes_pin_label(runtime) else None,
+    )
+
+
+def _left_to_flag(host: Host, image: str) -> bool:
+    """Whether the flag, or its default, shields the image; or else another check has the flag's fault to report."""
+    kubelet, version = host.node.kubelet, host.kubelet_version
+    if kubelet is None or version is None or kubelet.flag(_FLAG) or kubelet.problem or kubelet.overridden_by:
+        return True
+    if not host.node.kubeadm.joined and host.node.role != "etcd":
+        return True  # `init` and `join` write the flag
+    release = releases.release(version)
+    return release is not None and same_image(image, f"{release.default_repository}/pause:{release.pause}")
+
+
+def _remedy(runtime: Runtime, image: str, can_pin: bool) -> str:
+    if runtime.name == "docker":
+        return "Upgrade cri-dockerd to 0.3.10 or later, which reports its pause image as pinned."
+    if not can_pin:
+        return f"Upgrade {runtime.name} to {' or '.join(pinning.FIRST_THAT_PIN[runtime.name])} or later, which pins it."
+    if runtime.name == "cri-o":
+        return "Add the image, by its full name, to pinned_images in CRI-O's configuration, and reload CRI-O."
+    return f"Run `ctr -n k8s.io images label {image} io.cri-containerd.pinned=pinned`."

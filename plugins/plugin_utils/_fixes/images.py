@@ -1,0 +1,130 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
+"""Repairs that put an image on a node or in a registry. Their steps run before any file is written."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+from .. import _imageref
+from .._errors import CannotRepair
+from .._images import pinning, routes
+from .._images.wanted import pause_in_use
+from .._model.images import Images, Pull, key
+from .._model.runtime import Runtime
+from .._plan.draft import Draft
+
+
+@dataclass(frozen=True)
+class PullImage:
+    """The node holds the image. One that is, or is to be, its pause image is pinned too."""
+
+    image: str
+
+    def apply(self, draft: Draft) -> None:
+        if not draft.node.live:
+            return
+        runtime, images = _runtime(draft), draft.node.images
+        if not images.holds(self.image):
+            pull = images.pull(self.image)
+            if pull and images.lacks(self.image):
+                raise CannotRepair(f"{self.image} cannot be pulled: {pull.detail}")
+            _add_step(draft, f"pull {self.image}", "pull", _valid(self.image))
+            _note(draft, replace(images, held=[*(images.held or ()), key(self.image)]))
+        in_use = pause_in_use(draft.host)
+        pauses = filter(None, (draft.host.wanted.pause_image, in_use.value if in_use else None))
+        if key(self.image) in map(key, pauses) and pinning.takes_pin_label(runtime):
+            # containerd 1.x pins only what it pulls while that is its setting.
+            PinImage(self.image).apply(draft)
+
+
+@dataclass(frozen=True)
+class TagImage:
+    """The node holds `source` under the name `image` too. An image that has this name already keeps it."""
+
+    source: str
+    image: str
+
+    def apply(self, draft: Draft) -> None:
+        if not draft.node.live:
+            raise CannotRepair("a tree has no images to tag")
+        _runtime(draft)
+        images = draft.node.images
+        if not images.holds(self.image):
+            change = f"tag {self.source} as {self.image} on the node"
+            _add_step(draft, change, "tag", _tag_only(self.image), source=_valid(self.source))
+            _note(draft, replace(images, held=[*(images.held or ()), key(self.image)]))
+
+
+@dataclass(frozen=True)
+class PinImage:
+    """Image garbage collection leaves the image alone."""
+
+    image: str
+
+    def apply(self, draft: Draft) -> None:
+        images = draft.node.images
+        if not draft.node.live or images.pins(self.image):
+            return
+        runtime = _runtime(draft)
+        if not pinning.takes_pin_label(runtime):
+            how = "pins only its pause_image and pinned_images" if pinning.pins(runtime) else "cannot pin an image"
+            raise CannotRepair(f"{runtime.name} {runtime.version or ''}".rstrip() + f" {how}")
+        _add_step(draft, f"pin {self.image}", "pin", _valid(self.image))
+        _note(draft, replace(images, pinned=[*images.pinned, key(self.image)]))
+
+
+@dataclass(frozen=True)
+class AliasImage:
+    """The registry serves `source` under the tag of `image` too. A tag that exists is never overwritten."""
+
+    source: str
+    image: str
+    any_will_do: bool = False  # whether a tag that holds another image is accepted, and not an error
+
+    def apply(self, draft: Draft) -> None:
+        if not draft.node.live:
+            raise CannotRepair("a tree has no registry to ask")
+        source, image = _imageref.parse(_valid(self.source)), _imageref.parse(_tag_only(self.image))
+        if not source or not image or source.name != image.name:
+            raise CannotRepair(f"{self.image} can be an alias only of another tag of its name, not of {self.source}")
+        router = routes.router(draft.evidence, draft.node.runtime)
+        route = routes.for_push(router.route(self.image), draft.registry_auth)
+        if "status" in route:
+            raise CannotRepair(f"{self.image} cannot be made: {route['detail']}")
+        details = {"route": route, "environment": router.environment, "any_will_do": self.any_will_do}
+        change = f"give {self.source} the tag {image.tag} in the registry"
+        _add_step(draft, change, "alias", key(self.image), source=key(self.source), **details)
+        images = draft.node.images
+        _note(draft, replace(images, pulls={**images.pulls, key(self.image): Pull("pullable")}))
+
+
+def _runtime(draft: Draft) -> Runtime:
+    runtime = draft.node.runtime
+    if runtime is None or not runtime.usable:
+        raise CannotRepair("the node has no working container runtime")
+    return runtime
+
+
+def _valid(image: str) -> str:
+    if _imageref.parse(image) is None:
+        raise CannotRepair(f"{image} is not an image reference")
+    return key(image)
+
+
+def _tag_only(image: str) -> str:
+    if "@" in _valid(image):
+        raise CannotRepair(f"{image} names a digest, and only a tag can be made")
+    return key(image)
+
+
+def _add_step(draft: Draft, change: str, action: str, image: str, **details: Any) -> None:
+    if not any((step["action"], step["image"]) == (action, image) for step in draft.image_steps):
+        runtime = routes.runtime_address(draft.node.runtime)
+        draft.image_steps.append({"action": action, "image": image, "runtime": runtime, **details})
+        draft.changes.append(change)
+
+
+def _note(draft: Draft, images: Images) -> None:
+    """Let later checks and fixes see the host as the step leaves it."""
+    draft.host = replace(draft.host, node=replace(draft.node, images=images))
