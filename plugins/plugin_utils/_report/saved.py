@@ -7,7 +7,7 @@ import glob
 import json
 import os
 import time
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime, timezone
 from typing import Any
 
@@ -114,7 +114,8 @@ def _reading(file: str, name: str, entry: Any) -> tuple[Node, Options]:
         raise _refuse(file, f"the facts of node {name} are damaged ({error}); run the audit again") from error
     if node.name != name or not 0 <= node.read_at <= _LAST_SECOND:
         raise _refuse(file, f"the name or time of node {name} is damaged; run the audit again")
-    return node, options
+    # Slices run with lockstep_fail_on=never, which must not disarm the run that judges them.
+    return node, replace(options, fail_on=Options.fail_on)
 
 
 def _age_note(files: int, nodes: list[Node], now: float) -> str:
