@@ -15,7 +15,7 @@ from plugins.plugin_utils._model.kubeadm import Kubeadm
 from plugins.plugin_utils._read.evidence import Evidence
 from plugins.plugin_utils._read.files import Files
 from plugins.plugin_utils._read.runtime import read_runtime
-from tests.support import trees
+from tests.support import runtime_oracle, trees
 
 CONFIG = "/etc/containerd/config.toml"
 CRI = 'plugins."io.containerd.grpc.v1.cri"'
@@ -100,3 +100,23 @@ def assert_agrees(runtime, told):
 
 def unit(command, *lines):
     return "\n".join(["[Service]", f"ExecStart={command}", *lines, ""])
+
+
+def assert_real_daemon_agrees(binary, node, args=(), env=()):
+    """It does with the tree what we say; and once repaired, it uses the wanted image and is otherwise the same."""
+    before, ours = runtime_oracle.ask(binary, node.root, args, env), node.node().runtime
+    if ours.loads is None:
+        assert "at random" in ours.problem.message
+        return before
+    assert_agrees(ours, before)
+    assert ours.reported_driver == before.get("reported_driver")
+    contents = trees.contents(node.root)
+    trees.reconcile(node, pause_image=WANTED, fix=["pause-image-mismatch"])
+    if not before["cri_enabled"]:
+        assert trees.contents(node.root) == contents
+        return before
+    after = runtime_oracle.ask(binary, node.root, args, env)
+    assert after["settings"] == before["settings"]
+    assert_agrees(node.node().runtime, after)
+    assert after["sandbox_image"] == WANTED or after["sandbox_image"] is before["sandbox_image"] is None
+    return before

@@ -21,6 +21,7 @@ BOM = "\ufeff"
 Table = dict[str, Any]  # of Tables and Leaves. They are shared, so nothing changes one in place.
 
 _NOT_UTF8 = re.compile("[\udc80-\udcff]")
+_FLAT_BRACKETS = re.compile(r"""\[(?:[\w., ]|"[\w./:-]*"|'[\w./:-]*'){0,200}\]""")
 _LINE = re.compile(r"\(at line (\d+), column \d+\)$")
 
 
@@ -82,7 +83,15 @@ def parse(path: str, data: bytes, lenient: bool) -> Document:
     text = data.decode("utf-8", "surrogateescape")
     if _too_deep(text):
         raise Unloadable(Problem(f"{path} was not read: it nests more than {MAX_DEPTH} deep", Source(path), False))
-    standard = _standardised(text) if lenient else text
+    try:
+        return _document(path, text, text, lenient)
+    except Unloadable:
+        if not lenient:
+            raise
+    return _document(path, text, _standardised(text), lenient)
+
+
+def _document(path: str, text: str, standard: str, lenient: bool) -> Document:
     if standard.startswith(BOM):
         raise Unloadable(Problem(f"{path} begins with a byte order mark", Source(path, 1)))
     if bad := _NOT_UTF8.search(standard):
@@ -104,8 +113,9 @@ def _problem(path: str, text: str, standard: str, complaint: str) -> Problem:
 
 def _too_deep(text: str) -> bool:
     """tomllib takes quadratic time for a long key, and recurses into brackets."""
-    if text.count("[") + text.count("{") + text.count(".") <= MAX_DEPTH:
-        return False
+    unclosed = _FLAT_BRACKETS.sub("", text)
+    if max(unclosed.count("[") + unclosed.count("{"), *(line.count(".") for line in text.split("\n"))) < MAX_DEPTH:
+        return False  # a usual file, with no need to look at each token
     depth = dots = 0
     for token in TOKEN.findall(text):
         if token == ".":
@@ -121,8 +131,6 @@ def _too_deep(text: str) -> bool:
 def _standardised(text: str) -> str:
     """Blank the byte order mark, comments, and the line breaks and last comma of an inline table."""
     text = " " + text[1:] if text.startswith(BOM) else text
-    if "{" not in text and "#" not in text:
-        return text
     characters = list(text)
     brackets: list[str] = []
     comma = None
