@@ -15,7 +15,7 @@ MAX_DEPTH = 20
 _QUOTED = r""""(?:[^"\\]|\\.)*"|'(?:[^']|'')*'"""
 _ENTRY = re.compile(rf"""({_QUOTED}|[\w./-]+)[ \t]*:(?:[ \t]+(.*))?$""")
 _SCALAR = re.compile(rf"({_QUOTED})[ \t]*(?:#.*)?$")
-_FLOW_TOKEN = re.compile(rf"{_QUOTED}|[][{{}},:]|(?:[^][{{}},:\s]|:(?=[^\s,\]}}]))+")
+_FLOW_TOKEN = re.compile(rf"{_QUOTED}|#.*|[][{{}},:]|(?:[^][{{}},:\s]|:(?=[^\s,\]}}]))+")
 
 Line = Tuple[int, str]  # indentation and text
 
@@ -119,8 +119,8 @@ def _value(text: str, lines: List[Line], indent: int, depth: int) -> Any:
     if text[0] in "|>":
         return "\n".join(more)
     if text[0] in "[{":
-        bare = " ".join(re.split(r"\s#", part)[0] for part in [text, *more])
-        return _flow(_FLOW_TOKEN.findall(bare)[::-1], depth + 1)
+        tokens = _FLOW_TOKEN.findall("\n".join([text, *more]))
+        return _flow([token.replace("\n", " ") for token in reversed(tokens) if token[0] != "#"], depth + 1)
     return _scalar(" ".join([text, *more]))
 
 

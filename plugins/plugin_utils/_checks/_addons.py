@@ -23,12 +23,12 @@ _ETCD_SAFE_FOR_3_6 = Version(3, 5, 20)
 
 
 def coredns(api: Api, target: Version, release: Release) -> Iterator[Issue]:
-    """kubeadm's preflight migrates the Corefile from the running version to its own, whatever dns.imageTag says."""
+    """kubeadm's preflight migrates the Corefile to its own version, whatever dns.imageTag and dns.disabled say."""
     image, wanted = _imageref.parse(api.coredns_image), _version.parse(release.coredns)
     if not image or not image.tag or not wanted or target.series < _MIGRATES_FROM:
         return
     tag, data = image.tag.removeprefix("v"), load("coredns")
-    if tag == str(wanted) or (api.stored and api.stored.dns_disabled):
+    if tag == str(wanted) or not api.corefile:
         return
     running, known = _version.parse(tag), [_version.known(one) for one in data["releases"]]
     if running and running <= wanted and (tag in data["releases"] or (running > known[-1] and tag == str(running))):
@@ -40,8 +40,8 @@ def coredns(api: Api, target: Version, release: Release) -> Iterator[Issue]:
     yield Issue(
         "warning" if unsure else "blocker",
         f"kubeadm {target} {'may not' if unsure else 'does not'} know how to upgrade CoreDNS from {image.tag}",
-        f"If you manage CoreDNS yourself, set dns.disabled in kubeadm-config, or {_IGNORE},CoreDNSMigration "
-        f"and skip the CoreDNS phase. Otherwise run a release up to {release.coredns}.",
+        f"Run a CoreDNS release up to {release.coredns}. If you manage CoreDNS yourself, set dns.disabled in "
+        f"kubeadm-config, {_IGNORE},CoreDNSMigration, and waive this finding.",
         found=image.tag,
         expected=f"a release up to {release.coredns}",
         source=_DEPLOYMENT,

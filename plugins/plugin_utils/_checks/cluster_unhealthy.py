@@ -34,11 +34,13 @@ def cluster_unhealthy(cluster: Cluster) -> Verdicts:
         yield from _manifests(host)
         if host.node.kubeadm.api:
             yield from _reach(host, host.node.kubeadm.api)
+    yield from _logins(cluster, hosts)
     if any(not host.node.live for host in hosts):
         yield ON_A_TREE
     views = [view for host in hosts if (view := host.node.kubeadm.api)]
     listed = cluster.api.nodes if cluster.api else None
-    if listed is None and not all(view.problem for view in views):
+    askers = [host for host in hosts if host.node.role == "control_plane"] or hosts
+    if listed is None and any(host.node.kubeadm.api and not host.node.kubeadm.api.problem for host in askers):
         yield unanswered(cluster, "the Nodes")
     nodes = listed if listed is not None else [view.own_node for view in views if view.own_node]
     by_node = {host.node.kubeadm.node_name or host.name: host for host in hosts}
@@ -59,9 +61,7 @@ def _manifests(host: Host) -> Iterator[Issue]:
     for name in CONTROL_PLANE:
         found, path = kubeadm.pod(name), f"{MANIFESTS}/{name}.yaml"
         if found is None or (found.source.file.startswith(f"{MANIFESTS}/") and found.source.file != path):
-            remedy = (
-                f"Put it back, or write it anew with `kubeadm init phase control-plane {name.removeprefix('kube-')}`."
-            )
+            remedy = "Put it back, or write it anew with `kubeadm init phase control-plane`."
             yield Issue("blocker", f"{name}.yaml is missing", remedy, source=Source(path), hosts=(host.name,))
 
 
@@ -83,6 +83,29 @@ def _reach(host: Host, api: Api) -> Iterator[Issue]:
         yield Issue("unknown", "the health of this host's API server is not known", _LOOK, found=own.error, hosts=here)
     elif own:
         yield from _stale(host, own.version)
+
+
+def _logins(cluster: Cluster, hosts: list[Host]) -> Iterator[Issue]:
+    views = {host: api for host in hosts if (api := host.node.kubeadm.api) and not api.problem}
+    planes = {host: api for host, api in views.items() if host.node.role == "control_plane"}
+    named = [host for host in planes if host.options.kubeconfig]
+    if named and not any(api.kubeconfig == host.options.kubeconfig for host, api in views.items()):
+        problem = planes[named[0]].admin_problem
+        remedy = "Correct lockstep_kubeconfig, which is a path on a control-plane host."
+        summary = problem.message if problem else "lockstep_kubeconfig could not be used"
+        yield Issue("unknown", summary, remedy, hosts=tuple(host.name for host in named))
+    for host, api in planes.items():
+        # certificate-expiry names the usual cause.
+        expired = any(one.not_after < cluster.now for one in host.node.kubeadm.certificates)
+        if cluster.target and not api.admin and not host.options.kubeconfig and not expired:
+            yield Issue(
+                "blocker",
+                "kubeadm needs admin.conf on a control-plane host, and it is missing or refused",
+                "Write it anew with `kubeadm init phase kubeconfig admin`.",
+                found=api.admin_problem.message if api.admin_problem else None,
+                source=Source("/etc/kubernetes/admin.conf"),
+                hosts=(host.name,),
+            )
 
 
 def _stale(host: Host, answered: str | None) -> Iterator[Issue]:

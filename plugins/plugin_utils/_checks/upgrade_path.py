@@ -81,9 +81,9 @@ def _skips(start: Version, target: Version) -> bool:
 
 
 def _steps(start: Version, target: Version) -> list[str]:
-    last = target.minor - 1 if target.major == start.major else max(releases.newest_series()[1], start.minor + 1)
+    between = range(start.minor + 1, target.minor)
     steps = []
-    for minor in range(start.minor + 1, last + 1)[:_MAX_STEPS]:
+    for minor in between[:_MAX_STEPS]:
         patch = releases.newest_patch((start.major, minor))
         steps.append(str(patch) if patch and patch.patch else f"{start.major}.{minor}")
-    return [*steps, *(["..."] if last - start.minor > _MAX_STEPS else []), str(target)]
+    return [*steps, *(["..."] if between[_MAX_STEPS:] else []), str(target)]

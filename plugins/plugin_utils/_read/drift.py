@@ -24,6 +24,7 @@ def read_drift(
     manifests: dict[str, Manifest],
     reply: Json,
     given: Parsed | None,
+    patch_folder: str | None,
 ) -> list[Drift]:
     # kubespray writes the manifests from its own file, and does not always store that in the cluster.
     sprayed = kubelet is not None and kubelet.layout == "kubespray"
@@ -34,7 +35,7 @@ def read_drift(
         found += kubelet_drift(files, stored)
     if not found:
         return []
-    patches = Patches(files, _patch_folder(given, rendered))
+    patches = Patches(files, patch_folder or _patch_folder(given, rendered))
     return [drift for drift in found if not patches.cover(drift)]
 
 

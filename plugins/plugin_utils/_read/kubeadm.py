@@ -53,7 +53,7 @@ def read_kubeadm(evidence: Evidence, kubelet: Kubelet | None, options: Options) 
         duplicates=manifests.duplicates,
         unread_manifests=manifests.unread,
         certificates=certificates.read_certificates(files, manifests.own, login),
-        drift=read_drift(files, kubelet, manifests.own, reply or {}, given) if joined else [],
+        drift=read_drift(files, kubelet, manifests.own, reply or {}, given, options.kubeadm_patches) if joined else [],
     )
 
 

@@ -1,0 +1,201 @@
+"""The cluster checks on real nodes: a healthy cluster is quiet, and each planted fault is named."""
+
+import contextlib
+import json
+import time
+
+import pytest
+
+from plugins.plugin_utils._judge.fleet import build_fleet
+from plugins.plugin_utils._judge.registry import all_checks
+from plugins.plugin_utils._model.issue import Issue
+from plugins.plugin_utils._options import parse_options
+from plugins.plugin_utils._read.node import read_node
+from plugins.plugin_utils._read.trips import first_trip, settle
+from tests.support.clusters import API_SERVER, MANIFESTS, certificate, kubeconfig_with
+from tests.support.live import CACHE, wait_for
+from tests.support.playbooks import play
+
+CHECKS = (
+    *("upgrade-path", "kubeadm-version", "kubeadm-config-api", "config-drift", "static-pod-duplicate"),
+    *("certificate-expiry", "cluster-unhealthy", "drain-blocked", "node-name-mismatch", "node-not-in-inventory"),
+)
+SYSTEM = ("-n", "kube-system")
+CLOSED_BUDGET = """
+apiVersion: policy/v1
+kind: PodDisruptionBudget
+metadata: {name: closed, namespace: kube-system}
+spec: {maxUnavailable: 0, selector: {matchLabels: {k8s-app: kube-dns}}}
+"""
+
+
+def read(lab, name, options):
+    def collect(request):
+        return lab.call(name, "_collect.collect", request)
+
+    evidence = first_trip(collect, options)
+    return settle(evidence, collect, "/", lambda: read_node(name, evidence, options))
+
+
+def found(lab, hosts=("cp1", "worker1"), target="1.34.3"):
+    """The issues of the cluster checks, by check and severity."""
+    options = parse_options({"target_version": target}, "all")
+    [cluster] = build_fleet([(read(lab, name, options), options) for name in hosts], time.time()).clusters
+    return {
+        (check.id, issue.severity): issue
+        for check in map(all_checks().get, CHECKS)
+        for subject in ([cluster] if check.scope == "cluster" else cluster.hosts)
+        for issue in check.function(subject)
+        if isinstance(issue, Issue)
+    }
+
+
+@contextlib.contextmanager
+def config_map_edit(lab, name, key, old, new):
+    def write(text):
+        lab.kubectl(*SYSTEM, "patch", "configmap", name, "-p", json.dumps({"data": {key: text}}))
+
+    before = json.loads(lab.kubectl(*SYSTEM, "get", "configmap", name, "-o", "json"))["data"][key]
+    assert old in before
+    write(before.replace(old, new))
+    try:
+        yield
+    finally:
+        write(before)
+
+
+@contextlib.contextmanager
+def undone(lab, *kubectl):
+    try:
+        yield
+    finally:
+        lab.kubectl(*kubectl)
+
+
+def test_a_healthy_cluster_is_quiet(cluster):
+    assert found(cluster) == {}
+
+
+def test_no_key_leaves_the_node(cluster):
+    reply = json.dumps(cluster.call("cp1", "_kube.collect", ""))
+    key = cluster.read("cp1", "/etc/kubernetes/admin.conf").partition("client-key-data: ")[2].strip()
+    assert '"nodes"' in reply
+    assert key[100:140] not in reply
+    assert "PRIVATE KEY" not in reply
+
+
+def test_faults_in_files(cluster):
+    config = "/var/lib/kubelet/config.yaml"
+    # The copy sorts last and equals the original, so the kubelet restarts nothing.
+    with (
+        cluster.preserved("cp1", f"{API_SERVER}.bak", "/etc/kubernetes/super-admin.conf"),
+        cluster.preserved("worker1", config, then="hostname worker1"),
+    ):
+        cluster.run("cp1", f"cp {API_SERVER} {API_SERVER}.bak")
+        cluster.put("cp1", "/etc/kubernetes/super-admin.conf", kubeconfig_with(certificate(days=-1)))
+        cluster.run("worker1", f"echo 'maxPods: 250' >>{config} && hostname renamed")
+        issues = found(cluster)
+    assert {key: issue.found for key, issue in issues.items() if key[0] != "certificate-expiry"} == {
+        ("static-pod-duplicate", "blocker"): f"{API_SERVER}.bak",
+        ("config-drift", "warning"): "maxPods: 250",
+        ("node-name-mismatch", "blocker"): "renamed",
+    }
+    assert "super-admin.conf" in issues["certificate-expiry", "blocker"].summary
+
+
+def test_faults_in_the_api(cluster):
+    stored = ("kubeadm-config", "ClusterConfiguration")
+    cluster.kubectl("create", "-f-", stdin=CLOSED_BUDGET)
+    with (
+        undone(cluster, *SYSTEM, "delete", "pdb", "closed"),
+        config_map_edit(cluster, *stored, "dataDir: /var/lib/etcd", "dataDir: /var/lib/before-the-restore"),
+    ):
+        status = (*SYSTEM, "get", "pdb", "closed", "-o", "jsonpath={.status.observedGeneration}")
+        wait_for("the budget's status", lambda: cluster.kubectl(*status))
+        issues = found(cluster, ["cp1"])
+    assert {key: issue.found.split(" (")[0] for key, issue in issues.items()} == {
+        ("config-drift", "blocker"): "data folder: /var/lib/etcd",
+        ("drain-blocked", "warning"): "kube-system/closed",
+        ("node-not-in-inventory", "warning"): "worker1",
+    }
+
+
+def test_a_host_that_cannot_reach_the_api_is_never_ready(cluster):
+    rule = "OUTPUT -p tcp --dport 6443 --syn -j REJECT --reject-with tcp-reset"
+    cluster.run("worker1", f"iptables -I {rule}")
+    try:
+        issues = found(cluster, ["worker1"])
+    finally:
+        cluster.run("worker1", f"iptables -D {rule}")
+    assert "Connection refused" in issues["cluster-unhealthy", "unknown"].found
+
+
+@pytest.fixture
+def preflight(cluster):
+    """Run the preflight of the target's real kubeadm."""
+    [package] = CACHE.glob("kubernetes/1.34.3/kubeadm_*.deb")
+    config = {"apiVersion": "kubeadm.k8s.io/v1beta4", "kind": "UpgradeConfiguration"}
+    config["apply"] = {"kubernetesVersion": "v1.34.3", "forceUpgrade": True, "imagePullPolicy": "Never"}
+    with cluster.preserved("cp1", "/root/next"):
+        cluster.put("cp1", "/root/next/kubeadm.deb", package.read_bytes())
+        cluster.put("cp1", "/root/next/config.yaml", json.dumps(config))
+        cluster.run("cp1", "cd /root/next && dpkg-deb -x kubeadm.deb .")
+        command = "/root/next/usr/bin/kubeadm upgrade apply phase preflight --config /root/next/config.yaml"
+        yield lambda: cluster.attempt("cp1", command).stderr
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("edit", "check", "complaint"),
+    [
+        (("coredns", "Corefile", "ready", "ready\n    whoami"), "kubeadm-version", "CoreDNSUnsupportedPlugins"),
+        (("kubeadm-config", "ClusterConfiguration", "v1.33.4", "v1.32.3"), "upgrade-path", "only supports"),
+        (
+            ("kubeadm-config", "ClusterConfiguration", "scheduler: {}", "scheduler: {extraArgs: {v: x}}"),
+            "kubeadm-config-api",
+            "cannot unmarshal",
+        ),
+    ],
+    ids=["corefile", "stale-version", "mistyped"],
+)
+def test_kubeadm_stops_where_we_block(cluster, preflight, edit, check, complaint):
+    with config_map_edit(cluster, *edit):
+        assert list(found(cluster)) == [(check, "blocker")]
+        assert complaint in preflight()
+
+
+@pytest.mark.slow
+def test_kubeadm_stops_when_every_node_is_tainted(cluster, preflight):
+    cluster.kubectl("taint", "nodes", "--all", "dedicated=x:NoSchedule")
+    with undone(cluster, "taint", "nodes", "--all", "dedicated-"):
+        assert list(found(cluster)) == [("cluster-unhealthy", "blocker")]
+        assert "CreateJob" in preflight()
+
+
+@pytest.mark.slow
+def test_an_api_server_that_hangs(cluster):
+    process = cluster.run("cp1", "grep -lx kube-apiserver /proc/[0-9]*/comm || true").split("/")[2]
+    cluster.run("cp1", f"kill -STOP {process}")
+    try:
+        run = play("audit", cluster.inventory, lockstep_probe_images=False)
+    finally:
+        cluster.run("cp1", f"kill -CONT {process}")
+    assert run.report["verdict"] == "blocked"
+    assert "only the files were judged" in run.output
+    wait_for("the cluster to recover", lambda: not found(cluster), 120)
+
+
+@pytest.mark.slow
+def test_three_control_planes_stay_quiet_through_an_upgrade(new_lab):
+    hosts = ("cp1", "cp2", "cp3")
+    lab = new_lab(control_planes=3, workers=0, init=True)
+    assert found(lab, hosts) == {}
+    lab.lab("install", "cp1", "kubeadm=1.34.3")
+    lab.run("cp1", "kubeadm upgrade apply v1.34.3 --yes")
+    wait_for("a quiet half-done upgrade", lambda: not found(lab, hosts), 90)
+    assert list(found(lab, hosts, "1.33.4")) == [("upgrade-path", "blocker"), ("kubeadm-version", "blocker")]
+
+    # The other two hide this from anyone who asks the cluster's address.
+    lab.run("cp3", f"mv {MANIFESTS}/etcd.yaml /root/")
+    issues = wait_for("etcd to be missed", lambda: found(lab, hosts))
+    assert issues["cluster-unhealthy", "blocker"].hosts == ("cp3",)

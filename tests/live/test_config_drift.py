@@ -1,0 +1,113 @@
+"""What each real kubeadm writes from a configuration is no drift from that configuration."""
+
+import pytest
+import yaml
+
+from plugins.plugin_utils._read import yamlfile
+from plugins.plugin_utils._read.kubelet_drift import KUBELET_CONFIG, kubelet_drift
+from plugins.plugin_utils._read.manifest_drift import manifest_drift
+from plugins.plugin_utils._read.manifests import read_manifests
+from tests.support.live import CACHE
+from tests.support.trees import tree
+
+RELEASES = sorted(path.name for path in CACHE.glob("kubernetes/*"))
+WORK = "/root/drift"
+# In a mount namespace of its own, kubeadm writes to empty folders and cannot reach systemd.
+WRITE = f"""
+for folder in /etc/kubernetes /var/lib/kubelet /var/lib/etcd /srv /run; do
+    [ ! -d $folder ] || mount -t tmpfs scratch $folder
+done
+for phase in "$@"; do {WORK}/kubeadm init phase $phase --config {WORK}/config.yaml >&2; done
+for file in /etc/kubernetes/manifests/* {KUBELET_CONFIG}; do printf '%s\\0' $file; cat $file; printf '\\0'; done
+"""
+
+
+def arguments(**values):
+    return [{"name": name.replace("_", "-"), "value": value} for name, value in values.items()]
+
+
+KEYS = {"name": "keys", "hostPath": "/srv/keys", "mountPath": "/etc/keys", "readOnly": True}
+CONFIGS = {
+    "defaults": {},
+    "networks": {
+        "clusterName": "blue",
+        "controlPlaneEndpoint": "api.example.com:443",
+        "networking": {"podSubnet": "10.244.0.0/16,fd00:1::/56", "serviceSubnet": "10.9.0.0/16", "dnsDomain": "a.test"},
+    },
+    "ipv6": {"networking": {"podSubnet": "fd00:1::/56", "serviceSubnet": "fd00:2::/112"}},
+    "extras": {
+        "apiServer": {
+            "extraArgs": [
+                *arguments(encryption_provider_config="/etc/keys/e.yaml", authorization_config="/etc/keys/a.yaml"),
+                *arguments(service_account_issuer="https://a", enable_admission_plugins="AlwaysPullImages"),
+                *arguments(service_account_issuer="https://b", oidc_username_prefix=""),
+            ],
+            "extraVolumes": [KEYS, {"name": "ca-certs", "hostPath": "/srv/certs", "mountPath": "/etc/ssl/certs"}],
+            "extraEnvs": [{"name": "GOGC", "value": "50"}],
+        },
+        "controllerManager": {"extraArgs": arguments(bind_address="0.0.0.0", flex_volume_plugin_dir="/srv/flex")},
+        "scheduler": {"extraArgs": arguments(feature_gates="A=true,B=false"), "extraVolumes": [KEYS]},
+        "etcd": {
+            "local": {
+                "dataDir": "/srv/etcd",
+                "imageTag": "3.5.21-0",
+                "extraArgs": arguments(advertise_client_urls="https://192.0.2.9:2379", snapshot_count="5"),
+            }
+        },
+    },
+    "external-etcd-as-kubespray-has-it": {
+        "certificatesDir": "/etc/kubernetes/ssl",
+        "apiServer": {"extraArgs": arguments(authorization_mode="Node,RBAC,Webhook", bind_address="::")},
+        "etcd": {
+            "external": {
+                "endpoints": ["https://192.0.2.1:2379", "https://192.0.2.2:2379"],
+                "caFile": "/srv/etcd/ssl/ca.pem",
+                "certFile": "/srv/etcd/ssl/node.pem",
+                "keyFile": "/srv/etcd/ssl/node-key.pem",
+            }
+        },
+    },
+    "external-etcd-without-tls": {"etcd": {"external": {"endpoints": ["http://192.0.2.1:2379"]}}},
+}
+KUBELET = {
+    "apiVersion": "kubelet.config.k8s.io/v1beta1",
+    "kind": "KubeletConfiguration",
+    "maxPods": 250,
+    "imageMinimumGCAge": "90m",
+    "protectKernelDefaults": False,
+    "serializeImagePulls": False,
+    "readOnlyPort": 0,
+    "logging": {"flushFrequency": "5s"},
+    "evictionHard": {"memory.available": "1Gi"},
+}
+
+
+@pytest.fixture(scope="module", params=RELEASES)
+def release(request, spare):
+    [package] = CACHE.glob(f"kubernetes/{request.param}/kubeadm_*.deb")
+    spare.put("worker1", f"{WORK}/kubeadm.deb", package.read_bytes())
+    spare.run("worker1", f"cd {WORK} && dpkg-deb -x kubeadm.deb . && mv usr/bin/kubeadm .")
+    yield request.param
+    spare.run("worker1", "rm", "-r", WORK)
+
+
+@pytest.mark.parametrize("name", CONFIGS)
+def test_what_kubeadm_writes_is_no_drift(spare, release, name, tmp_path):
+    header = {"apiVersion": "kubeadm.k8s.io/v1beta4"}
+    cluster = {**header, "kind": "ClusterConfiguration", "kubernetesVersion": release, **CONFIGS[name]}
+    address = "2001:db8::1" if name == "ipv6" else "192.0.2.9"
+    init = {**header, "kind": "InitConfiguration", "localAPIEndpoint": {"advertiseAddress": address, "bindPort": 8443}}
+    spare.put("worker1", f"{WORK}/config.yaml", yaml.safe_dump_all([init, cluster, KUBELET]))
+    phases = ("control-plane all", "etcd local", "kubelet-start")
+    parts = spare.run("worker1", "unshare", "--mount", "sh", "-ec", WRITE, "sh", *phases).split("\0")
+    files = tree(tmp_path, base=None, files=dict(zip(parts[:-1:2], parts[1::2], strict=True))).evidence().files
+
+    manifests = read_manifests(files, None).own.values()
+    assert len(manifests) == (3 if "external" in name else 4)
+
+    def drift(config):
+        return [one for manifest in manifests for one in manifest_drift(manifest, yamlfile.load(yaml.dump(config), ""))]
+
+    assert drift(cluster) == []
+    assert bool(drift(header)) == (name != "defaults")
+    assert kubelet_drift(files, yamlfile.load(yaml.dump(KUBELET), "")) == []

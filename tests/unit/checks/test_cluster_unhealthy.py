@@ -1,0 +1,87 @@
+import pytest
+
+from plugins.plugin_utils._model.issue import ON_A_TREE, Skip
+from tests.support.clusters import (
+    API_SERVER,
+    KUBELET_CONF,
+    MANIFESTS,
+    REFUSED,
+    api_node,
+    issues,
+    live,
+    no_reply,
+    reply,
+    verdicts,
+    worker_reply,
+)
+from tests.support.trees import control_plane, tree
+
+CHECK = "cluster-unhealthy"
+DOWN = {"error": REFUSED, "down": True}
+TAINTED = ["a:NoSchedule"]
+
+
+def judged(folder, answer, worker=None, files=None):
+    hosts = live(control_plane(folder, files=files), answer), live(tree(folder), worker or worker_reply())
+    return [(issue.severity, *issue.hosts) for issue in issues(CHECK, *hosts, target_version="1.34.3")]
+
+
+def pod(stopped, restarts=5):
+    return [{"component": "kube-scheduler", "node": "cp-1", "stopped": stopped, "restarts": restarts}]
+
+
+BLOCKED = [("blocker", "cp-1")]
+CASES = {
+    "healthy": (reply(), []),
+    "own-server-down-behind-a-balancer": (reply(local=DOWN), BLOCKED),
+    "etcd": (reply(local={"version": "v1.33.4", "failing": ["etcd"]}), BLOCKED),
+    "balancer-down": (no_reply({"version": "v1.33.4", "failing": []}), BLOCKED),
+    "runs-another-version": (reply(local={"version": "v1.32.3", "failing": []}), BLOCKED),
+    "own-server-refuses-us": (reply(local={"error": "TLS failed", "down": False}), [("unknown", "cp-1")]),
+    "control-plane-not-ready": (reply(nodes=[api_node("cp-1", ready=False), api_node("worker-1")]), BLOCKED),
+    "worker-not-ready": (reply(nodes=[api_node("cp-1"), api_node("worker-1", ready=False)]), [("warning", "worker-1")]),
+    "other-control-plane-not-ready": (reply(nodes=[api_node("cp-1"), api_node("cp-9", ready=False)]), BLOCKED),
+    "crash-loop": (reply(pods=pod("CrashLoopBackOff")), BLOCKED),
+    "no-image": (reply(pods=pod("ImagePullBackOff", 0)), BLOCKED),
+    "starting": (reply(pods=pod("ContainerCreating")), []),
+    "ended-once": (reply(pods=pod("Error", 0)), []),
+    "all-tainted": (reply(nodes=[api_node("cp-1", cordoned=True), api_node("worker-1", taints=TAINTED)]), BLOCKED),
+    "only-the-control-plane-is-open": (reply(nodes=[api_node("cp-1"), api_node("worker-1", taints=TAINTED)]), []),
+    "all-cordoned": (reply(nodes=[api_node("cp-1", cordoned=True)]), []),
+}
+
+
+@pytest.mark.parametrize(("answer", "expected"), CASES.values(), ids=CASES)
+def test_what_the_api_says(tmp_path, answer, expected):
+    assert judged(tmp_path, answer) == expected
+
+
+def test_an_api_server_that_is_down(tmp_path):
+    found = issues(CHECK, live(control_plane(tmp_path), no_reply(DOWN)), live(tree(tmp_path), no_reply()))
+    assert [(issue.severity, *issue.hosts) for issue in found] == [("blocker", "cp-1"), ("unknown", "worker-1")]
+    assert all("only the files were judged" in issue.summary for issue in found)
+
+
+@pytest.mark.parametrize("files", [{f"{MANIFESTS}/kube-scheduler.yaml": None}, {API_SERVER: "a: ["}])
+def test_a_manifest_that_is_missing_or_broken(tmp_path, files):
+    assert judged(tmp_path, reply(), files=files) == BLOCKED
+
+
+def test_a_control_plane_without_admin_conf(tmp_path):
+    answer = worker_reply(kubeconfig=KUBELET_CONF, node=api_node("cp-1"))
+    assert judged(tmp_path, answer) == [("blocker", "cp-1"), ("unknown", "cp-1")]
+
+
+def test_a_lockstep_kubeconfig_that_no_host_has(tmp_path):
+    [issue] = issues(CHECK, live(control_plane(tmp_path), reply()), kubeconfig="/root/typo")
+    assert (issue.severity, issue.summary) == ("unknown", "lockstep_kubeconfig names /root/typo, which does not exist")
+
+
+def test_workers_alone_speak_for_their_own_nodes(tmp_path):
+    skip, issue = verdicts(CHECK, live(tree(tmp_path), worker_reply(node=api_node("worker-1", ready=False))))
+    assert isinstance(skip, Skip)
+    assert (issue.severity, issue.hosts) == ("warning", ("worker-1",))
+
+
+def test_a_tree_is_skipped(tmp_path):
+    assert verdicts(CHECK, control_plane(tmp_path)) == [ON_A_TREE]
