@@ -48,7 +48,9 @@ class CriStore:
     def pin(self, image: str) -> None:
         if self._name != "containerd":
             raise NodeError(f"{self._name} cannot be told to pin an image")
-        record = field(1, self._record(image).text(1)) + field(2, _label(*_PIN))
+        # The mask names only the label, but a record without its target crashes containerd 1.7.
+        old = self._record(image)
+        record = field(1, old.text(1)) + field(2, _label(*_PIN)) + field(3, old.raw(3))
         self._containerd("Update", field(1, record) + field(2, field(1, f"labels.{_PIN[0]}")))
         self._await(image, lambda found: bool(found["pinned"]), "does not report it as pinned")
 
