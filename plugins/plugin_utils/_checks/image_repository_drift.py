@@ -1,0 +1,89 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
+"""Check that everything names the wanted image repository."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from .._imageref import same_repository
+from .._images.repositories import lies_in, retired
+from .._images.wanted import pause_in_use
+from .._judge.registry import check
+from .._model.fleet import Cluster, Host
+from .._model.issue import InventoryEdit, Issue
+from ._moving import EDIT_STORED, members, move_cluster, move_pause_image, spokesman
+
+
+@check("image-repository-drift", severity="warning", scope="cluster", role="image_repository")
+def image_repository_drift(cluster: Cluster) -> Iterator[Issue]:
+    """The cluster's configuration, a node or the inventory names another image repository than the wanted one.
+
+    An upgrade pulls from the repository that kubeadm has stored, or that kubespray's inventory names, and each runtime
+    pulls its pause image from its own. Whatever still names the old registry fails once that is gone.
+
+    Fix: with `lockstep_image_repository`, and once every host can get its images from there, reconcile changes the
+    stored `imageRepository` and each runtime's pause image. Running pods move with the next upgrade.
+
+    Quiet: static pod manifests, which the upgrade rewrites; a retired repository, which `image-repository-retired`
+    reports; a node's pause image, unless `lockstep_image_repository` is given and `lockstep_pause_image` is not.
+    """
+    yield from _of_cluster(cluster)
+    for host in cluster.hosts:
+        if wanted := host.options.image_repository:
+            yield from _of_inventory(host, wanted)
+            yield from _of_runtime(host, wanted)
+
+
+def _of_cluster(cluster: Cluster) -> Iterator[Issue]:
+    host = spokesman(cluster)
+    found, wanted = cluster.repository, host.wanted.repository
+    if found is None or wanted is None or retired(found.value) or same_repository(found.value, wanted.value):
+        return
+    if wanted.source and retired(wanted.value):
+        return  # the inventory is at fault, not the cluster
+    if cluster.version is None:
+        remedy = f"Set imageRepository to {wanted.value} in the file for `kubeadm init`."
+    elif host.options.image_repository:
+        remedy = f"Copy the images of images.txt to {wanted.value}, then set imageRepository with {EDIT_STORED}."
+    else:
+        remedy = "The next kubespray run moves the cluster there. If that is not meant, correct the inventory."
+    yield Issue(
+        "warning",
+        f"kubeadm pulls from {found.value}, not from {wanted.value}",
+        remedy,
+        found=found.value,
+        expected=wanted.value,
+        source=found.source,
+        fix=move_cluster(cluster),
+        hosts=members(cluster),
+    )
+
+
+def _of_inventory(host: Host, wanted: str) -> Iterator[Issue]:
+    found = host.node.kubespray.repository if host.node.kubespray else None
+    if found and not (found.source and retired(found.value)) and not same_repository(found.value, wanted):
+        yield Issue(
+            "warning",
+            f"kubespray would pull from {found.value}, not from {wanted}",
+            f"Name {wanted} in the inventory, or the next kubespray run moves the cluster back.",
+            found=found.value,
+            expected=wanted,
+            source=found.source,
+            hosts=(host.name,),
+            inventory_edit=InventoryEdit(found.source, found.value, wanted) if found.source else None,
+        )
+
+
+def _of_runtime(host: Host, wanted: str) -> Iterator[Issue]:
+    found = pause_in_use(host)
+    if found and not host.options.pause_image and not retired(found.value) and not lies_in(found.value, wanted):
+        yield Issue(
+            "warning",
+            f"the runtime's pause image does not come from {wanted}",
+            f"Set the runtime's pause image to {host.wanted.pause_image or f'one in {wanted}'}.",
+            found=found.value,
+            expected=host.wanted.pause_image or wanted,
+            source=found.source,
+            fix=move_pause_image(host),
+            hosts=(host.name,),
+        )

@@ -1,0 +1,78 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
+"""Check that each host can get the images of the next step."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from .._data.load import HOW_TO_ADD
+from .._images.repositories import never_got
+from .._images.wanted import Image, has_next_step, needed_from, release_for, repositories_to_ask
+from .._judge.registry import check
+from .._model.fleet import Host
+from .._model.issue import Issue, Skip
+from ._moving import until_moved
+from ._pullable import COPIED, not_judged, prefetch, unavailable
+
+
+@check("image-unavailable", severity="blocker", role="image_repository")
+def image_unavailable(host: Host) -> Iterator[Issue | Skip]:
+    """An image of the target is neither on a node that needs it nor pullable from there, for its architecture.
+
+    kubeadm stops when a control-plane host cannot pull an image. A worker that cannot pull kube-proxy or CoreDNS goes
+    unnoticed until those pods are replaced. A registry that refuses, hangs or is not trusted gives *unknown*.
+
+    Fix: copy the image into the registry; `images.txt` lists all that it must hold. Named in `lockstep_fix`, reconcile
+    pulls the target's images ahead of the upgrade.
+
+    Quiet: without a target, a host to join or a repository to move to; for etcd when it is external; for CoreDNS and
+    kube-proxy when they are disabled. The pause image has its own check.
+    """
+    if host.node.role == "etcd" or not has_next_step(host):
+        return
+    if skip := not_judged(host):
+        yield skip
+    elif host.node.kubespray and host.node.kubespray.images_copied:
+        yield COPIED
+    elif host.wanted.version and release_for(host) is None:
+        summary = f"the images of Kubernetes {host.wanted.version.short} are not known"
+        yield Issue("unknown", summary, f"Install that release's kubeadm on one control-plane host, or {HOW_TO_ADD}.")
+    elif host.node.runtime and host.node.runtime.usable:
+        for index, repository in enumerate(repositories_to_ask(host)):
+            needed = [image for image in needed_from(host, repository) if image.component != "pause"]
+            if index == 0:
+                yield from _lacking(host, needed)
+                yield from _ahead(host, needed)
+            else:
+                yield from (until_moved(host, verdict) for verdict in _lacking(host, needed))
+
+
+def _lacking(host: Host, needed: list[Image]) -> Iterator[Issue | Skip]:
+    """An image that is missing is a finding of its own; a registry that cannot be asked is one for all."""
+    images, role = host.node.images, f"for Kubernetes {host.wanted.version}"
+    in_doubt: dict[str, list[str]] = {}
+    for image in needed:
+        pull = images.pull(image.name)
+        if images.can_get(image.name) or never_got(image.name, host.wanted.target):
+            continue
+        if images.lacks(image.name):
+            purpose = role if image.certain else f"probably {role}"
+            yield unavailable(host, [image.name], purpose, certain=image.certain)
+        else:
+            in_doubt.setdefault(pull.detail if pull else "", []).append(image.name)
+    yield from (unavailable(host, names, role) for names in in_doubt.values())
+
+
+def _ahead(host: Host, needed: list[Image]) -> Iterator[Issue]:
+    release, version = release_for(host), host.wanted.version
+    if host.wanted.target or not host.node.kubeadm.joined:
+        yield from (issue for image in needed if image.certain for issue in prefetch(host, image.name))
+    assumed = [image.name for image in needed if not image.certain and host.node.images.can_get(image.name)]
+    # The public registry has every tag, so there a wrong guess does no harm.
+    if release and any(not name.startswith(f"{release.default_repository}/") for name in assumed):
+        yield Issue(
+            "info",
+            f"the CoreDNS and etcd tags of {version} are assumed",
+            f"Compare them with `kubeadm config images list` of kubeadm {version}.",
+            expected=", ".join(assumed),
+        )

@@ -1,0 +1,74 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
+"""Check that each host can get the pause images that it will be asked for."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from .._images.repositories import never_got
+from .._images.wanted import alias_sources, needed_from, pause_in_use, repositories_to_ask
+from .._judge.registry import check
+from .._model.fleet import Host
+from .._model.images import key
+from .._model.issue import Issue, Skip
+from ._moving import until_moved
+from ._pullable import COPIED, not_judged, prefetch, stand_in, unavailable
+
+
+@check("pause-image-unavailable", severity="blocker", role="pause_image")
+def pause_image_unavailable(host: Host) -> Iterator[Issue | Skip]:
+    """The runtime's pause image, or the target kubeadm's, is neither on a node that needs it nor pullable from there.
+
+    No pod starts without the runtime's pause image. kubeadm pulls its own tag whatever the runtime uses, and runs a
+    health-check Job with it on any schedulable node; when that fails, it reports a timeout and names no image.
+
+    Fix: push the tag. With `lockstep_alias_images`, reconcile gives the missing tag to the pause image in use: in the
+    registry, or on the node where no registry has it. Named in `lockstep_fix`, it pulls one that is pullable.
+
+    Quiet: for kubeadm's tag, without a target, and on a worker that takes no pods.
+    """
+    if skip := not_judged(host):
+        yield skip
+        return
+    in_use = pause_in_use(host)
+    if in_use is None:
+        return
+    for verdict in _judge(host, in_use.value, "the runtime's pause image"):
+        yield replace(verdict, source=in_use.source) if isinstance(verdict, Issue) else verdict
+    if host.node.kubespray and host.node.kubespray.images_copied:
+        yield COPIED
+        return
+    seen = {key(in_use.value)}
+    for image, role, left_behind in _to_come(host):
+        if key(image) not in seen and not never_got(image, host.wanted.target):
+            seen.add(key(image))
+            for verdict in _judge(host, image, role):
+                if not left_behind:
+                    yield verdict
+                elif not (isinstance(verdict, Issue) and verdict.latent):
+                    yield until_moved(host, verdict)
+
+
+def _to_come(host: Host) -> Iterator[tuple[str, str, bool]]:
+    """Each image, what it is for, and whether a move to the wanted repository makes it needless."""
+    for index, repository in enumerate(repositories_to_ask(host)):
+        for image in needed_from(host, repository):
+            if image.component == "pause":
+                yield image.name, f"the pause image of kubeadm {host.wanted.version}", index > 0
+    asked_for = (
+        host.options.pause_image or host.options.image_repository or (host.node.kubespray and host.wanted.target)
+    )
+    if asked_for and host.wanted.pause_image:
+        yield host.wanted.pause_image, "the pause image that the runtime is to use", False
+
+
+def _judge(host: Host, image: str, role: str) -> Iterator[Issue | Skip]:
+    if host.node.images.can_get(image):
+        yield from prefetch(host, image)
+        return
+    verdict = unavailable(host, [image], role)
+    if isinstance(verdict, Issue) and verdict.found == "missing" and alias_sources(host, image):
+        remedy = "Push that tag, or have reconcile give it to the pause image in use: lockstep_alias_images=true."
+        verdict = replace(verdict, remedy=remedy)
+    yield replace(verdict, fix=stand_in(host, image)) if isinstance(verdict, Issue) else verdict

@@ -1,0 +1,78 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
+"""Move a cluster to another image repository."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+from .._checks._pullable import stand_in
+from .._errors import CannotRepair
+from .._images.repositories import lies_in, with_moved_overrides
+from .._images.wanted import has_next_step, needed_from, pause_in_use
+from .._model.base import Setting
+from .._plan.draft import Draft
+from .pause_image import SetPauseImage
+from .stored_config import set_stored_repository
+
+
+@dataclass(frozen=True)
+class ProveRepository:
+    """A host's share of a move: it can get its images from `repository`, if need be by an alias."""
+
+    repository: str
+
+    def apply(self, draft: Draft) -> None:
+        if not draft.node.live or not has_next_step(draft.host):
+            return  # nothing can be asked, or the cluster is there already
+        needed = needed_from(draft.host, Setting(self.repository))
+        if not needed and draft.node.role != "etcd":
+            raise CannotRepair("the images of this release are not known, so nothing proves that they are there")
+        for image in needed:
+            if draft.node.images.can_get(image.name):
+                continue
+            repair = stand_in(draft.host, image.name) if image.component == "pause" else None
+            if repair is None:
+                pull = draft.node.images.pull(image.name)
+                reason = pull.detail if pull else "the registry was not asked"
+                raise CannotRepair(f"nothing proves that {image.name} can be pulled: {reason}")
+            repair.apply(draft)
+
+
+@dataclass(frozen=True)
+class StoreRepository:
+    """The next upgrade pulls from `repository`. It is for a host that may edit kubeadm's stored configuration."""
+
+    repository: str
+
+    def apply(self, draft: Draft) -> None:
+        ProveRepository(self.repository).apply(draft)
+        set_stored_repository(draft, self.repository)
+        config = draft.host.cluster.config
+        if config is None:
+            return
+        moved = with_moved_overrides(config, self.repository)
+        for section, before, after in (
+            (("dns",), config.dns_repository, moved.dns_repository),
+            (("etcd", "local"), config.etcd_repository, moved.etcd_repository),
+        ):
+            if after and after != before:
+                set_stored_repository(draft, after.value, section)
+
+
+@dataclass(frozen=True)
+class MoveRepository:
+    """All of a move that one host can make: its pause image and, on a control plane, the stored configuration."""
+
+    repository: str
+
+    def apply(self, draft: Draft) -> None:
+        host = draft.host
+        ProveRepository(self.repository).apply(draft)
+        in_use, wanted = pause_in_use(host), host.wanted.pause_image
+        if in_use and (host.options.pause_image or not lies_in(in_use.value, self.repository)):
+            if wanted is None:
+                raise CannotRepair("the pause tag of this release is not known: name the image with pause_image")
+            SetPauseImage(wanted).apply(draft)
+        kubeadm = host.node.kubeadm
+        if kubeadm.joined and (host.node.role == "control_plane" or (kubeadm.api and kubeadm.api.admin)):
+            StoreRepository(self.repository).apply(draft)
