@@ -15,7 +15,7 @@ from .._plan.fleet import FleetPlan, plan_fleet
 from .._plan.planner import HostPlan, new_draft
 from .._plan.wire import to_request
 from . import outcomes
-from .gather import gather_for_change
+from .gather import gather_for_change, play_hosts
 from .survey import kept_evidence
 from .task import Json, Task
 
@@ -41,12 +41,13 @@ def keep(task: Task, fleet_plan: FleetPlan) -> Json:
         _keep_one(task, host, planned)
     changing = {host: planned.draft for host, planned in fleet_plan.plans.items() if not planned.draft.empty}
     drainers = {host.name: host.cluster.admin for host, draft in changing.items() if draft.needs_drain}
-    return {**batches(changing), "drained_by": {name: admin.name for name, admin in drainers.items() if admin}}
+    return {**batches(task, changing), "drained_by": {name: admin.name for name, admin in drainers.items() if admin}}
 
 
-def batches(hosts: Collection[Host]) -> Json:
+def batches(task: Task, hosts: Collection[Host]) -> Json:
     """Name the batches of hosts that may restart together: control planes and etcd singly, and first."""
-    workers = [host for host in hosts if host.node.role == "worker"]
+    place = {name: index for index, name in enumerate(play_hosts(task))}
+    workers = sorted((host for host in hosts if host.node.role == "worker"), key=lambda host: place[host.name])
     size = min((host.options.serial for host in workers), default=1)
     names = [host.name if size == 1 else f"batch {index // size + 1}" for index, host in enumerate(workers)]
     return {

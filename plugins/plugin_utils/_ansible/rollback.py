@@ -32,7 +32,7 @@ def preview(task: Task) -> Json:
 def plan(task: Task) -> Json:
     hosts = gather(task).fleet.hosts
     task.store.put("planned", "", True)
-    return {**batches([host for host in hosts if task.store.get("change", host.name)]), "drained_by": {}}
+    return {**batches(task, [host for host in hosts if task.store.get("change", host.name)]), "drained_by": {}}
 
 
 def conclude(task: Task) -> Json:

@@ -36,7 +36,7 @@ def plan(task: Task) -> Json:
     fleet = gather_for_change(task).fleet
     progress = {host.name: task.store.get("progress", host.name) or {} for host in fleet.judged}
     visits = [visit for cluster in fleet.clusters for visit in upgrade.visits(cluster, progress)]
-    kubelets = planning.batches([visit.host for visit in visits if visit.phase == upgrade.KUBELET])
+    kubelets = planning.batches(task, [visit.host for visit in visits if visit.phase == upgrade.KUBELET])
     for visit in visits:
         task.store.put(visit.phase, visit.host.name, replace(visit, host=alone(visit.host)))
         task.store.put("drain", visit.host.name, planning.drain_request(task, visit.host))

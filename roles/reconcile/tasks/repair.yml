@@ -11,9 +11,6 @@
   ansible.builtin.import_tasks: batches.yml
 
 - name: Examine the hosts again
-  ansible.builtin.include_tasks:
-    file: ../../audit/tasks/examine.yml
-    apply:
-      tags: always
+  ansible.builtin.include_tasks: ../../audit/tasks/examine.yml
   when: _lockstep_plan.hosts > 0 and not ansible_check_mode
   run_once: "{{ _lockstep_plan.hosts == 0 or ansible_check_mode }}"
