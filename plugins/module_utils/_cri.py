@@ -15,15 +15,12 @@ PULL_TIMEOUT = 600
 _APIS = ("v1", "v1alpha2")
 _SANDBOX_READY = 0
 _CONTAINER_RUNNING = 1
-# The verbose Status holds registry logins too, so only what is named here leaves the node. `*` is any key.
+# The verbose Status holds registry logins too, so only the scalars named here leave the node. `*` is any other key.
 _SHOWN: Json = {
-    "sandboxImage": True,
-    "systemdCgroup": True,
+    "*": True,
     "registry": {"configPath": True},
-    "containerd": {
-        "defaultRuntimeName": True,
-        "runtimes": {"*": {"runtimeType": True, "options": {"systemdCgroup": True}}},
-    },
+    "cni": {"*": True},
+    "containerd": {"*": True, "runtimes": {"*": {"*": True, "options": {"*": True}}}},
 }
 
 
@@ -140,13 +137,11 @@ def _image(image: Message) -> Json:
 
 
 def _cut(config: Json, shown: Json) -> Json:
-    """Keep the keys that `shown` names, in any letter case: runtime options are told as they were written."""
-    rules = {name.lower(): rule for name, rule in shown.items()}
     kept: Json = {}
     for key, value in config.items():
-        rule = rules.get(key.lower(), rules.get("*"))
+        rule = shown.get(key, shown.get("*"))
         if isinstance(rule, dict) and isinstance(value, dict):
             kept[key] = _cut(value, rule)
-        elif rule is True and isinstance(value, (str, bool)):
+        elif rule is True and isinstance(value, (str, int)):
             kept[key] = value
     return kept

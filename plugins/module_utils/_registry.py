@@ -51,6 +51,9 @@ def probe(client: Client, route: Json, arch: str) -> Json:
     """Return the `status` of a pull on a Linux node of this architecture, with its `detail` and any `digest`."""
     reference = route["reference"]
     try:
+        for endpoint in route["endpoints"]:
+            if endpoint["vital"] and (endpoint["cas"] or endpoint["clients"]):
+                client.session.context(endpoint)
         endpoints = [endpoint for endpoint in route["endpoints"] if endpoint["resolves"] or ":" in reference]
         top = _fetch(client, endpoints, "manifests", reference)
         others = [endpoint for endpoint in route["endpoints"] if endpoint is not top.endpoint]

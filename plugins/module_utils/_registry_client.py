@@ -23,7 +23,7 @@ class Client:
     """An endpoint's login and headers go to that endpoint and to the token service that it names, and nowhere else."""
 
     def __init__(self, session: Session, actions: str = "pull") -> None:
-        self._session = session
+        self.session = session
         self._actions = actions
         self._grants: Dict[Tuple[str, str], str] = {}  # the Authorization header, by server and image name
         self._bad_logins: Dict[Tuple[str, str], Failure] = {}  # trying one again could lock the account
@@ -64,7 +64,7 @@ class Client:
         origin = _origin(url)
         for _ in range(MAX_REDIRECTS + 1):
             headers = {**_AGENT, **public, **(private if _origin(url) == origin else {})}
-            reply = self._session.send(endpoint, method, url, headers, body)
+            reply = self.session.send(endpoint, method, url, headers, body)
             # A body, which may be a login, is never sent on.
             if reply.status not in (301, 302, 303, 307, 308) or not reply.headers.get("Location") or body:
                 return reply, url
@@ -72,7 +72,7 @@ class Client:
                 url = urljoin(url, reply.headers["Location"])
             except ValueError:
                 url = ""
-        raise self._session.give_up(origin, Failure(MALFORMED, f"{endpoint['host']} redirects without end"))
+        raise self.session.give_up(origin, Failure(MALFORMED, f"{endpoint['host']} redirects without end"))
 
     def _answer(self, endpoint: Json, challenge: Reply) -> str:
         """The Authorization header that meets a 401."""

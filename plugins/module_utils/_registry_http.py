@@ -68,6 +68,13 @@ class Session:
             self._waited += seconds
             time.sleep(seconds)
 
+    def context(self, endpoint: Json) -> ssl.SSLContext:
+        """Raises Failure if a certificate of the endpoint does not load."""
+        trust = _trust(endpoint)
+        if trust not in self._contexts:
+            self._contexts[trust] = _registry_link.tls_context(endpoint, self._environment)
+        return self._contexts[trust]
+
     def give_up(self, url: str, failure: Failure) -> Failure:
         """Have every later request to this server fail in the same way, and return the failure."""
         self._given_up[(split(url).netloc,)] = failure
@@ -76,7 +83,7 @@ class Session:
     def _attempt(
         self, endpoint: Json, method: str, url: SplitResult, headers: Dict[str, str], body: Optional[bytes]
     ) -> Reply:
-        trust = json.dumps([endpoint[name] for name in ("verify", "cas", "clients")]) if url.scheme == "https" else ""
+        trust = _trust(endpoint) if url.scheme == "https" else ""
         key = (url.netloc, trust)
         earlier = self._given_up.get(key) or self._given_up.get((url.netloc,))
         if earlier:
@@ -85,14 +92,13 @@ class Session:
         seconds = min(REQUEST_SECONDS, self._deadline - time.monotonic())
         if seconds <= 0 or self._requests > MAX_REQUESTS:
             raise Failure(UNREACHABLE, f"{url.netloc} was not asked: the limit of time or of requests is reached")
-        if trust and trust not in self._contexts:
-            self._contexts[trust] = _registry_link.tls_context(endpoint, self._environment)
+        context = self.context(endpoint) if trust else None
         proxy = _registry_link.proxy_for(url, self._environment)
         target = (url.path or "/") + (f"?{url.query}" if url.query else "")
         if proxy and not trust:
             target, headers = f"http://{url.netloc}{target}", {**headers, **_registry_link.proxy_headers(proxy)}
         link = self._links.pop(key, None)
-        link = link or _registry_link.connection(url, proxy, self._contexts.get(trust), CONNECT_SECONDS)
+        link = link or _registry_link.connection(url, proxy, context, CONNECT_SECONDS)
         try:
             reply = _within(seconds, link, lambda: _exchange(link, method, target, headers, body))
         except (OSError, ValueError, http.client.HTTPException) as error:
@@ -112,6 +118,10 @@ def split(url: str) -> SplitResult:
         if parts.scheme in ("http", "https") and _HOST.fullmatch(parts.netloc) and parts.port != 0:
             return parts
     raise Failure(MALFORMED, "the registry points to an address that is not an HTTP URL")
+
+
+def _trust(endpoint: Json) -> str:
+    return json.dumps([endpoint[name] for name in ("verify", "cas", "clients")])
 
 
 def _exchange(

@@ -35,6 +35,7 @@ class Endpoint:
     resolves: bool = True  # False: it is asked for content by digest only
     verify: bool = True
     or_plain: bool = False  # HTTP is tried where HTTPS fails
+    vital: bool = False  # a certificate of it that does not load fails the pull, whichever endpoint has the image
     cas: list[str] = field(default_factory=list)
     clients: list[list[str]] = field(default_factory=list)  # the files of a certificate and of its key
     headers: dict[str, str] = field(default_factory=dict, repr=False)

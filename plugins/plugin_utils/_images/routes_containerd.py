@@ -7,6 +7,7 @@ import posixpath
 from dataclasses import replace
 from typing import Any
 
+from .. import _version
 from .._imageref import ImageRef
 from .._model.runtime import Runtime
 from .._read import toml
@@ -27,6 +28,7 @@ from .endpoint import (
 )
 from .logins import login_of
 
+_FIRST_WITHOUT_HOST_TABLES = (1, 7, 32)  # before it, a hosts.toml with no `host` table is not decoded
 _CAPABILITIES = ("pull", "resolve", "push", "referrers")
 _TYPES = {"server": str, "capabilities": list, "skip_verify": bool, "override_path": bool, "header": dict, "host": dict}
 
@@ -39,7 +41,8 @@ class Routes:
     def __init__(self, evidence: Evidence, runtime: Runtime) -> None:
         settings = registry_settings(evidence, runtime)
         self._files = evidence.files
-        self._is_1x = (runtime.version or "").startswith("1.")
+        self._release = (_version.parse(runtime.version) or _version.known("2.0")).release
+        self._is_1x = self._release < (2, 0, 0)
         self._registry = fields(settings.get("registry"))
         self._configs = {host: fields(config) for host, config in table(self._registry.get("configs")).items()}
         for address, auth in table(self._registry.get("auths")).items():
@@ -62,6 +65,7 @@ class Routes:
                 endpoint,
                 namespace=None if endpoint.host == own else reference.host,
                 mirror=endpoint.mirror and endpoint.host != own,
+                vital=True,
                 headers=shared | endpoint.headers,
                 login=login_of(self._configs.get(endpoint.host, {}).get("auth")),
             )
@@ -103,7 +107,9 @@ class Routes:
         entry = self._files.get(f"{folder}/hosts.toml")
         try:
             if entry.data or (entry.problem and self._files.exists(entry.path)):
-                return _of_hosts_file(toml.read(entry, lenient=self._is_1x).values, folder, reference)
+                values = toml.read(entry, lenient=self._is_1x).values
+                if "host" in values or self._release >= _FIRST_WITHOUT_HOST_TABLES:
+                    return _of_hosts_file(values, folder, reference)
         except toml.Unloadable as error:
             if not error.problem.certain or entry.problem:
                 raise NoRoute(error.problem.message) from None

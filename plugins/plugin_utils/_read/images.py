@@ -25,8 +25,9 @@ def read_images(evidence: Evidence, runtime: Runtime | None) -> Images:
     held: set[str] = set()
     pinned: set[str] = set()
     for image in answer["images"]:
-        names = [name for name in image["tags"] if name == sandbox or _OURS.search(name)]
-        names += [name for name in image["digests"] if name == sandbox]
+        names = [name for name in map(key, image["tags"]) if name == sandbox or _OURS.search(name)]
+        if sandbox and "@" in sandbox and sandbox in map(key, image["digests"]):
+            names.append(sandbox)
         held.update(names)
         pinned.update(names if image["pinned"] else ())
     return Images(sorted(held), sorted(pinned), kubeadm=tags)
