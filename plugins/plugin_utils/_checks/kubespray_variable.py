@@ -7,6 +7,7 @@ from collections.abc import Iterator
 
 from .. import _imageref, _version
 from .._data.load import HOW_TO_ADD
+from .._data.runtimes import Release
 from .._judge.registry import Verdicts, check
 from .._kubespray import releases
 from .._kubespray.names import NO_CHECKOUT, RUNTIMES
@@ -45,6 +46,7 @@ def kubespray_variable(host: Host) -> Verdicts:
     yield from _pause(host, kubespray)
     yield from _dropped(kubespray, at_least)
     yield from _shapes(kubespray, at_least)
+    yield from _cgroup_v1(host, kubespray)
     yield from _groups(kubespray, at_least)
 
 
@@ -183,13 +185,27 @@ def _shapes(kubespray: Kubespray, release: Version | None) -> Iterator[Issue]:
             yield _by_hand("blocker", name, variable, fault, f"Write {name} as a list, as kubespray's defaults do.")
 
 
+def _cgroup_v1(host: Host, kubespray: Kubespray) -> Iterator[Issue]:
+    """host-unsupported is content with the node's own config, which kubespray is about to replace."""
+    machine, kubelet, target = host.node.machine, host.node.kubelet, host.wanted.target
+    if not (machine and machine.cgroup_version == 1 and kubelet and target) or kubespray.allows_cgroup_v1:
+        return
+    if kubelet.config.get("failCgroupV1") is False and Release("kubelet", target).has("refuses_cgroup_v1"):
+        yield Issue(
+            "blocker",
+            "kubespray would drop `failCgroupV1: false`, without which the kubelet refuses this host's cgroup v1",
+            "Set kubelet_fail_cgroup_v1 to false, and add SystemVerification to kubeadm_ignore_preflight_errors.",
+            found="kubelet_fail_cgroup_v1",
+        )
+
+
 def _groups(kubespray: Kubespray, release: Version | None) -> Iterator[Issue]:
-    if kubespray.old_groups and release and release.series >= releases.since("derives_k8s_cluster"):
+    if kubespray.only_old_groups and release and release.series >= releases.since("derives_k8s_cluster"):
         yield Issue(
             "blocker" if kubespray.release else "warning",
             "The old group names leave the host out of k8s_cluster, so kubespray's plays would pass it over",
             "Rename kube-master to kube_control_plane, kube-node to kube_node, calico-rr to calico_rr and k8s-cluster "
             "to k8s_cluster, in the inventory and under group_vars.",
-            found=", ".join(kubespray.old_groups),
+            found="kube-master, kube-node or calico-rr",
             expected="k8s_cluster",
         )

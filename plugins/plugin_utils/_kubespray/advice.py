@@ -148,12 +148,18 @@ def _put_right(host: Host, kubespray: Kubespray, check_id: str, issue: Issue) ->
     if check_id in _REINSTALLED_BEFORE_JOINING:
         return rendered and not host.node.kubeadm.joined
     if check_id == "host-unsupported":
-        return "swap" in issue.summary.lower()  # which kubespray turns off, or allows
+        return _host_is_accepted(kubespray, issue)
     if check_id == "config-drift":
         return issue.severity == "warning"
     if check_id in _FILE_CHECKS and _stored(issue.source):
         return issue.severity == "warning" or _upgrades_from_inventory(host, kubespray)
     return check_id in _FILE_CHECKS and issue.source is not None and rendered
+
+
+def _host_is_accepted(kubespray: Kubespray, issue: Issue) -> bool:
+    if "swap" in issue.summary:
+        return True  # kubespray turns it off, or allows it
+    return kubespray.skips_system_check and (kubespray.allows_cgroup_v1 or issue.found != "cgroup v1")
 
 
 def _gives_what_is_asked(host: Host, kubespray: Kubespray) -> bool:

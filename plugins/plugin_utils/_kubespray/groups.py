@@ -44,10 +44,10 @@ def groups_to_join(variables: Mapping[str, Any], templar: Any) -> list[str]:
     return deriving if deriving == renaming or _derives(variables, templar) else renaming
 
 
-def old_groups(variables: Mapping[str, Any]) -> list[str]:
-    """The hyphenated groups of a host that they leave outside k8s_cluster."""
+def only_old_groups(variables: Mapping[str, Any]) -> bool:
+    """Whether a host's hyphenated groups leave it outside k8s_cluster."""
     names = set(variables.get("group_names", ()))
-    return [] if CLUSTER in names else [old for old in MEMBERS.values() if old in names]
+    return CLUSTER not in names and not names.isdisjoint(MEMBERS.values())
 
 
 def in_cluster_group(variables: Mapping[str, Any]) -> bool:

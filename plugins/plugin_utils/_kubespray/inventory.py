@@ -86,7 +86,9 @@ def _read(base: Kubespray, scope: Scope, variables: Mapping[str, Any], node: Nod
         unfetchable=pins.unfetchable(scope, node.machine.arch if node.machine else "amd64"),
         refused=[name for name in scope.defaults.refused if scope.is_set(name)],
         oldest_version=scope.text("kube_version_min_required"),
-        old_groups=groups.old_groups(variables),
+        only_old_groups=groups.only_old_groups(variables),
+        allows_cgroup_v1=_allows_cgroup_v1(scope),
+        skips_system_check=_skips_system_check(scope),
     )
     return replace(read, unresolved=list(scope.unresolved.values()))
 
@@ -101,6 +103,17 @@ def _with_arguments(base: Kubespray, scope: Scope, control_plane: bool, worker: 
         components += [*arguments.EXTRA_ARGS, *(["kube-proxy"] if images.proxy_deployed(scope) else [])]
     gates = arguments.gates(scope, components, {"kubelet": flags, **extra_args})
     return replace(base, kubelet_flags=flags, extra_args=extra_args, gates=gates)
+
+
+def _allows_cgroup_v1(scope: Scope) -> bool:
+    extra = scope.raw("kubelet_config_extra_args")
+    in_extra = extra.get("failCgroupV1") if isinstance(extra, dict) else None
+    return any(str(value).lower() == "false" for value in (in_extra, scope.value("kubelet_fail_cgroup_v1")))
+
+
+def _skips_system_check(scope: Scope) -> bool:
+    ignored = scope.value("kubeadm_ignore_preflight_errors")
+    return isinstance(ignored, list) and any(str(name).lower() in ("all", "systemverification") for name in ignored)
 
 
 def _variables(scope: Scope) -> dict[str, Variable]:

@@ -41,7 +41,9 @@ class Kubespray:
     unfetchable: list[str] = field(default_factory=list)  # variables that name a version with no checksum
     refused: list[str] = field(default_factory=list)  # variables that the checkout's own validation rejects
     oldest_version: str | None = None  # of Kubernetes, spelled as the release spells it
-    old_groups: list[str] = field(default_factory=list)  # hyphenated names that do not lead into k8s_cluster
+    only_old_groups: bool = False  # its hyphenated groups do not lead into k8s_cluster
+    allows_cgroup_v1: bool = False  # the kubelet will get `failCgroupV1: false`
+    skips_system_check: bool = False  # kubeadm is told to ignore SystemVerification
 
     def installs(self, version: Version | None) -> bool:
         """Whether `pause_image` and `images`, which follow from kube_version, hold for this version."""

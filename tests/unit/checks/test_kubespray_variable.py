@@ -3,6 +3,8 @@ import pytest
 from plugins.plugin_utils._checks.kubespray_variable import kubespray_variable
 from plugins.plugin_utils._kubespray.names import NO_CHECKOUT
 from plugins.plugin_utils._model.issue import Issue, Skip
+from plugins.plugin_utils._model.kubelet import Kubelet
+from plugins.plugin_utils._model.node import Machine
 from tests.support.kubespray import cluster_of, joined, new_checkout, old_checkout, read
 
 CHECKOUTS = {"new": new_checkout, "old": old_checkout, None: lambda folder: None}
@@ -87,3 +89,11 @@ def test_a_gate_must_judge_the_version_that_will_be_installed(tmp_path, variable
 def test_an_inventory_with_only_the_old_group_names(tmp_path, release, expected):
     files = {"hosts.ini": "[kube-master]\ncp-1\n[k8s-cluster:children]\nkube-master\n"}
     assert [issue.severity for issue in issues(tmp_path, files, release)] == expected
+
+
+@pytest.mark.parametrize(("variables", "count"), [("", 1), ("kubelet_fail_cgroup_v1: false", 0)])
+def test_a_hand_made_allowance_for_cgroup_v1_would_be_lost(tmp_path, variables, count):
+    kubelet = Kubelet(layout="kubespray", config={"failCgroupV1": False})
+    node = joined(machine=Machine("cp-1", "amd64", "6.1", cgroup_version=1), kubelet=kubelet)
+    host = cluster_of([(node, read(tmp_path, f"kube_version: 1.35.4\n{variables}", node=node))]).hosts[0]
+    assert len([each for each in kubespray_variable(host) if isinstance(each, Issue)]) == count

@@ -70,3 +70,9 @@ def test_a_gate_is_traced_to_its_list(tmp_path):
     issue = advised(tmp_path, variables, "feature-gate-removed", "blocker", line, found="AppArmorFields=true")
     assert issue.remedy == "Remove AppArmorFields from kubelet_feature_gates in the inventory."
     assert issue.inventory_edit == InventoryEdit(line, "AppArmorFields", None)
+
+
+@pytest.mark.parametrize(("ignored", "severity"), [("[]", "blocker"), ("[SystemVerification]", "info")])
+def test_cgroup_v1_needs_the_consent_of_kubelet_and_kubeadm(tmp_path, ignored, severity):
+    variables = f"{UPGRADE}kubelet_fail_cgroup_v1: false\nkubeadm_ignore_preflight_errors: {ignored}"
+    assert advised(tmp_path, variables, "host-unsupported", "blocker", None, found="cgroup v1").severity == severity
