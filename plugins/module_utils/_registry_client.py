@@ -54,7 +54,7 @@ class Client:
                 stranger: Json = {**endpoint, "login": None, "headers": {}}
                 grant = {"Authorization": self._answer(stranger, reply)}
                 return self._follow(stranger, method, final, headers, grant, body)[0]
-        if reply.status == 401 and self._grants[key].startswith("Basic "):
+        if reply.status == 401 and self._grants.pop(key).startswith("Basic "):
             raise self._reject(endpoint)
         return reply
 
