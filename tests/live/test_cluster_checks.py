@@ -12,7 +12,7 @@ from plugins.plugin_utils._model.issue import Issue
 from plugins.plugin_utils._options import parse_options
 from plugins.plugin_utils._read.node import read_node
 from plugins.plugin_utils._read.trips import first_trip, settle
-from tests.support.clusters import API_SERVER, MANIFESTS, certificate, kubeconfig_with
+from tests.support.clusters import MANIFESTS, certificate, kubeconfig_with
 from tests.support.live import CACHE, wait_for
 from tests.support.playbooks import play
 
@@ -21,6 +21,12 @@ CHECKS = (
     *("certificate-expiry", "cluster-unhealthy", "drain-blocked", "node-name-mismatch", "node-not-in-inventory"),
 )
 SYSTEM = ("-n", "kube-system")
+IDLE_POD = """
+apiVersion: v1
+kind: Pod
+metadata: {name: idle}
+spec: {hostNetwork: true, containers: [{name: idle, image: "registry.k8s.io/pause:3.10"}]}
+"""
 CLOSED_BUDGET = """
 apiVersion: policy/v1
 kind: PodDisruptionBudget
@@ -86,17 +92,19 @@ def test_no_key_leaves_the_node(cluster):
 
 def test_faults_in_files(cluster):
     config = "/var/lib/kubelet/config.yaml"
-    # The copy sorts last and equals the original, so the kubelet restarts nothing.
+    # Even an exact copy of a manifest restarts its pod, so the pod is one of the test's own.
+    manifest = f"{MANIFESTS}/idle.yaml"
     with (
-        cluster.preserved("cp1", f"{API_SERVER}.bak", "/etc/kubernetes/super-admin.conf"),
+        cluster.preserved("cp1", manifest, f"{manifest}.bak", "/etc/kubernetes/super-admin.conf"),
         cluster.preserved("worker1", config, then="hostname worker1"),
     ):
-        cluster.run("cp1", f"cp {API_SERVER} {API_SERVER}.bak")
+        cluster.put("cp1", manifest, IDLE_POD)
+        cluster.put("cp1", f"{manifest}.bak", IDLE_POD)
         cluster.put("cp1", "/etc/kubernetes/super-admin.conf", kubeconfig_with(certificate(days=-1)))
         cluster.run("worker1", f"echo 'maxPods: 250' >>{config} && hostname renamed")
         issues = found(cluster)
     assert {key: issue.found for key, issue in issues.items() if key[0] != "certificate-expiry"} == {
-        ("static-pod-duplicate", "blocker"): f"{API_SERVER}.bak",
+        ("static-pod-duplicate", "blocker"): f"{manifest}.bak",
         ("config-drift", "warning"): "maxPods: 250",
         ("node-name-mismatch", "blocker"): "renamed",
     }

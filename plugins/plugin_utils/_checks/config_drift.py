@@ -24,8 +24,8 @@ def config_drift(host: Host) -> Verdicts:
     Fix: record the change in the ConfigMap or in a kubeadm patch. Do not revert the node. Given a target, a change to
     encryption, authentication or etcd's data is a blocker.
 
-    Quiet: kubeadm's own defaults, per-node addresses, the order of keys, and what a patch mentions if the upgrade is known
-    to get it: from kubespray, `--patches` in `lockstep_kubeadm_options`, or an UpgradeConfiguration.
+    Quiet: kubeadm's own defaults, per-node addresses, the order of keys, and what a patch mentions if the upgrade
+    is known to get it: from kubespray, `--patches` in `lockstep_kubeadm_options`, or an UpgradeConfiguration.
     """
     kubeadm, version = host.node.kubeadm, host.cluster.version
     if not kubeadm.joined:
