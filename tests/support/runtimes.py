@@ -7,17 +7,24 @@ tests/data/runtime-cases.json holds what `runtime_oracle.py` recorded, with `err
 import base64
 import json
 import posixpath
-from dataclasses import dataclass
+import time
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from plugins.module_utils._fs import digest
+from plugins.plugin_utils._judge.fleet import build_fleet
+from plugins.plugin_utils._judge.registry import all_checks
 from plugins.plugin_utils._model.kubeadm import Kubeadm
 from plugins.plugin_utils._read.evidence import Evidence
 from plugins.plugin_utils._read.files import Files
+from plugins.plugin_utils._read.node import read_node
 from plugins.plugin_utils._read.runtime import read_runtime
 from tests.support import runtime_oracle, trees
 
 CONFIG = "/etc/containerd/config.toml"
+DAEMON_JSON = "/etc/docker/daemon.json"
+FLAGS = "/var/lib/kubelet/kubeadm-flags.env"
+KUBELET_CONFIG = "/var/lib/kubelet/config.yaml"
 CRI = 'plugins."io.containerd.grpc.v1.cri"'
 IMAGES = 'plugins."io.containerd.cri.v1.images"'
 RUNTIME = 'plugins."io.containerd.cri.v1.runtime"'
@@ -120,3 +127,35 @@ def assert_real_daemon_agrees(binary, node, args=(), env=()):
     assert_agrees(node.node().runtime, after)
     assert after["sandbox_image"] == WANTED or after["sandbox_image"] is before["sandbox_image"] is None
     return before
+
+
+def docker_node(folder, kubelet, args="", files=None, docker="20.10.12", **versions):
+    """A joined worker whose kubelet has `args` from kubeadm, beside Docker's containerd."""
+    base = {
+        FLAGS: f'KUBELET_KUBEADM_ARGS="{args or "--network-plugin=cni"}"\n',
+        CONFIG: 'disabled_plugins = ["cri"]\n',
+        DAEMON_JSON: '{\n  "exec-opts": ["native.cgroupdriver=systemd"]\n}\n',
+    }
+    versions = {"kubelet": kubelet, "docker": docker, "containerd": "1.6.20", **versions}
+    return trees.tree(folder, files=base | (files or {}), versions=versions)
+
+
+def crio_node(folder, files=None, crio="1.33.4", kubelet="1.33.4"):
+    base = {FLAGS: {"containerd/containerd.sock": "crio/crio.sock"}}
+    return trees.tree(folder, files=base | (files or {}), versions={"kubelet": kubelet, "cri-o": crio})
+
+
+def containerd_node(folder, config=None, containerd="1.7.24", kubelet="1.33.4", files=None):
+    """`config` is a whole text, or replacements in the healthy one."""
+    files = ({} if config is None else {CONFIG: config}) | (files or {})
+    return trees.tree(folder, files=files, versions={"kubelet": kubelet, "containerd": containerd})
+
+
+def verdicts(check, node, live=None, **options):
+    """What one check says of a tree. `live` are answers that make it a running host."""
+    parsed = node.parsed_options(**options)
+    evidence = node.evidence()
+    if live is not None:
+        evidence = replace(evidence, live=True, answers={"program": {"/usr/bin/kubelet": {"version": None}}, **live})
+    [host] = build_fleet([(read_node(node.name, evidence, parsed), parsed)], time.time()).judged
+    return list(all_checks()[check].function(host))

@@ -28,15 +28,20 @@ def runtime_setting_ignored(host: Host) -> Iterator[Issue]:
     runtime = judged(host)
     if runtime is None:
         return
+    by_cause: dict[tuple[str, str], list[Ignored]] = {}
     for item in runtime.ignored:
         if not item.overridden or _was_meant(host, runtime, item):
-            yield Issue(
-                "warning",
-                f"a {item.subject} setting has no effect on {named(host, runtime)}: {item.reason}",
-                "Move the setting to where it takes effect, or delete it.",
-                found=item.value,
-                source=item.source,
-            )
+            by_cause.setdefault((item.source.file, item.reason), []).append(item)
+    for first, *others in by_cause.values():
+        *subjects, last = dict.fromkeys(item.subject for item in (first, *others))
+        what = f"{', '.join(subjects)} and {last} settings have" if subjects else f"{last} setting has"
+        yield Issue(
+            "warning",
+            f"the {what} no effect on {named(host, runtime)}: {first.reason}",
+            "Move what you want to where it takes effect (docs/runtimes.md), and delete the rest.",
+            found=first.value,
+            source=first.source,
+        )
 
 
 def _was_meant(host: Host, runtime: Runtime, item: Ignored) -> bool:

@@ -52,12 +52,11 @@ def enable_cri(files: Files, daemon: Daemon, releases: Sequence[Release]) -> Edi
         while switched_off := containerd.reading(files.with_edits(edits), daemon, release).switched_off:
             leaf = switched_off[0].leaf
             assert leaf.document
-            names = [listed.written for listed in switched_off if listed.leaf == leaf]
+            names = [listed.written for listed in switched_off if listed.leaf is leaf]
             edits[leaf.document.path] = toml.content(toml.without_elements(leaf.document, leaf.keys[0], names))
-    for release in releases:
-        after = containerd.reading(files.with_edits(edits), daemon, release)
-        if not after.enabled and after.problem:
-            raise CannotRepair(f"switched on, CRI would not load: {after.problem.message} ({after.problem.source})")
+    after = containerd.reading(files.with_edits(edits), daemon, releases[0])
+    if not after.enabled and after.problem:
+        raise CannotRepair(f"switched on, CRI would not load: {after.problem.message} ({after.problem.source})")
     return edits
 
 
@@ -68,7 +67,7 @@ def _uses(cri: Cri, image: str) -> bool:
 def _rest(cri: Cri) -> list[Any]:
     """All that takes effect, but for the pause image."""
     tables = {"images": cri.images, "runtime": cri.runtime, "server": cri.server}
-    settings = {keys: leaf.value for keys, leaf in leaves(tables) if leaf != cri.written_image}
+    settings = {keys: leaf.value for keys, leaf in leaves(tables) if leaf is not cri.written_image}
     return [cri.loads, cri.enabled, repr(sorted(settings.items()))]
 
 

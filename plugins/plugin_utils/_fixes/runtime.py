@@ -39,5 +39,7 @@ class RestartRuntime:
 def containerd_releases(draft: Draft, daemon: Daemon) -> list[Release]:
     """Those that an edit has to suit: the installed one, and that of lockstep_target_runtime_version."""
     coming = draft.node.next_runtime
-    daemons = [daemon, *([replace(daemon, version=coming.version)] if coming and coming.loads else [])]
+    daemons = [daemon]
+    if coming and (coming.usable or coming.disabled_by):
+        daemons.append(replace(daemon, version=coming.version))
     return [cri.release for each in daemons for cri in containerd.readings(draft.files, each)]

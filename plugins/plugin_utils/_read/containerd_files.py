@@ -42,6 +42,7 @@ class Config:
     disabled: list[Listed] = field(default_factory=list)
     required: list[Listed] = field(default_factory=list)
     address: str | None = None
+    folders: Table = field(default_factory=dict)  # `root` and `state`
     ambiguous: Source | None = None  # a file that has the CRI table under both of its names
 
 
@@ -85,6 +86,7 @@ def _take(config: Config, document: Document, top: Table, release: Release) -> N
     for key, names in (("disabled_plugins", config.disabled), ("required_plugins", config.required)):
         leaf = leaf_at(top, key, default=[])
         names += [Listed(full_name(name) if expands else name, name, leaf) for name in leaf.value]
+    config.folders |= {key: top[key] for key in ("root", "state") if leaf_at(top, key).value}
     address = leaf_at(plugins, "io.containerd.server.v1.grpc", "address").value if each else None
     config.address = address if isinstance(address, str) else leaf_at(top, "grpc", "address").value or config.address
 
@@ -121,27 +123,28 @@ def _documents(files: Files, main: str | None, release: Release) -> list[tuple[D
     split = release.has("split_cri")
     waiting: deque[tuple[str, Source | None]] = deque([(main, None)] if main else [])
     seen = {main}
+    reader = toml.Reader(lenient=not split)
+    patterns = 0
     found = []
     while waiting:
         path, named_at = waiting.popleft()
         entry = files.get(path)
         if entry.kind == "missing" and named_at:
             raise Unloadable(Problem(f"it imports {entry.path}, which does not exist", named_at))
-        document = toml.read(entry, lenient=not split)
+        document = reader.read(entry)
         top = decode(document.table, release.keys["file"], any_case=split)
         for table in () if split else top.get("plugins", {}).values():
             decode(table, {}, any_case=False)
         found.append((document, top))
         imports = leaf_at(top, "imports", default=[])
-        for imported in (
-            each for name in dict.fromkeys(imports.value) for each in _resolve(files, path, name, release)
-        ):
-            if len(seen) > MAX_FILES:
+        for name in dict.fromkeys(imports.value):
+            patterns += 1
+            matches = [each for each in _resolve(files, path, name, release) if each not in seen]
+            seen.update(matches)
+            if max(patterns, len(seen)) > MAX_FILES:
                 raise Unloadable(Problem(f"it imports more than {MAX_FILES} files", imports.source, certain=False))
-            if imported not in seen:
-                seen.add(imported)
-                files.get(imported)  # so that one trip fetches them all
-                waiting.append((imported, imports.source))
+            # Looked at now, so that one trip fetches them all.
+            waiting += [(files.get(each).path, imports.source) for each in matches]
     return found
 
 

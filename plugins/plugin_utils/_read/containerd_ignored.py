@@ -27,13 +27,15 @@ def ignored_settings(files: Files, cri: Cri, main: str, usual_main: str) -> list
     loaded = cri.config.documents if cri.config else []
     unread = list(_unread(files, loaded, main, usual_main))
     working = _working(cri)
+    registry = {_tail(leaf): leaf.value for _, leaf in leaves(cri.registry) if leaf.document}
     found: dict[tuple[str, str], Ignored] = {}
     for document in (*loaded, *unread):
         for _, leaf in leaves(document.table):
             subject = _subject(leaf)
-            if subject and (subject, document.path) not in found and leaf not in working[subject]:
-                item = _judged(cri, subject, leaf, working[subject], document in unread)
-                found |= {(subject, document.path): item} if item else {}
+            if subject and (subject, document.path) not in found and working.get(leaf.keys) is not leaf:
+                winner = working.get(leaf.keys)  # the same key in a later file
+                if not _is_harmless(cri, subject, leaf, winner, registry):
+                    found[subject, document.path] = _ignored(cri, subject, leaf, winner, document in unread)
     return [*found.values(), *(() if any(key[0] == _REGISTRY for key in found) else _unused_hosts(files, cri))]
 
 
@@ -41,10 +43,11 @@ def _unread(files: Files, loaded: list[Document], main: str, usual_main: str) ->
     folders = [posixpath.join(posixpath.dirname(main), name) for name in _DROP_IN_FOLDERS]
     paths = [path for folder in folders for path in files.children(folder) if path.endswith((".toml", ".conf"))]
     known = {files.get(document.path).real for document in loaded}
+    reader = toml.Reader(lenient=True)
     for entry in [files.get(path) for path in (*paths, usual_main)]:
         if entry.kind == "file" and entry.real not in known:
             with contextlib.suppress(Unloadable):
-                yield toml.read(entry, lenient=True)
+                yield reader.read(entry)
 
 
 def _subject(leaf: Leaf) -> str | None:
@@ -59,36 +62,38 @@ def _subject(leaf: Leaf) -> str | None:
     return _REGISTRY if of_cri and below and below[0] in _REGISTRY_KEYS and leaf.value else None
 
 
-def _working(cri: Cri) -> dict[str, list[Leaf]]:
+def _working(cri: Cri) -> dict[tuple[str, ...], Leaf]:
+    """The settings that take effect, by the keys that they are written under."""
     switches = []
     for name, handler in cri.handlers.items():
         with contextlib.suppress(Unloadable):
             switch = cri.systemd_switch(name)
             # Other shims read their options themselves.
             switches += [switch] if switch else [leaf for _, leaf in leaves(handler)]
-    return {_PAUSE: [cri.written_image], _DRIVER: switches, _REGISTRY: [leaf for _, leaf in leaves(cri.registry)]}
+    return {leaf.keys: leaf for leaf in (cri.written_image, *switches, *(leaf for _, leaf in leaves(cri.registry)))}
 
 
-def _judged(cri: Cri, subject: str, leaf: Leaf, working: list[Leaf], unread: bool) -> Ignored | None:
+def _is_harmless(cri: Cri, subject: str, leaf: Leaf, winner: Leaf | None, registry: dict[str, object]) -> bool:
+    if subject == _DRIVER:
+        stock = not leaf.value and winner is None  # generated files say `false` in several places
+        return stock or cri.driver is None or cri.driver.value == driver_name(leaf.value)
+    return subject == _REGISTRY and registry.get(_tail(leaf)) == leaf.value
+
+
+def _ignored(cri: Cri, subject: str, leaf: Leaf, winner: Leaf | None, unread: bool) -> Ignored:
     source = leaf.source
     assert source
-    value = {_PAUSE: mask(str(leaf.value)), _DRIVER: driver_name(leaf.value)}.get(subject)
-    winner = next((each for each in working if each.keys == leaf.keys), None)  # the same key in a later file
-    # Stock files say `false` in several places.
-    if subject == _DRIVER and (cri.driver is None or cri.driver.value == value or not (leaf.value or winner)):
-        return None
-    if subject == _REGISTRY and any(_tail(each) == _tail(leaf) and each.value == leaf.value for each in working):
-        return None
+    value = mask(leaf.value) if subject == _PAUSE else driver_name(leaf.value) if subject == _DRIVER else None
     if unread:
-        return Ignored(subject, "containerd does not load that file", source, value)
+        return Ignored(subject, "nothing imports that file", source, value)
     if winner:
         return Ignored(subject, f"{winner.source} sets it again", source, value, overridden=True)
     return Ignored(subject, _reason(cri, leaf), source, value)
 
 
-def _tail(leaf: Leaf) -> list[str]:
-    keys = [key.lower() for key in leaf.keys]
-    return keys[keys.index("registry") :] if "registry" in keys else keys
+def _tail(leaf: Leaf) -> str:
+    """The keys below `registry`."""
+    return "/".join(leaf.keys).lower().partition("registry/")[2]
 
 
 def _reason(cri: Cri, leaf: Leaf) -> str:
@@ -103,8 +108,8 @@ def _reason(cri: Cri, leaf: Leaf) -> str:
             return f"{last.path} has a CRI table too, and {program} takes that in place of this one, whole"
     migrates = cri.split and (version < 3 or cri.release.has("migrates_each_file"))
     if table in ("cri", CRI, IMAGES, RUNTIME) and table not in read and not migrates:
-        stated = f"config version {version}" if cri.config.version.document else "no config version, or with version 1"
-        return f"{program} does not read that table with {stated}"
+        stated = f"config version {version}" if cri.config.version.document else "config version 1 or none"
+        return f"{program} does not read that table in {stated}"
     written = {name for document in cri.config.documents for name in table_at(document.table, "plugins")}
     if migrates and CRI in written and written & {IMAGES, RUNTIME}:
         return f"there are old and new CRI tables, and {program} does not take it from this one"
@@ -114,11 +119,8 @@ def _reason(cri: Cri, leaf: Leaf) -> str:
 def _unused_hosts(files: Files, cri: Cri) -> Iterator[Ignored]:
     path = leaf_at(cri.registry, "config_path", default="")
     unsplit = ":" in path.value and not cri.pulls_locally
-    if (
-        (path.value and not unsplit)
-        or (cri.transfer_config_path and not cri.pulls_locally)
-        or cri.registry.get("mirrors")
-    ):
+    by_transfer = cri.transfer_config_path and not cri.pulls_locally
+    if (path.value and not unsplit) or by_transfer or cri.registry.get("mirrors"):
         return
     reason = "CRI's registry.config_path does not name its folder"
     if unsplit and path.document:

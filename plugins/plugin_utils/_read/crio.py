@@ -7,6 +7,7 @@ import posixpath
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from itertools import islice
 
 from .. import _imageref
 from .._data.runtimes import Release, releases
@@ -27,6 +28,7 @@ PAUSE_FLAG, PAUSE_VARIABLE = "pause-image", "CONTAINER_PAUSE_IMAGE"
 MAX_FILES = 500
 
 _REGISTRIES = "/etc/containers/registries.conf"
+_MAX_IGNORED = 20
 _DEFAULT_SLICE = "system.slice"
 _BACKUP = re.compile(
     r"(?:~|[._-](?:bak|bk|backup|old|orig|save|sav|rpmsave|rpmnew|rpmorig|(?:dpkg|ucf)-\w+|[\d_-]{6,}))$"
@@ -54,7 +56,7 @@ def read_crio(files: Files, daemon: Daemon) -> Runtime:
         _read_registries(files)
     except Unloadable as error:
         return stopped_by(replace(runtime, sandbox_image=None, cgroup_driver=None, reported_driver=None), error.problem)
-    return replace(runtime, ignored=list(_ignored(runtime, config)))
+    return replace(runtime, ignored=list(islice(_ignored(runtime, config), _MAX_IGNORED)))
 
 
 def locations(daemon: Daemon) -> tuple[str | None, str | None]:
@@ -70,7 +72,7 @@ def load(files: Files, daemon: Daemon) -> Config:
     named = daemon.option("config", "c", variable="CONTAINER_CONFIG")
     paths = [main] if main and (named or files.exists(main)) else []
     paths += _walk(files, folder) if folder and files.exists(folder) else []
-    documents = [toml.read(files.get(path), lenient=True) for path in paths]
+    documents = list(map(toml.Reader(lenient=True).read, [files.get(path) for path in paths]))
     decoded = [decode(document.table, releases("cri-o")[-1].keys, any_case=True) for document in documents]
     table: Table = {}
     for one in decoded:
@@ -159,9 +161,10 @@ def _validate_monitor(group: Setting, driver: Setting, release: Release) -> None
 def _read_registries(files: Files) -> None:
     """A broken one stops the start too."""
     drop_ins = [path for path in files.children(f"{_REGISTRIES}.d") if path.endswith(".conf")]
+    reader = toml.Reader(lenient=True)
     for entry in [files.get(path) for path in (_REGISTRIES, *drop_ins)]:
         if entry.kind == "file":
-            toml.read(entry, lenient=True)
+            reader.read(entry)
 
 
 def _ignored(runtime: Runtime, config: Config) -> Iterator[Ignored]:
@@ -170,11 +173,12 @@ def _ignored(runtime: Runtime, config: Config) -> Iterator[Ignored]:
         understood = [leaf for _, leaf in leaves(decoded) if leaf.keys[-1].lower() in _SUBJECTS]
         for keys, leaf in leaves(document.table):
             key = keys[-1].lower()
-            if key not in _SUBJECTS or not isinstance(leaf.value, str) or not (source := leaf.source):
+            if key not in _SUBJECTS or not isinstance(leaf.value, str) or not leaf.document:
                 continue
             subject, winner, value = _SUBJECTS[key], winners[key], mask(leaf.value)
             if winner and winner.value == leaf.value and (leaf in understood or key == "cgroup_manager"):
                 continue
+            source = leaf.document.source(keys)
             if leaf not in understood or not winner or not winner.source:
                 table = "crio.image" if key == "pause_image" else "crio.runtime"
                 yield Ignored(subject, f"CRI-O reads {key} only in [{table}]", source, value)

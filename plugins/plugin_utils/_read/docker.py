@@ -98,9 +98,10 @@ def _settings(entry: Entry, docker: Daemon) -> dict[str, Any]:
         ) from None
     if not isinstance(settings, dict | None):
         raise Unloadable(Problem(f"{entry.path} is not a JSON object", Source(entry.path, 1)))
-    for key, flags in _FLAGS.items():
-        if key in (settings or {}) and (given := docker.option(*flags)):
-            raise Unloadable(Problem(f"{key} is set both here and by a flag at {given.source}", _source(entry, key)))
+    given = {word.value.partition("=")[0].lstrip("-"): word for word in docker.args if word.value.startswith("-")}
+    for key in settings or ():
+        if flag := next((given[name] for name in _FLAGS.get(key, (key,)) if name in given), None):
+            raise Unloadable(Problem(f"{key} is set both here and by a flag at {flag.source}", _source(entry, key)))
     return settings or {}
 
 

@@ -21,6 +21,7 @@ _DOCKERSHIM = "dockershim"
 # In the order of preference: the others are installed on purpose, but containerd also comes with Docker.
 _SOCKETS = {"cri-o": crio.SOCKET, "cri-dockerd": docker.SOCKET, "containerd": containerd.SOCKET}
 _IN_SOCKET_NAMES = {"containerd": "containerd", "crio": "cri-o", "cri-docker": "cri-dockerd", "dockershim": _DOCKERSHIM}
+_TOLD_NAMES = {"containerd": "containerd", "cri-o": "cri-o", "docker": "cri-dockerd"}
 _CONFIGS = {"containerd": (containerd.CONFIG,), "cri-o": (crio.CONFIG, crio.DROP_INS), "docker": (docker.CONFIG,)}
 
 
@@ -40,7 +41,7 @@ def read_runtime(
     daemons = [host.daemon("docker")] if name in (_DOCKERSHIM, "cri-dockerd") else []
     daemons += [] if name == _DOCKERSHIM else [host.daemon(name)]
     runtime = host.read(name)
-    if name == "cri-dockerd" and endpoint and _named_by(endpoint) in (name, _DOCKERSHIM):
+    if name == "cri-dockerd" and endpoint and _named_by(endpoint) in (name, None):
         runtime = replace(runtime, endpoint=endpoint)  # a socket unit may say where it listens
     return with_running(evidence, runtime, daemons)
 
@@ -93,7 +94,11 @@ class _Host:
         present = self._present()
         listening = [each for each in present if self.read(each).endpoint == endpoint]
         if listening or name is None:
-            return listening[0] if listening else None
+            return (
+                listening[0]
+                if listening
+                else _TOLD_NAMES.get((self.evidence.ask("cri", endpoint) or {}).get("name", ""))
+            )
         return present[0] if present else None if self.evidence.live else name
 
     def by_default(self, joined: bool) -> str | None:

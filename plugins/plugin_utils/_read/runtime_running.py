@@ -14,6 +14,7 @@ from .._model.runtime import Runtime
 from .._secrets import mask, mask_args
 from . import containerd
 from .containerd_cri import Cri, driver_name
+from .containerd_migration import CRI
 from .daemon import Daemon
 from .evidence import Evidence, Json
 from .files import Entry
@@ -21,7 +22,8 @@ from .toml import Leaf, Table, Unloadable, leaf_at, leaves
 from .toml_struct import decode
 
 _CLOCK_TICKS = 0.05  # seconds by which the kernel may misstate when a process began
-_REWRITTEN = ("bin_dir", "bin_dirs")  # the daemon moves one into the other
+# Of each top-level folder: the name under which containerd tells CRI's folder in it, and the default.
+_FOLDERS = {"root": ("rootDir", "/var/lib/containerd"), "state": ("stateDir", "/run/containerd")}
 
 
 def with_running(evidence: Evidence, runtime: Runtime, daemons: list[Daemon]) -> Runtime:
@@ -95,11 +97,8 @@ def _file_differences(
     if image and told_image and not _imageref.same_image(image.value, told_image):
         message = f"{runtime.title} runs with the pause image {told_image}, and its files say {image.value}"
         yield Problem(message, image.source or main)
-    cri = (
-        containerd.reading(evidence.files, daemon, daemon.release)
-        if runtime.name == "containerd" and daemon.release
-        else None
-    )
+    release = daemon.release if runtime.name == "containerd" else None
+    cri = containerd.reading(evidence.files, daemon, release) if release else None
     driver, told_driver = runtime.reported_driver, answer.get("cgroup_driver")
     if cri and not cri.split and runtime.cgroup_driver and "containerd" in info:
         driver, told_driver = runtime.cgroup_driver.value, _told_driver(cri, info)
@@ -110,7 +109,7 @@ def _file_differences(
     if older and not told_image:
         yield older
     elif older and cri:
-        yield from _other_differences(cri, info)
+        yield from _other_differences(cri, daemon, info)
 
 
 def _told_driver(cri: Cri, info: Json) -> str | None:
@@ -124,21 +123,28 @@ def _told_driver(cri: Cri, info: Json) -> str | None:
     return driver_name(bool(switch.value or info.get("systemdCgroup")))
 
 
-def _other_differences(cri: Cri, info: Json) -> Iterator[Problem]:
-    """Each written value that the daemon tells too, under the same name in camel case."""
+def _other_differences(cri: Cri, daemon: Daemon, info: Json) -> Iterator[Problem]:
+    """Each written value that containerd 1.x tells too, under the same name in camel case."""
+    told = {tuple(map(_folded, keys)): value for keys, value in _flattened(info)}
     registry: Table = {"config_path": Leaf("")} | cri.registry
     for keys, leaf in leaves(cri.runtime | {"registry": registry}):
-        told: object = info
-        for key in keys:
-            names = {_folded(name): name for name in told} if isinstance(told, dict) else {}
-            told = told[names[_folded(key)]] if isinstance(told, dict) and _folded(key) in names else None
+        running = told.get(tuple(map(_folded, keys)))
         filled_in = leaf.value == "" and keys[-1] != "config_path"
-        if type(told) is type(leaf.value) and told != leaf.value and not filled_in and keys[-1] not in _REWRITTEN:
+        if type(running) is type(leaf.value) and running != leaf.value and not filled_in:
             yield Problem(f"containerd runs with another {keys[-1]} than its files have", leaf.source)
-    if set(info.get("containerd", {}).get("runtimes", cri.handlers)) - {"untrusted"} != set(cri.handlers) - {
-        "untrusted"
-    }:
+    for key, (name, default) in _FOLDERS.items():
+        leaf = leaf_at(cri.config.folders if cri.config else {}, key, default=default)
+        folder = posixpath.join(leaf.value, CRI)
+        if name in info and posixpath.normpath(info[name]) != posixpath.normpath(folder) and not daemon.option(key):
+            yield Problem(f"containerd runs with another {key} than its files have", leaf.source)
+    handlers = info.get("containerd", {}).get("runtimes", cri.handlers)
+    if (handlers.keys() ^ cri.handlers.keys()) - {"untrusted"}:
         yield Problem("containerd runs with other runtimes than its files have")
+
+
+def _flattened(table: Json, keys: tuple[str, ...] = ()) -> Iterator[tuple[tuple[str, ...], object]]:
+    for key, value in table.items():
+        yield from _flattened(value, (*keys, key)) if isinstance(value, dict) else [((*keys, key), value)]
 
 
 def _folded(key: str) -> str:

@@ -14,6 +14,7 @@ from .files import Entry
 from .toml_places import TOKEN, Keys, Place, loads, locate
 
 MAX_BYTES = 512 * 1024
+MAX_TOTAL_BYTES = 2 * MAX_BYTES  # of the files of one program
 MAX_DEPTH = 32  # of brackets, and of the parts of one key
 
 BOM = "\ufeff"
@@ -52,9 +53,9 @@ class Document:
         return Source(self.path, self.text.count("\n", 0, place.start) + 1 if place else None)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Leaf:
-    """A value that is no table. Without a document, it is built in."""
+    """A value that is no table. Without a document, it is built in. Each is equal only to itself."""
 
     value: Any
     document: Document | None = None
@@ -74,6 +75,21 @@ def read(entry: Entry, lenient: bool) -> Document:
     if entry.problem:
         raise Unloadable(entry.problem)
     return parse(entry.path, entry.data, lenient)
+
+
+@dataclass
+class Reader:
+    """Reads the files of one program, up to MAX_TOTAL_BYTES."""
+
+    lenient: bool
+    size: int = 0
+
+    def read(self, entry: Entry) -> Document:
+        self.size += len(entry.data)
+        if self.size > MAX_TOTAL_BYTES and len(entry.data) <= MAX_BYTES:
+            message = f"{entry.path} was not read: the files hold more than {MAX_TOTAL_BYTES >> 10} KiB in all"
+            raise Unloadable(Problem(message, Source(entry.path), certain=False))
+        return read(entry, self.lenient)
 
 
 @lru_cache(maxsize=64)
