@@ -1,0 +1,112 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
+"""Drains of a real worker, through the real kubectl."""
+
+import json
+
+import pytest
+
+from tests.support.live import wait_for
+from tests.support.repairs import Repairs
+
+REQUEST = {"kubeconfig": "/etc/kubernetes/admin.conf", "node": "worker1", "options": ["--force"], "timeout": 60}
+MARK = "lockstep.k8s/cordoned"
+# Only the test's own pod is evicted, so that the cluster stays as it was.
+OWN_POD = {"options": ["--force", "--pod-selector=app=drained"]}
+
+
+@pytest.fixture
+def cp(cluster):
+    yield Repairs(cluster, "cp1")
+    cluster.kubectl("delete", "pod,pdb", "-l", "app=drained", "--force", "--grace-period=0")
+    cluster.kubectl("patch", "node", "worker1", "-p", json.dumps({"metadata": {"annotations": {MARK: None}}}))
+    cluster.kubectl("uncordon", "worker1")
+
+
+@pytest.fixture
+def pod(cluster, cp):
+    placed = json.dumps({"spec": {"nodeName": "worker1", "terminationGracePeriodSeconds": 600}})
+    cluster.kubectl("run", "guest", "--image=registry.k8s.io/placeholder:1", "-l", "app=drained", "--overrides", placed)
+    cluster.kubectl("wait", "--for=condition=Ready", "pod/guest", "--timeout=90s")
+
+
+def drain(cp, **more):
+    return cp.call("_drain.drain", REQUEST | OWN_POD | more)
+
+
+def uncordon(cp, **more):
+    return cp.call("_drain.uncordon", REQUEST | more)
+
+
+def state(cp):
+    """Whether the worker is cordoned, whether it has our mark, and whether the pod is there."""
+    node = json.loads(cp.lab.kubectl("get", "node", "worker1", "-o", "json"))
+    pods = cp.lab.kubectl("get", "pod", "-l", "app=drained", "-o", "name")
+    return (node["spec"].get("unschedulable", False), MARK in node["metadata"]["annotations"], bool(pods))
+
+
+def test_a_budget_blocks_it_and_without_one_the_node_is_drained_and_uncordoned(cp, pod):
+    cp.lab.kubectl("create", "pdb", "keep-guest", "--selector=app=drained", "--min-available=1")
+    cp.lab.kubectl("label", "pdb", "keep-guest", "app=drained")
+    for check in (True, False):
+        reply = drain(cp, timeout=2, check=check)
+        assert reply["outcome"] == "restored"
+        assert "the disruption budget default/keep-guest allows no eviction of default/guest" in reply["message"]
+        assert state(cp) == (False, False, True)
+    cp.lab.kubectl("delete", "pdb", "keep-guest")
+
+    reply = drain(cp, options=["--pod-selector=app=drained"])
+    assert (reply["outcome"], "--force" in reply["message"], "default/guest" in reply["message"]) == (
+        "restored",
+        True,
+        True,
+    )
+    assert (drain(cp, check=True)["outcome"], state(cp)) == ("repaired", (False, False, True))
+    assert (drain(cp)["outcome"], state(cp)) == ("repaired", (True, True, False))
+
+    reply = uncordon(cp, version="1.34.3", timeout=1)
+    assert (reply["outcome"], "reports v1.33.4 and not 1.34.3" in reply["message"]) == ("failed", True)
+    assert (uncordon(cp, version="1.33.4")["outcome"], state(cp)) == ("repaired", (False, False, False))
+
+
+def test_somebody_elses_cordon_stays(cp):
+    cp.lab.kubectl("cordon", "worker1")
+    assert (drain(cp)["outcome"], uncordon(cp)["outcome"], state(cp)) == ("repaired", "unchanged", (True, False, False))
+
+
+def test_a_cordon_that_replaced_ours_stays(cp):
+    drain(cp)
+    cp.lab.kubectl("uncordon", "worker1")
+    cp.lab.kubectl("cordon", "worker1")
+    assert (uncordon(cp)["outcome"], state(cp)) == ("unchanged", (True, False, False))
+
+
+def test_the_cordon_of_a_killed_run_is_still_ours_in_the_next(cp):
+    assert cp.killed("kubectl", REQUEST | OWN_POD, "_drain.drain")
+    assert state(cp) == (True, True, False)
+    assert (drain(cp)["outcome"], uncordon(cp)["outcome"], state(cp)) == ("repaired", "repaired", (False, False, False))
+
+
+def test_a_node_that_the_cluster_lacks_is_named(cp):
+    reply = drain(cp, node="absent")
+    assert (reply["outcome"], 'nodes "absent" not found' in reply["message"]) == ("restored", True)
+
+
+@pytest.mark.slow
+def test_a_dead_kubelet_does_not_hang_it(cp, pod):
+    cp.lab.run("worker1", "systemctl stop kubelet")
+    try:
+        reply = drain(cp, timeout=300)
+    finally:
+        cp.lab.run("worker1", "systemctl start kubelet")
+    assert (reply["outcome"], "is not Ready" in reply["warnings"][0]) == ("repaired", True)
+    assert uncordon(cp)["outcome"] == "repaired"
+
+
+@pytest.mark.slow
+def test_uncordon_rides_out_an_api_server_that_is_away(cp):
+    drain(cp)
+    manifest = "/etc/kubernetes/manifests/kube-apiserver.yaml"
+    cp.sh(f"mv {manifest} /root/away.yaml")
+    cp.sh(f"systemd-run --on-active=30 --timer-property=AccuracySec=1 mv /root/away.yaml {manifest}")
+    wait_for("the API server to stop", lambda: cp.lab.attempt("cp1", "kubectl get --raw /readyz").returncode)
+    assert (uncordon(cp)["outcome"], state(cp)) == ("repaired", (False, False, False))
