@@ -15,10 +15,10 @@ PULL_TIMEOUT = 600
 _APIS = ("v1", "v1alpha2")
 _SANDBOX_READY = 0
 _CONTAINER_RUNNING = 1
-# The verbose Status holds registry logins too, so only the scalars named here leave the node. `*` is any other key.
+# The verbose Status holds registry logins too, so only what is named here leaves the node. `*` is any other scalar.
 _SHOWN: Json = {
     "*": True,
-    "registry": {"configPath": True},
+    "registry": {"configPath": True, "mirrors": {"*": {"endpoint": True}}},
     "cni": {"*": True},
     "containerd": {"*": True, "runtimes": {"*": {"*": True, "options": {"*": True}}}},
 }
@@ -142,6 +142,6 @@ def _cut(config: Json, shown: Json) -> Json:
         rule = shown.get(key, shown.get("*"))
         if isinstance(rule, dict) and isinstance(value, dict):
             kept[key] = _cut(value, rule)
-        elif rule is True and isinstance(value, (str, int)):
+        elif rule is True and (isinstance(value, (str, int)) or (key in shown and isinstance(value, list))):
             kept[key] = value
     return kept
