@@ -32,8 +32,8 @@ def cri_socket_mismatch(host: Host) -> Verdicts:
     The record is `instance-config.yaml`, or where that is absent the Node's annotation. Before `init` or `join` it is
     `criSocket` in `lockstep_kubeadm_config`.
 
-    Fix: the record is set to the socket that the kubelet uses. The kubelet itself is moved only where its socket does
-    not exist, and both the record and the host's one socket name another.
+    Fix: the record is set to the socket that the kubelet uses. The kubelet itself is moved only where no installed
+    runtime serves its socket: to the one on record, or to the only one there is.
 
     Quiet: the names differ only by `/var/run` against `/run`, or by a missing `unix://`.
     """
@@ -86,21 +86,31 @@ def _records(host: Host, kubelet: Kubelet) -> Iterator[Setting]:
 
 
 def _of_the_kubelet(host: Host, kubelet: Kubelet) -> Issue | None:
-    node, endpoint = host.node, kubelet.endpoint
-    if endpoint is None or kubelet.socket_exists is not False:
+    node, endpoint, runtime = host.node, kubelet.endpoint, host.node.runtime
+    if endpoint is None:
         return None
-    if node.runtime and not node.runtime.usable and _endpoint.is_usual(endpoint.value):
-        return None  # the runtime's own checks say why
-    sockets = node.sockets or []
-    recorded = next(_records(host, kubelet), None)
-    right = next((each for each in sockets if recorded and _endpoint.same(recorded.value, each)), None)
-    remedy = f"Start that runtime, or give the kubelet the right socket (--{ENDPOINT_FLAG} or {SOCKET_KEY})."
-    summary = f"the kubelet's CRI socket {endpoint.value} does not exist"
-    issue = Issue("blocker", summary, remedy, endpoint.value, ", ".join(sockets) or None, endpoint.source)
-    running = kubelet.running is not None and ENDPOINT_FLAG in kubelet.pending_flags
-    if recorded and right and (len(sockets) == 1 or running):
-        issue = replace(issue, fix=SetCriSocket(_endpoint.with_scheme(recorded.value)))
-    return replace(issue, trips="kubelet")
+    served = runtime.endpoint if runtime else None
+    astray = served is not None and not _endpoint.same(served, endpoint.value)
+    if not (kubelet.socket_exists is False if node.live else astray and _endpoint.is_usual(endpoint.value)):
+        return None
+    if runtime and not astray and (runtime.silence or not runtime.usable):
+        return None  # the runtime's own checks say why it is down
+    sockets = node.sockets if node.sockets is not None else [served or ""]
+    vouched = [
+        record.value for record in _records(host, kubelet) if any(_endpoint.same(record.value, s) for s in sockets)
+    ]
+    alone = served if astray and len(sockets) == 1 and _endpoint.same(sockets[0], served or "") else None
+    right = (vouched[0] if vouched else alone) if astray else None
+    return Issue(
+        "blocker",
+        f"the kubelet's CRI socket is {endpoint.value}, which no runtime on the host serves",
+        f"Start that runtime, or give the kubelet the right socket (--{ENDPOINT_FLAG} or {SOCKET_KEY}).",
+        found=endpoint.value,
+        expected=", ".join(sockets) or None,
+        source=endpoint.source,
+        fix=SetCriSocket(_endpoint.with_scheme(right)) if right else None,
+        trips="kubelet",
+    )
 
 
 def _of_the_record(host: Host, kubelet: Kubelet) -> Iterator[Issue]:

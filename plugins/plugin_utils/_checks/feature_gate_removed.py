@@ -70,7 +70,7 @@ def _refusal(gate: Gate, series: Series) -> Refusal | None:
 def _places(host: Host) -> Iterator[_Place]:
     node, cluster = host.node, host.cluster
     kubelet = visible_kubelet(host)
-    for gate in kubelet.gates if kubelet else ():
+    for gate in (*kubelet.gates, *kubelet.hidden_gates) if kubelet else ():
         remedy = "Remove the gate, then restart the kubelet."
         yield _Place(gate, "the kubelet", remedy, host.kubelet_version, RemoveKubeletGate(gate.name))
     for gate in node.kubespray.gates if node.kubespray else ():

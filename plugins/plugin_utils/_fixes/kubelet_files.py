@@ -31,10 +31,12 @@ def document(draft: Draft, path: str) -> yamlfile.Document:
 
 def edit(draft: Draft, edits: Edits, change: str) -> None:
     """Plan an edit and a restart, unless the edit would keep the kubelet from starting."""
-    problem = kubelet_of(draft).problem
+    before = kubelet_of(draft)
     draft.edit(edits, change, restart="kubelet")
     after = kubelet_of(draft)
-    if after.problem and not problem:
+    if after.overridden_by and not before.overridden_by:
+        raise CannotRepair(f"after the step to {change}, the kubelet would have no {', '.join(after.lost)}")
+    if after.problem and not before.problem:
         raise CannotRepair(f"after the step to {change}, the kubelet would not start: {after.problem.message}")
     if _foreign_edits_are_gone(draft.before.node.kubelet, after):
         draft.takes_pending.add("kubelet")

@@ -52,6 +52,7 @@ class Kubelet:
     overridden_by: Source | None = None  # the drop-in whose ExecStart loses kubeadm's arguments
     lost: list[str] = field(default_factory=list)  # the arguments that it loses, such as --config
     displaced: Setting | None = None  # the version of kubespray's binary, where a drop-in starts another
+    hidden_gates: list[Gate] = field(default_factory=list)  # of --config: overridden later, but checked on loading
     ignored: list[Problem] = field(default_factory=list)  # lines that systemd passes over, and flags with them
     unknown_flags: list[str] = field(default_factory=list)  # not in our data, and refused by the binary itself
     config_files: list[str] = field(default_factory=list)  # in the order of loading

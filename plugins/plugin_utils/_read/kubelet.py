@@ -84,6 +84,7 @@ def _with_settings(kubelet: Kubelet, service: Service, evidence: Evidence, joine
         endpoint=_read_endpoint(flags, config, series, settled=not unwritten),
         cgroup_driver=driver or (None if config.problem or service.problem else Setting("cgroupfs")),
         gates=list(gates.values()),
+        hidden_gates=[gate for gate in config.main_gates(config_file) if gates.get(gate.name) != gate],
         problem=problem or (None if unwritten else config.problem),
         overridden_by=service.command.line.source if lost and service.command else None,
         lost=lost,
@@ -134,9 +135,7 @@ def _displaced(service: Service, evidence: Evidence, kubelet: Kubelet) -> Settin
 def _refused_flags(evidence: Evidence, binary: str | None, flags: list[Flag]) -> list[str]:
     """A name that the data lacks may be a vendor's or a newer release's: only the binary can tell it from a slip."""
     names = sorted({flag.name for flag in flags if not components.knows_flag("kubelet", flag.name)})
-    if not (names and binary and "refused_flags" in evidence.answers):
-        return []
-    return evidence.ask("refused_flags", " ".join([*names, binary])) or []
+    return (evidence.ask("refused_flags", " ".join([*names, binary])) if names and binary else None) or []
 
 
 def uses_dockershim(flags: list[Flag], series: Series | None) -> bool:
@@ -193,6 +192,8 @@ def _word_problem(words: list[Setting]) -> Problem | None:
         source, kind = words[token.first].source, types.get(token.name or "")
         if token.name is None:
             return Problem(f"the kubelet's argument {token.first + 1} is not a flag, nor the value of one", source)
+        if kind and token.name != "v" and not words[token.first].value.startswith("--"):
+            return Problem(f"the kubelet's --{token.name} needs two dashes", source)
         if token.value is None and kind not in (None, "bool"):
             return Problem(f"the kubelet's --{token.name} has no value", source)
         if kind and token.value is not None and not govalues.fits_flag(kind, token.value):

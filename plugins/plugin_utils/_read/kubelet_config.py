@@ -41,6 +41,11 @@ class KubeletConfig:
             found.append(Gate("kubelet", name, enabled is True, setting.source if setting else None))
         return found
 
+    def main_gates(self, file: str | None) -> list[Gate]:
+        """The gates of the main file alone."""
+        main = self.documents[:1] if file else []
+        return KubeletConfig(main, main[0].value).gates() if main else []
+
     def shown(self) -> dict[str, Any]:
         """`values`, without secrets."""
         return {key: MASK if key == "staticPodURLHeader" else _masked(key, each) for key, each in self.values.items()}
@@ -79,7 +84,8 @@ def _add(config: KubeletConfig, document: Document, patch: bool) -> None:
     config.documents.append(document)
     config.values = _merged(config.values, document.value) if patch else document.value
     for key, allowed in (("kind", (KIND,)), ("apiVersion", (API_VERSION, *_OLD_API_VERSIONS))):
-        if document.get(key) not in allowed:
+        # These two alone are found whatever their letter case.
+        if not any(name.lower() == key.lower() and value in allowed for name, value in document.value.items()):
             raise YamlError(Problem(f"{file} needs `{key}: {allowed[0]}`", document.source(key)))
     types = components.kubelet_config_types()
     for key, value in document.value.items():
