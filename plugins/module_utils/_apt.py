@@ -44,16 +44,6 @@ Acquire::https::Timeout "8";
 """
 
 
-def versions(names: Sequence[str]) -> Dict[str, str]:
-    """The packages that are installed whole. dpkg-query also sees what a killed dpkg has not yet filed."""
-    template = r"${Package} ${Version} ${db:Status-Abbrev}\n"
-    result = run(["dpkg-query", "--show", "--showformat", template, *names], timeout=ASK_SECONDS) if names else None
-    if result and result.status not in (0, 1):
-        raise _failure("dpkg-query", result)
-    rows = [line.split() for line in result.out.splitlines()] if result else []
-    return {row[0]: row[1] for row in rows if len(row) == 3 and row[2][1:] in ("i", "t", "W")}
-
-
 def offers(view: Dict[str, str], names: List[str], enable: List[str]) -> Json:
     try:
         with scratch(view) as folder:
@@ -88,6 +78,7 @@ def check_sound() -> None:
 
 
 def download(change: Json, names: List[str], work: str) -> None:
+    _recover()
     # The lists of the earlier source stay, in case that it is put back. An unrelated source may fail.
     update = _run(["apt-get", "update", "--no-list-cleanup"], DOWNLOAD_SECONDS)
     try:
@@ -100,9 +91,7 @@ def download(change: Json, names: List[str], work: str) -> None:
 
 
 def install(change: Json, names: List[str], work: str) -> None:
-    if glob.glob("/var/lib/dpkg/updates/[0-9]*"):
-        # After a kill apt does nothing until dpkg has read its journal. Its verdict follows below.
-        _run(["dpkg", *_KEEP_CONFFILES, "--configure", "--pending"], INSTALL_SECONDS)
+    _recover()
     result = _apt_get_install(_specs(names, change["version"]), work, INSTALL_SECONDS)
     if result.status:
         raise _failure("apt-get install", result)
@@ -126,6 +115,12 @@ def set_holds(hold: List[str], release: List[str]) -> None:
         result = patiently(lambda: run(["dpkg", "--set-selections"], timeout=ASK_SECONDS, stdin=text), _BUSY)
         if result.status:
             raise _failure("dpkg --set-selections", result)
+
+
+def _recover() -> None:
+    """After a kill, apt does nothing until dpkg has read its journal. What stays broken, apt then installs again."""
+    if _dpkg.journal():
+        _run(["dpkg", *_KEEP_CONFFILES, "--configure", "--pending"], INSTALL_SECONDS)
 
 
 def _private_lists(folder: str) -> Tuple[List[str], Result]:

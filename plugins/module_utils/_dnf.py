@@ -4,7 +4,7 @@
 import glob
 import os
 import re
-from typing import Any, Dict, Iterator, List, Sequence, Tuple
+from typing import Any, Dict, Iterator, List, Tuple
 
 from . import _rpm
 from ._package_tools import ASK_SECONDS, DOWNLOAD_SECONDS, INSTALL_SECONDS, one_line, patiently, scratch
@@ -18,11 +18,6 @@ installed = _rpm.installed
 # The source answered, and with a no. Anything else may be the network's fault, and pass.
 _REFUSED = re.compile(r"Status code: (?:401|403|404|410)|GPG signature|Could ?n.t read a file")
 _OFFER = re.compile(r"^offer (\S+) (\S+) (?:0:)?(\S+)$", re.M)
-
-
-def versions(names: Sequence[str]) -> Dict[str, str]:
-    """The packages that are installed whole."""
-    return {name: package["version"] for name, package in installed(names).items() if package["whole"]} if names else {}
 
 
 def offers(view: Dict[str, str], names: List[str], enable: List[str]) -> Json:

@@ -1,14 +1,16 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
 """Read dpkg's database from its files, which is many times quicker than asking dpkg-query."""
 
+import os
 import re
-from typing import Any, Dict, Optional, Sequence
+from typing import Any, Dict, List, Optional, Sequence
 
 from ._process import NodeError
 
 Json = Dict[str, Any]
 
 STATUS = "/var/lib/dpkg/status"
+_UPDATES = "/var/lib/dpkg/updates"
 _FIELD = re.compile(rb"^(Status|Version): *(.*?) *$", re.M)
 
 
@@ -49,8 +51,16 @@ def program_in(listing: str, name: str) -> Optional[str]:
     return next((path for path in listing.splitlines() if path.endswith((f"/bin/{name}", f"/sbin/{name}"))), None)
 
 
+def journal() -> List[str]:
+    """The files, newest first, of what a running or killed dpkg has not yet written to its status file."""
+    try:
+        return [f"{_UPDATES}/{name}" for name in sorted(os.listdir(_UPDATES), reverse=True) if name.isdigit()]
+    except OSError:
+        return []
+
+
 def installed(names: Sequence[str]) -> Dict[str, Json]:
-    found = parse_status(_read(STATUS), names)
+    found = parse_status(b"\n\n".join(map(_read, (*journal(), STATUS))), names)
     for name, package in found.items():
         package["program"] = program_in(_read(list_path(name)).decode("utf-8", "replace"), name)
     return found

@@ -51,7 +51,8 @@ def put_back(tool: Any, change: Json, names: List[str], work: str) -> None:
             _copy(program, now[name]["program"])
     listed = ", ".join(f"{name} {previous[name]}" for name in lacking)
     raise NodeError(
-        f"no source has {listed} any more: the programs are back, but {change['manager']} still lists the new version"
+        f"no source has {listed} any more: the programs are back, but {change['manager']} still lists the new version; "
+        "install one version or the other by hand"
     )
 
 

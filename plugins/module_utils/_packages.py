@@ -77,9 +77,10 @@ def prepare(change: Json) -> None:
     from . import _package_backup
 
     tool = _tool(change["manager"])
-    now = tool.versions(list(change["previous"]))
+    now = tool.installed(list(change["previous"])) if change["previous"] else {}
     for name, previous in change["previous"].items():
-        if now.get(name) != previous and not _of_release([now.get(name, "")], change["version"]):
+        version = now.get(name, {}).get("version", "")
+        if version != previous and not _dpkg.is_release(version, change["version"]):
             raise NodeError(f"the {name} package has changed since the audit read it: run again")
     names = _to_move(tool, change)
     if names:
@@ -109,7 +110,7 @@ def restore(change: Json) -> None:
 
     tool = _tool(change["manager"])
     try:
-        now = tool.versions(list(change["previous"]))
+        now = _whole_versions(tool, change)
         moved = [name for name, previous in change["previous"].items() if now.get(name) != previous]
         if moved:
             _package_backup.put_back(tool, change, moved, WORK)
@@ -124,8 +125,13 @@ def discard() -> None:
     shutil.rmtree(WORK, ignore_errors=True)
 
 
+def _whole_versions(tool: Any, change: Json) -> Dict[str, str]:
+    found = tool.installed(list(change["previous"])) if change["previous"] else {}
+    return {name: package["version"] for name, package in found.items() if package["whole"]}
+
+
 def _to_move(tool: Any, change: Json) -> List[str]:
-    now = tool.versions(list(change["previous"]))
+    now = _whole_versions(tool, change)
     return [name for name in change["previous"] if not _of_release([now.get(name, "")], change["version"])]
 
 

@@ -83,6 +83,9 @@ def _plan_install(draft: Draft, packages: Packages, need: Need) -> None:
         raise CannotRepair(f"this run installs {change['version']} already: run again for {version}")
     if reason := refusal(packages, need) or (packages.unread.message if packages.unread else None):
         raise CannotRepair(reason)
+    if packages.unfinished and not draft.node.interrupted:
+        unfinished = ", ".join(packages.unfinished)
+        raise CannotRepair(f"{packages.manager} has not finished installing {unfinished}: let it finish first")
     previous = change["previous"] | {name: packages.installed[name] for name in need.names}
     try:
         earlier = _earlier_views(draft, packages.manager, previous)
