@@ -113,7 +113,7 @@ def assert_real_daemon_agrees(binary, node, args=(), env=()):
     """It does with the tree what we say; and once repaired, it uses the wanted image and is otherwise the same."""
     before, ours = runtime_oracle.ask(binary, node.root, args, env), node.node().runtime
     if ours.loads is None:
-        assert "at random" in ours.problem.message
+        assert ours.problem.message.endswith(("at random", "only some builds take"))
         return before
     assert_agrees(ours, before)
     assert ours.reported_driver == before.get("reported_driver")

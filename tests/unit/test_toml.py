@@ -29,7 +29,7 @@ e.f = { g = '#', h.i = -1e3 }
 
 
 def document(text, lenient=True):
-    return toml.parse("/f", text if isinstance(text, bytes) else text.encode(), lenient)
+    return toml.read(in_memory({"/f": text}).get("/f"), lenient)
 
 
 def problem(text, lenient=False):
@@ -108,11 +108,11 @@ def test_removing_an_element(before, after):
     ("text", "message", "line"),
     [
         ("\ufeffa = 1", "begins with a byte order mark", 1),
-        (b"a = 1\n# \xe9", "is not UTF-8", 2),
+        (b"a = 1\n# \xe9", "holds a control character, or is not UTF-8", 2),
         ("[hunter2]\n\n[hunter2]\n", "defines a table or key twice", 3),
         ("a = 1\nb = hunter2\n", "is not valid TOML", 2),
         ('a = 1\nb = "hunter2', "is not valid TOML", 2),
-        ("a = {\nb = 1 }", "is not valid TOML", 1),
+        ("a = {\nb = 1 }", "has an inline table of several lines", 1),
     ],
 )
 def test_errors_name_the_line_and_quote_nothing(text, message, line):
@@ -134,8 +134,14 @@ def test_junk_is_refused(text):
     assert problem("{" * 20 + "." * 40 + "\n" + text, lenient=True)
 
 
+def test_a_quirk_that_depends_on_the_build_is_not_judged():
+    with pytest.raises(toml.Unloadable, match="only some builds") as raised:
+        toml.Reader({"last_comma": None}).read(in_memory({"/f": "a = { b = 1, }"}).get("/f"))
+    assert not raised.value.problem.certain
+
+
 def test_the_files_of_one_program_are_limited_together():
-    entry, reader = in_memory({"/f": "#" * 400_000}).get("/f"), toml.Reader(lenient=False)
+    entry, reader = in_memory({"/f": "#" * 400_000}).get("/f"), toml.Reader({})
     reader.read(entry)
     reader.read(entry)
     with pytest.raises(toml.Unloadable, match="1024 KiB in all"):

@@ -49,12 +49,12 @@ def content(document: Document) -> bytes:
 
 
 def empty(path: str) -> Document:
-    return toml.parse(path, b"", False)
+    return toml.parse(path, b"")
 
 
 def _proven(document: Document, text: str, wanted: dict[str, Any]) -> Document:
     try:
-        after = toml.parse(document.path, text.encode("utf-8", "surrogateescape"), document.lenient)
+        after = toml.parse(document.path, text.encode("utf-8", "surrogateescape"))
     except Unloadable:
         after = None
     # As JSON, so that `nan` equals itself and `true` is not `1`.

@@ -137,6 +137,8 @@ def _started(cri: Cri, config: Config) -> Cri:
     for needed in config.required:
         if any(needed.plugin == listed.plugin for listed in config.disabled):
             raise Unloadable(Problem("a plugin is both required and disabled", needed.leaf.source))
+        if not cri.split and (needed.plugin in (IMAGES, RUNTIME) or (names == ("cri",) and "." in needed.plugin)):
+            raise Unloadable(Problem("required_plugins has a name that this config version lacks", needed.leaf.source))
     if config.ambiguous and not off:
         message = "a file has the CRI table under its short and its full name, and containerd picks one at random"
         raise Unloadable(Problem(message, config.ambiguous, certain=False))

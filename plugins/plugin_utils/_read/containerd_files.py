@@ -20,6 +20,8 @@ from .toml_struct import decode
 MAX_FILES = 500
 
 _SPLIT_CONFIG_VERSION = 3  # the first with the images and runtime tables
+_QUIRKS_OF_1 = {"bom": True, "odd_bytes": True, "inline_lines": True}
+_QUIRKS_OF_2 = {"inline_lines": None, "last_comma": None}  # Debian's build reads TOML 1.1, and upstream's does not
 _WILD = re.compile(r"[*?\[]")
 
 
@@ -123,7 +125,7 @@ def _documents(files: Files, main: str | None, release: Release) -> list[tuple[D
     split = release.has("split_cri")
     waiting: deque[tuple[str, Source | None]] = deque([(main, None)] if main else [])
     seen = {main}
-    reader = toml.Reader(lenient=not split)
+    reader = toml.Reader(_QUIRKS_OF_2 if split else _QUIRKS_OF_1)
     patterns = 0
     found = []
     while waiting:

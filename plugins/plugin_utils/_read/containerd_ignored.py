@@ -43,7 +43,7 @@ def _unread(files: Files, loaded: list[Document], main: str, usual_main: str) ->
     folders = [posixpath.join(posixpath.dirname(main), name) for name in _DROP_IN_FOLDERS]
     paths = [path for folder in folders for path in files.children(folder) if path.endswith((".toml", ".conf"))]
     known = {files.get(document.path).real for document in loaded}
-    reader = toml.Reader(lenient=True)
+    reader = toml.Reader(dict.fromkeys(toml.QUIRKS, True))
     for entry in [files.get(path) for path in (*paths, usual_main)]:
         if entry.kind == "file" and entry.real not in known:
             with contextlib.suppress(Unloadable):

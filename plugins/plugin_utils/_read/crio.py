@@ -53,7 +53,7 @@ def read_crio(files: Files, daemon: Daemon) -> Runtime:
         config = load(files, daemon)
         runtime = _with_settings(runtime, daemon, config)
         _validate(runtime, daemon, config)
-        _read_registries(files)
+        _read_registries(files, daemon)
     except Unloadable as error:
         return stopped_by(replace(runtime, sandbox_image=None, cgroup_driver=None, reported_driver=None), error.problem)
     return replace(runtime, ignored=list(islice(_ignored(runtime, config), _MAX_IGNORED)))
@@ -72,7 +72,7 @@ def load(files: Files, daemon: Daemon) -> Config:
     named = daemon.option("config", "c", variable="CONTAINER_CONFIG")
     paths = [main] if main and (named or files.exists(main)) else []
     paths += _walk(files, folder) if folder and files.exists(folder) else []
-    documents = list(map(toml.Reader(lenient=True).read, [files.get(path) for path in paths]))
+    documents = list(map(_reader(daemon).read, [files.get(path) for path in paths]))
     decoded = [decode(document.table, releases("cri-o")[-1].keys, any_case=True) for document in documents]
     table: Table = {}
     for one in decoded:
@@ -85,6 +85,11 @@ def load(files: Files, daemon: Daemon) -> Config:
 
 def is_backup(path: str) -> bool:
     return bool(_BACKUP.search(posixpath.basename(path)))
+
+
+def _reader(daemon: Daemon) -> toml.Reader:
+    toml_1_1 = True if daemon.release and daemon.release.has("reads_toml_1_1") else None
+    return toml.Reader({"bom": True, "inline_lines": toml_1_1, "last_comma": toml_1_1})
 
 
 def _walk(files: Files, top: str) -> list[str]:
@@ -158,10 +163,10 @@ def _validate_monitor(group: Setting, driver: Setting, release: Release) -> None
         raise Unloadable(Problem('conmon_cgroup is neither "pod" nor a systemd slice', group.source))
 
 
-def _read_registries(files: Files) -> None:
+def _read_registries(files: Files, daemon: Daemon) -> None:
     """A broken one stops the start too."""
     drop_ins = [path for path in files.children(f"{_REGISTRIES}.d") if path.endswith(".conf")]
-    reader = toml.Reader(lenient=True)
+    reader = _reader(daemon)
     for entry in [files.get(path) for path in (_REGISTRIES, *drop_ins)]:
         if entry.kind == "file":
             reader.read(entry)

@@ -3,8 +3,9 @@
 
 from __future__ import annotations
 
+import contextlib
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from typing import Any
@@ -21,7 +22,15 @@ BOM = "\ufeff"
 
 Table = dict[str, Any]  # of Tables and Leaves. They are shared, so nothing changes one in place.
 
-_NOT_UTF8 = re.compile("[\udc80-\udcff]")
+# What TOML 1.0 forbids, and some of the runtimes' parsers take.
+QUIRKS = {
+    "bom": "begins with a byte order mark",
+    "odd_bytes": "holds a control character, or is not UTF-8",
+    "inline_lines": "has an inline table of several lines",
+    "last_comma": "has a comma at the end of an inline table",
+}
+
+_ODD_BYTE = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f\udc80-\udcff]")
 _FLAT_BRACKETS = re.compile(r"""\[(?:[\w., ]|"[\w./:-]*"|'[\w./:-]*'){0,200}\]""")
 _LINE = re.compile(r"\(at line (\d+), column \d+\)$")
 
@@ -36,9 +45,9 @@ class Unloadable(Exception):
 class Document:
     path: str
     text: str  # encodes back to the file's bytes with surrogateescape
-    standard: str  # `text` with blanks for what only a lenient reader takes; offsets are the same
+    standard: str  # `text` with blanks for its quirks; offsets are the same
     values: dict[str, Any]
-    lenient: bool
+    quirks: dict[str, int]  # the offset of the first of each kind
 
     @cached_property
     def places(self) -> dict[Keys, Place]:
@@ -70,50 +79,49 @@ class Leaf:
         return Setting(self.value, self.source)
 
 
-def read(entry: Entry, lenient: bool) -> Document:
-    """Raises Unloadable. A lenient reader takes a byte order mark, any bytes in comments, and broken inline tables."""
-    if entry.problem:
-        raise Unloadable(entry.problem)
-    return parse(entry.path, entry.data, lenient)
-
-
 @dataclass
 class Reader:
     """Reads the files of one program, up to MAX_TOTAL_BYTES."""
 
-    lenient: bool
+    takes: Mapping[str, bool | None]  # by quirk; None where that depends on how the program was built
     size: int = 0
 
     def read(self, entry: Entry) -> Document:
+        """Raises Unloadable."""
+        if entry.problem:
+            raise Unloadable(entry.problem)
         self.size += len(entry.data)
         if self.size > MAX_TOTAL_BYTES and len(entry.data) <= MAX_BYTES:
             message = f"{entry.path} was not read: the files hold more than {MAX_TOTAL_BYTES >> 10} KiB in all"
             raise Unloadable(Problem(message, Source(entry.path), certain=False))
-        return read(entry, self.lenient)
+        document = parse(entry.path, entry.data)
+        for quirk in sorted(document.quirks, key=lambda quirk: self.takes.get(quirk, False) is None):
+            if not (taken := self.takes.get(quirk, False)):
+                message = f"{entry.path} {QUIRKS[quirk]}{', which only some builds take' if taken is None else ''}"
+                source = Source(entry.path, document.text.count("\n", 0, document.quirks[quirk]) + 1)
+                raise Unloadable(Problem(message, source, certain=taken is False))
+        return document
+
+
+def read(entry: Entry, lenient: bool) -> Document:
+    """One file, with all quirks or with none. Raises Unloadable."""
+    return Reader(dict.fromkeys(QUIRKS, lenient)).read(entry)
 
 
 @lru_cache(maxsize=64)
-def parse(path: str, data: bytes, lenient: bool) -> Document:
+def parse(path: str, data: bytes) -> Document:
     if len(data) > MAX_BYTES:
         raise Unloadable(Problem(f"{path} was not read: it is larger than {MAX_BYTES >> 10} KiB", Source(path), False))
     text = data.decode("utf-8", "surrogateescape")
     if _too_deep(text):
         raise Unloadable(Problem(f"{path} was not read: it nests more than {MAX_DEPTH} deep", Source(path), False))
+    odd = _ODD_BYTE.search(text)
+    quirks = {"odd_bytes": odd.start()} if odd else {}
+    with contextlib.suppress(ValueError):
+        return Document(path, text, text, loads(text), quirks)
+    standard = _standardised(text, quirks)
     try:
-        return _document(path, text, text, lenient)
-    except Unloadable:
-        if not lenient:
-            raise
-    return _document(path, text, _standardised(text), lenient)
-
-
-def _document(path: str, text: str, standard: str, lenient: bool) -> Document:
-    if standard.startswith(BOM):
-        raise Unloadable(Problem(f"{path} begins with a byte order mark", Source(path, 1)))
-    if bad := _NOT_UTF8.search(standard):
-        raise Unloadable(Problem(f"{path} is not UTF-8", Source(path, text.count("\n", 0, bad.start()) + 1)))
-    try:
-        return Document(path, text, standard, loads(standard), lenient)
+        return Document(path, text, standard, loads(standard), quirks)
     except ValueError as error:
         raise Unloadable(_problem(path, text, standard, str(error))) from None
 
@@ -144,9 +152,10 @@ def _too_deep(text: str) -> bool:
     return False
 
 
-def _standardised(text: str) -> str:
-    """Blank the byte order mark, comments, and the line breaks and last comma of an inline table."""
-    text = " " + text[1:] if text.startswith(BOM) else text
+def _standardised(text: str, quirks: dict[str, int]) -> str:
+    """Blank the byte order mark, comments, and the line breaks and last comma of an inline table; and note them."""
+    if text.startswith(BOM):
+        text, quirks["bom"] = " " + text[1:], 0
     characters = list(text)
     brackets: list[str] = []
     comma = None
@@ -155,10 +164,12 @@ def _standardised(text: str) -> str:
         if token[0] == "#":
             characters[start : match.end()] = " " * len(token)
         elif token == "\n" and brackets[-1:] == ["{"]:
+            quirks.setdefault("inline_lines", start)
             characters[start] = " "
             characters[start - 1] = characters[start - 1].replace("\r", " ")
         else:
             if token == "}" and comma is not None:
+                quirks.setdefault("last_comma", comma)
                 characters[comma] = " "
             comma = start if token == "," else None
             if token in "[{":
