@@ -1,0 +1,63 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
+"""The reference pages stay in step with the checks and the roles."""
+
+import pytest
+
+from plugins.plugin_utils._judge.registry import Check
+from tools import generate_docs
+
+SPEC = """
+argument_specs:
+  main:
+    short_description: Audit
+    options:
+      lockstep_fail_on:
+        description: [What fails the run., "Such as V(a|b\\\\)) or <this>."]
+        choices: [blocker, never]
+        default: blocker
+"""
+
+
+def page_of(docstring):
+    def function(host):
+        yield from ()
+
+    function.__doc__ = docstring
+    return generate_docs.check_page(Check("a-check", function, "host", "warning", None))
+
+
+def test_the_pages_are_up_to_date():
+    names = [str(path.relative_to(generate_docs.ROOT)) for path in generate_docs.stale()]
+    assert not names, f"run `make docs`: {', '.join(names)}"
+
+
+def test_an_edited_page_and_one_without_a_check_are_stale(tmp_path):
+    folder = tmp_path / "docs" / "checks"
+    folder.mkdir(parents=True)
+    for path, text in generate_docs.pages(tmp_path).items():
+        path.write_text(text)
+    (folder / "node-unreachable.md").write_text("edited")
+    (folder / "gone.md").touch()
+    assert {path.name for path in generate_docs.stale(tmp_path)} == {"node-unreachable.md", "gone.md"}
+
+
+def test_a_page_says_what_why_how_to_fix_and_how_to_waive():
+    page = page_of("What.\n\nWhy <x> and `<y>`.\n\nFix: do it.\n\nTwice.\n\nQuiet: kubeadm does it.")
+    assert page.split("\n\n")[3:13] == [
+        *("## What it finds", "What.", "## Why it matters", r"Why \<x> and `<y>`."),
+        *("## How to fix it", "Do it.", "Twice.", "## When it stays quiet", "kubeadm does it.", "## How to waive it"),
+    ]
+    assert "- check: a-check" in page
+
+
+def test_a_check_that_names_no_fix_is_refused():
+    with pytest.raises(ValueError, match=r"a-check needs .* Fix:"):
+        page_of("What.\n\nWhy.")
+
+
+def test_a_variable_is_one_table_row(tmp_path):
+    (tmp_path / "audit" / "meta").mkdir(parents=True)
+    (tmp_path / "audit" / "meta" / "argument_specs.yml").write_text(SPEC)
+    meaning = r"What fails the run. Such as `a\|b)` or \<this>. One of `blocker`, `never`."
+    row = f"| `lockstep_fail_on` | `blocker` | {meaning} |"
+    assert row in generate_docs.variables_page(tmp_path).split("\n")

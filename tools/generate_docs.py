@@ -1,0 +1,165 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
+"""Write the reference pages: docs/checks/ from the checks' docstrings, docs/variables.md from the roles' specs."""
+
+from __future__ import annotations
+
+import json
+import re
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from plugins.plugin_utils._judge.registry import Check, all_checks
+
+ROOT = Path(__file__).parents[1]
+
+_HEADINGS = {"Fix:": "How to fix it", "Quiet:": "When it stays quiet"}
+_MARKUP = re.compile(r"\b(RV|[BCEIMOUV])\(((?:\\.|[^)\\])*)\)")
+_WAIVER = """\
+A waived finding stays in the report, and is neither counted nor repaired. Give the id alone, as
+`-e lockstep_ignore={id}`, or say where, why and for how long:
+
+```yaml
+lockstep_ignore:
+  - check: {id}
+    hosts: [worker-1]
+    reason: is replaced next month
+    until: "2030-01-31"
+```"""
+
+
+def pages(root: Path = ROOT) -> dict[Path, str]:
+    checks = all_checks()
+    found = {root / "docs" / "checks" / f"{check.id}.md": check_page(check) for check in checks.values()}
+    found[root / "docs" / "checks" / "README.md"] = _index(list(checks.values()))
+    found[root / "docs" / "variables.md"] = variables_page(root / "roles")
+    return found
+
+
+def stale(root: Path = ROOT) -> dict[Path, str | None]:
+    """What each page that is out of date should hold; None for one whose check is gone."""
+    wanted: dict[Path, str | None] = {**dict.fromkeys((root / "docs" / "checks").glob("*.md")), **pages(root)}
+    return {path: text for path, text in wanted.items() if not path.exists() or path.read_text("utf-8") != text}
+
+
+def check_page(check: Check) -> str:
+    paragraphs = check.page.split("\n\n")
+    if not any(paragraph.startswith("Fix:") for paragraph in paragraphs[2:]):
+        raise ValueError(
+            f"the docstring of {check.id} needs three paragraphs: what, why, and one that begins with Fix:"
+        )
+    sections = {"What it finds": paragraphs[:1], "Why it matters": paragraphs[1:2]}
+    heading = "Why it matters"
+    for paragraph in paragraphs[2:]:
+        label, _, rest = paragraph.partition(" ")
+        if label in _HEADINGS:
+            heading, paragraph = _HEADINGS[label], _capital(rest)
+        sections.setdefault(heading, []).append(paragraph)
+    sections["How to waive it"] = [_WAIVER.format(id=check.id)]
+
+    repaired = f" Repaired by the playbook `reconcile` and the role `{check.role}`." if check.role else ""
+    if check.role == "reconcile":
+        repaired = " Repaired by `reconcile`."
+    body = [part for title, texts in sections.items() for part in (f"## {title}", *map(_prose, texts))]
+    return _page(check.id, "the check's docstring", f"Severity: {check.severity}.{repaired}", *body)
+
+
+def _capital(text: str) -> str:
+    """Names such as kubeadm keep their small letter."""
+    return text if re.match(r"kube|containerd|cri|etcd|systemd|\S*[_/=.]\w", text) else text[:1].upper() + text[1:]
+
+
+def _prose(text: str) -> str:
+    """Outside code, Markdown would take <name> for a tag and drop it."""
+    return re.sub(r"(`[^`]*`)|<", lambda match: match[1] or r"\<", text)
+
+
+def _index(checks: list[Check]) -> str:
+    rows = [
+        [f"[`{check.id}`]({check.id}.md)", check.severity, _prose(check.what), f"`{check.role}`" if check.role else ""]
+        for check in checks
+    ]
+    about = (
+        "A **blocker** makes the next step, or the next restart, fail. A **warning** is a risk. Any check says\n"
+        "**unknown** for a host whose evidence it needs and cannot have, and that is never a pass."
+    )
+    return _page(
+        "Checks", "the checks' docstrings", about, _table(["Check", "Severity", "Finds", "Repairing role"], rows)
+    )
+
+
+def variables_page(roles: Path) -> str:
+    specs = {
+        path.parents[1].name: yaml.safe_load(path.read_text("utf-8"))["argument_specs"]["main"]
+        for path in sorted(roles.glob("*/meta/argument_specs.yml"))
+    }
+    takers: dict[str, list[str]] = {}
+    for role, spec in specs.items():
+        for name in spec.get("options", {}):
+            takers.setdefault(name, []).append(role)
+    # Variables that the same roles take stand together.
+    groups: dict[tuple[str, ...], list[list[str]]] = {}
+    for name, names in takers.items():
+        groups.setdefault(tuple(names), []).extend(_option_rows(name, specs[names[0]]["options"][name]))
+
+    parts = ["No variable is required. Each works from `-e key=value` as well as from YAML."]
+    for group, rows in sorted(groups.items(), key=lambda item: -len(item[0])):
+        title = "every role" if len(group) == len(specs) else ", ".join(f"`{role}`" for role in group)
+        parts += [f"## For {title}", _table(["Variable", "Default", "Meaning"], rows)]
+    summaries = [[f"`lockstep.k8s.{role}`", _markdown(spec["short_description"])] for role, spec in specs.items()]
+    return _page(
+        "Variables", "roles/*/meta/argument_specs.yml", *parts, "## Roles", _table(["Role", "Does"], summaries)
+    )
+
+
+def _option_rows(name: str, option: dict[str, Any]) -> list[list[str]]:
+    meaning = _markdown(option["description"])
+    if "choices" in option:
+        meaning += f" One of {', '.join(map(_code, option['choices']))}."
+    default = _code(option["default"]) if option.get("default") is not None else ""
+    below = [row for key, inner in option.get("options", {}).items() for row in _option_rows(f"{name}.{key}", inner)]
+    return [[f"`{name}`", default, meaning], *below]
+
+
+def _code(value: Any) -> str:
+    return f"`{value if value and isinstance(value, str) else json.dumps(value)}`"
+
+
+def _markdown(description: str | list[str]) -> str:
+    """Turn Ansible's markup, such as V(1.34.3), into Markdown."""
+
+    def convert(match: re.Match[str]) -> str:
+        text = re.sub(r"\\(.)", r"\1", match[2])
+        return {"B": f"**{text}**", "I": f"*{text}*", "U": text}.get(match[1], f"`{text}`")
+
+    return _prose(_MARKUP.sub(convert, description if isinstance(description, str) else " ".join(description)))
+
+
+def _table(titles: list[str], rows: list[list[str]]) -> str:
+    def line(cells: list[str]) -> str:
+        return "| " + " | ".join(" ".join(cell.split()).replace("|", r"\|") for cell in cells) + " |"
+
+    return "\n".join(map(line, [titles, ["---"] * len(titles), *rows]))
+
+
+def _page(title: str, origin: str, *parts: str) -> str:
+    return "\n\n".join([f"<!-- `make docs` writes this page from {origin}. -->", f"# {title}", *parts]) + "\n"
+
+
+def main() -> None:
+    try:
+        changes = stale()
+    except ValueError as error:
+        raise SystemExit(str(error)) from error
+    for path, text in changes.items():
+        if text is None:
+            path.unlink()
+        else:
+            path.parent.mkdir(exist_ok=True)
+            path.write_text(text, "utf-8")
+        print("removed" if text is None else "wrote", path.relative_to(ROOT))
+
+
+if __name__ == "__main__":
+    main()
