@@ -16,7 +16,7 @@ Finding = dict[str, Any]
 SEVERITIES = ("blocker", "unknown", "warning", "info")
 _STATUS_WORDS = {"pass": "pass", "warning": "warn", "blocker": "fail", "unknown": "unknown"}
 _PLAIN_HOST = re.compile(r"\w[\w.-]*", re.ASCII)
-_LONGEST_LIMIT = 60
+_LONGEST_LIMIT = 78
 
 
 def level(finding: Finding) -> str:
@@ -77,13 +77,22 @@ def repair_words(report: Report, finding: Finding) -> list[str]:
         return []
     words = ["ansible-playbook lockstep.k8s.reconcile"]
     extra = finding.get("repair_with") or ""
-    limit = ",".join(finding["hosts"])
-    # Some findings are about the whole cluster, and a name may mean something else in a pattern.
-    if 0 < len(limit) <= _LONGEST_LIMIT and all(map(_PLAIN_HOST.fullmatch, finding["hosts"])):
+    if limit := _limit(report, finding["hosts"]):
         words.append(f"--limit {limit}")
     if report["target_version"] and "lockstep_target_version" not in extra:
         words.append(f"-e lockstep_target_version={shlex.quote(report['target_version'])}")
     return [*words, *filter(None, re.split(r" (?=-e )", extra)), "--check --diff"]
+
+
+def _limit(report: Report, hosts: list[str]) -> str:
+    """The hosts with their control planes, without which reconcile may not learn what is wanted of them."""
+    nodes = report["nodes"]
+    clusters = {nodes[host]["cluster"] for host in hosts if host in nodes}
+    planes = [name for name, node in nodes.items() if node["role"] == "control_plane" and node["cluster"] in clusters]
+    names = dict.fromkeys([*planes, *hosts])
+    limit = ",".join(names)
+    # A name may mean something else to a shell, or in a pattern.
+    return limit if len(limit) <= _LONGEST_LIMIT and all(map(_PLAIN_HOST.fullmatch, names)) else ""
 
 
 def finding_fields(report: Report, finding: Finding) -> list[tuple[str, str]]:

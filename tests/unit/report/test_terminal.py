@@ -30,7 +30,7 @@ def test_a_finding_says_what_where_why_and_what_to_do():
         "  want:  registry.k8s.io/pause:3.10.1",
         "  why:   Every pod needs this image, and a mirror stocked for the target may lack the old one.",
         "  fix:   Set sandbox_image and restart containerd.",
-        "  run:   ansible-playbook lockstep.k8s.reconcile --limit worker-1,worker-2 \\",
+        "  run:   ansible-playbook lockstep.k8s.reconcile --limit cp-1,worker-1,worker-2 \\",
         "           -e lockstep_target_version=1.34.3 --check --diff",
         "         then again without --check",
         "  docs:  docs/checks/pause-image-mismatch.md",
@@ -78,7 +78,7 @@ def test_one_finding_for_each_of_900_hosts_is_folded():
 
 def test_the_command_carries_what_the_repair_needs():
     assert command(report(finding(["worker-1"], repair_with="-e lockstep_drain=true -e lockstep_fix=x")))[2:] == [
-        *("--limit", "worker-1", "-e", "lockstep_target_version=1.34.3"),
+        *("--limit", "cp-1,worker-1", "-e", "lockstep_target_version=1.34.3"),
         *("-e", "lockstep_drain=true", "-e", "lockstep_fix=x", "--check", "--diff"),
     ]
 
