@@ -109,6 +109,11 @@ def test_markup_stays_text_and_nothing_is_loaded(visit):
     assert page.execute_script("return performance.getEntriesByType('resource').length") == 0
 
 
+def test_backticks_set_code_off_and_open_no_way_for_markup(visit, pages):
+    write_all(pages / "code", report_saying(f"Run `{MARKUP}` now"))
+    assert shown(visit("code"), "dd.lines code") == [MARKUP]
+
+
 def test_the_policy_stops_a_script_that_is_not_the_pages_own(visit):
     page = visit("markup")
     page.execute_script("document.body.append(Object.assign(document.createElement('script'), {text: 'ran = 1'}))")

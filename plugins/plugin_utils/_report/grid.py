@@ -19,7 +19,7 @@ _STATUSES = ("blocker", "unknown", "warning", "pass", "unjudged")
 @dataclass
 class Cell:
     text: str | None
-    meaning: str | None  # equal for two spellings of one value
+    meaning: str | None  # equal for two spellings of one value; None where too little is known to compare
     odd: bool = False
 
 
@@ -74,7 +74,7 @@ def _cells(node: dict[str, Any]) -> list[Cell]:
     return [
         Cell(pause, pause and _full_name(pause)),
         Cell(repository, repository and _full_name(f"{repository.rstrip('/')}/pause")),
-        Cell(engine, engine),
+        Cell(engine, engine if runtime.get("version") else None),
         Cell(kubelet.get("version"), kubelet.get("version")),
     ]
 

@@ -12,6 +12,7 @@ CASES = {
     "spelling": ({"a": {"pause": "me/pause:1"}, "b": {"pause": "docker.io/me/pause:1"}}, [], set()),
     "digest-after-the-tag": ({"a": {}, "b": {"pause": f"{PAUSE}@sha256:{'0' * 64}"}}, [], set()),
     "not-known": ({"a": {}, "b": {}, "c": {"pause": None}}, [], set()),
+    "version-not-known": ({"a": {"runtime": None}, "b": {}}, [], set()),
     "other-cluster": ({"a": {}, "b": {}, "c": {"cluster": "west", "pause": OLD_PAUSE}}, [], set()),
     "tie-goes-to-the-healthy": ({"a": {"pause": OLD_PAUSE}, "b": {}}, ["a"], {("a", OLD_PAUSE)}),
     "then-to-the-control-plane": ({"a": {}, "b": {"role": "control_plane", "kubelet": "1"}}, [], {("a", "1.33.4")}),
