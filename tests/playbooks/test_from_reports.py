@@ -115,6 +115,11 @@ def test_without_an_inventory_the_report_says_that_a_share_may_be_missing(shares
     assert any("missing report" in skip["reason"] for skip in merged.report["skipped"])
 
 
+def test_workers_without_their_control_plane_are_no_pass(shares):
+    merged = play("audit", "localhost,", lockstep_from_reports=[shares / "1"])
+    assert (merged.report["verdict"], merged.status) == ("unknown", 2)
+
+
 def test_a_named_report_that_is_missing_stops_the_run(shares, inventory):
     merged = play("audit", inventory, lockstep_from_reports=[shares / "0", shares / "2"])
     assert (merged.report["verdict"], merged.status) == ("unknown", 2)

@@ -3,14 +3,20 @@
 
 import json
 import os
+from pathlib import Path
 
 import pytest
 
 from plugins.plugin_utils._errors import BadInput
+from plugins.plugin_utils._judge.fleet import build_fleet
+from plugins.plugin_utils._judge.judge import judge
+from plugins.plugin_utils._model.options import Options
 from plugins.plugin_utils._report import saved
+from plugins.plugin_utils._report.document import build_report
 from tests.support.reports import READ_AT, node, report
 
 HOUR = 3600
+FORMAT_1 = Path(__file__).parents[2] / "data/reports/format-1.json"
 
 
 def save(path, *entries, **changes):
@@ -56,6 +62,22 @@ def test_the_newest_reading_that_succeeded_wins(tmp_path, order):
 def test_a_report_that_went_through_windows(tmp_path, encoding):
     (tmp_path / "r").write_text(json.dumps(report(), indent=2), encoding=encoding, newline="\r\n")
     assert len(saved.load([str(tmp_path / "r")]).nodes) == 3
+
+
+def test_a_report_of_format_1_can_always_be_judged():
+    """It was saved from a real cluster. If this fails, mend the model: users' reports cannot be written again."""
+    found = saved.load([str(FORMAT_1)])
+    worker, options = found.nodes["worker1"]
+    assert (worker.kubelet.version, options.target_version) == ("1.33.4", "1.34.3")
+    judged = build_report(judge(build_fleet(list(found.nodes.values()), worker.read_at)))
+    (mismatch,) = (finding for finding in judged["findings"] if finding["check"] == "pause-image-mismatch")
+    assert (mismatch["hosts"], mismatch["found"]) == (["cp1", "worker1"], "registry.k8s.io/pause:3.10")
+    assert mismatch["source"] == {"file": "/etc/containerd/config.toml", "line": 67}
+
+
+def test_a_saved_lockstep_fail_on_does_not_disarm_the_run(tmp_path):
+    path = save(tmp_path / "r", node("a", options=Options(fail_on="never", target_version="1.34.3")))
+    assert saved.load([path]).nodes["a"][1] == Options(target_version="1.34.3")
 
 
 BROKEN = {
