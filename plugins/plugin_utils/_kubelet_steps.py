@@ -21,14 +21,19 @@ def next_minor(series: Series) -> Series:
     return (series[0], series[1] + 1)
 
 
+def is_upgraded_by_kubeadm(host: Host) -> bool:
+    """kubespray upgrades a worker without kubeadm, and a worker with a unit of its own was never kubeadm's."""
+    node = host.node
+    kubeadms = node.kubelet is not None and node.kubelet.layout == "kubeadm"
+    return node.kubeadm.joined and (kubeadms or node.role == "control_plane")
+
+
 def flags_file_edit(host: Host, version: Version | None) -> FlagsFileEdit | None:
     """What an upgrade to `version` would do to this host's kubeadm-flags.env, if it opens the file at all."""
     kubelet = host.node.kubelet
     edit = components.flags_file_edits().get(version.series) if version else None
-    if kubelet is None or edit is None or not host.node.kubeadm.joined:
+    if kubelet is None or edit is None or not is_upgraded_by_kubeadm(host):
         return None
-    if kubelet.layout == "kubespray" and host.node.role != "control_plane":
-        return None  # kubespray upgrades a worker without kubeadm
     return None if edit.into_instance_config and kubelet.instance else edit
 
 
@@ -45,7 +50,7 @@ def fails_on_empty_flags_file(host: Host, version: Version | None) -> bool:
 
 def kubeadm_takes_out(host: Host, flag: Flag, series: Series) -> bool:
     """Whether an upgrade that is still ahead of this host removes the flag before a kubelet of `series` meets it."""
-    today = host.kubelet_version
+    today = host.kubelet_version or host.cluster.version
     if today is None or not host.node.kubeadm.joined or flag.source is None or flag.source.file != FLAGS_FILE:
         return False
     edits = components.flags_file_edits().items()

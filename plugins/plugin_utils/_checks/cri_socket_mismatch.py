@@ -10,7 +10,7 @@ from .. import _endpoint
 from .._fixes.cri_socket import SetCriSocket, upgrade_loses_socket
 from .._fixes.kubelet_files import SOCKET_ANNOTATION, SOCKET_KEY
 from .._judge.registry import Verdicts, check
-from .._kubelet_steps import flags_file_edit, visible_kubelet
+from .._kubelet_steps import flags_file_edit, is_upgraded_by_kubeadm, visible_kubelet
 from .._model.base import Setting, Source
 from .._model.fleet import Host
 from .._model.issue import ON_A_TREE, Issue
@@ -136,7 +136,7 @@ def _of_the_record(host: Host, kubelet: Kubelet) -> Iterator[Issue]:
 
 def _lacks_annotation(host: Host) -> bool:
     api, version = host.node.kubeadm.api, host.wanted.target or host.cluster.version
-    needed = version is not None and _ANNOTATED[0] <= version.series <= _ANNOTATED[1]
+    needed = is_upgraded_by_kubeadm(host) and version is not None and _ANNOTATED[0] <= version.series <= _ANNOTATED[1]
     return needed and api is not None and api.own_node is not None and not api.own_node.cri_socket
 
 

@@ -183,6 +183,11 @@ def _start_problem(
     if joined and not _flag(flags, "kubeconfig"):
         message = "the kubelet gets no --kubeconfig, and would run alone: is kubeadm's drop-in missing or masked?"
         return Problem(message, Source(service.files[0]))
+    # A kubelet that still has dockershim's flags, or has lost kubeadm's file, has a finding for that.
+    explained = _flag(flags, "network-plugin") or not evidence.files.exists(FLAGS_FILE)
+    needs_socket = joined and series is not None and DOCKERSHIM_GONE <= series < ENDPOINT_IN_CONFIG
+    if needs_socket and not (_flag(flags, ENDPOINT_FLAG) or explained):
+        return Problem(f"from 1.24 to 1.26 the kubelet does not start without --{ENDPOINT_FLAG}", Source(FLAGS_FILE))
     return None
 
 

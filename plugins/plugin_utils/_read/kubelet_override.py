@@ -41,6 +41,8 @@ def lost_arguments(service: Service, flags: list[Flag], joined: bool) -> list[st
     source = command.line.source if command else None
     if command is None or source is None or source.file == service.files[0]:
         return []
+    if "kubelet" not in posixpath.basename(command.words[0].text.value):
+        return []  # a shell or another wrapper may well pass them on
     names = {flag.name for flag in flags}
     if "kubeconfig" in names and "kubeadm" in posixpath.basename(source.file):
         return []

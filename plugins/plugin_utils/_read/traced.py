@@ -4,9 +4,11 @@
 from __future__ import annotations
 
 import itertools
+import re
 from bisect import bisect_right
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import NamedTuple
 
 from .._model.base import Source
@@ -19,8 +21,12 @@ class Origin:
     path: str
     text: str = field(repr=False)
 
+    @cached_property
+    def _line_starts(self) -> list[int]:
+        return [match.end() for match in re.finditer("\n", self.text)]
+
     def source(self, offset: int) -> Source:
-        return Source(self.path, self.text.count("\n", 0, offset) + 1)
+        return Source(self.path, bisect_right(self._line_starts, offset) + 1)
 
     def replaced(self, start: int, end: int, new: str) -> bytes:
         return (self.text[:start] + new + self.text[end:]).encode("utf-8", "surrogateescape")

@@ -31,6 +31,11 @@ def test_it_names_the_place(tmp_path, files, severity, source):
     assert (issue.severity, issue.source, issue.trips) == (severity, source, None if severity == "info" else "kubelet")
 
 
+@pytest.mark.parametrize(("version", "expected"), [("1.26.4", ["blocker"]), ("1.27.1", [])])
+def test_the_socket_had_no_default(tmp_path, version, expected):
+    assert kubelets.severities(CHECK, pair(tmp_path, kubelets.kubeadm_flags("--v=2"), version)) == expected
+
+
 def test_a_fifo_for_a_config(tmp_path):
     nodes = pair(tmp_path, {CONFIG: None})
     os.mkfifo(nodes[1].path(CONFIG))

@@ -32,6 +32,11 @@ def test_severity(tmp_path, files, version, target, expected):
     assert kubelets.severities(CHECK, pair(tmp_path, files, version), target_version=target) == expected
 
 
+def test_a_kubelet_of_unknown_version_is_taken_to_be_its_clusters(tmp_path):
+    host = host_of(pair(tmp_path), target_version="1.34.3")
+    assert issues(CHECK, kubelets.with_kubelet(host, version=None)) == []
+
+
 def test_only_a_flag_that_bites_today_forbids_a_restart(tmp_path):
     host = host_of(pair(tmp_path, extra("--cloud-config=x --network-plugin=cni")), target_version="1.34.3")
     assert {each.found: each.trips for each in issues(CHECK, host)} == {

@@ -22,6 +22,7 @@ CASES = {
     "spells-them-out": (override(f"{PATHS} {SOCKET_FLAG} {PAUSE_FLAG}"), None),
     "comes-before-kubeadms": (override(STANDALONE, path=DROP_IN.replace("20", "05")), None),
     "kubeadms-own-of-old": (override("$KUBELET_KUBECONFIG_ARGS", path=DROP_IN.replace("own", "kubeadm")), None),
+    "a-shell-passes-them-on": ({DROP_IN: f"[Service]\nExecStart=\nExecStart=/bin/sh -c 'kubelet {PATHS}'"}, None),
     "a-backup": (override(STANDALONE, path=f"{DROP_IN}.bak"), None),
 }
 
