@@ -15,11 +15,11 @@ Json = Dict[str, Any]
 DRAIN_SECONDS = 300
 READY_SECONDS = 300
 # kubectl runs in slices, since a node can stop being Ready while its pods are waited for.
-SLICE_SECONDS = 10
+SLICE_SECONDS = 15
 NAMED = 10
 
 _BUDGET = re.compile(r'evicting pods/"([^"]+)" -n "([^"]+)".*disruption budget')
-_OUT_OF_TIME = re.compile(r"global timeout reached|context deadline exceeded|timed out waiting")
+_OUT_OF_TIME = re.compile(r"global timeout reached|context deadline|timed out waiting")
 _API_AWAY = re.compile(
     r"connection (?:to the server .*)?(?:refused|reset)|Unable to connect|ServiceUnavailable|unexpected EOF|etcdserver:"
 )
@@ -117,6 +117,8 @@ def _evict(node: _Node, request: Json) -> List[str]:
             return []
         if not (result.status == _process.TIMED_OUT or _OUT_OF_TIME.search(result.err) or _API_AWAY.search(result.err)):
             raise NodeError(_refusal(result))
+        if request.get("check") and not _BUDGET.search(result.err):
+            return [f"kubectl's dry run did not end within {limit} s, so the drain may yet be blocked."]
         pods = _pods_to_evict(node)
         if not ready and all("deletionTimestamp" in pod["metadata"] for pod in pods):
             return [f"{node.name} is not Ready, so its pods were evicted but may still be running there."]

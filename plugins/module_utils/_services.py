@@ -24,7 +24,7 @@ def observe(service: Json) -> Json:
         found = UP
     else:
         found = IDLE if status.state == "inactive" or not service["required"] else DOWN
-    return dict(service, found=found, identity=status.identity)
+    return dict(service, found=found, identity=status.identity, dependents=_systemctl.dependents(service["unit"]))
 
 
 def observe_again(service: Json) -> Json:
@@ -36,6 +36,15 @@ def expected(service: Json) -> Optional[str]:
     if service["found"] == IDLE:
         return None
     return "reload" if service["reload"] and service["found"] == UP else "restart"
+
+
+def notes(service: Json, told: Dict[str, str]) -> List[str]:
+    """What the operator might not expect."""
+    unit = service["unit"]
+    if service["found"] == IDLE and service["required"]:
+        return [f"{unit} is stopped and stays so. It takes the change at its next start."]
+    others = service["dependents"] if told.get(unit) == "restart" else []
+    return [f"systemd restarts {other} too, as that requires {unit}." for other in others]
 
 
 def activate(service: Json) -> Optional[str]:

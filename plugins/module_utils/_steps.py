@@ -17,6 +17,7 @@ from . import (
     _journal,
     _marks,
     _packages,
+    _preview,
     _services,
     _systemctl,
     _validate,
@@ -65,17 +66,19 @@ class Transaction:
         for edit in self.plan["api_edits"]:
             _apiedit.needed(edit)
         self.files.check_writable()
-        candidates = {
-            change["path"]: self._contents(change["new"]["sha256"])
-            if change["new"]["kind"] == "file"
-            else change["new"].get("target")
-            for change in self.plan["files"]
-        }
         for service in self.plan["services"]:
             # A kubelet's new flags are for its new binary.
             later = self.plan["packages"] and service["unit"] == "kubelet"
-            if not later and _validate.validate(service["new"], candidates):
+            if not later and _validate.validate(service["new"], self._candidates(service["unit"])):
                 self._validated.append(service["unit"])
+
+    def _candidates(self, unit: str) -> _preview.Candidates:
+        """`kubelet --version` reads its arguments and no file."""
+        states = {change["path"]: change["new"] for change in self.plan["files"] if unit in change["units"]}
+        return {
+            path: self._contents(state["sha256"]) if state["kind"] == "file" else state.get("target")
+            for path, state in ({} if unit == "kubelet" else states).items()
+        }
 
     def predict(self) -> Json:
         told = {service["unit"]: _services.expected(service) for service in self.plan["services"]}
@@ -215,14 +218,10 @@ class Transaction:
 
     def _success(self, opening: str, told: Dict[str, str]) -> Json:
         steps = self.plan["changes"] + [f"{what} {unit}" for unit, what in told.items()]
-        stopped = [
-            f"{service['unit']} is stopped and stays so. It takes the change at its next start."
-            for service in self.plan["services"]
-            if service["found"] == _services.IDLE and service["required"]
-        ]
+        notes = [line for service in self.plan["services"] for line in _services.notes(service, told)]
         message = opening + ("; ".join(dict.fromkeys(steps)) or "make the planned changes") + "."
         return dict(
-            reply("repaired", message, stopped + self._all_warnings(), self.paths),
+            reply("repaired", message, notes + self._all_warnings(), self.paths),
             changes=self.plan["changes"],
             services=told,
         )

@@ -34,6 +34,13 @@ def status(unit: str) -> Status:
     return Status(state, pid, int(values.get("ExecMainStartTimestampMonotonic", 0)))
 
 
+def dependents(unit: str) -> List[str]:
+    """The running services that systemd restarts along with this one, as it may Docker with containerd."""
+    said = _systemctl("show", "--property=RequiredBy,BoundBy,ConsistsOf", unit, timeout=30)
+    names = {name for line in said.splitlines() for name in line.partition("=")[2].split()}
+    return sorted(name for name in names if name.endswith(".service") and status(name).pid)
+
+
 def restart(unit: str) -> None:
     _process.run(["systemctl", "reset-failed", unit], 30)  # or the limit on starts may refuse this one
     result = _process.run(["systemctl", "restart", unit], JOB_SECONDS)

@@ -219,6 +219,15 @@ def test_a_failing_run_that_is_killed_at_each_step_is_undone(node):
     assert step > 20
 
 
+def test_a_service_that_would_be_restarted_too_is_named(node):
+    node.sh("systemd-run --unit=guest --property=Requires=containerd.service sleep 600")
+    try:
+        reply = node.apply(node.plan(PAUSE), check=True)
+    finally:
+        node.sh("systemctl stop guest")
+    assert reply["warnings"] == ["systemd restarts guest.service too, as that requires containerd."]
+
+
 def test_a_stopped_service_stays_stopped(node):
     request = node.plan(PullImage(NEW), PAUSE)
     node.sh("systemctl stop containerd")
