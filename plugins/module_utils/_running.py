@@ -13,6 +13,7 @@ Json = Dict[str, Any]
 
 PROGRAMS = ("kubelet", "kubeadm", "containerd", "crio", "dockerd", "cri-dockerd")
 CRI_SOCKETS = ("/run/containerd/containerd.sock", "/run/crio/crio.sock", "/run/cri-dockerd.sock")
+SECONDS = 10  # a busy node may first have to load the program from its disk
 
 _ARCHITECTURES = {"x86_64": "amd64", "aarch64": "arm64", "armv7l": "arm", "armv6l": "arm", "i686": "386"}
 _VERSION = re.compile(r"(?<![\w./])v?(\d+\.\d+\.\d+[^\s,()\"]*)")
@@ -43,7 +44,7 @@ def program(path: str, name: Optional[str] = None) -> Optional[Json]:
     # A wrapper script may ignore --version and start the service.
     if name not in PROGRAMS and not (name.startswith(PROGRAMS) and _text(path, 4) == "\x7fELF"):
         return {"version": None, "error": f"{path} is not a program that we know how to ask"}
-    result = run([path, "version", "-o", "short"] if name.startswith("kubeadm") else [path, "--version"])
+    result = run([path, "version", "-o", "short"] if name.startswith("kubeadm") else [path, "--version"], SECONDS)
     match = _VERSION.search(result.out or result.err) if result.status == 0 else None
     return {"version": match.group(1)} if match else {"version": None, "error": result.complaint}
 
@@ -51,7 +52,7 @@ def program(path: str, name: Optional[str] = None) -> Optional[Json]:
 def services(units: Sequence[str]) -> Dict[str, Optional[Json]]:
     """Describe each service and, if it runs, its main process."""
     properties = "--property=LoadState,ActiveState,SubState,MainPID,NeedDaemonReload"
-    result = run(["systemctl", "show", properties, "--", *(f"{unit}.service" for unit in units)])
+    result = run(["systemctl", "show", properties, "--", *(f"{unit}.service" for unit in units)], SECONDS)
     blocks = result.out.strip().split("\n\n")
     if result.status != 0 or len(blocks) != len(units):
         return {unit: {"error": result.complaint} for unit in units}

@@ -8,7 +8,9 @@ from collections.abc import Iterable
 
 MASK = "********"
 
-_NAME = r"[\w.-]{0,64}(?:password|passwd|secret|token|authorization|credentials?|api[_-]?key|access[_-]?key|auth)"
+_NAME = (
+    r"[\w.-]{0,64}(?:password|passwd|secret|token|authorization|credentials?|api[_-]?key|access[_-]?key|auth|header)"
+)
 _IN_URL = re.compile(r"""(?<=://)[^/\s"']{1,512}@|(?<=proxy=)(?![a-z0-9]+://)[^/\s"']{1,512}@""", re.I)
 _ASSIGNED = re.compile(
     rf"""(?<![\w.-])({_NAME}["']?[ \t]*[=:][ \t]*\[?)("[^"\n]*"|'[^'\n]*'|(?:Basic |Bearer )?[^\s"',}}]+)""", re.I

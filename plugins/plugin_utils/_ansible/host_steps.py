@@ -8,6 +8,7 @@ and the report must still be written. The fleet's last step fails the run instea
 from __future__ import annotations
 
 import contextlib
+import re
 from dataclasses import replace
 
 from ansible.errors import AnsibleConnectionFailure
@@ -90,7 +91,10 @@ def change(task: Task, operation: str, request: Json, check: bool = False) -> Js
     except (NodeError, AnsibleConnectionFailure) as error:
         return outcomes.outcome("failed", message=f"{mask(str(error))}. Run it again to finish or undo this step.")
     name = "planned" if check and reply["outcome"] == "repaired" else reply["outcome"]
-    return outcomes.outcome(name, reply.get("changes", ()), mask(reply["message"]), reply.get("warnings", ()))
+    changes = reply.get("changes") or request.get("changes") or ()
+    # The changes are listed, so the message need not recite them.
+    message = re.sub(rf"(Done:|Would) {re.escape('; '.join(changes))}\.", "", reply["message"]).strip()
+    return outcomes.outcome(name, changes, mask(message), reply.get("warnings", ()))
 
 
 def result_of(reply: Json) -> Json:

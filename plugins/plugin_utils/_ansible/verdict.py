@@ -15,8 +15,10 @@ from ansible.utils.display import Display
 from .. import _options
 from .._errors import BadInput
 from .._judge.fleet import build_fleet
-from .._judge.judge import Judgement, judge
+from .._judge.judge import Judgement, Observation, judge
+from .._judge.registry import all_checks
 from .._kubespray.patch import make_patch
+from .._model.issue import Issue
 from .._model.options import Options
 from .._report import document, terminal
 from .._report.text import count, host_list
@@ -76,6 +78,12 @@ def _doubt_completeness(judgement: Judgement) -> None:
         else seen
         for seen in judgement.observations
     ]
+    # A worker may not list Nodes, so without a control plane there is not even that sign.
+    missing = Issue("unknown", "no report holds a control-plane host of this cluster", "Add the missing reports.")
+    for cluster in judgement.fleet.clusters:
+        joined = [host for host in cluster.hosts if host.node.kubeadm.joined]
+        if not any(host.node.role == "control_plane" for host in joined):
+            judgement.observations += [Observation(all_checks()["node-unreachable"], host, missing) for host in joined]
 
 
 def _fails(task: Task, judgement: Judgement, role: str | None, at_least: str) -> bool:
