@@ -1,8 +1,10 @@
 """Run the real ansible-playbook on the checkout's collection."""
 
+import getpass
 import json
 import os
 import re
+import runpy
 import subprocess
 import sys
 import tempfile
@@ -15,6 +17,7 @@ from tests.support.schema import validate
 
 PROJECT = Path(__file__).resolve().parents[2]
 BIN = Path(sys.executable).parent
+NODE_PYTHON = os.environ.get("LOCKSTEP_NODE_PYTHON")  # the Python that runs the node code, if not this one
 
 
 @dataclass
@@ -68,6 +71,10 @@ def inventory_of(folder, *trees, **variables):
         for tree in trees
     }
     shared = {"ansible_connection": "local", "ansible_python_interpreter": sys.executable, **variables}
+    if NODE_PYTHON:
+        # With `become` a tree is read by the modules. Ansible runs no sudo to become the user that it is.
+        shared = {**shared, "ansible_python_interpreter": NODE_PYTHON, "ansible_become": True}
+        shared |= {"ansible_user": getpass.getuser(), "ansible_become_user": getpass.getuser()}
     path = Path(folder, "inventory.yml")
     path.write_text(yaml.safe_dump({"all": {"vars": shared, "hosts": hosts}}, sort_keys=False))
     return path
@@ -78,3 +85,37 @@ def playbook_of(folder, *tasks, **keywords):
     path = Path(folder, "playbook.yml")
     path.write_text(yaml.safe_dump([{"hosts": "all", "gather_facts": False, **keywords, "tasks": list(tasks)}]))
     return path
+
+
+def examples(module):
+    """The tasks in a module's documentation."""
+    return yaml.safe_load(runpy.run_path(str(PROJECT / f"plugins/modules/{module}.py"))["EXAMPLES"])
+
+
+def commands_of(page, language="sh"):
+    """The code blocks of a page in docs/."""
+    return re.findall(rf"^```{language}\n(.*?)^```", (PROJECT / "docs" / page).read_text(), re.M | re.S)
+
+
+def shell(script, cwd, **env):
+    """Run a script that must succeed, and return its output."""
+    done = subprocess.run(
+        ["bash", "-ec", script],
+        cwd=cwd,
+        env=environment(**env),
+        stdin=subprocess.DEVNULL,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        text=True,
+        timeout=1800,
+    )
+    assert done.returncode == 0, done.stdout[-12000:]
+    return done.stdout
+
+
+def molecule(scenario, inventory):
+    """Run a scenario of extensions/molecule: prepare, converge, idempotence and verify."""
+    with tempfile.TemporaryDirectory() as state:
+        command = f"molecule --base-config extensions/molecule/config.yml test -s {scenario}"
+        output = shell(command, PROJECT, LOCKSTEP_INVENTORY=str(inventory), MOLECULE_EPHEMERAL_DIRECTORY=state)
+    assert output.count("PLAY RECAP") == 4, output

@@ -1,0 +1,78 @@
+import datetime
+
+import pytest
+import yaml
+
+from plugins.plugin_utils._errors import BadInput
+from plugins.plugin_utils._model.options import Waiver
+from plugins.plugin_utils._options import NAMES, OTHER_NAMES, parse_options, patch_folder
+from tools import generate_specs
+
+
+@pytest.mark.parametrize(
+    ("name", "string", "native"),
+    [
+        ("drain", "true", True),
+        ("probe_images", "no", False),
+        ("serial", "3", 3),
+        ("target_version", "v1.34.3", "1.34.3"),
+        ("fix", "package-unheld, kubelet-too-new", ["package-unheld", "kubelet-too-new"]),
+        ("fix", '["package-unheld"]', ["package-unheld"]),
+        ("versions", "{kubelet: 1.30, containerd: 1.7.24}", {"kubelet": "1.30", "containerd": "1.7.24"}),
+        (
+            "ignore",
+            "[{check: config-drift, until: 2030-01-31}]",
+            [{"check": "config-drift", "until": datetime.date(2030, 1, 31)}],
+        ),
+    ],
+)
+def test_a_string_from_the_command_line_equals_yaml(name, string, native):
+    assert parse_options({name: string}) == parse_options({name: native}) != parse_options({})
+
+
+@pytest.mark.parametrize(
+    ("name", "value", "says"),
+    [
+        ("target_version", 1.3, "quote it"),
+        ("target_version", "latest", "such as 1.34.3"),
+        ("target_version", "34.3", "Kubernetes version"),
+        ("target_version", "1.34.x", "Kubernetes version"),
+        ("versions", {"containerd": 1.7}, "entry containerd"),
+        ("versions", {"crio": "1.33.0"}, "cri-o"),
+        ("serial", "0", "1 or more"),
+        ("drain", "maybe", "true or false"),
+        ("fail_on", "error", "blocker, warning, never"),
+        ("ignore", "pause-mismatch", "did you mean pause-image-mismatch"),
+        ("ignore", [{"check": "config-drift", "host": "a"}], "not 'host'"),
+        ("ignore", [{"check": "config-drift", "until": "soon"}], "no date"),
+        ("image_repository", "https://me:hunter2@a.example", "no scheme"),
+        ("pause_image", "me:hunter2@a.example/pause", "must be an image"),
+        ("root", "", "is empty"),
+    ],
+)
+def test_a_bad_value_names_its_variable(name, value, says):
+    with pytest.raises(BadInput, match=f"^lockstep_{name} .*{says}") as raised:
+        parse_options({name: value})
+    assert "hunter2" not in str(raised.value)
+
+
+def test_an_empty_lockstep_fix_repairs_nothing():
+    assert parse_options({"fix": ""}).fix == []
+
+
+def test_a_waiver_for_a_group_holds_for_its_host():
+    given = {"ignore": [{"check": "config-drift", "hosts": "edge"}]}
+    assert parse_options(given, "worker-1", ["edge"]).ignore == [Waiver("config-drift", ["worker-1"])]
+
+
+@pytest.mark.parametrize("arguments", [["--patches", "/p"], ["--v=2", "--patches=/p"]])
+def test_the_patch_folder_is_found(arguments):
+    assert patch_folder(arguments) == "/p"
+
+
+def test_the_roles_specs_are_current_and_name_every_variable():
+    documented = set()
+    for path, text in generate_specs.specs().items():
+        assert path.read_text() == text, "run `make docs`"
+        documented |= set(yaml.safe_load(text)["argument_specs"]["main"]["options"])
+    assert documented == {f"lockstep_{name}" for name in (*NAMES, *OTHER_NAMES)}
