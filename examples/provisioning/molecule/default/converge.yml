@@ -1,0 +1,10 @@
+---
+- name: Prepare the node, and bring it into step with its kubeadm configuration
+  hosts: all
+  become: true
+  gather_facts: false
+  vars:
+    lockstep_kubeadm_config: /etc/kubeadm.yaml
+  roles:
+    - kube_node
+    - lockstep.k8s.reconcile

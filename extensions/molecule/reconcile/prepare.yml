@@ -1,0 +1,11 @@
+---
+- name: Plant the faults
+  hosts: all
+  become: true
+  gather_facts: false
+  tasks:
+    - name: Plant an old pause image
+      ansible.builtin.import_tasks: ../tasks/old_pause.yml
+
+    - name: Plant an overriding drop-in
+      ansible.builtin.import_tasks: ../tasks/etcd_drop_in.yml
