@@ -8,7 +8,7 @@ from urllib.parse import urlencode, urljoin
 
 from ._registry_http import Reply, Session, split
 from ._registry_link import basic
-from ._registry_status import MALFORMED, MISSING, REFUSED, UNREACHABLE, UNTRUSTED, Failure
+from ._registry_status import MALFORMED, MISSING, REFUSED, UNREACHABLE, Failure
 
 Json = Dict[str, Any]
 Headers = Dict[str, str]
@@ -35,7 +35,7 @@ class Client:
         try:
             reply = self._authorized(endpoint, method, f"{endpoint['scheme']}://{rest}", headers, body)
         except Failure as failure:
-            if not endpoint["or_plain"] or failure.status not in (UNREACHABLE, UNTRUSTED):
+            if not endpoint["or_plain"] or failure.status != UNREACHABLE:
                 raise
             reply = self._authorized(endpoint, method, f"http://{rest}", headers, body)
         return _successful(reply, endpoint)

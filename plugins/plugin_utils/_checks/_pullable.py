@@ -26,9 +26,10 @@ _NO_TAG_THERE = ("missing", "unreachable")
 
 
 def blocked(host: Host, image: str) -> bool:
-    """Whether the image, or the repository that the host would move to with it, has a blocker."""
-    images = host.node.images
-    if images.lacks(image):
+    """Whether a pull of the image would fail, or the repository that the host would move to with it has a blocker."""
+    images, pull = host.node.images, host.node.images.pull(image)
+    # Where we could not follow the runtime's settings, its own pull may well work.
+    if pull and pull.status != "unknown" and not images.can_get(image):
         return True
     if repositories.never_got(image, host.wanted.target) and not images.can_get(image):
         return True

@@ -12,6 +12,13 @@ MIRROR = {"repository": "mirror.example/k8s", "target_version": "1.34.3"}
 OLD, NEW = "mirror.example/k8s/pause:3.10", "mirror.example/k8s/pause:3.10.1"
 
 
+def planned(live):
+    judgement = judge(live.fleet())
+    host = judgement.fleet.judged[1]
+    empty = new_draft(host, live.trees[host.name].evidence())
+    return plan_host(empty, [seen for seen in judgement.observations if seen.host is host]).draft
+
+
 def test_names_the_targets_tag_and_every_node_that_may_get_the_job(tmp_path):
     live = Live(tmp_path, **MIRROR).probe({NEW: "missing"})
     assert brief(live.findings(CHECK)) == [("blocker", NEW, "cp-1", "worker-1")]
@@ -46,10 +53,7 @@ def test_a_custom_image_is_no_fault_without_a_target(tmp_path):
 def test_an_alias_comes_first_and_unblocks_the_runtimes_setting(tmp_path):
     live = Live(tmp_path, alias_images=True, **MIRROR).probe({NEW: "missing"})
     assert live.fixes(CHECK)["worker-1"] == [AliasImage(OLD, NEW, any_will_do=True)]
-    judgement = judge(live.fleet())
-    host = judgement.fleet.judged[1]
-    empty = new_draft(host, live.trees["worker-1"].evidence(), {"username": "u", "password": "p"})
-    draft = plan_host(empty, [seen for seen in judgement.observations if seen.host is host]).draft
+    draft = planned(live)
     assert [(step["action"], step["image"]) for step in draft.image_steps] == [
         ("alias", NEW),
         ("pull", NEW),
@@ -61,6 +65,12 @@ def test_an_alias_comes_first_and_unblocks_the_runtimes_setting(tmp_path):
 def test_a_node_with_no_registry_gets_a_local_tag(tmp_path):
     live = Live(tmp_path, alias_images=True, **MIRROR).probe({"": "unreachable"})
     assert live.fixes(CHECK)["cp-1"] == [TagImage(OLD, NEW)]
+    assert [step["action"] for step in planned(live).image_steps] == ["tag", "pin"]
+
+
+def test_no_runtime_is_set_to_an_image_that_it_cannot_reach(tmp_path):
+    draft = planned(Live(tmp_path, **MIRROR).probe({"": "unreachable"}))
+    assert (draft.edits, draft.image_steps) == ({}, [])
 
 
 def test_no_alias_of_a_tag_that_may_exist(tmp_path):
