@@ -3,12 +3,19 @@
 
 from typing import Any, Callable, Dict
 
-from . import _drain, _rollback, _transaction, _upgrade
+from . import _drain, _readiness, _rollback, _transaction, _upgrade
 
 Json = Dict[str, Any]
 
+
+def _apply(request: Json) -> Json:
+    reply = _transaction.apply(request)
+    restarted = reply["outcome"] == "repaired" and request["services"] and not request.get("check")
+    return _readiness.confirm(reply, request["node"]) if restarted and request.get("node") else reply
+
+
 _OPERATIONS: Dict[str, Callable[[Json], Json]] = {
-    "apply": _transaction.apply,
+    "apply": _apply,
     "undo": _rollback.undo,
     "drain": _drain.drain,
     "uncordon": _drain.uncordon,

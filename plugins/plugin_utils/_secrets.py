@@ -8,9 +8,8 @@ from collections.abc import Iterable
 
 MASK = "********"
 
-_NAME = (
-    r"[\w.-]{0,64}(?:password|passwd|secret|token|authorization|credentials?|api[_-]?key|access[_-]?key|auth|header)"
-)
+_WORDS = "password|passwd|secret|token|authorization|credentials?|api[_-]?key|access[_-]?key|auth|header"
+_NAME = rf"[\w.-]{{0,64}}(?:{_WORDS})"
 _IN_URL = re.compile(r"""(?<=://)[^/\s"']{1,512}@|(?<=proxy=)(?![a-z0-9]+://)[^/\s"']{1,512}@""", re.I)
 _ASSIGNED = re.compile(
     rf"""(?<![\w.-])({_NAME}["']?[ \t]*[=:][ \t]*\[?)("[^"\n]*"|'[^'\n]*'|(?:Basic |Bearer )?[^\s"',}}]+)""", re.I

@@ -1,4 +1,4 @@
-"""Time the audit against Ansible's own floor, side by side. `make bench` runs it; docs/performance.md has the method."""
+"""Time the audit against Ansible's own floor, side by side. docs/performance.md has the method."""
 
 import argparse
 import os

@@ -52,6 +52,7 @@ def test_the_faults_from_the_field_are_named_and_repaired(new_lab):
         ("kubelet-too-new", "worker1"),
         ("kubelet-unit-overridden", "cp1"),
     }, audit.output
+    assert "-e lockstep_drain=true" in findings(audit.report, "kubelet-too-new")[0]["repair_with"]
     assert f"{REPOSITORY}/pause:3.10.1" in findings(audit.report, "pause-image-unavailable")[0]["summary"]
 
     before = [lab.run(node, FILES) for node in ("cp1", "worker1")]

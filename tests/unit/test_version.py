@@ -31,4 +31,4 @@ def test_other_text_names_none(text):
 
 def test_releases_order_by_number_with_pre_releases_first():
     ordered = ["1.9.11", "1.10.0-alpha.3", "1.10.0-beta.1", "1.10.0-rc.1", "1.10.0-rc.10", "1.10.0", "1.10.2"]
-    assert sorted(reversed(ordered), key=known) == ordered
+    assert sorted(ordered[::-1], key=known) == ordered

@@ -73,6 +73,10 @@ def _keep_one(task: Task, host: Host, planned: HostPlan) -> None:
     refusals = [{**outcomes.outcome("refused", message=why), "check": check} for check, why in planned.refusals]
     task.store.put("refusals", host.name, refusals)
     if request := to_request(draft, task.store.get("run")):
+        api = host.node.kubeadm.api
+        # After a drain, it is the uncordon that waits.
+        if api and api.own_node and not draft.needs_drain:
+            request["node"] = {"name": api.own_node.name, "was_ready": api.own_node.ready}
         task.store.put("change", host.name, {"request": request, "changes": draft.changes, "diff": diff.show(draft)})
         task.store.put("outcome", host.name, outcomes.outcome("not-attempted", draft.changes))
     if draft.needs_drain:

@@ -8,7 +8,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-HOW_TO_ADD = "update the collection, or add the release with `make add-release` (CONTRIBUTING.md)"
+HOW_TO_ADD = "update the collection, or add the release with `make add-release` (docs/releases.md)"
 
 
 @cache

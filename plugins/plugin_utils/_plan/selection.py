@@ -3,7 +3,10 @@
 
 from __future__ import annotations
 
+from .._fixes.interrupted import LiftCordon
+from .._fixes.packages import InstallVersion
 from .._judge.judge import Observation
+from .._version import known
 
 # Its repair sets off an edit that somebody else made.
 ONLY_WHEN_NAMED = ("runtime-restart-pending",)
@@ -32,9 +35,17 @@ def extra_arguments(seen: Observation) -> str:
         "fix": seen.check.id if named else None,
         "image_repository": options.image_repository,
         "pause_image": options.pause_image,
+        "drain": "true" if _drains(seen) else None,
         "alias_images": "true" if options.alias_images else None,
     }
     return " ".join(f"-e lockstep_{name}={value}" for name, value in variables.items() if value)
+
+
+def _drains(seen: Observation) -> bool:
+    fix, host = seen.issue.fix, seen.host
+    if isinstance(fix, InstallVersion) and host.node.live and host.node.kubeadm.joined:
+        return host.kubelet_version is None or host.kubelet_version.series != known(str(fix.version)).series
+    return isinstance(fix, LiftCordon)
 
 
 def _is_pressing(seen: Observation) -> bool:
