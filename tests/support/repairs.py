@@ -6,6 +6,7 @@ import json
 import time
 from pathlib import Path
 
+from plugins.plugin_utils._errors import CannotRepair
 from plugins.plugin_utils._judge.fleet import build_fleet
 from plugins.plugin_utils._model.options import Options
 from plugins.plugin_utils._plan.planner import new_draft
@@ -46,8 +47,12 @@ class Repairs:
             if evidence.misses or evidence.files.misses:
                 return None
             draft = new_draft(build_fleet([(node, options)], time.time()).hosts[0], evidence)
-            for fix in fixes:
-                getattr(fix, "apply", fix)(draft)
+            try:
+                for fix in fixes:
+                    getattr(fix, "apply", fix)(draft)
+            except CannotRepair:
+                if not evidence.files.misses:  # else it only wants another trip
+                    raise
             return to_request(draft, f"run-{time.time_ns()}")
 
         evidence = first_trip(collect, options)
