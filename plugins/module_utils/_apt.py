@@ -78,7 +78,7 @@ def check_sound() -> None:
 
 
 def download(change: Json, names: List[str], work: str) -> None:
-    _recover()
+    _recover(names)
     # The lists of the earlier source stay, in case that it is put back. An unrelated source may fail.
     update = _run(["apt-get", "update", "--no-list-cleanup"], DOWNLOAD_SECONDS)
     try:
@@ -91,7 +91,7 @@ def download(change: Json, names: List[str], work: str) -> None:
 
 
 def install(change: Json, names: List[str], work: str) -> None:
-    _recover()
+    _recover(names)
     result = _apt_get_install(_specs(names, change["version"]), work, INSTALL_SECONDS)
     if result.status:
         raise _failure("apt-get install", result)
@@ -117,9 +117,9 @@ def set_holds(hold: List[str], release: List[str]) -> None:
             raise _failure("dpkg --set-selections", result)
 
 
-def _recover() -> None:
+def _recover(names: List[str]) -> None:
     """After a kill, apt does nothing until dpkg has read its journal. What stays broken, apt then installs again."""
-    if _dpkg.journal():
+    if _dpkg.journal() or not all(package["whole"] for package in installed(names).values()):
         _run(["dpkg", *_KEEP_CONFFILES, "--configure", "--pending"], INSTALL_SECONDS)
 
 
@@ -161,7 +161,8 @@ def _apt_get_install(words: List[str], work: str, seconds: int) -> Result:
         os.makedirs(f"{work}/archives/partial", exist_ok=True)
     options = [f"-oDir::Cache::archives={work}/archives", *(f"-oDpkg::Options::={flag}" for flag in _KEEP_CONFFILES)]
     allowed = ["--allow-downgrades", "--allow-change-held-packages", "--no-remove", "--no-install-recommends"]
-    return _run(["apt-get", "install", "--yes", "--quiet", *options, *allowed, *words], seconds)
+    # A package that is half unpacked counts as installed, unless apt is told to install it again.
+    return _run(["apt-get", "install", "--yes", "--quiet", "--reinstall", *options, *allowed, *words], seconds)
 
 
 def _run(argv: List[str], seconds: int) -> Result:

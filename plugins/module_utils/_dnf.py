@@ -105,6 +105,7 @@ def _private(folder: str, view: Dict[str, str], enable: List[str]) -> List[str]:
     return [
         *(f"--setopt={option}={folder}/{place}" for option, place in places.items()),
         *(f"--enablerepo={name}" for name in enable if any(f"[{name}]" in text for text in view.values())),
+        "--disableplugin=generate_completion_cache",  # it writes to the node's own cache
         "--setopt=disable_excludes=all,*",
         "--setopt=*.skip_if_unavailable=1",
         "--setopt=*.timeout=8",

@@ -53,13 +53,13 @@ def test_an_exclude_and_a_lock_are_passed_and_still_guard_afterwards(node):
     # The lock alone admits the new version, and no other.
     node.put(REPO, SECTION.format("1.34") + SECTION.format("1.33").replace("[kubernetes]", "[before]"))
     assert "kubelet" in node.lab.attempt("worker1", "dnf", "--assumeno", "reinstall", "kubelet").stdout
-    assert "filtered out" in "".join(node.lab.attempt("worker1", "dnf -y install kubelet-1.33.4 2>&1").stdout)
+    assert "filtered out" in node.lab.attempt("worker1", "dnf -y install kubelet-1.33.4 2>&1").stdout
 
 
 @pytest.mark.slow
 def test_down_from_a_repository_that_is_switched_off(node):
     node.put(REPO, SECTION.format("1.33") + "enabled=0\n")
-    node.put("/etc/yum.repos.d/other.repo", "[other]\nname=x\nbaseurl=http://apt.lab/gone/\nskip_if_unavailable=0\n")
+    node.put("/etc/yum.repos.d/o.repo", "[other]\nbaseurl=http://apt.lab/gone/\ngpgcheck=0\nskip_if_unavailable=0\n")
     assert node.repair(DOWN, target_version="1.32.3")["outcome"] == "repaired"
     assert (installed(node), node.read(REPO)) == (["1.32.3"] * 3, SECTION.format("1.32") + "enabled=0\n")
     assert node.request(DOWN, target_version="1.32.3") is None

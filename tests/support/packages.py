@@ -62,7 +62,7 @@ class Case:
 
 
 def offer(*versions, url="https://mirror.example/k8s/", error="", certain=False):
-    return {"url": url, "versions": dict.fromkeys(NAMES, list(versions)), "error": error, "certain": certain}
+    return {"url": url, "versions": {name: list(versions) for name in NAMES}, "error": error, "certain": certain}
 
 
 def worker(
