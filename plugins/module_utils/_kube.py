@@ -35,8 +35,10 @@ def collect(kubeconfig: str) -> Json:
     host's own API server.
     """
     # lockstep_kubeconfig is usually set for all hosts, and only some have the file.
-    admin = [path for path in (kubeconfig, ADMIN_CONF) if path != KUBELET_CONF and os.path.exists(path)]
-    paths = [*admin[:1], KUBELET_CONF]
+    if kubeconfig != KUBELET_CONF and os.path.exists(kubeconfig):
+        paths = [kubeconfig, KUBELET_CONF]
+    else:
+        paths = [ADMIN_CONF, KUBELET_CONF] if _has_own_admin_conf() else [KUBELET_CONF]
     local: Json = {}
     # Side by side, so that an API server that hangs is waited for once.
     prober = threading.Thread(target=lambda: local.update(_own_server(paths)), daemon=True)
@@ -46,6 +48,17 @@ def collect(kubeconfig: str) -> Json:
         reply = dict(_survey(paths[1]), admin_error=reply["error"])
     prober.join()
     return dict(reply, local=local or None)
+
+
+def _has_own_admin_conf() -> bool:
+    """One on a worker is somebody's copy, and may be for another cluster."""
+    if os.path.exists(API_SERVER_MANIFEST):
+        return os.path.exists(ADMIN_CONF)
+    try:
+        admin, kubelet = _kubeconfig.load(ADMIN_CONF), _kubeconfig.load(KUBELET_CONF)
+    except NodeError:
+        return False
+    return (admin.server, admin.authority) == (kubelet.server, kubelet.authority)
 
 
 def _survey(kubeconfig: str) -> Json:

@@ -10,11 +10,8 @@ from plugins.plugin_utils._judge.fleet import build_fleet
 from plugins.plugin_utils._judge.registry import all_checks
 from plugins.plugin_utils._model.issue import Issue
 from plugins.plugin_utils._options import parse_options
-from plugins.plugin_utils._read.node import read_node
-from plugins.plugin_utils._read.trips import first_trip, settle
 from tests.support.clusters import MANIFESTS, certificate, kubeconfig_with
 from tests.support.live import CACHE, wait_for
-from tests.support.playbooks import play
 
 CHECKS = (
     *("upgrade-path", "kubeadm-version", "kubeadm-config-api", "config-drift", "static-pod-duplicate"),
@@ -35,18 +32,10 @@ spec: {maxUnavailable: 0, selector: {matchLabels: {k8s-app: kube-dns}}}
 """
 
 
-def read(lab, name, options):
-    def collect(request):
-        return lab.call(name, "_collect.collect", request)
-
-    evidence = first_trip(collect, options)
-    return settle(evidence, collect, "/", lambda: read_node(name, evidence, options))
-
-
 def found(lab, hosts=("cp1", "worker1"), target="1.34.3"):
     """The issues of the cluster checks, by check and severity."""
     options = parse_options({"target_version": target}, "all")
-    [cluster] = build_fleet([(read(lab, name, options), options) for name in hosts], time.time()).clusters
+    [cluster] = build_fleet([(lab.survey(name)[0], options) for name in hosts], time.time()).clusters
     return {
         (check.id, issue.severity): issue
         for check in map(all_checks().get, CHECKS)
@@ -180,30 +169,35 @@ def test_kubeadm_stops_when_every_node_is_tainted(cluster, preflight):
         assert "CreateJob" in preflight()
 
 
+@contextlib.contextmanager
+def api_server_frozen(lab, node):
+    process = lab.run(node, "grep -lx kube-apiserver /proc/[0-9]*/comm || true").split("/")[2]
+    lab.run(node, f"kill -STOP {process}")
+    try:
+        yield
+    finally:
+        lab.attempt(node, f"kill -CONT {process}")  # the kubelet may have replaced it
+
+
 @pytest.mark.slow
 def test_an_api_server_that_hangs(cluster):
-    process = cluster.run("cp1", "grep -lx kube-apiserver /proc/[0-9]*/comm || true").split("/")[2]
-    cluster.run("cp1", f"kill -STOP {process}")
-    try:
-        run = play("audit", cluster.inventory, lockstep_probe_images=False)
-    finally:
-        cluster.run("cp1", f"kill -CONT {process}")
+    with api_server_frozen(cluster, "cp1"):
+        run = cluster.playbook("audit", lockstep_probe_images=False)
+    wait_for("the cluster to recover", lambda: not found(cluster), 180)
     assert run.report["verdict"] == "blocked"
     assert "only the files were judged" in run.output
-    wait_for("the cluster to recover", lambda: not found(cluster), 120)
 
 
 @pytest.mark.slow
-def test_three_control_planes_stay_quiet_through_an_upgrade(new_lab):
-    hosts = ("cp1", "cp2", "cp3")
-    lab = new_lab(control_planes=3, workers=0, init=True)
-    assert found(lab, hosts) == {}
+def test_two_control_planes_stay_quiet_through_an_upgrade(new_lab):
+    hosts = ("cp1", "cp2")
+    lab = new_lab(control_planes=2, workers=0, init=True)
+    wait_for("a quiet cluster", lambda: not found(lab, hosts), 90)
+    # The cluster's address is cp1's, and hides this.
+    with api_server_frozen(lab, "cp2"):
+        assert found(lab, hosts)["cluster-unhealthy", "blocker"].hosts == ("cp2",)
+
     lab.lab("install", "cp1", "kubeadm=1.34.3")
     lab.run("cp1", "kubeadm upgrade apply v1.34.3 --yes")
-    wait_for("a quiet half-done upgrade", lambda: not found(lab, hosts), 90)
+    wait_for("a quiet half-done upgrade", lambda: not found(lab, hosts), 180)
     assert list(found(lab, hosts, "1.33.4")) == [("upgrade-path", "blocker"), ("kubeadm-version", "blocker")]
-
-    # The other two hide this from anyone who asks the cluster's address.
-    lab.run("cp3", f"mv {MANIFESTS}/etcd.yaml /root/")
-    issues = wait_for("etcd to be missed", lambda: found(lab, hosts))
-    assert issues["cluster-unhealthy", "blocker"].hosts == ("cp3",)

@@ -1,5 +1,6 @@
 """The node's API client, against a TLS server of the test's own. tests/live has the real API server."""
 
+import functools
 import http.server
 import ipaddress
 import json
@@ -67,6 +68,7 @@ def server(tmp_path, monkeypatch):
         served.kubeconfig = write
         for name in ("ADMIN_CONF", "KUBELET_CONF", "API_SERVER_MANIFEST"):
             monkeypatch.setattr(_kube, name, str(tmp_path / name))
+        monkeypatch.setattr(_kube, "Client", functools.partial(_kube_client.Client, timeout=60))
         write("KUBELET_CONF")
         threading.Thread(target=served.serve_forever, args=(0.01,)).start()
         yield served
@@ -105,6 +107,12 @@ def test_a_refused_admin_conf_gives_way_to_the_kubelets(server):
     assert (reply["admin"], reply["version"]) == (False, "v1.23.6")
     assert "401" in reply["admin_error"]
     assert "hunter2" not in json.dumps(reply)
+
+
+def test_a_workers_admin_conf_for_another_cluster_is_not_used(server):
+    server.kubeconfig("ADMIN_CONF", authority=CERTIFICATE + certificate())
+    reply = _kube.collect("")
+    assert (reply["kubeconfig"], reply["admin"]) == (_kube.KUBELET_CONF, False)
 
 
 def test_a_server_that_hangs_is_asked_once(server, monkeypatch):

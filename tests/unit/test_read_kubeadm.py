@@ -16,7 +16,7 @@ from plugins.plugin_utils._read import kubeadm_config, yamlfile
 from plugins.plugin_utils._read.kubeadm import has_joined, read_kubeadm
 from plugins.plugin_utils._read.manifest_drift import manifest_drift
 from plugins.plugin_utils._read.manifests import read_manifests
-from tests.support.clusters import API_SERVER, MANIFESTS, live, live_evidence, member, reply, worker_reply
+from tests.support.clusters import API_SERVER, MANIFESTS, NOT_JOINED, live, live_evidence, member, reply, worker_reply
 from tests.support.trees import BASES, Tree, control_plane, tree
 
 HEADER = "apiVersion: kubeadm.k8s.io/v1beta4\nkind: ClusterConfiguration\n"
@@ -90,6 +90,12 @@ def test_the_ca_is_the_same_from_its_file_and_from_kubelet_conf(tmp_path):
 def test_a_standalone_etcd_host_has_not_joined(tmp_path):
     etcd = f"{MANIFESTS}/etcd.yaml"
     assert not has_joined(tree(tmp_path, base=None, files={etcd: control_plane(tmp_path).text(etcd)}).evidence().files)
+
+
+def test_a_file_for_join_names_the_cluster(tmp_path):
+    join = HEADER.replace("Cluster", "Join") + "discovery: {bootstrapToken: {apiServerEndpoint: 'b.example.com:443'}}"
+    kubeadm = tree(tmp_path, files={**NOT_JOINED, "/j.yaml": join}, kubeadm_config="/j.yaml").node().kubeadm
+    assert (kubeadm.joined, kubeadm.server, kubeadm.ca) == (False, "b.example.com:443", None)
 
 
 def test_no_key_file_is_asked_for(tmp_path):

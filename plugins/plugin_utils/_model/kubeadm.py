@@ -154,7 +154,7 @@ class Kubeadm:
     binary: str | None = None
     joined: bool = False
     ca: str | None = None  # fingerprint of the cluster CA
-    server: str | None = None  # host:port
+    server: str | None = None  # host:port; before `join`, the one that its file names
     node_name: str | None = None
     pods: list[StaticPod] = field(default_factory=list)
     given: KubeadmConfig | None = None  # lockstep_kubeadm_config

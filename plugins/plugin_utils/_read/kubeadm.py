@@ -44,7 +44,7 @@ def read_kubeadm(evidence: Evidence, kubelet: Kubelet | None, options: Options) 
         binary=binary,
         joined=joined,
         ca=authority.fingerprint if authority and joined else None,
-        server=login.server if login else None,
+        server=login.server if login else given.joins if given else None,
         node_name=user.removeprefix(_NODE_USER) if user.startswith(_NODE_USER) else None,
         pods=manifests.pods,
         given=given.config if given else None,

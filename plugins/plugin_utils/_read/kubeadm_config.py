@@ -40,6 +40,12 @@ class Parsed:
     def cluster(self) -> Document | None:
         return _first(self.documents, "ClusterConfiguration", "MasterConfiguration")
 
+    @property
+    def joins(self) -> str | None:
+        """The host:port of the cluster that a JoinConfiguration names."""
+        join = self.documents.get("JoinConfiguration", _EMPTY)
+        return text(join.get("discovery", "bootstrapToken", "apiServerEndpoint")) or None
+
 
 def read_given(files: Files, path: str) -> KubeadmConfig:
     return read_file(files, path).config
