@@ -73,6 +73,7 @@ def test_somebody_elses_cordon_stays(cp):
     assert (drain(cp)["outcome"], uncordon(cp)["outcome"], state(cp)) == ("repaired", "unchanged", (True, False, False))
 
 
+@pytest.mark.slow
 def test_a_cordon_that_replaced_ours_stays(cp):
     drain(cp)
     cp.lab.kubectl("uncordon", "worker1")
@@ -80,6 +81,7 @@ def test_a_cordon_that_replaced_ours_stays(cp):
     assert (uncordon(cp)["outcome"], state(cp)) == ("unchanged", (True, False, False))
 
 
+@pytest.mark.slow
 def test_the_cordon_of_a_killed_run_is_still_ours_in_the_next(cp):
     assert cp.killed("kubectl", REQUEST | OWN_POD, "_drain.drain")
     assert state(cp) == (True, True, False)

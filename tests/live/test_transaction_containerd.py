@@ -88,6 +88,7 @@ def test_a_configuration_that_containerd_rejects_never_lands(node):
     assert_untouched(node, request, "restored", "containerd rejects the new configuration")
 
 
+@pytest.mark.slow
 def test_a_new_import_in_a_new_folder_is_validated_where_it_will_be(node):
     imports = replacing(CONFIG, "imports = []", 'imports = ["new.d/a.toml"]')
     bad = writing("/etc/containerd/new.d/a.toml", 'version = 2\noom_score = "high"\n')
@@ -101,6 +102,7 @@ def test_a_service_that_does_not_come_back_is_restored(node):
     assert_restored(node, node.plan(PAUSE), "containerd did not start")
 
 
+@pytest.mark.slow
 def test_a_daemon_that_runs_without_cri_is_restored(node):
     """`config dump` passes this, and so does a controller that has not foreseen it."""
     request = node.plan(PAUSE)
@@ -108,6 +110,7 @@ def test_a_daemon_that_runs_without_cri_is_restored(node):
     assert_restored(node, request | {"files": broken["files"]}, "its CRI plugin did not load")
 
 
+@pytest.mark.slow
 def test_a_failed_restore_says_what_is_left_and_is_never_ready(node):
     node.before_start("false")
     before = node.picture()
@@ -140,6 +143,7 @@ def test_a_full_disk_changes_nothing(node, folder):
         assert (node.picture(), node.pid(), node.journal()) == (*before, [])
 
 
+@pytest.mark.slow
 def test_a_restore_needs_no_free_space(node):
     with small_disk(node, "/etc/containerd") as fill, small_disk(node, "/var/lib/lockstep") as fill_too:
         node.before_start(f"{fill}; {fill_too}; ! {IS_NEW}")
@@ -219,6 +223,7 @@ def test_a_failing_run_that_is_killed_at_each_step_is_undone(node):
     assert step > 20
 
 
+@pytest.mark.slow
 def test_a_service_that_would_be_restarted_too_is_named(node):
     node.sh("systemd-run --unit=guest --property=Requires=containerd.service sleep 600")
     try:
@@ -247,6 +252,7 @@ def test_the_kubelet_of_a_host_that_has_not_joined_is_validated_but_need_not_run
     assert (reply["outcome"], reply["services"], reply["warnings"]) == ("repaired", {}, [])
 
 
+@pytest.mark.slow
 def test_where_cri_is_off_the_image_is_pulled_after_the_restart(node):
     pull = node.plan(PullImage(NEW))["images"]
     off = 'disabled_plugins = ["io.containerd.grpc.v1.cri"]'
@@ -258,6 +264,7 @@ def test_where_cri_is_off_the_image_is_pulled_after_the_restart(node):
     assert node.call("_cri.describe", ENDPOINT)["unimplemented"]
 
 
+@pytest.mark.slow
 def test_a_rollback_does_not_set_off_somebody_elses_edit(node):
     node.repair(PAUSE)
     node.put("/etc/systemd/system/containerd.service.d/theirs.conf", "[Service]\nNice=1\n")

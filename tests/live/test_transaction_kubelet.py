@@ -50,6 +50,7 @@ def test_a_flag_and_an_api_edit_are_made_and_rolled_back_together(node):
     assert (node.roll_back()["outcome"], state(node)) == ("repaired", before)
 
 
+@pytest.mark.slow
 def test_a_kubelet_that_does_not_stay_up_is_restored_with_the_api_edit(node):
     """`kubelet --version` does not look at feature gates."""
     before = state(node)
