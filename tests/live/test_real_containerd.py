@@ -19,6 +19,7 @@ RUNC = f'version = 2\n[{CRI}.containerd.runtimes.runc]\nruntime_type = "io.conta
 ODD = {
     "latin-1-comment": b"# caf\xe9\nversion = 2\n",
     "control-character-in-comment": b"# \x1b[0m\nversion = 2\n",
+    "carriage-returns-alone": "# all of this is a comment\rversion = 9\r",
     "utf-16": "version = 2\n".encode("utf-16"),
     "binary": bytes(range(256)),
     "empty": "",

@@ -194,9 +194,11 @@ def _ask_crio():
         connection.connect(SOCKET)
         connection.sendall(b"GET /config HTTP/1.0\r\n\r\n")
         config = loads(connection.makefile("rb").read().partition(b"\r\n\r\n")[2].decode())["crio"]
+    image = config["image"].pop("pause_image")
+    config["image"]["pinned_images"].remove(image)  # CRI-O adds it by itself
     return {
         "cri_enabled": True,
-        "sandbox_image": config["image"].pop("pause_image"),
+        "sandbox_image": image,
         "cgroup_driver": config["runtime"]["cgroup_manager"],
         "reported_driver": _cri.Runtime(SOCKET, PATIENCE).cgroup_driver(),
         "settings": config,

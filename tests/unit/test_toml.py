@@ -109,6 +109,7 @@ def test_removing_an_element(before, after):
     [
         ("\ufeffa = 1", "begins with a byte order mark", 1),
         (b"a = 1\n# \xe9", "holds a control character, or is not UTF-8", 2),
+        ("# a\rb = 1\r", "holds a control character, or is not UTF-8", 1),
         ("[hunter2]\n\n[hunter2]\n", "defines a table or key twice", 3),
         ("a = 1\nb = hunter2\n", "is not valid TOML", 2),
         ('a = 1\nb = "hunter2', "is not valid TOML", 2),

@@ -49,9 +49,7 @@ def trips(host: Host, runtime: Runtime) -> Service | None:
 def not_known(host: Host, program: str, version: str | None, what: str) -> Issue | Skip:
     """For a value that hangs on a version which we lack, or which the data lacks."""
     if _version.parse(version):
-        return Issue(
-            "unknown", f"{what} of {program} {version} is not known", f"Set it in so many words, or {HOW_TO_ADD}."
-        )
+        return Issue("unknown", f"{what} of {program} {version} is not known", f"Set it explicitly, or {HOW_TO_ADD}.")
     if not host.node.live:
         return Skip(f"lockstep_versions does not name {program}")
     remedy = f"See why {program} does not tell its version, or name it in lockstep_versions."

@@ -43,20 +43,19 @@ def cgroup_driver_mismatch(host: Host) -> Iterator[Issue | Skip]:
     for index, (runtime, release) in enumerate(pairs):
         own, kubelets = runtime.cgroup_driver, kubelet_driver(host, runtime, release)
         if own and kubelets and own.value != kubelets.value:
-            if release is None and runtime.reported_driver == own.value:
-                yield not_known(host, "kubelet", None, "whether it takes the runtime's cgroup driver")
-            elif (
-                runtime.version is None
-                and runtime.name != "docker"
-                and not (release and release.version.series < (1, 31))
-            ):
-                yield not_known(host, runtime.name, None, "whether the kubelet takes its cgroup driver")
-            else:
-                yield _issue(host, runtime, own, kubelets, now=serves and index == 0)
+            yield _doubt(host, runtime, release) or _issue(host, runtime, own, kubelets, now=serves and index == 0)
             return
     if coming.cgroup_driver is None and coming.problem is None and (coming.version is None or coming.name == "docker"):
         live = host.node.live or coming.name != "docker"
         yield not_known(host, coming.name, coming.version, "the default cgroup driver") if live else ON_A_TREE
+
+
+def _doubt(host: Host, runtime: Runtime, kubelet: Release | None) -> Issue | Skip | None:
+    """Where a version is missing, the kubelet might take the runtime's driver."""
+    what = "whether the kubelet takes the runtime's cgroup driver"
+    if runtime.version is None and runtime.name != "docker" and (kubelet is None or kubelet.has("adopts_driver")):
+        return not_known(host, runtime.name, None, what)
+    return not_known(host, "kubelet", None, what) if kubelet is None and runtime.reported_driver else None
 
 
 def _issue(host: Host, runtime: Runtime, own: Setting, kubelets: Setting, now: bool) -> Issue:

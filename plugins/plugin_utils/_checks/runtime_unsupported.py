@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from .. import _version
+from .._data.kubeadm import newest_series
 from .._data.runtimes import Release, first_with
 from .._judge.registry import check
 from .._model.fleet import Host
@@ -14,6 +15,9 @@ from .._model.issue import ON_A_TREE, Issue, Severity, Skip
 from .._model.runtime import Runtime
 from .._version import Version
 from ._runtime import judged, kubelet_releases, not_known, runtimes
+
+# The kubelet's need and the runtime's ability, as runtime-rules.json names them, and in words.
+_NEEDS = (("needs_cri_v1", "cri_v1", "CRI v1"), ("needs_reported_driver", "reports_driver", "the RuntimeConfig call"))
 
 
 @check("runtime-unsupported", severity="blocker, warning")
@@ -66,15 +70,14 @@ def _refusal(runtime: Runtime, release: Release | None, kubelet: Release, severi
         gone = first_with("kubelet", "lacks_dockershim")
         summary = f"the kubelet uses Docker through dockershim, which Kubernetes {gone.short} removes"
         return Issue(severity, summary, "Move the node to containerd, CRI-O or cri-dockerd first.", found="dockershim")
-    for need, ability, what in (
-        ("needs_cri_v1", "cri_v1", "CRI v1"),
-        ("needs_reported_driver", "reports_driver", "the RuntimeConfig call"),
-    ):
+    for need, ability, what in _NEEDS:
         if kubelet.has(need) and not release.has(ability):
             first, since = first_with(release.program, ability), first_with("kubelet", need)
+            planned = since.series > newest_series()  # such dates have slipped before
+            verb = "is announced to need" if planned else "needs"
             return Issue(
-                severity,
-                f"{runtime.title} {release.version.short} lacks {what}, which the kubelet needs from {since.short}",
+                "unknown" if planned and severity == "blocker" else severity,
+                f"{runtime.title} {release.version.short} lacks {what}, which the kubelet {verb} from {since.short}",
                 f"Upgrade {runtime.title} to {first} or later first.",
                 found=str(release.version),
                 expected=f"{first} or later",

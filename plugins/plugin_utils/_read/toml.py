@@ -30,7 +30,7 @@ QUIRKS = {
     "last_comma": "has a comma at the end of an inline table",
 }
 
-_ODD_BYTE = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f\udc80-\udcff]")
+_ODD_BYTE = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f\udc80-\udcff]|\r(?!\n)")
 _FLAT_BRACKETS = re.compile(r"""\[(?:[\w., ]|"[\w./:-]*"|'[\w./:-]*'){0,200}\]""")
 _LINE = re.compile(r"\(at line (\d+), column \d+\)$")
 

@@ -60,6 +60,12 @@ def test_containerd_2_may_tell_another_driver_than_pods_get(tmp_path):
     ]
 
 
+@pytest.mark.parametrize("versions", [{"kubelet": "1.33.4"}, {"containerd": "2.1.9"}])
+def test_a_missing_version_leaves_it_open(tmp_path, versions):
+    [verdict] = verdicts(CHECK, trees.tree(tmp_path, files={CONFIG: CGROUPFS}, versions=versions))
+    assert verdict.reason.startswith("lockstep_versions does not name")
+
+
 def test_crio_is_systemd_by_default(tmp_path):
     node = crio_node(tmp_path, {KUBELET_CONFIG: {"systemd": "cgroupfs"}}, "1.27.1", "1.27.3")
     assert [issue.found for issue in verdicts(CHECK, node)] == ["systemd"]
