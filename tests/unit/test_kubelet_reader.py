@@ -74,7 +74,7 @@ def test_the_model_holds_no_secret_and_survives_a_report(tmp_path):
     files = {
         CONFIG: CONFIG_HEAD + "staticPodURL: https://me:hunter2@pods\nstaticPodURLHeader: {X-Key: [hunter2]}\n",
         "/etc/default/kubelet": "HTTPS_PROXY=http://me:hunter2@proxy\n"
-        "KUBELET_EXTRA_ARGS=--storage-driver-password hunter2 --manifest-url-header=X-Token:hunter2\n",
+        "KUBELET_EXTRA_ARGS=--storage-driver-password hunter2 --manifest-url-header=X-Key:hunter2\n",
     }
     kubelet = read(tmp_path, files)
     saved = json.dumps(codec.encode(kubelet))
