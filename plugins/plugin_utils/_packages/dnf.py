@@ -108,5 +108,5 @@ def matches(name: str, version: str, pattern: str) -> bool:
     plain = rest.rpartition("-")[0]
     patterns = (pattern, re.sub(r"\.(?:x86_64|aarch64|ppc64le|s390x|\*)$", "", pattern))
     spellings = (plain, rest, f"{epoch or 0}:{plain}", f"{epoch or 0}:{rest}")
-    forms = (name, f"{epoch or 0}:{name}-{rest}", *(f"{name}-{one}" for one in spellings))
+    forms = (name, *(f"{name}-{one}" for one in spellings))
     return any(fnmatchcase(form, one) for form in forms for one in patterns)

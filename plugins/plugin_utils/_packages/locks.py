@@ -15,7 +15,8 @@ from .entry import Span, text_of, to_bytes
 _PLUGIN = "/etc/dnf/plugins/versionlock.conf"
 _TOML = "/etc/dnf/versionlock.toml"
 
-_LOCK = re.compile(r"^[ \t]*((?:\d+:)?([^#!\s]\S{0,80}?)-(?:\d+:)?\d\S*)", re.M)
+# yum's way, with the epoch first, locks nothing under dnf: it reads as another name here too.
+_LOCK = re.compile(r"^[ \t]*(([^#!\s]\S{0,80}?)-(?:\d+:)?\d\S*)", re.M)
 _TABLE = re.compile(r"^[ \t]*\[\[[ \t]*packages[ \t]*\]\]", re.M)
 _CONDITION = re.compile(r"\[\[[ \t]*packages\.conditions[ \t]*\]\][^\[]*|\{[^{}]*\}")
 
