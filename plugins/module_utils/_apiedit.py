@@ -14,17 +14,26 @@ T = TypeVar("T")
 PATIENCE_SECONDS = 120  # a restart of a control-plane kubelet can take the API server away for a minute
 
 _PASSING = (409, 429, 500, 502, 503, 504)
+# An API server that has just started forbids everything until it has loaded its roles.
+_FORBIDDEN = 403
+_STARTING_SECONDS = 30
 
 
 def patiently(kubeconfig: str, work: Callable[[_kube.Client], T], seconds: float = PATIENCE_SECONDS) -> T:
     """Repeat `work` while the API server is away, or another writer comes between its read and its write."""
-    deadline = time.monotonic() + seconds
+    last_away = time.monotonic()
+    deadline = last_away + seconds
     while True:
         try:
             with contextlib.closing(_kube.Client(kubeconfig)) as client:
                 return work(client)
         except (_kube.NoAnswer, _kube.ApiError) as error:
-            if time.monotonic() > deadline or (isinstance(error, _kube.ApiError) and error.status not in _PASSING):
+            now, status = time.monotonic(), getattr(error, "status", None)
+            if status is None or status in _PASSING:
+                last_away = now
+            elif status != _FORBIDDEN or now - last_away > _STARTING_SECONDS:
+                raise
+            if now > deadline:
                 raise
         time.sleep(1)
 

@@ -111,4 +111,5 @@ def test_uncordon_rides_out_an_api_server_that_is_away(cp):
     cp.sh(f"mv {manifest} /root/away.yaml")
     cp.sh(f"systemd-run --on-active=30 --timer-property=AccuracySec=1 mv /root/away.yaml {manifest}")
     wait_for("the API server to stop", lambda: cp.lab.attempt("cp1", "kubectl get --raw /readyz").returncode)
-    assert (uncordon(cp)["outcome"], state(cp)) == ("repaired", (False, False, False))
+    assert uncordon(cp)["message"] == "Uncordoned worker1."
+    assert state(cp) == (False, False, False)
