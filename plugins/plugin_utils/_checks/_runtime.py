@@ -6,13 +6,15 @@ from __future__ import annotations
 from .. import _version
 from .._data.load import HOW_TO_ADD
 from .._data.runtimes import Release
-from .._model.base import Setting
+from .._model.base import Setting, Source
 from .._model.fleet import Host
 from .._model.issue import Issue, Service, Skip
+from .._model.kubeadm import Drift
 from .._model.runtime import Runtime
 from .._read.flags import BOOLEANS
 
 _DRIVER_GATE = "KubeletCgroupDriverFromCRI"
+_STORED = Source("ConfigMap kube-system/kubelet-config")
 
 
 def runtimes(host: Host) -> list[Runtime]:
@@ -71,6 +73,9 @@ def kubelet_driver(host: Host, runtime: Runtime, kubelet: Release | None) -> Set
     if runtime.reported_driver and kubelet and (kubelet.has("adopts_driver") if gate is None else gate):
         return Setting(runtime.reported_driver)
     written = own.cgroup_driver if own else None
+    drift = _rewritten(host, "cgroupDriver") if kubelet and kubelet.version == host.wanted.target else None
+    if drift and written and (written.source is None or written.source.file == drift.source.file):
+        return Setting(drift.stored or "systemd", _STORED)
     if kubeadm.joined or (written and (written.source or host.node.role == "etcd")):
         today = Release("kubelet", host.kubelet_version) if host.kubelet_version else kubelet
         turned = [each.has("unset_driver_is_systemd_at_upgrade") for each in (today, kubelet) if each]
@@ -78,6 +83,13 @@ def kubelet_driver(host: Host, runtime: Runtime, kubelet: Release | None) -> Set
             return Setting("systemd")
         return written
     return _driver_at_join(host, runtime, kubelet)
+
+
+def _rewritten(host: Host, key: str) -> Drift | None:
+    """A key of the kubelet's config that the coming upgrade will put back to the ConfigMap's value."""
+    if host.wanted.target in (None, host.kubelet_version):
+        return None
+    return next((one for one in host.node.kubeadm.drift if (one.component, one.setting) == ("kubelet", key)), None)
 
 
 def _driver_at_join(host: Host, runtime: Runtime, kubelet: Release | None) -> Setting | None:
@@ -109,6 +121,9 @@ def kubelet_switch(host: Host, key: str, flag_name: str) -> bool | None:
     )
     if flag:
         return True if flag.value is None else BOOLEANS.get(flag.value)
+    drift = _rewritten(host, key)
+    if drift and kubelet and kubelet.config.get(key) == BOOLEANS.get(drift.found or ""):
+        return BOOLEANS.get(drift.stored or "")
     if host.node.kubeadm.joined or host.node.role == "etcd" or not host.cluster.version:
         value = kubelet.config.get(key) if kubelet else None
         return value if isinstance(value, bool) or not given else given.kubelet_switches.get(key)

@@ -47,7 +47,8 @@ def _swap(joined: bool) -> Issue:
     return Issue(
         "blocker",
         "swap is on, with which the kubelet does not start",
-        "Run `swapoff -a` and take swap out of /etc/fstab, or set `failSwapOn: false` in the kubelet's config.",
+        "Run `swapoff -a` and take swap out of /etc/fstab, or set `failSwapOn: false` in the kubelet's config and in "
+        "the kubelet-config ConfigMap, from which an upgrade writes that anew.",
         trips="kubelet" if joined else None,
     )
 

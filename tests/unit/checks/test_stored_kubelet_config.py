@@ -1,0 +1,41 @@
+"""A kubelet setting that was put right on the node alone comes back from the ConfigMap at the upgrade."""
+
+import time
+from dataclasses import replace
+
+import pytest
+
+from plugins.plugin_utils._judge.fleet import build_fleet
+from plugins.plugin_utils._judge.judge import judge_host
+from plugins.plugin_utils._model.base import Source
+from plugins.plugin_utils._model.kubeadm import Drift
+from plugins.plugin_utils._model.node import Machine
+from tests.support.runtimes import KUBELET_CONFIG
+from tests.support.trees import control_plane
+
+
+def blockers(tree, key, found, stored, **options):
+    node = tree.node()
+    drift = Drift("kubelet", key, found, stored, Source(KUBELET_CONFIG, 1))
+    machine = Machine("cp-1", "amd64", "6.1.0", cgroup_version=2, swap=key == "failSwapOn")
+    node = replace(node, machine=machine, kubeadm=replace(node.kubeadm, drift=[drift]))
+    [host] = build_fleet([(node, tree.parsed_options(**options))], time.time()).judged
+    return [seen.check.id for seen in judge_host(host) if seen.issue.severity == "blocker"]
+
+
+@pytest.mark.parametrize(
+    ("key", "found", "stored", "check"),
+    [
+        ("cgroupDriver", "systemd", "cgroupfs", "cgroup-driver-mismatch"),
+        ("failSwapOn", "false", None, "host-unsupported"),
+    ],
+)
+def test_it_blocks_an_upgrade_and_nothing_before(tmp_path, key, found, stored, check):
+    tree = control_plane(tmp_path, files={KUBELET_CONFIG: {"cgroupDriver:": "failSwapOn: false\ncgroupDriver:"}})
+    assert blockers(tree, key, found, stored) == []
+    assert blockers(tree, key, found, stored, target_version="1.34.3") == [check]
+
+
+def test_a_flag_outlasts_the_upgrade(tmp_path):
+    tree = control_plane(tmp_path, files={"/etc/default/kubelet": "KUBELET_EXTRA_ARGS=--cgroup-driver=systemd\n"})
+    assert blockers(tree, "cgroupDriver", "systemd", "cgroupfs", target_version="1.34.3") == []
