@@ -17,5 +17,5 @@ class ActionModule(Action):
     def perform(self, task: Task) -> Json:
         wanted = task.arg("image", image, required=True)
         host, evidence = single.read_alone(task, replace(task.options, pause_image=wanted))
-        enabling = single.fixes_of(host, "runtime-cri-disabled") if task.arg("enable_cri", switch, False) else []
+        enabling = single.fixes_of(host, "runtime-cri-disabled") if task.arg("enable_cri", switch, True) else []
         return single.repair(task, host, evidence, *enabling, SetPauseImage(wanted))

@@ -17,7 +17,7 @@ options:
   enable_cri:
     description: Switch containerd's CRI plugin on, if it is disabled.
     type: bool
-    default: false
+    default: true
 author: The lockstep.k8s contributors (!UNKNOWN)
 extends_documentation_fragment:
   - lockstep.k8s.common.changes

@@ -14,6 +14,7 @@ from typing import Any
 import yaml
 
 from . import _imageref, _version
+from ._edit.package_source import parse_template
 from ._errors import BadInput
 from ._judge.registry import all_checks
 from ._model.options import Options, Waiver
@@ -154,6 +155,11 @@ def _waiver(value: Any) -> Waiver:
     return Waiver(_check_id(value.get("check")), patterns, str(reason) if reason else None, last_day)
 
 
+def _package_source(value: Any) -> str:
+    parse_template(text(value), "1.0")
+    return text(value)
+
+
 def _node_path(value: Any) -> str:
     if not text(value).startswith("/"):
         raise ValueError(f"must be an absolute path on the host, not {value!r}")
@@ -177,7 +183,7 @@ _PARSERS: dict[str, Callable[[Any], Any]] = {
     "serial": count,
     "drain": switch,
     "alias_images": switch,
-    "package_repository": text,
+    "package_repository": _package_source,
     "kubeconfig": _node_path,
     "kubespray_dir": text,
     "probe_images": switch,

@@ -47,6 +47,7 @@ def test_a_string_from_the_command_line_equals_yaml(name, string, native):
         ("ignore", [{"check": "config-drift", "until": "soon"}], "no date"),
         ("image_repository", "https://me:hunter2@a.example", "no scheme"),
         ("pause_image", "me:hunter2@a.example/pause", "must be an image"),
+        ("package_repository", "mirror.example/{major}", "must be a URL"),
         ("root", "", "is empty"),
     ],
 )

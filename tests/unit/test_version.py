@@ -1,3 +1,5 @@
+import itertools
+
 import pytest
 
 from plugins.plugin_utils._version import known, parse
@@ -31,4 +33,4 @@ def test_other_text_names_none(text):
 
 def test_releases_order_by_number_with_pre_releases_first():
     ordered = ["1.9.11", "1.10.0-alpha.3", "1.10.0-beta.1", "1.10.0-rc.1", "1.10.0-rc.10", "1.10.0", "1.10.2"]
-    assert sorted(ordered[::-1], key=known) == ordered
+    assert all(known(older) < known(newer) for older, newer in itertools.pairwise(ordered))

@@ -66,7 +66,7 @@ def repair(task: Task) -> Json:
     if drained is False or (not drained and _halted(task)):
         return _halted(task) or {"skipped": True, "msg": "The node was not drained."}
     planned = task.store.get("change", task.host)
-    reply = {**change(task, planned.get("operation", "apply"), planned["request"]), "changes": planned["changes"]}
+    reply = change(task, planned.get("operation", "apply"), planned["request"])
     outcomes.record(task.store, task.host, reply)
     result = result_of(reply)
     return {**result, "diff": {"prepared": planned["diff"]}} if task.diff and result["changed"] else result
@@ -89,9 +89,11 @@ def change(task: Task, operation: str, request: Json, check: bool = False) -> Js
     try:
         reply = task.call("node_change", {**request, "operation": operation, "check": check})
     except (NodeError, AnsibleConnectionFailure) as error:
-        return outcomes.outcome("failed", message=f"{mask(str(error))}. Run it again to finish or undo this step.")
+        message = f"{mask(str(error))}. Run it again to finish or undo this step."
+        return outcomes.outcome("failed", request.get("changes", ()), message)
     name = "planned" if check and reply["outcome"] == "repaired" else reply["outcome"]
-    changes = reply.get("changes") or request.get("changes") or ()
+    restarts = [f"{what} {unit}" for unit, what in reply.get("services", {}).items()]
+    changes = list(dict.fromkeys([*(reply.get("changes") or request.get("changes") or ()), *restarts]))
     # The changes are listed, so the message need not recite them.
     message = re.sub(rf"(Done:|Would) {re.escape('; '.join(changes))}\.", "", reply["message"]).strip()
     return outcomes.outcome(name, changes, mask(message), reply.get("warnings", ()))

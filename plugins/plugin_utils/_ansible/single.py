@@ -57,7 +57,7 @@ def repair(task: Task, host: Host, evidence: Evidence, *fixes: Fix, login: dict[
     if unsafe := unsafe_restarts(draft, judge_host(draft.host)):
         reply = outcomes.outcome("refused", draft.changes, "; ".join(unsafe.values()))
     else:
-        reply = {**host_steps.change(task, "apply", request), "changes": draft.changes}
+        reply = host_steps.change(task, "apply", request)
     if reply["outcome"] == "refused":
         reply["warnings"] = [f"{task.host} was not changed: {reply['message']}"]
     result = host_steps.result_of(reply)

@@ -143,7 +143,7 @@ def _install(task: Task, host: Host, names: tuple[str, ...]) -> Json:
 
 def _transact(task: Task, draft: Draft) -> Json:
     request = to_request(draft, task.store.get("run"), "upgrade")
-    return _must_succeed({**host_steps.change(task, "apply", request), "changes": draft.changes}) if request else {}
+    return _must_succeed(host_steps.change(task, "apply", request)) if request else {}
 
 
 def _must_succeed(reply: Json) -> Json:

@@ -111,14 +111,18 @@ def _repairs(report: Report) -> Iterator[list[str]]:
         limit = len(repairs) if outcome in ("failed", "restored") else _MOST_OF_A_KIND
         yield from (list(_repair(repair)) for repair in repairs[:limit])
         if rest := repairs[limit:]:
-            title = f"repair {outcome}: {len(rest)} more; lockstep_report_dir gets them all"
+            title = f"{_title(outcome)}: {len(rest)} more; lockstep_report_dir gets them all"
             yield [title, *_hosts(host for repair in rest for host in repair["hosts"])]
+
+
+def _title(outcome: str) -> str:
+    return {"repaired": "repair made", "restored": "repair undone"}.get(outcome, f"repair {outcome.replace('-', ' ')}")
 
 
 def _repair(repair: dict[str, Any]) -> Iterator[str]:
     check = f"[{repair['check']}]" if repair.get("check") else ""
     message = f": {repair['message']}" if repair.get("message") else ""
-    title, _, details = f"repair {repair['outcome']}{check}{message}".partition("\n")
+    title, _, details = f"{_title(repair['outcome'])}{check}{message}".partition("\n")
     yield from _wrap(title)
     yield from _field("", details)
     yield from _hosts(repair["hosts"])

@@ -109,7 +109,7 @@ def test_failed_repairs_come_first_and_are_never_folded():
     ]
     shown = [line for line in lines(report(repairs=repairs)) if line.startswith("repair ")]
     assert shown[:20] == [f"repair failed: m{n}" for n in range(20)]
-    assert shown[-1].startswith("repair repaired: 12 more")
+    assert shown[-1].startswith("repair made: 12 more")
 
 
 def test_text_from_a_node_cannot_steer_the_terminal_or_pose_as_a_verdict():
