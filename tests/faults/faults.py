@@ -1,0 +1,168 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
+"""The faults, in the order that needs the fewest clusters. An entry says what is planted, never what comes of it."""
+
+from dataclasses import dataclass
+
+from tests.faults.scenes import ANNOTATE, APPLY, INIT, LEAP, NODE, OLDER_APPLY, RESTART, Scene
+
+
+@dataclass(frozen=True)
+class Fault:
+    name: str
+    check: str | None  # the check that it is planted for; None for a healthy control
+    scene: Scene
+    what: str
+    plant: str = ":"  # a script for the scene's node
+    undo: str = ":"  # for what is neither a Kubernetes package nor one of the files that the stage puts back
+    on: str | None = None  # the node for both scripts, if not the scene's
+    withheld: str | None = None  # an image to take out of the registry and off the nodes
+    ruins: bool = False  # the cluster serves no further row
+
+
+def _edit(config_map, old, new):
+    get = f"kubectl -n kube-system get configmap {config_map} -o json"
+    return f"{get} | grep -q '{old}'; {get} | sed 's|{old}|{new}|' | kubectl replace -f-"
+
+
+def _stored(config_map, old, new):
+    return {"plant": _edit(config_map, old, new), "undo": _edit(config_map, new, old), "on": "cp1"}
+
+
+def _kubelet_flag(flag):
+    return f"echo 'KUBELET_EXTRA_ARGS={flag}' >/etc/default/kubelet"
+
+
+def _containerd(old, new):
+    return f"grep '{old}' /etc/containerd/config.toml; sed -i 's/{old}/{new}/' /etc/containerd/config.toml"
+
+
+_RESTART = "; systemctl restart kubelet"
+_REMOVE_RUNTIME = """
+dpkg-query -Wf 'containerd=${Version}' containerd >/root/runtime
+systemctl stop containerd
+apt-get -qq remove --allow-change-held-packages containerd
+"""
+_RESTORE_RUNTIME = """
+apt-get -qq install --allow-change-held-packages -oDpkg::Options::=--force-confold "$(cat /root/runtime)"
+apt-mark hold containerd
+systemctl daemon-reload
+systemctl restart containerd
+"""
+_STALE_MIRROR = """
+folder=core:/stable:/v1.33/deb
+mkdir -p /srv/mirror/$folder
+for file in Release Packages; do
+    /usr/lib/apt/apt-helper download-file http://apt.lab/$folder/$file /srv/mirror/$folder/$file
+done
+systemd-run --unit mirror python3 -m http.server --bind 127.0.0.1 --directory /srv/mirror 8080
+sed -i 's|//apt.lab/|//127.0.0.1:8080/|' /etc/apt/sources.list.d/kubernetes.list
+timeout 30 sh -c 'until nc -z 127.0.0.1 8080; do sleep 0.2; done'
+apt-get -qq update
+"""
+_EXPIRE_ADMIN = """
+kubectl -n kube-system get configmap kubeadm-config -o 'jsonpath={.data.ClusterConfiguration}' |
+    sed 's/^certificateValidityPeriod:.*/certificateValidityPeriod: 1s/' >/root/brief.yaml
+kubeadm certs renew admin.conf --config /root/brief.yaml
+sleep 2
+"""
+_ETCD_DROP_IN = """
+mkdir -p /etc/systemd/system/kubelet.service.d
+cat >/etc/systemd/system/kubelet.service.d/20-etcd-service-manager.conf <<END
+[Service]
+ExecStart=
+ExecStart=/usr/bin/kubelet --address=127.0.0.1 --pod-manifest-path=/etc/kubernetes/manifests --cgroup-driver=systemd
+Restart=always
+END
+"""
+_ENCRYPT_BY_HAND = """
+cat >/etc/kubernetes/pki/encryption.yaml <<END
+apiVersion: apiserver.config.k8s.io/v1
+kind: EncryptionConfiguration
+resources:
+- resources: [secrets]
+  providers: [{aescbc: {keys: [{name: one, secret: "$(head -c32 /dev/urandom | base64)"}]}}, {identity: {}}]
+END
+cd /etc/kubernetes
+sed '/- kube-apiserver$/a\\    - --encryption-provider-config=/etc/kubernetes/pki/encryption.yaml' \\
+    manifests/kube-apiserver.yaml >edited
+mv edited manifests/kube-apiserver.yaml
+timeout 180 sh -c 'until kubectl -n kube-system get pod kube-apiserver-cp1 -o yaml | grep -q encryption-provider &&
+    kubectl get --raw /readyz; do sleep 1; done'
+"""
+
+# fmt: off
+FAULTS = (
+    Fault("newer-kubelet", "kubelet-too-new", INIT, "The host has kubelet 1.34.3.", "move-packages 1.34.3 kubelet"),
+    Fault("no-runtime", "runtime-unsupported", INIT, "The host has no container runtime.",
+          _REMOVE_RUNTIME, _RESTORE_RUNTIME),
+    Fault("healthy-init", None, INIT, "Nothing."),
+
+    Fault("missing-pause", "pause-image-unavailable", APPLY, "The registry lacks the target's pause image.",
+          withheld="pause:3.10.1"),
+    Fault("missing-image", "image-unavailable", APPLY, "The registry lacks the target's scheduler.",
+          withheld="kube-scheduler:v1.34.3"),
+    Fault("stale-mirror", "package-unavailable", APPLY, "The package mirror has only today's minor.",
+          _STALE_MIRROR, "systemctl stop mirror; rm -r /srv/mirror"),
+    Fault("expired-admin", "certificate-expiry", APPLY, "The certificate in `admin.conf` has expired.", _EXPIRE_ADMIN),
+    Fault("old-config-api", "kubeadm-config-api", APPLY, "The stored configuration is `v1beta2`.",
+          **_stored("kubeadm-config", "kubeadm.k8s.io/v1beta4", "kubeadm.k8s.io/v1beta2")),
+    Fault("corefile-plugin", "kubeadm-version", APPLY, "The Corefile uses the `whoami` plugin.",
+          **_stored("coredns", "loadbalance", "whoami")),
+    Fault("all-tainted", "cluster-unhealthy", APPLY, "Every Node has a `NoSchedule` taint.",
+          "kubectl taint nodes --all dedicated=x:NoSchedule", "kubectl taint nodes --all dedicated-"),
+    Fault("healthy-control-plane", None, APPLY, "Nothing."),
+
+    Fault("kubelet-flag", "kubelet-flag-removed", NODE, "The kubelet has `--register-schedulable`.",
+          _kubelet_flag("--register-schedulable=true") + _RESTART),
+    Fault("kubelet-gate", "feature-gate-removed", NODE, "The kubelet sets the gate `DevicePluginCDIDevices`.",
+          _kubelet_flag("--feature-gates=DevicePluginCDIDevices=true") + _RESTART),
+    Fault("mistyped-flag", "kubelet-args-invalid", NODE, "The kubelet has `--max-pods=many`.",
+          _kubelet_flag("--max-pods=many")),
+    Fault("cgroup-v1", "host-unsupported", NODE, "The kubelet has `--fail-cgroupv1` on a cgroup v1 host.",
+          _kubelet_flag("--fail-cgroupv1=true")),
+    Fault("stored-cgroup-v1", "host-unsupported", NODE, "The kubelets' stored config has `failCgroupV1: true`.",
+          **_stored("kubelet-config", "failSwapOn: false", r"failCgroupV1: true\\nfailSwapOn: false")),
+    Fault("flags-comment", "kubeadm-flags-unreadable", NODE, "`kubeadm-flags.env` begins with a comment.",
+          "sed -i '1i# Managed by hand' /var/lib/kubelet/kubeadm-flags.env"),
+    Fault("stale-socket", "cri-socket-mismatch", NODE, "The Node's annotation names cri-dockerd's socket.",
+          ANNOTATE.format("cri-dockerd.sock")),
+    Fault("renamed-host", "node-name-mismatch", NODE, "The hostname has changed.",
+          "hostname renamed", "hostname worker1"),
+    Fault("etcd-drop-in", "kubelet-unit-overridden", NODE, "`20-etcd-service-manager.conf` is left over.",
+          _ETCD_DROP_IN),
+    Fault("healthy-worker", None, NODE, "Nothing."),
+
+    Fault("broken-toml", "runtime-config-invalid", RESTART, "A string in `config.toml` lacks its closing quote.",
+          _containerd('snapshotter = "overlayfs"', 'snapshotter = "overlayfs')),
+    Fault("cri-off", "runtime-cri-disabled", RESTART, "`disabled_plugins` lists CRI.",
+          _containerd("^disabled_plugins = .*", 'disabled_plugins = ["io.containerd.grpc.v1.cri"]')),
+    Fault("missing-sandbox", "pause-image-unavailable", RESTART, "containerd's pause image does not exist.",
+          _containerd("pause:3.10", "pause:3.0")),
+    Fault("healthy-restart", None, RESTART, "Nothing."),
+    Fault("runtime-cgroupfs", "cgroup-driver-mismatch", RESTART, "containerd uses cgroupfs, the kubelet systemd.",
+          _containerd("SystemdCgroup = true", "SystemdCgroup = false")),
+    Fault("kubelet-cgroupfs", "cgroup-driver-mismatch", RESTART, "The kubelet uses cgroupfs, containerd systemd.",
+          _kubelet_flag("--cgroup-driver=cgroupfs")),
+    Fault("stored-cgroupfs", "cgroup-driver-mismatch", NODE, "The stored kubelet config names cgroupfs.",
+          **_stored("kubelet-config", "cgroupDriver: systemd", "cgroupDriver: cgroupfs")),
+
+    Fault("skipped-minor", "upgrade-path", LEAP, "The target is two minors ahead."),
+    Fault("api-server-flag", "control-plane-flag-removed", OLDER_APPLY,
+          "The API server's `extraArgs` have `cloud-provider`.",
+          _edit("kubeadm-config", "apiServer: {}", "apiServer: {extraArgs: [{name: cloud-provider, value: external}]}"),
+          ruins=True),
+    Fault("manifest-backup", "static-pod-duplicate", APPLY, "`kube-apiserver.yaml.bak` lies beside the manifest.",
+          "cd /etc/kubernetes; cp manifests/kube-apiserver.yaml copy; mv copy manifests/kube-apiserver.yaml.bak\n"
+          "sleep 5; timeout 180 sh -c 'until kubectl get --raw /readyz; do sleep 1; done'", ruins=True),
+    Fault("encryption-by-hand", "config-drift", APPLY, "Encryption of Secrets is set in the manifest alone.",
+          _ENCRYPT_BY_HAND, ruins=True),
+)
+# fmt: on
+
+NOT_STAGED = {
+    "image-repository-retired": "The lab has no route out, so a pull from `gcr.io` fails whatever that registry holds.",
+    "kubelet-too-old": "It takes a kubelet four minors behind the target, and the lab's releases span two.",
+    "kubespray-runtime-switch": "The lab does not run kubespray.",
+    "kubespray-variable": "The lab does not run kubespray.",
+    "repair-interrupted": "It predicts no failure: it says that the host's files may not be what runs there.",
+}
