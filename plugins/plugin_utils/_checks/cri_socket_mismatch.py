@@ -22,7 +22,7 @@ _INSTANCE_CONFIG_FROM = (1, 34)
 _NODE = Source(f"Node annotation {SOCKET_ANNOTATION}")
 
 
-@check("cri-socket-mismatch", severity="blocker", role="kubelet_config")
+@check("cri-socket-mismatch", severity="blocker, warning", role="kubelet_config")
 def cri_socket_mismatch(host: Host) -> Verdicts:
     """The kubelet's CRI socket, kubeadm's record of it and the sockets on the host disagree.
 
@@ -30,7 +30,8 @@ def cri_socket_mismatch(host: Host) -> Verdicts:
     config. With no record and several sockets, it refuses to guess.
 
     The record is `instance-config.yaml`, or where that is absent the Node's annotation. Before `init` or `join` it is
-    `criSocket` in `lockstep_kubeadm_config`.
+    `criSocket` in `lockstep_kubeadm_config`. A stale annotation on a worker is only a warning for the upgrade to 1.34,
+    which drops it unread.
 
     Fix: the record is set to the socket that the kubelet uses. The kubelet itself is moved only where no installed
     runtime serves its socket: to the one on record, or to the only one there is.
@@ -127,11 +128,19 @@ def _of_the_record(host: Host, kubelet: Kubelet) -> Iterator[Issue]:
     for record in _records(host, kubelet):
         if not _endpoint.same(record.value, in_use):
             summary = f"kubeadm has {record.value} on record, but the kubelet uses {in_use}"
-            yield blocker(summary, record.source, record.value)
+            issue = blocker(summary, record.source, record.value)
+            yield replace(issue, severity="warning") if _upgrade_drops(host, kubelet, record, in_use) else issue
     if upgrade_loses_socket(host):
         yield blocker(f"the upgrade would blank {SOCKET_KEY}, since no flag names the socket", Source(FLAGS_FILE))
     if not any(_records(host, kubelet)) or (not instance and _lacks_annotation(host)):
         yield from _with_no_record(host, kubelet, in_use)
+
+
+def _upgrade_drops(host: Host, kubelet: Kubelet, record: Setting, in_use: str) -> bool:
+    """A worker's upgrade pulls nothing, and the one that writes instance-config.yaml takes the flag's socket."""
+    edit, flag = flags_file_edit(host, host.wanted.target), kubelet.flags_file.endpoint
+    takes_the_flag = edit and edit.into_instance_config and flag and _endpoint.same(flag.value, in_use)
+    return bool(takes_the_flag) and record.source == _NODE and host.node.role == "worker"
 
 
 def _lacks_annotation(host: Host) -> bool:

@@ -73,6 +73,12 @@ def test_the_annotation(tmp_path, files, annotation, sockets, count):
     assert [each.fix for each in issues(CHECK, host)] == [SetCriSocket(CONTAINERD)] * count
 
 
+@pytest.mark.parametrize(("target", "severity"), [("1.34.3", "warning"), ("1.33.5", "blocker")])
+def test_a_workers_upgrade_to_1_34_does_not_read_the_annotation(tmp_path, target, severity):
+    host = live(host_of(pair(tmp_path), target_version=target), CRIO)
+    assert [each.severity for each in issues(CHECK, host)] == [severity]
+
+
 def test_a_kubelet_whose_runtime_is_gone_moves_to_the_one_that_is_there(tmp_path):
     worker = kubelets.repaired(CHECK, pair(tmp_path, kubeadm_flags(f"--container-runtime-endpoint={CRIO}")))
     assert worker.node().kubelet.endpoint.value == CONTAINERD

@@ -10,6 +10,8 @@ from plugins.plugin_utils._judge.judge import judge_host
 from plugins.plugin_utils._model.base import Source
 from plugins.plugin_utils._model.kubeadm import Drift
 from plugins.plugin_utils._model.node import Machine
+from plugins.plugin_utils._read import yamlfile
+from plugins.plugin_utils._read.kubelet_drift import kubelet_drift
 from tests.support.runtimes import KUBELET_CONFIG
 from tests.support.trees import control_plane
 
@@ -39,3 +41,10 @@ def test_it_blocks_an_upgrade_and_nothing_before(tmp_path, key, found, stored, c
 def test_a_flag_outlasts_the_upgrade(tmp_path):
     tree = control_plane(tmp_path, files={"/etc/default/kubelet": "KUBELET_EXTRA_ARGS=--cgroup-driver=systemd\n"})
     assert blockers(tree, "cgroupDriver", "systemd", "cgroupfs", target_version="1.34.3") == []
+
+
+def test_a_switch_whose_default_turns_differs_from_an_absent_one(tmp_path):
+    tree = control_plane(tmp_path)
+    stored = yamlfile.load(tree.path(KUBELET_CONFIG).read_bytes() + b"failCgroupV1: true\n", "ConfigMap")
+    [drift] = kubelet_drift(tree.evidence().files, stored)
+    assert (drift.setting, drift.found, drift.stored) == ("failCgroupV1", None, "true")
