@@ -28,4 +28,4 @@ def test_the_demo_finds_five_faults_and_repairs_those_in_files(tmp_path):
     first, _, last = (set(re.findall(r"^(?:blocker|warning)\[(\S+)\]", run, re.M)) for run in output.split("\n$ ")[1:])
     assert last == {"kubelet-too-new", "image-repository-retired"}
     assert first - last == {"pause-image-mismatch", "kubelet-unit-overridden"}
-    assert '+pause_image = "registry.example.com/k8s/pause:3.10.1"' in output
+    assert '+  pause_image = "registry.example.com/k8s/pause:3.10.1"' in output

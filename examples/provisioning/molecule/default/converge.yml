@@ -6,5 +6,5 @@
   vars:
     lockstep_kubeadm_config: /etc/kubeadm.yaml
   roles:
-    - kube_node
+    - ../../roles/kube_node  # noqa: role-name[path]
     - lockstep.k8s.reconcile
