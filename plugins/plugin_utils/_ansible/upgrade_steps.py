@@ -10,7 +10,7 @@ from ansible.errors import AnsibleConnectionFailure
 
 from ...module_utils._process import NodeError
 from .. import _options, _version
-from .._errors import BadInput, CannotRepair
+from .._errors import BadInput, CannotRepair, present
 from .._fixes.images import PullImage
 from .._fixes.packages import InstallVersion
 from .._images.wanted import needed_from
@@ -133,9 +133,8 @@ def _install(task: Task, host: Host, names: tuple[str, ...]) -> Json:
     node, evidence = survey.read(task)
     evidence.answers["probe"] = probed
     host = replace(host, node=probes.absorb(node, probed))
-    assert host.wanted.target is not None
     draft = new_draft(host, evidence)
-    InstallVersion(host.wanted.target, names).apply(draft)
+    InstallVersion(present(host.wanted.target), names).apply(draft)
     # kubeadm has rewritten the kubelet's files, and expects this restart.
     draft.takes_pending |= draft.restarts
     return _transact(task, draft)

@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from .._data.runtimes import Release
-from .._errors import CannotRepair
+from .._errors import CannotRepair, present
 from .._read import containerd
 from .._read.containerd_cri import Cri
 from .._read.containerd_migration import CRI, IMAGES
@@ -51,9 +51,9 @@ def enable_cri(files: Files, daemon: Daemon, releases: Sequence[Release]) -> Edi
     for release in releases:
         while switched_off := containerd.reading(files.with_edits(edits), daemon, release).switched_off:
             leaf = switched_off[0].leaf
-            assert leaf.document
+            document = present(leaf.document)
             names = [listed.written for listed in switched_off if listed.leaf is leaf]
-            edits[leaf.document.path] = toml.content(toml.without_elements(leaf.document, leaf.keys[0], names))
+            edits[document.path] = toml.content(toml.without_elements(document, leaf.keys[0], names))
     after = containerd.reading(files.with_edits(edits), daemon, releases[0])
     if not after.enabled and after.problem:
         raise CannotRepair(f"switched on, CRI would not load: {after.problem.message} ({after.problem.source})")
@@ -73,20 +73,20 @@ def _rest(cri: Cri) -> list[Any]:
 
 def _candidates(cri: Cri, main: str, image: str) -> Iterator[Document]:
     """The best first: the key that wins, else a new one in the table that this config version reads."""
-    assert cri.config
-    documents, written = cri.config.documents or [toml.empty(main)], cri.written_image
+    config = present(cri.config)
+    documents, written = config.documents or [toml.empty(main)], cri.written_image
     places = [(written.document, written.keys)] if written.document else []
-    if _says_nothing(documents) and not (cri.split and cri.config.documents):
+    if _says_nothing(documents) and not (cri.split and config.documents):
         # Version 2 is the one that every release reads.
         with contextlib.suppress(CannotRepair):
             yield toml.with_value(toml.with_value(documents[0], ("version",), 2), _OLD, image)
     if not cri.split:
-        keys = _SHORT if cri.config.version.value < 2 else _OLD
+        keys = _SHORT if config.version.value < 2 else _OLD
         with_table = [document for document in documents if keys[1] in table_at(document.table, "plugins")]
         places.append((with_table[-1] if with_table else documents[0], keys))
     for document in documents if cri.split else ():
         own = leaf_at(document.table, "version", default=1).value
-        version = own if cri.release.has("migrates_each_file") else cri.config.version.value
+        version = own if cri.release.has("migrates_each_file") else config.version.value
         places += [(document, keys) for keys in ((_OLD, _NEW) if version == 2 else (_NEW, _OLD))]
     for document, place in places:
         with contextlib.suppress(CannotRepair):

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 
 from .._data import components
-from .._errors import CannotRepair
+from .._errors import CannotRepair, present
 from .._model.kubelet import FLAGS_FILE, KUBEADM_VARIABLE
 from .._read import unitwords
 from .._read.files import Edits, Files
@@ -146,10 +146,10 @@ def _places_to_add(files: Files, service: Service, word: str) -> Iterator[tuple[
 
 def _end_of(service: Service, variable: str) -> int:
     """How many words there are up to the end of a `$VARIABLE`."""
-    assert service.command
-    words = service.command.words
+    command = present(service.command)
+    words = command.words
     position = max(index for index, word in enumerate(words) if unitwords.lone_variable(word) == variable)
-    return len(service.expand(replace(service.command, words=words[: position + 1])))
+    return len(service.expand(replace(command, words=words[: position + 1])))
 
 
 def _into_variable(files: Files, service: Service, name: str, word: str) -> Iterator[Edit]:

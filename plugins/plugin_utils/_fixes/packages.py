@@ -10,7 +10,7 @@ from ...module_utils._dpkg import is_release
 from ...module_utils._packages import NAMES
 from .. import _version
 from .._edit.package_source import add_excludes, switch_source
-from .._errors import BadInput, CannotRepair
+from .._errors import BadInput, CannotRepair, present
 from .._model.packages import Packages
 from .._packages.foresee import foresee
 from .._packages.guards import check_not_ahead, check_starts
@@ -111,8 +111,7 @@ def _plan_install(draft: Draft, packages: Packages, need: Need) -> None:
 
 def _hold(draft: Draft, moved: tuple[str, ...]) -> None:
     """The source may now offer a kubelet that is too new. A pin would draw a package that was moved back again."""
-    packages = draft.node.packages
-    assert packages is not None
+    packages = present(draft.node.packages)
     loose = (
         [] if "kubelet" in packages.guarded else [name for name in packages.installed if name not in packages.guarded]
     )

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from .._edit import service as editing
-from .._errors import CannotRepair
+from .._errors import CannotRepair, present
 from .._model.kubelet import Kubelet
 from .._plan.draft import Draft
 from .._read import kubelet_override, unitfile
@@ -64,8 +64,7 @@ def _completed(kubelet: Kubelet, service: Service, path: str) -> Edits:
     for name in ("kubeconfig", "config"):
         if f"--{name}" in kubelet.lost and kubelet.flag(name):
             raise CannotRepair(f"{path} names a --{name} of its own, which the node may depend on: mend it by hand")
-    assert service.command
-    program = service.command.words[0].extent.pieces[-1]
+    program = present(service.command).words[0].extent.pieces[-1]
     added = "".join(f" {word}" for word in _missing_words(kubelet, service))
     return {path: program.origin.replaced(program.end, program.end, added)}
 

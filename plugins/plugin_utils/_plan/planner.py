@@ -6,7 +6,7 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 
-from .._errors import CannotRepair
+from .._errors import CannotRepair, present
 from .._judge.judge import Observation, judge_host
 from .._model.fleet import Host
 from .._model.issue import Fix, Service
@@ -65,8 +65,7 @@ def _repair(
         if not waiting:
             break
         seen = min(waiting, key=_urgency)
-        fix = seen.issue.fix
-        assert fix is not None
+        fix = present(seen.issue.fix)
         tried.append(fix)
         try:
             plan.draft = _attempt(plan.draft, fix, forbidden)

@@ -6,6 +6,7 @@ from __future__ import annotations
 from dataclasses import replace
 
 from .._edit.package_source import switch_source
+from .._errors import present
 from .._model.base import Problem
 from .._model.fleet import Host
 from .._model.node import Node
@@ -24,8 +25,7 @@ def needs(host: Host) -> list[Need]:
 
 
 def request(host: Host, evidence: Evidence, needs: list[Need]) -> Json:
-    packages = host.node.packages
-    assert packages is not None
+    packages = present(host.node.packages)
     minors: Json = {}
     for minor in {need.version.short for need in needs}:
         edits = switch_source(evidence.files, packages.manager, minor, host.options.package_repository)

@@ -7,6 +7,7 @@ import contextlib
 import posixpath
 from collections.abc import Iterator
 
+from .._errors import present
 from .._model.base import Source
 from .._model.runtime import Ignored
 from .._secrets import mask
@@ -81,8 +82,7 @@ def _is_harmless(cri: Cri, subject: str, leaf: Leaf, winner: Leaf | None, regist
 
 
 def _ignored(cri: Cri, subject: str, leaf: Leaf, winner: Leaf | None, unread: bool) -> Ignored:
-    source = leaf.source
-    assert source
+    source = present(leaf.source)
     value = mask(leaf.value) if subject == _PAUSE else driver_name(leaf.value) if subject == _DRIVER else None
     if unread:
         return Ignored(subject, "nothing imports that file", source, value)
@@ -97,20 +97,19 @@ def _tail(leaf: Leaf) -> str:
 
 
 def _reason(cri: Cri, leaf: Leaf) -> str:
-    assert cri.config
-    assert leaf.document
-    program, version = f"containerd {cri.release.version.short}", cri.config.version.value
+    config, document = present(cri.config), present(leaf.document)
+    program, version = f"containerd {cri.release.version.short}", config.version.value
     table = leaf.keys[1] if len(leaf.keys) > 2 and leaf.keys[0] == "plugins" else None
     read = (IMAGES, RUNTIME) if cri.split else ("cri" if version < 2 else CRI,)
     if not cri.split and table in read:
-        last = [document for document in cri.config.documents if table in table_at(document.table, "plugins")][-1]
-        if last is not leaf.document:
+        last = [document for document in config.documents if table in table_at(document.table, "plugins")][-1]
+        if last is not document:
             return f"{last.path} has a CRI table too, and {program} takes that in place of this one, whole"
     migrates = cri.split and (version < 3 or cri.release.has("migrates_each_file"))
     if table in ("cri", CRI, IMAGES, RUNTIME) and table not in read and not migrates:
-        stated = f"config version {version}" if cri.config.version.document else "config version 1 or none"
+        stated = f"config version {version}" if config.version.document else "config version 1 or none"
         return f"{program} does not read that table in {stated}"
-    written = {name for document in cri.config.documents for name in table_at(document.table, "plugins")}
+    written = {name for document in config.documents for name in table_at(document.table, "plugins")}
     if migrates and CRI in written and written & {IMAGES, RUNTIME}:
         return f"there are old and new CRI tables, and {program} does not take it from this one"
     return f"{program} does not read that key in that table"

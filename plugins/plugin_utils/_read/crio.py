@@ -11,6 +11,7 @@ from itertools import islice
 
 from .. import _imageref
 from .._data.runtimes import Release, releases
+from .._errors import present
 from .._model.base import Problem, Setting, Source
 from .._model.runtime import Ignored, Runtime
 from .._secrets import mask
@@ -135,8 +136,7 @@ def _with_settings(runtime: Runtime, daemon: Daemon, config: Config) -> Runtime:
 
 def _validate(runtime: Runtime, daemon: Daemon, config: Config) -> None:
     release = daemon.release or releases("cri-o")[-1]
-    image, driver = runtime.sandbox_image, runtime.cgroup_driver
-    assert driver
+    image, driver = runtime.sandbox_image, present(runtime.cgroup_driver)
     if image and not _imageref.parse(image.value) and release.has("checks_pause_image"):
         raise Unloadable(Problem("pause_image is not an image reference", image.source))
     if driver.value not in ("systemd", "cgroupfs"):
