@@ -8,6 +8,7 @@ Labs are named after $LAB_NAME (default `test`), so runs with different names do
 import contextlib
 import itertools
 import os
+from pathlib import Path
 
 import pytest
 
@@ -15,6 +16,15 @@ from tests.support import live
 
 KEEP = os.environ.get("LAB_KEEP", "") not in ("", "0")
 _numbers = itertools.count(1)
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """Side by side, a file's tests stay together, and so do all that use `cluster`: it is then started once."""
+    on_cluster = {item.path for item in items if "cluster" in item.fixturenames}
+    for item in items:
+        if item.path.is_relative_to(Path(__file__).parent):
+            item.add_marker(pytest.mark.xdist_group("cluster" if item.path in on_cluster else item.path.stem))
 
 
 @pytest.fixture(scope="session")

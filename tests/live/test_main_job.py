@@ -18,6 +18,7 @@ FILES = "find /etc /var/lib/kubelet/*.* /var/lib/lockstep /usr/bin/kube* -type f
 
 
 def named(run):
+    assert run.report, run.output
     return {(finding["check"], host) for finding in findings(run.report) for host in finding["hosts"]}
 
 

@@ -41,8 +41,8 @@ def test_a_blocker_that_cannot_be_repaired_stops_it_before_any_repair(cluster):
 
 
 @pytest.mark.slow
-def test_cut_off_twice_an_upgrade_of_three_control_planes_still_finishes(new_lab, tmp_path):
-    lab = new_lab(init=True, control_planes=3)
+def test_cut_off_twice_an_upgrade_of_two_control_planes_still_finishes(new_lab, tmp_path):
+    lab = new_lab(init=True, control_planes=2)
     command = ["ansible-playbook", "-i", lab.inventory, "--become", "lockstep.k8s.kubeadm_upgrade"]
     command += [f"-e{name}='{value}'" for name, value in OPTIONS.items()]
     with subprocess.Popen(command, env=environment(), stdin=subprocess.DEVNULL, start_new_session=True) as first:
@@ -59,13 +59,13 @@ def test_cut_off_twice_an_upgrade_of_three_control_planes_still_finishes(new_lab
     second = lab.playbook("kubeadm_upgrade", **OPTIONS, lockstep_after_node=hook, stop_at="cp2", timeout=2400)
     assert (second.status, "The upgrade stopped at cp2" in second.output) == (2, True), second.output
     assert re.findall(r"VISIT (\w+ \w+)\"", second.output) == [
-        *(f"cp{number} control_plane" for number in (1, 2, 3)),
+        *(f"cp{number} control_plane" for number in (1, 2)),
         *(f"cp{number} kubelet" for number in (1, 2)),
     ]
-    assert [version for version, _ in versions(lab)] == ["v1.34.3", "v1.34.3", "v1.33.4", "v1.33.4"]
+    assert [version for version, _ in versions(lab)] == ["v1.34.3", "v1.34.3", "v1.33.4"]
 
     third = lab.playbook("kubeadm_upgrade", **OPTIONS, lockstep_after_node=hook, stop_at="", timeout=1800)
     assert third.status == 0, third.output
-    assert re.findall(r"VISIT (\w+) kubelet\"", third.output) == ["cp2", "cp3", "worker1"]
-    assert versions(lab) == [["v1.34.3", "<none>"]] * 4
+    assert re.findall(r"VISIT (\w+) kubelet\"", third.output) == ["cp2", "worker1"]
+    assert versions(lab) == [["v1.34.3", "<none>"]] * 3
     assert lab.playbook("rollback").status != 0

@@ -22,6 +22,7 @@ LAB = PROJECT / "tests/lab/lab"
 LAB_HOME = Path(os.environ.get("LAB_HOME") or "/var/tmp/lab")
 CACHE = LAB_HOME / "cache"
 NODE_CODE = "/opt/lockstep-test"
+PYTHON = playbooks.NODE_PYTHON or "python3"  # runs the node code that tests call directly
 
 _CALL = """
 import importlib, json, sys
@@ -128,7 +129,7 @@ class Lab:
 
     def call(self, node, function, *args):
         """Call node code there, as in `call("cp1", "_cri.describe", endpoint)`. Its NodeError is raised here."""
-        argv = ["env", f"PYTHONPATH={self.node_code(node)}", "python3", "-c", _CALL, function]
+        argv = ["env", f"PYTHONPATH={self.node_code(node)}", PYTHON, "-c", _CALL, function]
         reply = json.loads(self.run(node, *argv, stdin=json.dumps(args)))
         if "error" in reply:
             raise NodeError(reply["error"])
@@ -138,6 +139,10 @@ class Lab:
         """Copy the node code there, and return the folder from which `import module_utils._fs` works."""
         if node not in self._have_code:
             self.run(node, f"rm -rf {NODE_CODE} && mkdir {NODE_CODE} && tar -C {NODE_CODE} -xf-", stdin=_node_code())
+            if playbooks.NODE_PYTHON:
+                prefix = Path(PYTHON).parents[1]
+                packed = subprocess.check_output(["tar", "-cPf-", "--exclude=test", "--exclude=site-packages", prefix])
+                self.run(node, "tar", "-xPf-", stdin=packed)
             self._have_code.add(node)
         return NODE_CODE
 
@@ -157,7 +162,7 @@ class Lab:
 @contextlib.contextmanager
 def started(suffix, *, init=False, image_repository=None, keep=False, **options):
     """Start the lab `$LAB_NAME-suffix`. With `keep`, one that is up is used as it is, and it stays up."""
-    lab = Lab(f"{os.environ.get('LAB_NAME') or 'test'}-{suffix}")
+    lab = Lab(f"{os.environ.get('LAB_NAME') or 'test'}{os.environ.get('PYTEST_XDIST_WORKER', '')}-{suffix}")
     if keep and lab.is_up:
         yield lab
         return
