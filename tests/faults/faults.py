@@ -9,7 +9,7 @@ from tests.faults.scenes import ANNOTATE, APPLY, INIT, LEAP, NODE, OLDER_APPLY, 
 @dataclass(frozen=True)
 class Fault:
     name: str
-    check: str | None  # the check that it is planted for; None for a healthy control
+    check: str | None  # the check that it is planted for; None for a control, which is to be `ready`
     scene: Scene
     what: str
     plant: str = ":"  # a script for the scene's node
@@ -74,6 +74,13 @@ ExecStart=/usr/bin/kubelet --address=127.0.0.1 --pod-manifest-path=/etc/kubernet
 Restart=always
 END
 """
+# A change among the manifests restarts the API server and the controllers, on which kubeadm must not trip.
+_SETTLE = """
+sleep 30
+timeout 180 sh -c 'until kubectl create job settled --image registry.k8s.io/pause:3.10 -- /pause -v; do sleep 1; done
+    until kubectl wait --for condition=Complete job/settled; do sleep 1; done'
+"""
+_BACK_UP = "cd /etc/kubernetes; cp manifests/kube-apiserver.yaml copy; mv copy manifests/kube-apiserver.yaml.bak"
 _ENCRYPT_BY_HAND = """
 cat >/etc/kubernetes/pki/encryption.yaml <<END
 apiVersion: apiserver.config.k8s.io/v1
@@ -110,6 +117,8 @@ FAULTS = (
           **_stored("coredns", "loadbalance", "whoami")),
     Fault("all-tainted", "cluster-unhealthy", APPLY, "Every Node has a `NoSchedule` taint.",
           "kubectl taint nodes --all dedicated=x:NoSchedule", "kubectl taint nodes --all dedicated-"),
+    Fault("stale-plane-socket", "cri-socket-mismatch", APPLY, "The Node's annotation names cri-dockerd's socket.",
+          ANNOTATE.format("cri-dockerd.sock"), ANNOTATE.format("containerd/containerd.sock")),
     Fault("healthy-control-plane", None, APPLY, "Nothing."),
 
     Fault("kubelet-flag", "kubelet-flag-removed", NODE, "The kubelet has `--register-schedulable`.",
@@ -124,7 +133,7 @@ FAULTS = (
           **_stored("kubelet-config", "failSwapOn: false", r"failCgroupV1: true\\nfailSwapOn: false")),
     Fault("flags-comment", "kubeadm-flags-unreadable", NODE, "`kubeadm-flags.env` begins with a comment.",
           "sed -i '1i# Managed by hand' /var/lib/kubelet/kubeadm-flags.env"),
-    Fault("stale-socket", "cri-socket-mismatch", NODE, "The Node's annotation names cri-dockerd's socket.",
+    Fault("stale-socket", None, NODE, "The Node's annotation names cri-dockerd's socket.",
           ANNOTATE.format("cri-dockerd.sock")),
     Fault("renamed-host", "node-name-mismatch", NODE, "The hostname has changed.",
           "hostname renamed", "hostname worker1"),
@@ -152,10 +161,9 @@ FAULTS = (
           _edit("kubeadm-config", "apiServer: {}", "apiServer: {extraArgs: [{name: cloud-provider, value: external}]}"),
           ruins=True),
     Fault("manifest-backup", "static-pod-duplicate", APPLY, "`kube-apiserver.yaml.bak` lies beside the manifest.",
-          "cd /etc/kubernetes; cp manifests/kube-apiserver.yaml copy; mv copy manifests/kube-apiserver.yaml.bak\n"
-          "sleep 5; timeout 180 sh -c 'until kubectl get --raw /readyz; do sleep 1; done'", ruins=True),
+          _BACK_UP + _SETTLE, ruins=True),
     Fault("encryption-by-hand", "config-drift", APPLY, "Encryption of Secrets is set in the manifest alone.",
-          _ENCRYPT_BY_HAND, ruins=True),
+          _ENCRYPT_BY_HAND + _SETTLE, ruins=True),
 )
 # fmt: on
 

@@ -25,7 +25,7 @@ _FILES = (
 )
 # `kubeadm upgrade node` takes this annotation away.
 ANNOTATE = (
-    "kubectl --kubeconfig /etc/kubernetes/kubelet.conf annotate --overwrite node worker1 "
+    "kubectl --kubeconfig /etc/kubernetes/kubelet.conf annotate --overwrite node $(hostname) "
     "kubeadm.alpha.kubernetes.io/cri-socket=unix:///var/run/{}"
 )
 

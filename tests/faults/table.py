@@ -27,11 +27,13 @@ make fault-table ROWS="kubelet-flag missing-pause"  # these rows; the others kee
 ```
 
 The command fails if a blocker was no real failure, a real failure was `ready`, or a fault was blocked by another check
-than its own. The faults are in `tests/faults/faults.py`, and the programs' whole output in `.build/fault-table.log`.
+than its own. The faults are in `tests/faults/faults.py`, and the programs' whole output in
+`.build/fault-table.log`.
 
 ## Method
 
-1. The fault is planted on a cluster of one control plane and one worker, with containerd 1.7.
+1. The fault is planted on a cluster of one control plane and one worker, with containerd 1.7. The rows on
+   cgroups assume a machine with cgroup v1.
 2. **The audit** is the `audit` playbook with the target, before any package is touched.
 3. **kubeadm beforehand** is the target's kubeadm, where apt can install it: `init phase preflight` on a new host,
    `upgrade plan` on a control plane, and `upgrade node --dry-run` on a worker, whose control plane is at the target.
@@ -40,7 +42,7 @@ than its own. The faults are in `tests/faults/faults.py`, and the programs' whol
    control plane. After `upgrade apply`, the API server must also be at the target and return a Secret from before.
 
 `upgrade apply` waits {manifest} s for a component instead of 5 minutes, and leaves etcd alone, since every etcd tag in
-the lab holds one binary. The healthy rows have the same limits. Long messages are cut in the middle.
+the lab holds one binary. The controls have the same limits. Long messages are cut in the middle.
 """
 _LIMITS = """\
 A row tries one way in which its check fires, and most checks have several. Some of those enforce Kubernetes' support
@@ -98,7 +100,7 @@ def _summary(rows):
         f"Of {len(planted)} faults, {len(failed)} made the step fail. The audit blocked "
         f"{sum(row['verdict'] == 'blocked' for row in failed)} of those, and kubeadm objected beforehand to "
         f"{sum(row['kubeadm']['status'] != 0 for row in failed)}.\n"
-        f"Of {len(healthy)} healthy controls, {len(worked)} "
+        f"Of {len(healthy)} controls, healthy or with a harmless change, {len(worked)} "
         f"were `ready` and worked. The rows took {round(sum(row['seconds'] for row in rows.values()) / 60)} minutes "
         f"on {machines}."
     )
@@ -123,7 +125,7 @@ def _cell(text):
     ours, _, theirs = text.partition("`")
     quote = " ".join(theirs.replace("`", "").split())
     if len(quote) > _QUOTE:
-        quote = f"{quote[: _QUOTE // 2]} ... {quote[-_QUOTE // 2 :]}"
+        quote = f"{quote[: _QUOTE // 2].rpartition(' ')[0]} ... {quote[-_QUOTE // 2 :].split(' ', 1)[-1]}"
     return f"{ours}`{quote}`".replace("|", "\\|") if quote else ours
 
 
