@@ -62,8 +62,9 @@ def _issue(certificates: list[Certificate], expired: bool) -> Issue:
     one = len(names) == 1
     subject = {"kubelet": "the kubelet's certificate", "authority": "the CA certificate"}.get(first.user)
     verb = ("has expired" if one else "have expired") if expired else f"expire{'s' if one else ''} within 30 days"
+    # super-admin.conf is for emergencies: no service and no upgrade logs in with it.
     return Issue(
-        "blocker" if expired else "warning",
+        "blocker" if expired and names != ["super-admin.conf"] else "warning",
         f"{subject or 'the certificate'}{'' if one else 's'} in {some(names)} {verb}",
         _remedy(first),
         found=f"valid until {(_EPOCH + timedelta(seconds=first.not_after)):%Y-%m-%d}",

@@ -35,6 +35,11 @@ def test_each_certificate_in_use(tmp_path, path, content, trips):
     assert (issue.severity, issue.source.file, issue.trips) == ("blocker", path, trips)
 
 
+def test_the_emergency_login_alone_stops_no_upgrade(tmp_path):
+    host = control_plane(tmp_path, files={"/etc/kubernetes/super-admin.conf": kubeconfig_with(EXPIRED)})
+    assert [issue.severity for issue in issues(CHECK, host)] == ["warning"]
+
+
 def test_a_file_that_only_a_flag_names(tmp_path):
     files = {API_SERVER: {f"{PKI}/apiserver-etcd-client.crt": "/etc/ssl/etcd/n.pem"}, "/etc/ssl/etcd/n.pem": EXPIRED}
     [issue] = issues(CHECK, control_plane(tmp_path, files=files))
