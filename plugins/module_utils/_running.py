@@ -44,7 +44,8 @@ def program(path: str, name: Optional[str] = None) -> Optional[Json]:
     # A wrapper script may ignore --version and start the service.
     if name not in PROGRAMS and not (name.startswith(PROGRAMS) and _text(path, 4) == "\x7fELF"):
         return {"version": None, "error": f"{path} is not a program that we know how to ask"}
-    result = run([path, "version", "-o", "short"] if name.startswith("kubeadm") else [path, "--version"], SECONDS)
+    argv = [path, "version", "-o", "short"] if name.startswith("kubeadm") else [path, "--version"]
+    result = run(argv, SECONDS, {"GOGC": "off"})  # collecting garbage is a third of such a run
     match = _VERSION.search(result.out or result.err) if result.status == 0 else None
     return {"version": match.group(1)} if match else {"version": None, "error": result.complaint}
 

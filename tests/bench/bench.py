@@ -72,12 +72,12 @@ def compare(title, hosts, folder, base, rounds, today):
     return seconds["audit"] / hosts
 
 
-def on_trees(folder, count, rounds):
+def on_trees(folder, count):
     healthy = {"/etc/containerd/config.toml": {"3.10.1": "3.10"}, "/etc/hostname": None}
     hosts = [control_plane(folder, files=healthy), *(tree(folder, f"w{n}", healthy) for n in range(1, count))]
     base = ["-i", inventory_of(folder, *hosts, root="{{ lockstep_root }}")]
-    # At 1,000 hosts the hand-written playbook alone takes most of an hour.
-    return compare(f"{count} trees", count, folder, base, rounds if count <= 100 else 1, today=count <= 100)
+    # At 1,000 hosts the hand-written playbook alone takes a quarter of an hour.
+    return compare(f"{count} trees", count, folder, base, 1, today=count <= 100)
 
 
 def on_lab(folder, rounds):
@@ -90,7 +90,7 @@ def on_lab(folder, rounds):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("fleets", nargs="+", help="`lab` (needs root), or a number of trees")
-    parser.add_argument("--rounds", type=int, default=3)
+    parser.add_argument("--rounds", type=int, default=3, help="on the lab; a run on trees is long enough by itself")
     args = parser.parse_args()
     ansible = subprocess.check_output(["ansible", "--version"], env=environment(), stdin=subprocess.DEVNULL, text=True)
     print(f"{os.cpu_count()} cores, Python {platform.python_version()}, {ansible.splitlines()[0]}")
@@ -100,7 +100,7 @@ def main():
             if fleet == "lab":
                 on_lab(Path(folder), args.rounds)
             else:
-                per_host[int(fleet)] = on_trees(Path(folder), int(fleet), args.rounds)
+                per_host[int(fleet)] = on_trees(Path(folder), int(fleet))
     if len(per_host) > 1:
         few, many = min(per_host), max(per_host)
         print(f"\ntime for each host, {many} / {few}: {per_host[many] / per_host[few]:.2f}")
