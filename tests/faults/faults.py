@@ -17,6 +17,7 @@ class Fault:
     on: str | None = None  # the node for both scripts, if not the scene's
     withheld: str | None = None  # an image to take out of the registry and off the nodes
     ruins: bool = False  # the cluster serves no further row
+    blocked_anyway: str | None = None  # why the audit blocks this although the step works in the lab
 
 
 def _edit(config_map, old, new):
@@ -149,7 +150,9 @@ FAULTS = (
           _containerd("pause:3.10", "pause:3.0")),
     Fault("healthy-restart", None, RESTART, "Nothing."),
     Fault("runtime-cgroupfs", "cgroup-driver-mismatch", RESTART, "containerd uses cgroupfs, the kubelet systemd.",
-          _containerd("SystemdCgroup = true", "SystemdCgroup = false")),
+          _containerd("SystemdCgroup = true", "SystemdCgroup = false"),
+          blocked_anyway="Kubernetes does not support drivers that differ. The lab has cgroup v1, where a pod starts; "
+                         "on cgroup v2, pods are reported to restart every few minutes"),
     Fault("kubelet-cgroupfs", "cgroup-driver-mismatch", RESTART, "The kubelet uses cgroupfs, containerd systemd.",
           _kubelet_flag("--cgroup-driver=cgroupfs")),
     Fault("stored-cgroupfs", "cgroup-driver-mismatch", NODE, "The stored kubelet config names cgroupfs.",

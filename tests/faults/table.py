@@ -26,9 +26,9 @@ make fault-table                                    # as root; every row
 make fault-table ROWS="kubelet-flag missing-pause"  # these rows; the others keep their results
 ```
 
-The command fails if a blocker was no real failure, a real failure was `ready`, or a fault was blocked by another check
-than its own. The faults are in `tests/faults/faults.py`, and the programs' whole output in
-`.build/fault-table.log`.
+The command fails if a blocker was no real failure and is not named above, a real failure was `ready`, or a fault was
+blocked by another check than its own.
+The faults are in `tests/faults/faults.py`, and the programs' whole output in `.build/fault-table.log`.
 
 ## Method
 
@@ -65,7 +65,7 @@ def problem(fault, row):
     """How a row breaks the promise, if it does."""
     if row is None:
         return "it has not been measured"
-    if row["verdict"] == "blocked" and not row["failure"]:
+    if row["verdict"] == "blocked" and not row["failure"] and not fault.blocked_anyway:
         return "the audit blocked a step that works"
     if row["verdict"] == "ready" and row["failure"]:
         return "the audit was ready for a step that fails"
@@ -104,6 +104,9 @@ def _summary(rows):
         f"were `ready` and worked. The rows took {round(sum(row['seconds'] for row in rows.values()) / 60)} minutes "
         f"on {machines}."
     )
+    for fault in FAULTS:
+        if fault.blocked_anyway and fault.name in rows and not rows[fault.name]["failure"]:
+            text += f"\n\n**Blocked although the step worked:** `{fault.name}`. {fault.blocked_anyway}."
     broken = "".join(f"\n- {one}." for one in problems(rows))
     return f"{text}\n\n**These rows fail the command:**\n{broken}" if broken else text
 

@@ -106,11 +106,12 @@ class Lab:
     def kubectl(self, *args, stdin=""):
         return self.run("cp1", "kubectl", "--kubeconfig=/etc/kubernetes/admin.conf", *args, stdin=stdin)
 
-    @functools.cached_property
+    @property
     def inventory(self):
         """The path of an Ansible inventory of all nodes."""
         path = self.folder / "inventory.ini"
-        path.write_text(self.lab("inventory"))
+        if not path.exists():  # `down` removes it
+            path.write_text(self.lab("inventory"))
         return path
 
     def playbook(self, name, *args, **variables):
