@@ -97,7 +97,7 @@ def test_faults_in_files(cluster):
         ("config-drift", "warning"): "maxPods: 250",
         ("node-name-mismatch", "blocker"): "renamed",
     }
-    assert "super-admin.conf" in issues["certificate-expiry", "blocker"].summary
+    assert "super-admin.conf" in issues["certificate-expiry", "warning"].summary
 
 
 def test_faults_in_the_api(cluster):
