@@ -75,9 +75,8 @@ def compare(title, hosts, folder, base, rounds, today):
 def on_trees(folder, count):
     healthy = {"/etc/containerd/config.toml": {"3.10.1": "3.10"}, "/etc/hostname": None}
     hosts = [control_plane(folder, files=healthy), *(tree(folder, f"w{n}", healthy) for n in range(1, count))]
-    base = ["-i", inventory_of(folder, *hosts, root="{{ lockstep_root }}")]
-    # At 1,000 hosts the hand-written playbook alone takes a quarter of an hour.
-    return compare(f"{count} trees", count, folder, base, 1, today=count <= 100)
+    # A tree has no programs for the hand-written playbook to run.
+    return compare(f"{count} trees", count, folder, ["-i", inventory_of(folder, *hosts)], 1, today=False)
 
 
 def on_lab(folder, rounds):

@@ -5,25 +5,25 @@
   tasks:
     - name: Fetch containerd's configuration
       ansible.builtin.slurp:
-        src: "{{ root | default('') }}/etc/containerd/config.toml"
+        src: /etc/containerd/config.toml
 
     - name: Fetch kubeadm's flags
       ansible.builtin.slurp:
-        src: "{{ root | default('') }}/var/lib/kubelet/kubeadm-flags.env"
+        src: /var/lib/kubelet/kubeadm-flags.env
 
     - name: Fetch the kubelet's configuration
       ansible.builtin.slurp:
-        src: "{{ root | default('') }}/var/lib/kubelet/config.yaml"
+        src: /var/lib/kubelet/config.yaml
 
     - name: Fetch the kubelet's extra arguments
       ansible.builtin.slurp:
-        src: "{{ root | default('') }}/etc/default/kubelet"
+        src: /etc/default/kubelet
 
     - name: Look for drop-ins
       ansible.builtin.find:
-        paths: "{{ root | default('') }}/usr/lib/systemd/system/kubelet.service.d"
+        paths: /usr/lib/systemd/system/kubelet.service.d
 
     - name: Ask for versions and holds, one task's worth each
-      ansible.builtin.command: "{{ 'true' if root is defined else item }}"  # a tree has no programs
+      ansible.builtin.command: "{{ item }}"
       loop: [kubelet --version, kubeadm version, containerd --version, apt-mark showhold]
       changed_when: false
