@@ -98,17 +98,12 @@ class _Node:
         client.patch(f"{self._path}?fieldManager={MANAGER}", {"metadata": metadata, "spec": spec})
 
 
-def _is_ready(node: Json) -> bool:
-    conditions = node.get("status", {}).get("conditions") or []
-    return any(condition["type"] == "Ready" and condition["status"] == "True" for condition in conditions)
-
-
 def _evict(node: _Node, request: Json) -> List[str]:
     """Return warnings, or raise NodeError with what blocks the drain."""
     seconds = request.get("timeout") or DRAIN_SECONDS
     deadline = time.monotonic() + seconds
     while True:
-        ready = _is_ready(node.read())
+        ready = _kube.is_ready(node.read())
         limit = max(2, min(SLICE_SECONDS if ready else 3, int(deadline - time.monotonic())))
         argv = ["kubectl", "--kubeconfig", node.kubeconfig, "drain", node.name, "--ignore-daemonsets"]
         argv += [*(request.get("options") or []), f"--timeout={limit}s"]
@@ -193,7 +188,7 @@ def _wait_until_ready(node: _Node, version: Optional[str], seconds: int) -> None
         running = found.get("status", {}).get("nodeInfo", {}).get("kubeletVersion", "")
         if version and _prove.release(running) != _prove.release(version):
             doubt = f"its kubelet reports {running} and not {version}"
-        elif not _is_ready(found):
+        elif not _kube.is_ready(found):
             doubt = "it is not Ready"
         else:
             return

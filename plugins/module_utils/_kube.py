@@ -13,7 +13,7 @@ from . import _cordon, _kubeconfig
 from ._kube_client import ApiError, Client, NoAnswer
 from ._process import NodeError
 
-__all__ = ["ApiError", "Client", "NoAnswer", "collect"]
+__all__ = ["ApiError", "Client", "NoAnswer", "collect", "is_ready"]
 
 ADMIN_CONF = "/etc/kubernetes/admin.conf"
 KUBELET_CONF = "/etc/kubernetes/kubelet.conf"
@@ -120,13 +120,17 @@ def _config_map(client: Client, names: List[str], key: str) -> Json:
     return {"name": names[0], "text": data.get(key) or data.get("MasterConfiguration") or ""}
 
 
+def is_ready(node: Json) -> bool:
+    conditions = node.get("status", {}).get("conditions") or []
+    return any(condition["type"] == "Ready" and condition["status"] == "True" for condition in conditions)
+
+
 def _node(item: Json) -> Json:
     metadata, spec, status = item["metadata"], item.get("spec", {}), item.get("status", {})
     labels = metadata.get("labels") or {}
-    conditions = {condition["type"]: condition["status"] for condition in status.get("conditions") or []}
     return {
         "name": metadata["name"],
-        "ready": conditions.get("Ready") == "True",
+        "ready": is_ready(item),
         "cordoned": bool(spec.get("unschedulable")),
         "left_cordoned": _cordon.is_ours(item),
         "taints": [f"{taint['key']}:{taint['effect']}" for taint in spec.get("taints") or []],

@@ -34,7 +34,6 @@ def confirm(reply: Json, node: Json) -> Json:
 def _is_ready(name: str) -> Optional[bool]:
     try:
         with contextlib.closing(_kube.Client(_kube.KUBELET_CONF)) as client:
-            conditions = client.get("/api/v1/nodes/" + quote(name, safe="")).get("status", {}).get("conditions") or []
+            return _kube.is_ready(client.get("/api/v1/nodes/" + quote(name, safe="")))
     except NodeError:
         return None
-    return any(condition["type"] == "Ready" and condition["status"] == "True" for condition in conditions)

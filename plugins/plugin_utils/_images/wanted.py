@@ -93,11 +93,6 @@ def cluster_images(cluster: Cluster) -> list[str]:
     return list(names)
 
 
-def host_images(host: Host) -> list[str]:
-    """The images that the next step makes this host run or pull, from the wanted repository."""
-    return [image.name for image in needed_from(host, host.wanted.repository)] if has_next_step(host) else []
-
-
 def has_next_step(host: Host) -> bool:
     """Whether an upgrade, `init`, `join` or a move to another repository lies ahead."""
     return bool(host.wanted.target or not host.node.kubeadm.joined or moving_to(host))

@@ -7,6 +7,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from .. import _version
+from .._checks._api import members
 from .._errors import BadInput
 from .._model.fleet import Cluster, Host
 from .._report.text import host_list
@@ -36,7 +37,7 @@ def require_upgradable(cluster: Cluster) -> None:
     """Refuse what no repair can put right, before anything is changed."""
     if cluster.target is None:
         raise BadInput("kubeadm_upgrade needs lockstep_target_version, such as 1.34.3")
-    reasons = {host.name: _why_not(host) for host in _members(cluster)}
+    reasons = {host.name: _why_not(host) for host in members(cluster)}
     for reason in filter(None, reasons.values()):
         raise BadInput(f"{host_list([name for name in reasons if reasons[name] == reason])}: {reason}")
     read = {host.node.kubeadm.node_name for host in cluster.hosts}
@@ -50,11 +51,11 @@ def require_upgradable(cluster: Cluster) -> None:
 def visits(cluster: Cluster, progress: Mapping[str, Progress]) -> list[Visit]:
     """Every control plane first; then their kubelets; then the workers."""
     target = cluster.target
-    if target is None or not _members(cluster):
+    if target is None or not members(cluster):
         return []
     if cluster.admin is None:
         raise BadInput(f"no host of this run may drain the nodes of {cluster.name}: include a control-plane host")
-    control_planes = [host for host in _members(cluster) if host.node.role == "control_plane"]
+    control_planes = [host for host in members(cluster) if host.node.role == "control_plane"]
     # A run that was cut off goes on where `apply` began.
     control_planes.sort(key=lambda host: ("apply" not in progress[host.name], not _serves(host, target)))
     stored = cluster.config.version if cluster.config else None
@@ -66,7 +67,7 @@ def visits(cluster: Cluster, progress: Mapping[str, Progress]) -> list[Visit]:
         ran = not applies and _serves(host, target) and _kubeadm_ran(host, target, steps)
         if not ran or steps.get(CONTROL_PLANE) == "begun":
             found.append(Visit(host, CONTROL_PLANE, None if ran else "apply" if applies else "node"))
-    for host in (*control_planes, *(host for host in _members(cluster) if host.node.role == "worker")):
+    for host in (*control_planes, *(host for host in members(cluster) if host.node.role == "worker")):
         steps = progress[host.name]
         if not _runs(host, target) or steps.get(KUBELET) == "begun":
             ran = host in control_planes or _kubeadm_ran(host, target, steps)
@@ -83,10 +84,6 @@ def _why_not(host: Host) -> str | None:
     if not (node.packages and {"kubeadm", "kubelet"} <= node.packages.installed.keys()):
         return "kubeadm and the kubelet are not both from packages, so kubeadm_upgrade cannot install new ones"
     return None
-
-
-def _members(cluster: Cluster) -> list[Host]:
-    return [host for host in cluster.hosts if host.node.kubeadm.joined and host.node.role != "etcd"]
 
 
 def _serves(host: Host, target: Version) -> bool:
