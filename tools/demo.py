@@ -28,6 +28,7 @@ def main() -> None:
     fleet = Path(sys.argv[1]).resolve()
     shutil.rmtree(fleet, ignore_errors=True)
     shutil.copytree(ROOT / "examples" / "fleet", fleet)
+    print("This fleet has faults on purpose, so each of the three runs ends in a failed task: that is the gate.")
     play("Audit a copy of the example fleet", fleet, "audit")
     play("Show the repair", fleet, "reconcile", "--check", "--diff")
     play("Repair, and audit again", fleet, "reconcile")
