@@ -17,7 +17,7 @@ import os
 import threading
 from typing import Any, Callable, Dict, List, Sequence, Tuple
 
-from . import _cri, _images, _journal, _kube, _kubelet_flags, _packages, _running
+from . import _cri, _journal, _kube, _kubelet_flags, _packages, _running
 from ._prefetch import UNITS, Prefetch
 from ._process import which
 
@@ -29,7 +29,7 @@ _SECTIONS: Dict[str, Callable[[str], Any]] = {
     "program": _running.program,
     "cri": _cri.describe,
     "api": _kube.collect,
-    "kubeadm_images": _images.kubeadm_images,
+    "kubeadm_images": _running.kubeadm_images,
     "refused_flags": _kubelet_flags.refused,
     "machine": lambda _: _running.machine(),
     "sockets": lambda _: _running.sockets(),

@@ -3,11 +3,11 @@
 
 from typing import Any, Dict
 
-from . import _images, _packages
+from . import _image_probe, _package_offers
 
 Json = Dict[str, Any]
 
 
 def probe(request: Json) -> Json:
-    kinds = {"images": _images.probe, "packages": _packages.probe}
+    kinds = {"images": _image_probe.probe, "packages": _package_offers.probe}
     return {kind: kinds[kind](question) for kind, question in request.items()}

@@ -50,6 +50,13 @@ def program(path: str, name: Optional[str] = None) -> Optional[Json]:
     return {"version": match.group(1)} if match else {"version": None, "error": result.complaint}
 
 
+def kubeadm_images(kubeadm: str) -> Optional[List[str]]:
+    """What this kubeadm pulls for its own version. Given the version, it asks nobody."""
+    version = run([kubeadm, "version", "--output=short"])
+    listed = run([kubeadm, "config", "images", "list", f"--kubernetes-version={version.out.strip()}"])
+    return None if version.status or listed.status else listed.out.split()
+
+
 def services(units: Sequence[str]) -> Dict[str, Optional[Json]]:
     """Describe each service and, if it runs, its main process."""
     properties = "--property=LoadState,ActiveState,SubState,MainPID,NeedDaemonReload"

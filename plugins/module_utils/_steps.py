@@ -16,7 +16,7 @@ from . import (
     _images,
     _journal,
     _marks,
-    _packages,
+    _package_change,
     _preview,
     _services,
     _systemctl,
@@ -117,7 +117,7 @@ class Transaction:
         self.files.clean()
         self.files.reset_folder_times()
         if self.plan["packages"] and "packages" in self._reached:
-            left += _attempt("the packages are not restored", _packages.restore, self.plan["packages"])
+            left += _attempt("the packages are not restored", _package_change.restore, self.plan["packages"])
         if self._reached & {"packages", "services"}:
             left += _attempt("systemd has not read the units again", self._reload_units)
             for service in self.plan["services"]:
@@ -169,7 +169,7 @@ class Transaction:
     def _write(self) -> None:
         if self.plan["packages"]:
             self.files.put([change["path"] for change in self.plan["files"] if not change["units"]])
-            _packages.prepare(self.plan["packages"])
+            _package_change.prepare(self.plan["packages"])
         if "services" not in self._reached:
             # Pulls and downloads take long enough for somebody to make an edit.
             refuse_other_edits(self.root, self.plan["services"], self.paths)
@@ -184,7 +184,7 @@ class Transaction:
         self._pods = _services.running_pods(self.plan["endpoint"]) if services else None
         if self.plan["packages"]:
             self._reached.add("packages")
-            _packages.install(self.plan["packages"])
+            _package_change.install(self.plan["packages"])
         for service in services:
             if service["unit"] not in self._validated:
                 _validate.validate(service["new"], {})
@@ -201,7 +201,7 @@ class Transaction:
 
     def _drop_downloads(self) -> None:
         if self.plan["packages"]:
-            _packages.discard()
+            _package_change.discard()
 
     def _reload_units(self) -> None:
         if self.plan["daemon_reload"]:

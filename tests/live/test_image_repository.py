@@ -31,7 +31,7 @@ def test_image_lists_with_overrides_equal_kubeadms(spare, tmp_path):
         config = read_given(trees.tree(tmp_path, files={"/c.yaml": text}, base=None).evidence().files, "/c.yaml")
         repository = config.repository.value if config.repository else release(version).default_repository
         assert [image.name for image in kubeadm_images(release(version), version, repository, config)] == real
-    assert "registry.k8s.io/pause:3.10" in spare.call("worker1", "_images.kubeadm_images", "/usr/bin/kubeadm")
+    assert "registry.k8s.io/pause:3.10" in spare.call("worker1", "_running.kubeadm_images", "/usr/bin/kubeadm")
 
 
 def stored(lab):

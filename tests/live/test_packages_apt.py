@@ -193,13 +193,15 @@ def test_the_programs_come_back_where_no_source_has_the_previous_packages(node):
 def test_an_install_that_is_killed_is_finished_or_undone(node, moment, then, version):
     change = node.request(UP, target_version="1.34.3")["packages"]
     node.put(LIST, SOURCE.format("1.34"))
-    node.call("_packages.prepare", change)
+    node.call("_package_change.prepare", change)
     # As at a power cut, dpkg and apt die too. systemd ends just the processes of this unit.
     state = {"unpack": "half-installed", "configure": "half-configured"}[moment]
     logger = f"grep -qm1 'kubelet: {state}' && systemctl kill --signal=KILL lockstep-test"
     node.put("/etc/apt/logger", f"#!/bin/sh\n{logger}\n", mode=0o755)
     node.put(HOOK, 'DPkg::Options {"--status-logger=/etc/apt/logger";};\n')
-    script = f"from module_utils._packages import install; import json; install(json.loads({json.dumps(change)!r}))"
+    script = (
+        f"from module_utils._package_change import install; import json; install(json.loads({json.dumps(change)!r}))"
+    )
     unit = [
         "systemd-run",
         "--wait",
@@ -212,6 +214,6 @@ def test_an_install_that_is_killed_is_finished_or_undone(node, moment, then, ver
     node.run("rm", HOOK)
     assert selections(node) not in (AS_FOUND, held_at("1.34.3"))
     for step in then:
-        node.call(f"_packages.{step}", change)
+        node.call(f"_package_change.{step}", change)
     assert (node.programs(), selections(node)) == ([f"v{version}"] * 2, held_at(version))
     assert node.run("dpkg", "--audit") == ""

@@ -69,13 +69,13 @@ def test_down_from_a_repository_that_is_switched_off(node):
 def test_install_and_restore_need_no_source_once_prepared(node):
     change = node.request(UP, target_version="1.34.3")["packages"]
     node.put(REPO, SECTION.format("1.34") + EXCLUDE)
-    node.call("_packages.prepare", change)
+    node.call("_package_change.prepare", change)
     rule = "OUTPUT -d apt.lab -p tcp -j REJECT --reject-with tcp-reset"
     node.run(f"iptables -I {rule}")
     try:
         for step, version in (("install", "1.34.3"), ("restore", "1.33.4")):
-            node.call(f"_packages.{step}", change)
-            node.call(f"_packages.{step}", change)
+            node.call(f"_package_change.{step}", change)
+            node.call(f"_package_change.{step}", change)
             assert (node.programs(), installed(node)) == ([f"v{version}"] * 2, [version] * 3)
     finally:
         node.run(f"iptables -D {rule}")

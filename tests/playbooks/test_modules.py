@@ -2,7 +2,8 @@
 
 import pytest
 
-from tests.support.playbooks import examples, inventory_of, play, playbook_of
+from plugins.module_utils._envelope import wrap_request
+from tests.support.playbooks import examples, inventory_of, play, playbook_of, shell
 from tests.support.trees import contents, control_plane, tree
 
 CONFIG = "/etc/containerd/config.toml"
@@ -61,3 +62,16 @@ def test_a_module_says_why_it_cannot(tmp_path, task, message):
     host = tree(tmp_path, files={CONFIG: "[broken"})
     run = play(playbook_of(tmp_path, task), inventory_of(tmp_path, host))
     assert (run.status, message in run.output, host.text(CONFIG)) == (2, True, "[broken"), run.output
+
+
+def test_reading_a_node_ships_no_code_that_probes_or_installs(tmp_path):
+    """Ansible parses, packs and sends all that a module may import, on every run."""
+    keep = {"ANSIBLE_KEEP_REMOTE_FILES": "1", "ANSIBLE_REMOTE_TMP": str(tmp_path / "remote")}
+    playbook = playbook_of(tmp_path, {"lockstep.k8s.node_query": {"request": wrap_request({"root": str(tmp_path)})[0]}})
+    run = play(playbook, inventory_of(tmp_path, control_plane(tmp_path)), env=keep)
+    assert run.status == 0, run.output
+    (packed,) = tmp_path.glob("remote/*/AnsiballZ_node_query.py")
+    shell(f"python {packed} explode", tmp_path)
+    shipped = {path.stem for path in packed.parent.glob("debug_dir/ansible_collections/**/module_utils/*.py")}
+    assert "_collect" in shipped
+    assert not shipped & {"_apt", "_dnf", "_registry", "_image_store", "_transaction"}

@@ -109,7 +109,9 @@ class RealNode:
         node, evidence = self.lab.survey("worker1", **options)
         (host,) = build_fleet([(node, parse_options(options, "worker1"))], time.time()).hosts
         case, needs = Case(host, evidence), probes.needs(host)
-        return case.answered(self.call("_packages.probe", probes.request(host, evidence, needs))) if needs else case
+        return (
+            case.answered(self.call("_package_offers.probe", probes.request(host, evidence, needs))) if needs else case
+        )
 
     def request(self, fix, **options):
         case = self.audit(**options)

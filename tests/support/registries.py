@@ -49,7 +49,9 @@ class Registries:
         """Our answers, by image, from the node's files as they are."""
         node, evidence = self.lab.survey(self.node)
         request = self.settled(evidence, lambda: probes.request_for(node, evidence, images))
-        return dict(zip(images, probes.answers(node, self.lab.call(self.node, "_images.probe", request)), strict=True))
+        return dict(
+            zip(images, probes.answers(node, self.lab.call(self.node, "_image_probe.probe", request)), strict=True)
+        )
 
     def settled(self, evidence, work):
         return settle(evidence, lambda request: self.lab.call(self.node, "_collect.collect", request), "/", work)

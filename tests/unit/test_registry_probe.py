@@ -12,7 +12,7 @@ from urllib.parse import urlsplit
 
 import pytest
 
-from plugins.module_utils import _images, _registry_http
+from plugins.module_utils import _image_probe, _images, _registry_http
 from plugins.module_utils._process import NodeError
 from plugins.module_utils._registry_link import proxy_for
 from plugins.plugin_utils._images.endpoint import Endpoint
@@ -74,7 +74,7 @@ def route(*servers, tag="1", scheme="http", **settings):
 
 def probe(way, count=1, **more):
     images = [{"image": "example.test/app:1", "route": way, "always": False}] * count
-    reply = _images.probe({"runtime": None, "arch": "amd64", "environment": {}, "images": images, **more})
+    reply = _image_probe.probe({"runtime": None, "arch": "amd64", "environment": {}, "images": images, **more})
     assert "hunter2" not in json.dumps(reply)
     return reply
 

@@ -15,7 +15,7 @@ from ansible import constants
 from ansible.errors import AnsibleConnectionFailure, AnsibleError
 from ansible.plugins.action import ActionBase
 
-from ...module_utils import _changes, _collect, _envelope, _probe, _serve
+from ...module_utils import _envelope, _serve
 from ...module_utils._process import NodeError
 from .. import _options
 from .._errors import BadInput, CannotRepair
@@ -24,8 +24,6 @@ from .._secrets import mask
 from .store import Store
 
 Json = dict[str, Any]
-
-_HANDLERS = {"node_query": _collect.collect, "node_probe": _probe.probe, "node_change": _changes.change}
 
 
 class Task:
@@ -91,7 +89,7 @@ class Task:
     def call(self, module: str, request: Json) -> Json:
         """Run node code. Raises NodeError, or AnsibleConnectionFailure."""
         if request.get("root", "/") != "/" and self.in_process:
-            answer = _serve.answer(_HANDLERS[module], request)
+            answer = _serve.answer(_node_code(module), request)
         else:
             answer = self._run_module(module, request)
         if "error" in answer:
@@ -149,6 +147,13 @@ def plain(value: Any) -> Any:
     if isinstance(value, int | float):
         return int(value) if isinstance(value, int) else float(value)
     return value.isoformat() if isinstance(value, datetime.date) else plain(str(value))
+
+
+def _node_code(module: str) -> Callable[[Json], Json]:
+    # Imported late: Ansible compiles a collection's plugins on every run, and only a tree needs these here.
+    from ...module_utils import _changes, _collect
+
+    return {"node_query": _collect.collect, "node_change": _changes.change}[module]
 
 
 def _last_line(text: str) -> str:

@@ -132,7 +132,7 @@ def _hold(draft: Draft, moved: tuple[str, ...]) -> None:
 
 
 def _change(draft: Draft, packages: Packages) -> Json:
-    """See module_utils/_packages.py. Copies of a draft share it, so it is replaced and never altered."""
+    """See module_utils/_package_change.py. Copies of a draft share it, so it is replaced and never altered."""
     return draft.package_change or {
         "manager": packages.manager,
         "version": None,

@@ -38,7 +38,7 @@ class Draft:
     restarts: set[Service] = field(default_factory=set)
     image_steps: list[Json] = field(default_factory=list)  # for module_utils/_images
     api_edits: list[ApiEdit] = field(default_factory=list)
-    package_change: Json | None = None  # for module_utils/_packages
+    package_change: Json | None = None  # for module_utils/_package_change
     needs_drain: bool = False
     takes_pending: set[Service] = field(default_factory=set)  # the user asked for edits on disk to take effect
     changes: list[str] = field(default_factory=list)  # one line each, such as "set the pause image to …"

@@ -29,7 +29,7 @@ def needs(host: Host) -> list[str]:
 
 
 def request(host: Host, evidence: Evidence, needs: Sequence[str]) -> Json:
-    """For `module_utils/_images.probe`. It holds credentials."""
+    """For `module_utils/_image_probe.probe`. It holds credentials."""
     pauses = [image for image in needs if image in _pause_images(host) or "/pause:" in image]
     # An alias is made from what the registry has, whatever the node holds.
     sources = [source for image in pauses for source in alias_sources(host, image)] if host.options.alias_images else []

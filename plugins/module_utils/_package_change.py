@@ -1,0 +1,82 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
+"""Change the Kubernetes packages of a node.
+
+A `change` is made by plugin_utils/_fixes/packages.py. It may hold a source's login, so it is never shown:
+
+    manager    apt or dnf
+    version    the release to install, such as 1.33.4; None if there are only holds to set
+    previous   by name, the full version that each package to be moved has now
+    held       the packages that apt holds now
+    hold       those that it is to hold as well afterwards
+    earlier    views (see _package_offers.py) in which the previous versions may be found
+    enable     dnf: repositories that are switched off and needed
+    lift       dnf: the repositories, or `main`, whose excludes are in the way
+"""
+
+import shutil
+from typing import Any, Dict, List
+
+from . import _dpkg, _package_backup
+from ._package_offers import of_release, tool_of
+from ._process import NodeError
+
+Json = Dict[str, Any]
+
+WORK = "/var/cache/lockstep/packages"
+
+
+def prepare(change: Json) -> None:
+    """Download the new packages, and keep what `restore` needs. The sources on disk must be the new ones."""
+    tool = tool_of(change["manager"])
+    now = tool.installed(list(change["previous"])) if change["previous"] else {}
+    for name, previous in change["previous"].items():
+        version = now.get(name, {}).get("version", "")
+        if version != previous and not _dpkg.is_release(version, change["version"]):
+            raise NodeError(f"the {name} package has changed since the audit read it: run again")
+    names = _to_move(tool, change)
+    if names:
+        tool.check_sound()
+        _package_backup.keep(tool, change, WORK)
+        tool.download(change, names, WORK)
+
+
+def install(change: Json) -> None:
+    tool = tool_of(change["manager"])
+    try:
+        names = _to_move(tool, change)
+        if names:
+            tool.install(change, names, WORK)
+        missed = _to_move(tool, change)
+        if missed:
+            raise NodeError(
+                f"{change['manager']} reported no error, but {', '.join(missed)} is not {change['version']}"
+            )
+    finally:
+        tool.set_holds(hold=change["held"] + change["hold"], release=[])
+
+
+def restore(change: Json) -> None:
+    """Put the previous packages and holds back, from any point of `install`, with no package source."""
+    tool = tool_of(change["manager"])
+    try:
+        now = _whole_versions(tool, change)
+        moved = [name for name, previous in change["previous"].items() if now.get(name) != previous]
+        if moved:
+            _package_backup.put_back(tool, change, moved, WORK)
+    finally:
+        tool.set_holds(hold=change["held"], release=[name for name in change["hold"] if name not in change["held"]])
+
+
+def discard() -> None:
+    """Remove the downloads, once the transaction is over. Otherwise the next `prepare` does."""
+    shutil.rmtree(WORK, ignore_errors=True)
+
+
+def _whole_versions(tool: Any, change: Json) -> Dict[str, str]:
+    found = tool.installed(list(change["previous"])) if change["previous"] else {}
+    return {name: package["version"] for name, package in found.items() if package["whole"]}
+
+
+def _to_move(tool: Any, change: Json) -> List[str]:
+    now = _whole_versions(tool, change)
+    return [name for name in change["previous"] if not of_release([now.get(name, "")], change["version"])]

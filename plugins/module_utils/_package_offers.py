@@ -1,0 +1,46 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
+"""Ask package sources which versions they offer.
+
+A `view` is a set of package sources, as file texts by name, that is used in place of the node's own.
+"""
+
+from typing import Any, Dict, List
+
+from ._dpkg import is_release
+
+Json = Dict[str, Any]
+
+
+def probe(request: Json) -> Json:
+    """For each minor, the versions that its views offer. A later view is asked only if the earlier ones lack it."""
+    tool = tool_of(request["manager"])
+    reply = {}
+    for minor, question in request["minors"].items():
+        answers = []
+        for view in question["views"]:
+            answers.append(tool.offers(view, request["names"], question["enable"]))
+            offered = answers[-1]["versions"]
+            if all(of_release(offered.get(name, []), one) for name in request["names"] for one in question["releases"]):
+                break
+        versions = {
+            name: sorted({version for answer in answers for version in answer["versions"].get(name, [])})
+            for name in request["names"]
+        }
+        first = answers[0] if answers else {"error": "", "certain": False}
+        reply[minor] = dict(first, versions=versions, url=question["url"])
+    return reply
+
+
+def of_release(versions: List[str], release: str) -> List[str]:
+    return [version for version in versions if is_release(version, release)]
+
+
+def tool_of(manager: str) -> Any:
+    # Imported late: a node compiles what it imports, on every run.
+    if manager == "apt":
+        from . import _apt
+
+        return _apt
+    from . import _dnf
+
+    return _dnf
