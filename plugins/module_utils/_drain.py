@@ -9,6 +9,7 @@ from urllib.parse import quote
 from . import _apiedit, _kube, _process, _prove
 from ._cordon import ANNOTATION, MANAGER, is_ours
 from ._process import NodeError
+from ._reply import reply
 
 Json = Dict[str, Any]
 
@@ -33,33 +34,29 @@ def drain(request: Json) -> Json:
             raise NodeError("kubectl is not installed on the control-plane host")
         node.read()
     except NodeError as error:
-        return _reply("restored", f"Cannot drain {node.name}: {error}. Nothing was changed.")
+        return reply("restored", f"Cannot drain {node.name}: {error}. Nothing was changed.")
     try:
         if not check:
             node.cordon()
         warnings = _evict(node, request)
     except NodeError as error:
         return _give_up(node, str(error), check)
-    return _reply("repaired", f"{'Would drain' if check else 'Drained'} {node.name}.", warnings)
+    return reply("repaired", f"{'Would drain' if check else 'Drained'} {node.name}.", warnings)
 
 
 def uncordon(request: Json) -> Json:
     """Wait until the Node is Ready, at the kubelet "version" if one is given, then lift our cordon."""
     node = _Node(request)
     if request.get("check"):
-        return _reply("repaired", f"Would uncordon {node.name}, unless somebody else had cordoned it.")
+        return reply("repaired", f"Would uncordon {node.name}, unless somebody else had cordoned it.")
     try:
         _wait_until_ready(node, request.get("version"), request.get("timeout") or READY_SECONDS)
         lifted = node.lift()
     except NodeError as error:
-        return _reply("failed", f"{node.name} is left cordoned: {error}. The next reconcile lifts our cordon.")
+        return reply("failed", f"{node.name} is left cordoned: {error}. The next reconcile lifts our cordon.")
     if lifted:
-        return _reply("repaired", f"Uncordoned {node.name}.")
-    return _reply("unchanged", f"{node.name} has no cordon of ours.")
-
-
-def _reply(outcome: str, message: str, warnings: Optional[List[str]] = None) -> Json:
-    return {"outcome": outcome, "message": message, "warnings": warnings or []}
+        return reply("repaired", f"Uncordoned {node.name}.")
+    return reply("unchanged", f"{node.name} has no cordon of ours.")
 
 
 class _Node:
@@ -171,14 +168,14 @@ def _some(names: List[str]) -> str:
 
 def _give_up(node: _Node, reason: str, check: bool) -> Json:
     if check:
-        return _reply("restored", f"The drain of {node.name} would be blocked: {reason}. Nothing was changed.")
+        return reply("restored", f"The drain of {node.name} would be blocked: {reason}. Nothing was changed.")
     blocked = f"The drain of {node.name} is blocked: {reason}."
     try:
         lifted = node.lift()
     except NodeError as error:
-        return _reply("failed", f"{blocked} It is left cordoned: {error}.")
+        return reply("failed", f"{blocked} It is left cordoned: {error}.")
     cordon = "It is uncordoned again" if lifted else "Its cordon is as it was"
-    return _reply("restored", f"{blocked} {cordon}, and nothing was changed on it, but other pods may have moved.")
+    return reply("restored", f"{blocked} {cordon}, and nothing was changed on it, but other pods may have moved.")
 
 
 def _wait_until_ready(node: _Node, version: Optional[str], seconds: int) -> None:

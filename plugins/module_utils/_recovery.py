@@ -8,6 +8,7 @@ from typing import Any, Callable, Dict, Iterator, Optional
 from . import _guards, _journal, _marks, _services, _steps
 from ._journal import Refused
 from ._process import NodeError
+from ._reply import reply
 
 Json = Dict[str, Any]
 
@@ -58,7 +59,7 @@ def _drop(entry: _journal.Entry, check: bool) -> Json:
         except Refused:  # cut off before its plan was written, and so before anything else
             entry.discard()
     verb = "Would clear" if check else "Cleared"
-    return _steps.reply("repaired", f"{verb} away a transaction that was cut off before it changed anything.")
+    return reply("repaired", f"{verb} away a transaction that was cut off before it changed anything.")
 
 
 def _resume(entry: _journal.Entry, check: bool, undo: bool) -> Json:
@@ -72,14 +73,14 @@ def _resume(entry: _journal.Entry, check: bool, undo: bool) -> Json:
     _refuse_if_overtaken(entry, transaction, forward)
     what = f"the {plan['kind']} that was cut off ({'; '.join(plan['changes'])})"
     if forward:
-        answer = _steps.reply("repaired", "", paths=transaction.paths) if check else transaction.finish(entry)
+        answer = reply("repaired", "", paths=transaction.paths) if check else transaction.finish(entry)
         if answer["outcome"] != "repaired":
             return dict(answer, message=f"Could not finish {what}. {answer['message']}")
         return dict(answer, message=f"{'Would finish' if check else 'Finished'} {what}.", finished=plan)
     left = [] if check else transaction.restore(entry, keep_entry=undo)
     if left:
         return transaction.failure(f"Could not undo {what}", left, entry)
-    return _steps.reply("repaired", f"{'Would undo' if check else 'Undid'} {what}.", paths=transaction.paths)
+    return reply("repaired", f"{'Would undo' if check else 'Undid'} {what}.", paths=transaction.paths)
 
 
 def _refuse_if_overtaken(entry: _journal.Entry, transaction: _steps.Transaction, forward: bool) -> None:

@@ -5,6 +5,7 @@ from typing import Any, Dict, List, Optional
 
 from . import _apiedit, _atomic, _fileset, _fs, _guards, _journal, _marks, _recovery, _services, _steps
 from ._journal import Refused
+from ._reply import reply, sentences
 
 Json = Dict[str, Any]
 
@@ -15,7 +16,7 @@ def undo(request: Json) -> Json:
     """The request has "root" and "check". The reply's "paths" are the files that are restored."""
     try:
         if not _journal.entries(request["root"]):
-            return _steps.reply("unchanged", _NOTHING)
+            return reply("unchanged", _NOTHING)
     except OSError as error:
         return _steps.untouched(error)
     return _recovery.locked(request, _recover_and_undo)
@@ -37,7 +38,7 @@ def _recover_and_undo(request: Json) -> Json:
     if own["outcome"] == "unchanged":
         return earlier
     warnings, paths = earlier["warnings"] + own["warnings"], sorted({*earlier["paths"], *own["paths"]})
-    return dict(own, message=f"{earlier['message']} {own['message']}", warnings=warnings, paths=paths)
+    return dict(own, message=sentences(earlier["message"], own["message"]), warnings=warnings, paths=paths)
 
 
 def _last_run(root: str) -> List[_journal.Entry]:
@@ -70,7 +71,7 @@ def _older_plan(entry: _journal.Entry) -> Optional[Json]:
 
 def _undo(root: str, run: List[_journal.Entry], check: bool) -> Json:
     if not run:
-        return _steps.reply("unchanged", _NOTHING)
+        return reply("unchanged", _NOTHING)
     plans = [entry.plan() for entry in run]
     upgrade = _marks.upgrade_since(plans[-1]["marks"], _marks.read(root, plans[-1]["kubelet"]))
     if upgrade:
@@ -79,13 +80,13 @@ def _undo(root: str, run: List[_journal.Entry], check: bool) -> Json:
     plan = _inverse(root, plans, _files(root, run, contents))
     left = _what_stays(root, plans, plan)
     if not plan["files"] and not plan["api_edits"]:
-        return _steps.reply("unchanged", " ".join(["The last reconcile left no edit to roll back.", *left]), left)
+        return reply("unchanged", sentences("The last reconcile left no edit to roll back.", *left), left)
     transaction = _steps.Transaction(root, plan, contents.__getitem__)
     transaction.rehearse()
     answer = transaction.predict() if check else transaction.start()
     if answer["outcome"] != "repaired":
         return answer
-    return dict(answer, message=" ".join([answer["message"], *left]), warnings=answer["warnings"] + left)
+    return dict(answer, message=sentences(*left), warnings=answer["warnings"] + left)
 
 
 def _what_stays(root: str, plans: List[Json], inverse: Json) -> List[str]:

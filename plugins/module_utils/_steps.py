@@ -24,12 +24,9 @@ from . import (
 )
 from ._journal import Refused
 from ._process import NodeError
+from ._reply import reply
 
 Json = Dict[str, Any]
-
-
-def reply(outcome: str, message: str, warnings: Optional[List[str]] = None, paths: Optional[List[str]] = None) -> Json:
-    return {"outcome": outcome, "message": message, "warnings": warnings or [], "paths": paths or []}
 
 
 def explain(error: Exception) -> str:
@@ -82,7 +79,7 @@ class Transaction:
 
     def predict(self) -> Json:
         told = {service["unit"]: _services.expected(service) for service in self.plan["services"]}
-        return self._success("Would ", {unit: what for unit, what in told.items() if what})
+        return self._success({unit: what for unit, what in told.items() if what})
 
     def start(self) -> Json:
         """Journal the plan and carry it through. The caller holds the lock."""
@@ -164,7 +161,7 @@ class Transaction:
         with contextlib.suppress(OSError):
             _journal.prune(self.root, self.plan["runs"])
             self._drop_downloads()
-        return self._success("Done: ", told)
+        return self._success(told)
 
     def _write(self) -> None:
         if self.plan["packages"]:
@@ -216,12 +213,10 @@ class Transaction:
     def _all_warnings(self) -> List[str]:
         return self._warnings + _services.pod_warnings(self.plan["endpoint"], self._pods)
 
-    def _success(self, opening: str, told: Dict[str, str]) -> Json:
-        steps = self.plan["changes"] + [f"{what} {unit}" for unit, what in told.items()]
+    def _success(self, told: Dict[str, str]) -> Json:
         notes = [line for service in self.plan["services"] for line in _services.notes(service, told)]
-        message = opening + ("; ".join(dict.fromkeys(steps)) or "make the planned changes") + "."
         return dict(
-            reply("repaired", message, notes + self._all_warnings(), self.paths),
+            reply("repaired", "", notes + self._all_warnings(), self.paths),
             changes=self.plan["changes"],
             services=told,
         )

@@ -8,6 +8,7 @@ from typing import Any, Dict, List, Optional
 from . import _apiedit, _atomic, _fileset, _fs, _images, _journal, _recovery, _services, _steps
 from ._journal import Refused
 from ._process import NodeError
+from ._reply import reply, sentences
 
 Json = Dict[str, Any]
 
@@ -19,7 +20,7 @@ def apply(request: Json) -> Json:
     """Return "outcome", "message", "warnings" and the "paths" written. With "check", predict and change nothing."""
     try:
         if not (_needs_journal(request) or _journal.unfinished(request["root"]) or _images_needed(request)):
-            return _steps.reply("unchanged", _NOTHING)
+            return reply("unchanged", _NOTHING)
     except (NodeError, OSError) as error:
         return _steps.untouched(error)
     return _recovery.locked(request, _recover_and_apply)
@@ -54,7 +55,7 @@ def _recover_and_apply(request: Json) -> Json:
         return dict(earlier, warnings=earlier["warnings"] + own["warnings"] + [warning])
     return dict(
         own,
-        message=f"{earlier['message']} {own['message']}",
+        message=sentences(earlier["message"], own["message"]),
         warnings=earlier["warnings"] + own["warnings"],
         paths=list(dict.fromkeys(earlier["paths"] + own["paths"])),
     )
@@ -111,9 +112,7 @@ def _apply(request: Json) -> Json:
 def _only_images(request: Json) -> Json:
     check = request.get("check", False)
     changed = [_images.needed(step) if check else _images.perform(step) for step in request["images"]]
-    if not any(changed):
-        return _steps.reply("unchanged", _NOTHING)
-    return _steps.reply("repaired", ("Would " if check else "Done: ") + "; ".join(request["changes"]) + ".")
+    return reply("repaired", "") if any(changed) else reply("unchanged", _NOTHING)
 
 
 def _order_images(request: Json, services: List[Json]) -> List[List[Any]]:

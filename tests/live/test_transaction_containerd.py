@@ -69,7 +69,7 @@ def test_a_repair_is_predicted_made_with_one_restart_and_rolled_back(node):
     assert NEW not in node.sh("ctr -n k8s.io images ls -q")
 
     reply = node.apply(request)
-    assert reply == predicted | {"message": predicted["message"].replace("Would ", "Done: ")}
+    assert reply == predicted
     assert (reply["outcome"], reply["services"]) == ("repaired", {"containerd": "restart"})
     assert (node.running_image(), node.sh("cat /run/starts")) == (NEW, "start")
     assert NEW in node.sh("cat /run/held-at-start")

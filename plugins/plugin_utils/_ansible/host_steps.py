@@ -8,7 +8,6 @@ and the report must still be written. The fleet's last step fails the run instea
 from __future__ import annotations
 
 import contextlib
-import re
 from dataclasses import replace
 
 from ansible.errors import AnsibleConnectionFailure
@@ -94,9 +93,7 @@ def change(task: Task, operation: str, request: Json, check: bool = False) -> Js
     name = "planned" if check and reply["outcome"] == "repaired" else reply["outcome"]
     restarts = [f"{what} {unit}" for unit, what in reply.get("services", {}).items()]
     changes = list(dict.fromkeys([*(reply.get("changes") or request.get("changes") or ()), *restarts]))
-    # The changes are listed, so the message need not recite them.
-    message = re.sub(rf"(Done:|Would) {re.escape('; '.join(changes))}\.", "", reply["message"]).strip()
-    return outcomes.outcome(name, changes, mask(message), reply.get("warnings", ()))
+    return outcomes.outcome(name, changes, mask(reply["message"]), reply.get("warnings", ()))
 
 
 def result_of(reply: Json) -> Json:

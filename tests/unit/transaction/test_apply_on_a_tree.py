@@ -119,7 +119,7 @@ def test_check_mode_predicts_and_writes_nothing(root):
     assert picture(root) == before
     assert not (root / "var/lib/lockstep").exists()
     real = apply(request(root, EDITS))
-    assert predicted == real | {"message": "Would edit the files."}
+    assert predicted == real
 
 
 def _relink(root):

@@ -73,7 +73,7 @@ def test_check_mode_predicts_and_writes_nothing(root):
     predicted = roll_back(root, check=True)
     assert (picture(root), journal(root)) == before
     real = roll_back(root)
-    assert predicted == real | {"message": real["message"].replace("Done: ", "Would ")}
+    assert predicted == real
 
 
 SINCE = {
