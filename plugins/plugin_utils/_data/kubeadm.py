@@ -22,6 +22,11 @@ class Release:
     config_api: tuple[str, ...] | None = None
     arch_suffix: bool = False
 
+    def pause_image(self, repository: str, arch: str) -> str:
+        """The pause image lost its architecture a minor before the others did."""
+        suffix = f"-{arch}" if self.arch_suffix and self.first.series < (1, 11) else ""
+        return f"{repository}/pause{suffix}:{self.pause}"
+
     def covers(self, version: Version) -> bool:
         """Whether the etcd and CoreDNS tags, which change between patches, are known for this very patch."""
         return self.first.release <= version.release and (self.last is None or version.release <= self.last.release)

@@ -10,6 +10,7 @@ from urllib.parse import SplitResult, urlsplit
 
 from .._imageref import ImageRef
 from .._read.files import Files
+from .._read.shapes import mapping, sequence
 
 Login = dict[str, str]  # `username` and `password`; with no username, the password is an identity token
 
@@ -87,18 +88,10 @@ def at_most(endpoints: list[Endpoint], where: str) -> list[Endpoint]:
     return endpoints
 
 
-def table(value: Any) -> dict[str, Any]:
-    return value if isinstance(value, dict) else {}
-
-
 def fields(value: Any) -> dict[str, Any]:
     """A table that Go reads into a struct, where letter case does not matter."""
-    return {name.lower(): item for name, item in table(value).items()}
+    return {name.lower(): item for name, item in mapping(value).items()}
 
 
 def texts(value: Any) -> list[str]:
-    return [item for item in value if isinstance(item, str)] if isinstance(value, list) else []
-
-
-def text(value: Any) -> str:
-    return value if isinstance(value, str) else ""
+    return [item for item in sequence(value) if isinstance(item, str)]

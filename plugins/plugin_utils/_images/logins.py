@@ -8,7 +8,8 @@ import json
 from typing import Any
 
 from .._read.files import Files
-from .endpoint import Login, NoRoute, fields, table, text
+from .._read.shapes import mapping, text
+from .endpoint import Login, NoRoute, fields
 
 _DOCKER_HUB = ("docker.io", "index.docker.io", "registry-1.docker.io")
 
@@ -34,7 +35,7 @@ def read_json(files: Files, path: str) -> dict[str, Any]:
     if entry.problem:
         raise NoRoute(entry.problem.message)
     try:
-        return table(json.loads(entry.data.strip() or b"{}"))
+        return mapping(json.loads(entry.data.strip() or b"{}"))
     except (ValueError, RecursionError):
         raise NoRoute(f"{path} is not JSON") from None
 
@@ -45,7 +46,7 @@ def find_login(files: Files, paths: list[str], host: str, name: str) -> Login | 
     keys = ["/".join(parts[:count]) for count in range(len(parts), 0, -1)]
     for path in paths:
         content = read_json(files, path)
-        auths = content if path.endswith(".dockercfg") else table(fields(content).get("auths"))
+        auths = content if path.endswith(".dockercfg") else mapping(fields(content).get("auths"))
         found = [key for key in keys if key in auths] or [key for key in auths if _registry(key) == _registry(host)]
         if found and (login := login_of(auths[found[0]])):
             return login

@@ -18,6 +18,8 @@ _ABANDONED = ("gcr.io/google-containers", "gcr.io/google_containers")
 _FIRST_NOT_IN_ABANDONED = (1, 19)
 _REWRITES_FROZEN = (1, 25)
 
+UPSTREAM = (SUCCESSOR, _FROZEN, *_ABANDONED)
+
 
 def retired(name: str) -> str | None:
     """The retired repository that a repository or an image lies in."""

@@ -13,6 +13,7 @@ from .._model.runtime import Runtime
 from .._read import toml
 from .._read.evidence import Evidence
 from .._read.runtime import registry_settings
+from .._read.shapes import mapping, text
 from .endpoint import (
     Endpoint,
     NoRoute,
@@ -22,8 +23,6 @@ from .endpoint import (
     host_and_port,
     is_loopback,
     split_url,
-    table,
-    text,
     texts,
 )
 from .logins import login_of
@@ -44,14 +43,14 @@ class Routes:
         self._release = (_version.parse(runtime.version) or _version.known("2.0")).release
         self._is_1x = self._release < (2, 0, 0)
         self._registry = fields(settings.get("registry"))
-        self._configs = {host: fields(config) for host, config in table(self._registry.get("configs")).items()}
-        for address, auth in table(self._registry.get("auths")).items():
+        self._configs = {host: fields(config) for host, config in mapping(self._registry.get("configs")).items()}
+        for address, auth in mapping(self._registry.get("auths")).items():
             host = address.partition("://")[2].partition("/")[0] if "://" in address else address
             self._configs[host] = {**self._configs.get(host, {}), "auth": auth}
         path = text(self._registry.get("config_path"))
         # A daemon that has not taken up an edit pulls by what it has. Only 1.x tells that.
         answer = evidence.ask("cri", runtime.endpoint) if runtime.endpoint else None
-        path = table(table(table(answer).get("info")).get("registry")).get("configPath", path)
+        path = mapping(mapping(mapping(answer).get("info")).get("registry")).get("configPath", path)
         self._by_transfer = not settings.get("local_pull", True)
         # The transfer service takes a list of folders for the name of one.
         self._roots = [root for root in ([path] if self._by_transfer else path.split(":")) if root]
@@ -73,7 +72,7 @@ class Routes:
         ]
 
     def _of_mirrors(self, reference: ImageRef) -> list[Endpoint]:
-        mirrors = table(self._registry.get("mirrors"))
+        mirrors = mapping(self._registry.get("mirrors"))
         addresses = texts(fields(mirrors.get(reference.host, mirrors.get("*"))).get("endpoint"))
         endpoints = [self._mirror(address, reference) for address in addresses]
         if all(endpoint.host != reference.host for endpoint in endpoints):
@@ -191,4 +190,4 @@ def _pairs(value: Any) -> list[list[str]]:
 
 
 def _headers(value: Any) -> dict[str, str]:
-    return {name.title(): text(item) or ", ".join(texts(item)) for name, item in table(value).items()}
+    return {name.title(): text(item) or ", ".join(texts(item)) for name, item in mapping(value).items()}

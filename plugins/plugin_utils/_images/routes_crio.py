@@ -13,7 +13,8 @@ from .._model.runtime import Runtime
 from .._read import crio, toml
 from .._read.daemon import find_daemon
 from .._read.evidence import Evidence
-from .endpoint import Endpoint, NoRoute, at_most, fields, text, texts
+from .._read.shapes import text
+from .endpoint import Endpoint, NoRoute, at_most, fields, texts
 from .logins import find_login
 
 Registry = dict[str, Any]

@@ -11,7 +11,8 @@ from typing import Any
 from .._imageref import ImageRef
 from .._read.daemon import Daemon
 from .._read.files import Files
-from .endpoint import Endpoint, NoRoute, at_most, host_and_port, is_loopback, split_url, table, text, texts
+from .._read.shapes import mapping, text
+from .endpoint import Endpoint, NoRoute, at_most, host_and_port, is_loopback, split_url, texts
 from .logins import find_login, read_json
 
 _CERTIFICATES = "/etc/docker/certs.d"
@@ -43,7 +44,7 @@ class Routes:
         """Those of the flags and of daemon.json, which beat the environment."""
         given: dict[str, Any] = {}
         with suppress(NoRoute):  # each route reports it
-            given = table(read_json(self._files, self._path).get("proxies"))
+            given = mapping(read_json(self._files, self._path).get("proxies"))
         values = {
             name: (self._flag(name) or [text(given.get(name))])[-1]
             for name in ("http-proxy", "https-proxy", "no-proxy")

@@ -74,7 +74,7 @@ def kubeadm_images(
         images.append(
             Image("coredns", f"{folder}/coredns:{tag or release.coredns}", bool(tag) or release.covers(version))
         )
-    images.append(Image("pause", f"{repository}/pause{suffix if version.series < (1, 11) else ''}:{release.pause}"))
+    images.append(Image("pause", release.pause_image(repository, arch)))
     if not (config and config.external_etcd):
         chosen, tag = (_text(config.etcd_repository), _text(config.etcd_tag)) if config else ("", "")
         name = f"{chosen or repository}/etcd{suffix}:{tag or release.etcd}"

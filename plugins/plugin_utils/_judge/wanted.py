@@ -9,16 +9,12 @@ from .. import _imageref, _version
 from .._data import kubeadm as releases
 from .._data.kubeadm import Release
 from .._errors import BadInput
+from .._images.repositories import SUCCESSOR, UPSTREAM, upgrade_rewrites
 from .._model.base import Setting
 from .._model.fleet import Cluster, Wanted
 from .._model.node import Node
 from .._model.options import Options
 from .._version import Version
-
-_UPSTREAM = ("registry.k8s.io", "k8s.gcr.io", "gcr.io/google_containers", "gcr.io/google-containers")
-# The one minor whose `upgrade apply` rewrites a stored repository by itself.
-_REWRITTEN = {((1, 25), "k8s.gcr.io"): "registry.k8s.io"}
-_PLAIN_PAUSE_FROM = (1, 11)
 
 
 def is_bare_minor(text: str) -> bool:
@@ -54,7 +50,8 @@ def wanted_of(
     target = _complete(options.target_version, cluster) if options.target_version else cluster.target
     version = target or _version_as_it_stands(node, cluster)
     repository = _repository(node, options, cluster, version)
-    kubeadm_pause = _kubeadm_pause_image(node, version, release_of(version) if version else None, repository)
+    release, arch = release_of(version) if version else None, node.machine.arch if node.machine else "amd64"
+    kubeadm_pause = release.pause_image(repository.value, arch) if release and repository else None
     spray = node.kubespray if node.kubespray and node.kubespray.installs(target) else None
     sprayed = spray.pause_image if spray and not options.image_repository else None
     pause = options.pause_image or (sprayed.value if sprayed else kubeadm_pause)
@@ -87,25 +84,15 @@ def _repository(node: Node, options: Options, cluster: Cluster, version: Version
         return given.repository
     if cluster.repository:
         upgrading = version and cluster.version and cluster.version.series < version.series
-        rewritten = _REWRITTEN.get((version.series, cluster.repository.value)) if version and upgrading else None
-        return Setting(rewritten) if rewritten else cluster.repository
+        rewritten = upgrading and upgrade_rewrites(cluster.repository.value, version)
+        return Setting(SUCCESSOR) if rewritten else cluster.repository
     in_use = node.runtime.sandbox_image if node.runtime else None
     image = _imageref.parse(in_use.value) if in_use and in_use.source else None
     # A file for `init` that names no repository says that it is the default.
     says_default = cluster.config is not None and cluster.config.version is not None
-    if image and in_use and not says_default and (node.kubeadm.joined or image.repository not in _UPSTREAM):
+    if image and in_use and not says_default and (node.kubeadm.joined or image.repository not in UPSTREAM):
         return Setting(image.repository, in_use.source)
     release = releases.release(version) if version else None
     if release is None and version and version.series > releases.newest_series():
         release = releases.release(Version(*releases.newest_series()))
     return Setting(release.default_repository) if release else None
-
-
-def _kubeadm_pause_image(
-    node: Node, version: Version | None, release: Release | None, repository: Setting | None
-) -> str | None:
-    if version is None or release is None or repository is None:
-        return None
-    suffixed = release.arch_suffix and version.series < _PLAIN_PAUSE_FROM
-    suffix = f"-{node.machine.arch if node.machine else 'amd64'}" if suffixed else ""
-    return f"{repository.value}/pause{suffix}:{release.pause}"
