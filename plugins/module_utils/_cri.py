@@ -2,8 +2,11 @@
 """Ask a container runtime over CRI. Field numbers are those of k8s.io/cri-api, equal in v1 and v1alpha2."""
 
 import json
+import re
+import time
 from typing import Any, Dict, List, Optional
 
+from . import _platform
 from ._grpc import UNIMPLEMENTED, CallFailed, call
 from ._protobuf import Message, field
 
@@ -11,6 +14,8 @@ Json = Dict[str, Any]
 
 TIMEOUT = 4
 PULL_TIMEOUT = 600
+# A node may hold hundreds of application images, which no audit needs.
+KUBERNETES_IMAGE = re.compile(r"/(?:kube-(?:apiserver|controller-manager|scheduler|proxy)|etcd|coredns|pause)[^/]*$")
 
 _APIS = ("v1", "v1alpha2")
 _SANDBOX_READY = 0
@@ -28,7 +33,7 @@ class Runtime:
     """A runtime that answers the Version call. Every method raises NodeError, in the daemon's own words."""
 
     def __init__(self, endpoint: str, timeout: float = TIMEOUT) -> None:
-        self.path = endpoint[len("unix://") :] if endpoint.startswith("unix://") else endpoint
+        self.path = socket_path(endpoint)
         self._timeout = timeout
         refusals = []
         for self.api in _APIS:
@@ -66,16 +71,34 @@ class Runtime:
         return "cgroupfs" if reply.message(1).number(1) else "systemd"
 
     def images(self) -> List[Json]:
-        return [_image(image) for image in self._call("ImageService/ListImages").messages(1)]
+        """Kubernetes' own images, and the pinned ones, also have `foreign`: see `foreign_architecture`."""
+        images = [_image(image) for image in self._call("ImageService/ListImages").messages(1)]
+        deadline = time.monotonic() + self._timeout
+        for image in images:
+            if (image["pinned"] or any(map(KUBERNETES_IMAGE.search, image["tags"]))) and time.monotonic() < deadline:
+                image["foreign"] = self.foreign_architecture(image)
+        return images
+
+    def foreign_architecture(self, image: Json) -> Optional[str]:
+        """The architecture that an image names, if this machine has another and no container runs the image."""
+        try:
+            told = self._call("ImageService/ImageStatus", field(1, field(1, image["id"])) + field(2, True)).mapping(2)
+            arch = json.loads(told["info"])["imageSpec"]["architecture"]
+            if not re.fullmatch(r"[\w-]{1,16}", arch) or _platform.runs_here(arch):
+                return None
+            in_use = {container["image"] for container in self.containers() if container["running"]}
+        except (CallFailed, ValueError, LookupError, TypeError, RecursionError):  # telling it is optional in CRI
+            return None
+        return _platform.named(arch) if in_use.isdisjoint([image["id"], *image["digests"]]) else None
 
     def image(self, reference: str) -> Optional[Json]:
         """The image that the kubelet would find under this name."""
         reply = self._call("ImageService/ImageStatus", field(1, field(1, reference)))
         return _image(reply.message(1)) if reply.has(1) else None
 
-    def pull(self, reference: str) -> None:
+    def pull(self, reference: str, timeout: float = PULL_TIMEOUT) -> None:
         """Pull as kubeadm does: with no login but those in the runtime's own settings."""
-        self._call("ImageService/PullImage", field(1, field(1, reference)), PULL_TIMEOUT)
+        self._call("ImageService/PullImage", field(1, field(1, reference)), timeout)
 
     def sandboxes(self) -> List[Json]:
         return [
@@ -95,6 +118,7 @@ class Runtime:
                 "id": item.text(1),
                 "sandbox": item.text(2),
                 "name": item.message(3).text(1),
+                "image": item.text(5),
                 "running": item.number(6) == _CONTAINER_RUNNING,
             }
             for item in self._call("RuntimeService/ListContainers").messages(1)
@@ -102,6 +126,10 @@ class Runtime:
 
     def _call(self, method: str, request: bytes = b"", timeout: Optional[float] = None) -> Message:
         return call(self.path, f"/runtime.{self.api}.{method}", request, timeout or self._timeout)
+
+
+def socket_path(endpoint: str) -> str:
+    return endpoint[len("unix://") :] if endpoint.startswith("unix://") else endpoint
 
 
 def describe(endpoint: str) -> Json:
@@ -128,7 +156,7 @@ def sandboxes(endpoint: str) -> List[Json]:
 
 
 def containers(endpoint: str) -> List[Json]:
-    """The containers, each with `id`, `sandbox`, `name` and `running`. Raises NodeError."""
+    """The containers, each with `id`, `sandbox`, `name`, `image` and `running`. Raises NodeError."""
     return Runtime(endpoint).containers()
 
 

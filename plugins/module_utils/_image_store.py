@@ -26,6 +26,9 @@ class CriStore:
     def find(self, image: str) -> Optional[Json]:
         return self._runtime.image(image)
 
+    def foreign_architecture(self, record: Json) -> Optional[str]:
+        return self._runtime.foreign_architecture(record)
+
     def pull(self, image: str) -> None:
         self._runtime.pull(image)
 
@@ -90,6 +93,9 @@ class DockerStore:
         if result.status and "no such" not in result.err.lower():
             raise NodeError(result.complaint)
         return None if result.status else {"id": result.out.strip(), "digests": [], "pinned": False}
+
+    def foreign_architecture(self, record: Json) -> Optional[str]:
+        """Not asked of Docker."""
 
     def pull(self, image: str) -> None:
         _command("docker", "pull", "--", image, timeout=_cri.PULL_TIMEOUT)

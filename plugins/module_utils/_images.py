@@ -58,6 +58,7 @@ def _held(store: Store, image: str) -> str:
 
 
 def _alias(step: Json, act: bool) -> bool:
+    # Imported late: most transactions ask no registry.
     from . import _registry, _registry_client, _registry_http
 
     source = step["source"].partition("@")[2] or step["source"].rpartition(":")[2]

@@ -10,6 +10,7 @@ import re
 from typing import Any, Dict, List, NamedTuple, Optional, Tuple
 
 from . import _registry_status as status
+from ._platform import named
 from ._process import NodeError
 from ._registry_client import Client, json_object
 from ._registry_http import Reply
@@ -23,7 +24,6 @@ _ACCEPT = {
     "application/vnd.docker.distribution.manifest.list.v2+json, application/vnd.docker.distribution.manifest.v2+json"
 }
 _DIGEST = re.compile(r"(sha256|sha384|sha512):[0-9a-f]{64,128}")
-_SPELLINGS = {"x86_64": "amd64", "x86-64": "amd64", "aarch64": "arm64", "i386": "386", "armhf": "arm", "armel": "arm"}
 _MAX_INDEX_DEPTH = 3
 # When endpoints fail in different ways, the first of these is the answer. It is MISSING only if all agree.
 _TELLING = (status.RATE_LIMITED, status.REFUSED, status.UNTRUSTED, status.MALFORMED, status.UNKNOWN, status.UNREACHABLE)
@@ -159,5 +159,4 @@ def _platform(entry: Json) -> Optional[str]:
     platform = entry.get("platform")
     if not isinstance(platform, dict) or not platform.get("architecture"):
         return None
-    arch = str(platform["architecture"]).lower()
-    return f"{str(platform.get('os') or 'linux').lower()}/{_SPELLINGS.get(arch, arch)}"
+    return f"{str(platform.get('os') or 'linux').lower()}/{named(str(platform['architecture']))}"

@@ -7,7 +7,7 @@ import http.client
 import ipaddress
 import os
 import ssl
-from typing import Any, Dict, List, Optional
+from typing import Any, Dict, List, Optional, Tuple
 from urllib.parse import SplitResult, unquote, urlsplit
 
 from ._registry_status import UNKNOWN, UNTRUSTED, Failure
@@ -55,14 +55,22 @@ def _regular(path: str) -> str:
     return path
 
 
-def _trust_the_system(context: ssl.SSLContext, environment: Dict[str, str]) -> None:
+def system_trust(environment: Dict[str, str]) -> Tuple[List[str], List[str]]:
+    """The folders and the files in which Go finds the system's CAs."""
     bundles = [environment["SSL_CERT_FILE"]] if environment.get("SSL_CERT_FILE") else _BUNDLES
     files = [path for path in bundles if os.path.isfile(path)][:1]
-    for folder in filter(os.path.isdir, (environment.get("SSL_CERT_DIR") or _FOLDERS).split(":")):
-        context.load_verify_locations(capath=folder)
+    folders = list(filter(os.path.isdir, (environment.get("SSL_CERT_DIR") or _FOLDERS).split(":")))
+    for folder in folders:
         # OpenSSL finds only what is linked by its hash; Go reads a file that was merely copied in, too.
         files += [entry.path for entry in os.scandir(folder) if entry.is_file(follow_symlinks=False)]
-    for path in sorted(set(files)):
+    return folders, sorted(set(files))
+
+
+def _trust_the_system(context: ssl.SSLContext, environment: Dict[str, str]) -> None:
+    folders, files = system_trust(environment)
+    for folder in folders:
+        context.load_verify_locations(capath=folder)
+    for path in files:
         with contextlib.suppress(OSError):
             context.load_verify_locations(path)
 

@@ -7,6 +7,7 @@ import stat
 import time
 from typing import Any, Dict, List, Optional, Sequence
 
+from . import _platform
 from ._process import run
 
 Json = Dict[str, Any]
@@ -15,7 +16,6 @@ PROGRAMS = ("kubelet", "kubeadm", "containerd", "crio", "dockerd", "cri-dockerd"
 CRI_SOCKETS = ("/run/containerd/containerd.sock", "/run/crio/crio.sock", "/run/cri-dockerd.sock")
 SECONDS = 10  # a busy node may first have to load the program from its disk
 
-_ARCHITECTURES = {"x86_64": "amd64", "aarch64": "arm64", "armv7l": "arm", "armv6l": "arm", "i686": "386"}
 _VERSION = re.compile(r"(?<![\w./])v?(\d+\.\d+\.\d+[^\s,()\"]*)")
 
 
@@ -25,7 +25,7 @@ def machine() -> Json:
     cgroups = 2 if os.path.exists("/sys/fs/cgroup/cgroup.controllers") else None
     return {
         "hostname": system.nodename,
-        "arch": _ARCHITECTURES.get(system.machine, system.machine),
+        "arch": _platform.own(),
         "kernel": system.release,
         "cgroup_version": cgroups or (1 if os.path.isdir("/sys/fs/cgroup/memory") else None),
         "swap": len(swaps) > 1,

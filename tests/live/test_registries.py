@@ -10,6 +10,7 @@ from plugins.plugin_utils._fixes.images import AliasImage, PinImage, PullImage, 
 from plugins.plugin_utils._judge.fleet import build_fleet
 from plugins.plugin_utils._model.options import Options
 from plugins.plugin_utils._plan.planner import new_draft
+from plugins.plugin_utils._probes import images as probes
 from tests.support import registries as r
 from tests.support.live import wait_for
 
@@ -220,6 +221,48 @@ def test_a_lone_manifest_for_another_architecture_is_wrong_although_it_pulls(sta
     answer = started.ask([image])[image]
     assert (answer["pullable"], answer["detail"]) == (False, "it is built for linux/arm64, not for linux/amd64")
     assert started.pull([image]) == {image: None}
+
+
+def test_an_image_on_the_node_is_not_held_if_it_is_for_another_architecture(registries):
+    lab, (arm, mislabelled) = registries.lab, (at("a", r.OPEN, f"public/app:{tag}") for tag in ("arm", "mislabelled"))
+    configure(registries, "")
+    runtime = {"name": "containerd", "endpoint": SOCKET}
+    for image in (arm, mislabelled):
+        lab.call(NODE, "_images.perform", {"action": "pull", "image": image, "runtime": runtime})
+    try:
+        lab.run(NODE, "ctr", "-n", "k8s.io", "images", "tag", arm, "a.example/pause:1")
+        wait_for("the tag", lambda: lab.survey(NODE)[0].images.foreign == {"a.example/pause:1": "arm64"})
+        node, evidence = lab.survey(NODE)
+        assert not node.images.holds("a.example/pause:1")
+
+        request = registries.settled(evidence, lambda: probes.request_for(node, evidence, [arm, mislabelled]))
+        images = probes.absorb(node, lab.call(NODE, "_image_probe.probe", request)).images
+        assert (images.built_for(arm), images.lacks(arm)) == ("arm64", True)
+        assert (images.built_for(mislabelled), images.holds(mislabelled)) == (None, True)
+    finally:
+        registries.pull([])
+
+
+def test_a_ca_that_the_system_got_later_counts_only_once_the_runtime_has_it(registries):
+    lab, image = registries.lab, at("a", r.PRIVATE_CA)
+    anchor = "/usr/local/share/ca-certificates/private.crt"
+
+    def add_the_ca():
+        lab.put(NODE, anchor, registries.private.pem)
+        lab.run(NODE, "update-ca-certificates")
+
+    with lab.preserved(NODE, anchor, "/etc/ssl/certs"):
+        configure(registries, "")
+        add_the_ca()  # containerd has made no connection yet, so it will read this one too
+        agree(registries, {image: "pullable"})
+    with lab.preserved(NODE, anchor, "/etc/ssl/certs"):
+        configure(registries, "")
+        agree(registries, {at("a", r.OPEN): "pullable"})
+        add_the_ca()
+        answers = agree(registries, {image: "untrusted", at("a", r.OPEN): "pullable"})
+        assert "until it is restarted" in answers[image]["detail"]
+        configure(registries, "")
+        agree(registries, {image: "pullable"})
 
 
 def steps(registries, *fixes, login=None):

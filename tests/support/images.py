@@ -75,5 +75,7 @@ def brief(findings):
 
 def _answer(images, image, statuses):
     status = next((status for part, status in statuses.items() if part in image), "pullable")
-    present = None if images.held is None else images.holds(image)
-    return {"image": image, "present": present, "pinned": False, "digest": None, "status": status, "detail": status}
+    foreign = images.built_for(image)
+    present = None if images.held is None else images.holds(image) or bool(foreign)
+    held = {"present": present, "pinned": False, "foreign": foreign, "digest": None}
+    return {"image": image, **held, "status": status, "detail": status}

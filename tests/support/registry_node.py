@@ -62,6 +62,8 @@ def fill(port, name):
         parts = [put_image(port, name, None, arch, tag) for arch in arches.split()]
         made[tag] = put_manifest(port, name, tag, {"mediaType": f"{OCI}.index.v1+json", "manifests": parts})
     send(port, "DELETE", f"/v2/{name}/manifests/{parts[-1]['digest']}")
+    parts = [{**put_image(port, name, None, "arm64", "mislabelled"), "platform": made["one"]["platform"]}]
+    put_manifest(port, name, "mislabelled", {"mediaType": f"{OCI}.index.v1+json", "manifests": parts})
     print(json.dumps({tag: descriptor["digest"] for tag, descriptor in made.items()}))
 
 

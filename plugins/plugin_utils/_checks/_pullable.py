@@ -28,6 +28,8 @@ _NO_TAG_THERE = ("missing", "unreachable")
 def blocked(host: Host, image: str) -> bool:
     """Whether a pull of the image would fail, or the repository that the host would move to with it has a blocker."""
     images, pull = host.node.images, host.node.images.pull(image)
+    if images.built_for(image):
+        return True
     # Where we could not follow the runtime's settings, its own pull may well work.
     if pull and pull.status != "unknown" and not images.can_get(image):
         return True
@@ -56,7 +58,7 @@ def stand_in(host: Host, image: str) -> Fix | None:
     pull = images.pull(image)
     if not host.options.alias_images or runtime is None or pull is None or pull.status not in _NO_TAG_THERE:
         return None
-    sources = alias_sources(host, image)
+    sources = [] if images.built_for(image) else alias_sources(host, image)
     for source in sources:
         found = images.pull(source)
         if pull.status == "missing" and found and found.works:
@@ -78,6 +80,8 @@ def unavailable(host: Host, names: Sequence[str], role: str, *, certain: bool = 
     """What is to be said of images that the host may not get, all for one reason. `role` says what they are for."""
     images, listed = host.node.images, ", ".join(names)
     pull = images.pull(names[0])
+    if arch := images.built_for(names[0]):
+        return _foreign(host, names[0], role, arch, certain)
     if pull is None and not host.options.probe_images:
         return Skip("lockstep_probe_images is false")
     if pull is None and host.options.from_reports:
@@ -93,6 +97,22 @@ def unavailable(host: Host, names: Sequence[str], role: str, *, certain: bool = 
     remedy = _REMEDIES.get(pull.status, _PULL_BY_HAND)
     summary = f"{subject} {verb}: {pull.detail}{doubt}"
     return Issue("blocker" if sure else "unknown", summary, remedy, found=pull.status, expected=listed)
+
+
+def _foreign(host: Host, image: str, role: str, arch: str, certain: bool) -> Issue:
+    pull = host.node.images.pull(image)
+    remove = "Remove it from the node with `crictl rmi`"
+    if pull and pull.works:
+        remedy = f"{remove}: the registry has the right one, which is not pulled while this one is there."
+    else:
+        remedy = f"{remove}, and load the right one or copy all architectures into the registry."
+    return Issue(
+        "blocker" if certain and host.node.images.lacks(image) else "unknown",
+        f"{image} ({role}) is on the node, but says that it is built for {arch}",
+        remedy,
+        found=arch,
+        expected=image,
+    )
 
 
 def prefetch(host: Host, image: str) -> Iterator[Issue]:

@@ -20,7 +20,8 @@ def image_unavailable(host: Host) -> Iterator[Issue | Skip]:
     """An image of the target is neither on a node that needs it nor pullable from there, for its architecture.
 
     kubeadm stops when a control-plane host cannot pull an image. A worker that cannot pull kube-proxy or CoreDNS goes
-    unnoticed until those pods are replaced. A registry that refuses, hangs or is not trusted gives *unknown*.
+    unnoticed until those pods are replaced. A registry that refuses, hangs or is not trusted gives *unknown*. So
+    does an image on the node that names another architecture, unless the registry settles it.
 
     Fix: copy the image into the registry; `images.txt` lists all that it must hold. Named in `lockstep_fix`, reconcile
     pulls the target's images ahead of the upgrade.
@@ -55,7 +56,7 @@ def _lacking(host: Host, needed: list[Image]) -> Iterator[Issue | Skip]:
         pull = images.pull(image.name)
         if images.can_get(image.name) or never_got(image.name, host.wanted.target):
             continue
-        if images.lacks(image.name):
+        if images.lacks(image.name) or images.built_for(image.name):
             purpose = role if image.certain else f"probably {role}"
             yield unavailable(host, [image.name], purpose, certain=image.certain)
         else:

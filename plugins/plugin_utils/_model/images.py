@@ -41,6 +41,7 @@ class Images:
     pinned: list[str] = field(default_factory=list)
     pulls: dict[str, Pull] = field(default_factory=dict)
     kubeadm: KubeadmTags | None = None
+    foreign: dict[str, str] = field(default_factory=dict)  # here, but for this other architecture; not in `held`
 
     def holds(self, image: str) -> bool:
         return key(image) in (self.held or ())
@@ -48,17 +49,23 @@ class Images:
     def pins(self, image: str) -> bool:
         return key(image) in self.pinned
 
+    def built_for(self, image: str) -> str | None:
+        """The other architecture of an image that is here. It hides the registry's: what is here is not pulled."""
+        return self.foreign.get(key(image))
+
     def pull(self, image: str) -> Pull | None:
         return self.pulls.get(key(image))
 
     def can_get(self, image: str) -> bool:
         """Whether the image is certainly here, or certainly pullable."""
         pull = self.pull(image)
-        return self.holds(image) or bool(pull and pull.works)
+        return self.holds(image) or bool(pull and pull.works and not self.built_for(image))
 
     def lacks(self, image: str) -> bool:
         """Whether the image is certainly neither here nor pullable."""
         pull = self.pull(image)
+        if self.built_for(image):  # an image's own word is not always right
+            return pull is not None and pull.status == "wrong-architecture"
         return self.held is not None and not self.holds(image) and pull is not None and pull.works is False
 
 

@@ -44,11 +44,13 @@ def request_for(node: Node, evidence: Evidence, images: list[str]) -> Json:
 def absorb(node: Node, reply: Json) -> Node:
     images, answers = node.images, reply["images"]
     held = images.held
+    here = {answer["image"]: answer.get("foreign") for answer in answers if answer["present"]}
+    foreign = {image: arch for image, arch in (images.foreign | here).items() if arch}
     if any(answer["present"] is not None for answer in answers):
-        held = sorted({*(held or ()), *(answer["image"] for answer in answers if answer["present"])})
+        held = sorted({*(held or ()), *here} - foreign.keys())
     pinned = sorted({*images.pinned, *(answer["image"] for answer in answers if answer["pinned"])})
     pulls = {answer["image"]: _pull(answer) for answer in answers if "status" in answer}
-    return replace(node, images=replace(images, held=held, pinned=pinned, pulls={**images.pulls, **pulls}))
+    return replace(node, images=replace(images, held=held, pinned=pinned, pulls=images.pulls | pulls, foreign=foreign))
 
 
 def answers(node: Node, reply: Json) -> list[Json]:

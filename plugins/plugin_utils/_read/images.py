@@ -3,16 +3,12 @@
 
 from __future__ import annotations
 
-import re
-
+from ...module_utils._cri import KUBERNETES_IMAGE
 from .. import _imageref, _version
 from .._data import kubeadm as releases
 from .._model.images import Images, KubeadmTags, key
 from .._model.runtime import Runtime
 from .evidence import Evidence
-
-# A node may hold hundreds of application images, which no report needs.
-_OURS = re.compile(r"/(?:kube-(?:apiserver|controller-manager|scheduler|proxy)|etcd|coredns|pause)[^/]*$")
 
 
 def read_images(evidence: Evidence, runtime: Runtime | None) -> Images:
@@ -24,13 +20,17 @@ def read_images(evidence: Evidence, runtime: Runtime | None) -> Images:
     sandbox = key(runtime.sandbox_image.value) if runtime.sandbox_image else None
     held: set[str] = set()
     pinned: set[str] = set()
+    foreign: dict[str, str] = {}
     for image in answer["images"]:
-        names = [name for name in map(key, image["tags"]) if name == sandbox or _OURS.search(name)]
+        names = [name for name in map(key, image["tags"]) if name == sandbox or KUBERNETES_IMAGE.search(name)]
         if sandbox and "@" in sandbox and sandbox in map(key, image["digests"]):
             names.append(sandbox)
-        held.update(names)
+        if image.get("foreign"):
+            foreign.update(dict.fromkeys(names, image["foreign"]))
+        else:
+            held.update(names)
         pinned.update(names if image["pinned"] else ())
-    return Images(sorted(held), sorted(pinned), kubeadm=tags)
+    return Images(sorted(held), sorted(pinned), kubeadm=tags, foreign=foreign)
 
 
 def _kubeadm_tags(evidence: Evidence) -> KubeadmTags | None:

@@ -33,6 +33,17 @@ def test_an_image_on_the_node_needs_no_registry(tmp_path):
     assert ETCD not in live.asked["cp-1"]
 
 
+@pytest.mark.parametrize(
+    ("status", "severity"),
+    [("wrong-architecture", "blocker"), ("pullable", "unknown"), ("missing", "unknown"), (None, "unknown")],
+)
+def test_an_image_on_the_node_for_another_architecture_is_no_pass(tmp_path, status, severity):
+    live = Live(tmp_path, probe_images=status is not None, **TARGET)
+    live.change("cp-1", images=replace(live.nodes["cp-1"].images, foreign={ETCD: "arm64"})).probe({"etcd": status})
+    assert brief(live.findings(CHECK)) == [(severity, ETCD, "cp-1")]
+    assert "built for arm64" in live.findings(CHECK)[0]["summary"]
+
+
 def test_without_a_next_step_no_registry_is_asked(tmp_path):
     live = Live(tmp_path).probe({"": "unreachable"})
     assert (live.findings(CHECK), live.asked) == ([], {"cp-1": [], "worker-1": []})

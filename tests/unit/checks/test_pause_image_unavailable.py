@@ -76,3 +76,12 @@ def test_no_runtime_is_set_to_an_image_that_it_cannot_reach(tmp_path):
 def test_no_alias_of_a_tag_that_may_exist(tmp_path):
     for status in ("refused", "wrong-architecture"):
         assert Live(tmp_path / status, alias_images=True, **MIRROR).probe({NEW: status}).fixes(CHECK) == {}
+
+
+def test_nothing_is_repaired_toward_a_pause_image_for_another_architecture(tmp_path):
+    live = Live(tmp_path, alias_images=True, **MIRROR)
+    for name, node in live.nodes.items():
+        live.change(name, images=replace(node.images, foreign={NEW: "arm64"}))
+    live.probe({NEW: "missing"})
+    assert brief(live.findings(CHECK)) == [("unknown", NEW, "cp-1", "worker-1")]
+    assert live.fixes(CHECK) == live.fixes("pause-image-mismatch") == {}
