@@ -82,6 +82,11 @@ timeout 180 sh -c 'until kubectl create job settled --image registry.k8s.io/paus
     until kubectl wait --for condition=Complete job/settled; do sleep 1; done'
 """
 _BACK_UP = "cd /etc/kubernetes; cp manifests/kube-apiserver.yaml copy; mv copy manifests/kube-apiserver.yaml.bak"
+_RENAME_POD = """
+cd /etc/kubernetes
+sed 's/^  name: kube-apiserver$/  name: api/' manifests/kube-apiserver.yaml >edited
+mv edited manifests/kube-apiserver.yaml
+"""
 _ENCRYPT_BY_HAND = """
 cat >/etc/kubernetes/pki/encryption.yaml <<END
 apiVersion: apiserver.config.k8s.io/v1
@@ -165,6 +170,8 @@ FAULTS = (
           ruins=True),
     Fault("manifest-backup", "static-pod-duplicate", APPLY, "`kube-apiserver.yaml.bak` lies beside the manifest.",
           _BACK_UP + _SETTLE, ruins=True),
+    Fault("renamed-pod", "cluster-unhealthy", APPLY, "The API server's manifest gives its pod another name.",
+          _RENAME_POD + _SETTLE, ruins=True),
     Fault("encryption-by-hand", "config-drift", APPLY, "Encryption of Secrets is set in the manifest alone.",
           _ENCRYPT_BY_HAND + _SETTLE, ruins=True),
 )

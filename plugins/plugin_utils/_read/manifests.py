@@ -4,7 +4,8 @@
 from __future__ import annotations
 
 import posixpath
-from dataclasses import dataclass, field
+from collections.abc import Collection
+from dataclasses import dataclass, field, replace
 
 from .._model.base import Flag, Problem, Setting, Source
 from .._model.kubeadm import COMPONENTS, CONTROL_PLANE, MANIFESTS, Duplicate, StaticPod
@@ -62,7 +63,16 @@ def read_manifests(files: Files, kubelet_folder: str | None) -> Manifests:
         found.pods.append(_pod(manifest))
         if manifest.name in COMPONENTS:
             found.own.setdefault(manifest.name, manifest)
-    return found
+    return replace(found, pods=[_unless_renamed(pod, found.own) for pod in found.pods])
+
+
+def _unless_renamed(pod: StaticPod, own: Collection[str]) -> StaticPod:
+    """kubeadm finds a component's running pod by its name, so under another name the component is lost to it."""
+    component = _component(pod.source.file)
+    if pod.problem or component is None or component not in CONTROL_PLANE or component in own:
+        return pod
+    message = f"{pod.source.file} names its pod {pod.name}, and kubeadm looks for {component}"
+    return StaticPod(component, pod.source, problem=Problem(message, pod.source))
 
 
 def _name(path: str) -> str:

@@ -67,6 +67,14 @@ def test_a_manifest_that_is_missing_or_broken(tmp_path, files):
     assert judged(tmp_path, reply(), files=files) == BLOCKED
 
 
+def test_a_renamed_pod_still_makes_a_control_plane_and_blocks_it(tmp_path):
+    renamed = control_plane(tmp_path, files={API_SERVER: {"\n  name: kube-apiserver": "\n  name: api"}})
+    assert renamed.node().role == "control_plane"
+    issue, _ = verdicts(CHECK, renamed)
+    assert issue.severity == "blocker"
+    assert issue.summary == f"{API_SERVER} names its pod api, and kubeadm looks for kube-apiserver"
+
+
 def test_a_control_plane_without_admin_conf(tmp_path):
     answer = worker_reply(kubeconfig=KUBELET_CONF, node=api_node("cp-1"))
     assert judged(tmp_path, answer) == [("blocker", "cp-1"), ("unknown", "cp-1")]
