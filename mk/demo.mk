@@ -3,7 +3,8 @@ DEMO_VENV ?= .venv-demo
 .PHONY: demo
 
 demo: $(DEMO_VENV)/.installed $(COLLECTION) ## Audit and repair a copy of the example fleet
-	@PATH="$(abspath $(DEMO_VENV))/bin:$$PATH" PYTHONWARNINGS=ignore ANSIBLE_DISPLAY_SKIPPED_HOSTS=false \
+	@PATH="$(abspath $(DEMO_VENV))/bin:$$PATH" PYTHONWARNINGS=ignore \
+		ANSIBLE_DISPLAY_SKIPPED_HOSTS=false ANSIBLE_DISPLAY_OK_HOSTS=false \
 		$(DEMO_VENV)/bin/python tools/demo.py .build/demo
 
 $(DEMO_VENV)/.installed: requirements-demo.txt requirements.txt

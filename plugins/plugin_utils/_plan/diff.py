@@ -6,6 +6,7 @@ from __future__ import annotations
 import difflib
 import re
 
+from .._report.text import count
 from .._secrets import mask
 from .draft import Draft
 
@@ -21,7 +22,7 @@ def show(draft: Draft) -> str:
         if content is None:
             shown = [f"-{line}" for line in before if _TELLING.match(line)]
             hidden = len(before) - len(shown)
-            parts += [f"--- {path}\n+++ /dev/null\n", *shown, f"# and {hidden} more lines\n" if hidden else ""]
+            parts += [f"--- {path}\n+++ /dev/null\n", *shown, f"# and {count(hidden, 'more line')}\n" if hidden else ""]
         else:
             old = path if entry.kind == "file" else "/dev/null"
             parts += difflib.unified_diff(before, _lines(content), old, path, n=0)
