@@ -54,7 +54,8 @@ def activate(service: Json) -> Optional[str]:
     if _reloaded(service, service["new"], service["old"]):
         return "reload"
     _systemctl.restart(service["unit"])
-    _prove.prove(service["unit"], service["new"], service["old"])
+    if not service["new"].get("awaits_kubeadm"):  # older journals lack the key
+        _prove.prove(service["unit"], service["new"], service["old"])
     return "restart"
 
 

@@ -91,6 +91,24 @@ def test_an_override_and_what_it_hides_are_repaired_with_one_restart(worker):
     assert not worker.exists("worker1", DROP_IN)
 
 
+def test_an_override_that_runs_on_a_host_that_has_not_joined_is_ended(spare):
+    """Without the drop-in, the kubelet rightly exits until `kubeadm join` writes its configuration."""
+
+    def answers():
+        return spare.call("worker1", "_prove.is_healthy", "127.0.0.1", 10248)
+
+    alone = "--address=127.0.0.1 --pod-manifest-path=/etc/kubernetes/manifests --cgroup-driver=systemd"
+    with spare.preserved("worker1", DROP_IN.rpartition("/")[0], "/var/lib/lockstep", then=RESTART):
+        spare.put(
+            "worker1", DROP_IN, f"[Service]\nExecStart=\nExecStart=/usr/bin/kubelet {alone} --fail-swap-on=false\n"
+        )
+        spare.run("worker1", RESTART)
+        wait_for("the kubelet", answers)
+        repair(spare, "worker1")
+        assert not spare.exists("worker1", DROP_IN)
+        assert not answers()  # it would hold the port that kubeadm's preflight wants free
+
+
 def test_somebody_elses_edit_is_not_set_off(worker):
     worker.put("worker1", EXTRA, 'KUBELET_EXTRA_ARGS="--cloud-config=x --max-pods=7"\n')
     plan = planned(worker, "worker1")

@@ -39,8 +39,7 @@ def _service(draft: Draft, unit: str) -> Json:
         new["version"] = packages["version"]
     return {
         "unit": unit,
-        # Until `init` or `join`, a kubelet has no configuration and is restarted by systemd for ever.
-        "required": unit != "kubelet" or before.kubeadm.joined or before.kubeadm.pod("etcd") is not None,
+        "required": unit != "kubelet" or _must_run(before),
         "reload": _reload_is_enough(draft, old, new),
         "guards": _read_with(before, draft.original.files, unit),
         "old": old,
@@ -61,7 +60,19 @@ def _setup(node: Node, files: Files, unit: str) -> Json:
         "image": usable.sandbox_image.value if usable and usable.sandbox_image else None,
         "healthz": _healthz(node.kubelet) if node.kubelet and not runtime else None,
         "version": None,
+        "awaits_kubeadm": unit == "kubelet" and _awaits_kubeadm(node, files),
     }
+
+
+def _awaits_kubeadm(node: Node, files: Files) -> bool:
+    """Such a kubelet exits at once, and is meant to."""
+    config = node.kubelet.config_file if node.kubelet else None
+    return config is not None and not _must_run(node) and not files.exists(config)
+
+
+def _must_run(node: Node) -> bool:
+    """Until `init` or `join`, a kubelet has no configuration and is restarted by systemd for ever."""
+    return node.kubeadm.joined or node.kubeadm.pod("etcd") is not None
 
 
 def _healthz(kubelet: Kubelet) -> list[str | int] | None:
