@@ -41,14 +41,18 @@ fi
 
 
 def write_ssh_config(lab: Lab) -> None:
-    # Aliases carry the lab's name, so that two labs never share an SSH control socket.
-    hosts = "".join(f"Host {n.name} {n.name}.{NAME}.invalid\n  HostName {n.address}\n" for n in lab.nodes)
+    # All labs have the same addresses. Only the proxy gets those, or two labs would share an SSH control socket.
+    connect = f"nsenter --net={NETNS} chroot {ROOTFS} /bin/nc.openbsd -nN"
+    hosts = "".join(
+        f"Host {n.name} {n.name}.{NAME}.invalid\n  HostName {n.name}.{NAME}.invalid\n"
+        f"  ProxyCommand {connect} {n.address} %p\n"
+        for n in lab.nodes
+    )
     write(RUN / "known_hosts", f"* {(KEYS / 'host.pub').read_text()}")
     write(
         RUN / "ssh_config",
         f"{hosts}Host *\n  User lab\n  IdentityFile {KEYS}/client\n  IdentitiesOnly yes\n"
-        f"  UserKnownHostsFile {RUN}/known_hosts\n"
-        f"  ProxyCommand nsenter --net={NETNS} chroot {ROOTFS} /bin/nc.openbsd -nN %h %p\n",
+        f"  UserKnownHostsFile {RUN}/known_hosts\n",
     )
 
 
