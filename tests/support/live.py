@@ -95,7 +95,9 @@ class Lab:
     @contextlib.contextmanager
     def preserved(self, node, *paths, then=None):
         """Put files or folders back as they were (or remove them) on leaving, and run the script `then`."""
-        saved = self._exec(node, ["tar", "-cPf-", "--ignore-failed-read", *paths], "", check=True).stdout
+        # overlayfs may change a folder when it is first listed, which tar would take for a writer.
+        pack = 'find "$@" >/dev/null 2>&1; tar -cPf- --ignore-failed-read "$@"'
+        saved = self._exec(node, ["sh", "-c", pack, "sh", *paths], "", check=True).stdout
         try:
             yield
         finally:
