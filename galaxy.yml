@@ -1,7 +1,7 @@
 ---
 namespace: lockstep
 name: k8s
-version: 0.1.0
+version: 0.1.1
 readme: README.md
 authors:
   - The lockstep.k8s contributors

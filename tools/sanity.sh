@@ -28,7 +28,8 @@ cd "$installed/ansible_collections/lockstep/k8s"
 ansible-test sanity --local --python "$(python -c 'import sys; print(*sys.version_info[:2], sep=".")')" \
     --skip-test={ansible-doc,changelog,import,pep8,pslint,pylint,runtime-metadata,shellcheck,validate-modules,yamllint}
 validator=$(python -c 'import ansible_test; print(ansible_test.__path__[0])')/_util/controller/sanity/validate-modules
+version=$(python -c 'import json; print(json.load(open("MANIFEST.json"))["collection_info"]["version"])')
 PYTHONPATH=$validator python "$validator/validate.py" --format plain --arg-spec \
-    --collection ansible_collections/lockstep/k8s --collection-version 0.1.0 plugins/modules/*.py
+    --collection ansible_collections/lockstep/k8s --collection-version "$version" plugins/modules/*.py
 pycodestyle --max-line-length 160 --ignore E402,W503,W504,E741,E203,E704,E701 plugins
 antsibull-docs lint-collection-docs --plugin-docs .
