@@ -8,6 +8,7 @@ import pytest
 import yaml
 
 from tests.support.playbooks import environment, inventory_of, play
+from tests.support.schema import report_in
 from tests.support.trees import VERSIONS, control_plane, findings, tree
 
 TARGET = "1.34.3"
@@ -60,6 +61,7 @@ def run_job(folder, reports, number, inventory, limit=None):
         output = stream.read()
     assert job.rc == 0, output
     assert f"for Kubernetes {TARGET}" in output
+    assert report_in(reports / str(number))["target_version"] == TARGET
 
 
 @pytest.fixture(scope="module")

@@ -1,10 +1,10 @@
 """The commands of the README and of docs/audit.md, and the demo."""
 
-import json
 import re
 import sys
 
 from tests.support.playbooks import PROJECT, commands_of, inventory_of, play, shell
+from tests.support.schema import report_in
 from tests.support.trees import control_plane, tree
 
 CONFIG = "/etc/containerd/config.toml"
@@ -15,7 +15,7 @@ def test_the_commands_of_the_audit_page_run(tmp_path):
     inventory = inventory_of(tmp_path, control_plane(tmp_path), worker, ansible_become=False)
     for block in commands_of("audit.md"):
         output = shell(block.replace("hosts.ini", str(inventory)), tmp_path)
-    assert json.loads((tmp_path / "report/report.json").read_text())["target_version"] == "1.34.3"
+    assert report_in(tmp_path / "report")["target_version"] == "1.34.3"
     assert "rolled back: worker-1" in output
     assert "pause:3.9" in worker.text(CONFIG)
 
@@ -29,3 +29,4 @@ def test_the_demo_finds_five_faults_and_repairs_those_in_files(tmp_path):
     assert last == {"kubelet-too-new", "image-repository-retired"}
     assert first - last == {"pause-image-mismatch", "kubelet-unit-overridden"}
     assert '+  pause_image = "registry.example.com/k8s/pause:3.10.1"' in output
+    assert report_in(tmp_path / "demo/report")["verdict"] == "blocked"

@@ -27,3 +27,8 @@ def validate(report):
     """Return the report, or raise jsonschema.ValidationError."""
     _validator().validate(report)
     return report
+
+
+def report_in(folder):
+    """The folder's report.json, validated."""
+    return validate(json.loads((folder / "report.json").read_text()))

@@ -1,7 +1,6 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
 """The files in lockstep_report_dir."""
 
-import json
 import resource
 
 import pytest
@@ -9,7 +8,7 @@ import pytest
 from plugins.plugin_utils._errors import BadInput
 from plugins.plugin_utils._report.write import write_all
 from tests.support.reports import CONTROLS, MARKUP, PAUSE, large_report, report, report_saying
-from tests.support.schema import validate
+from tests.support.schema import report_in
 
 FILES = ["images.txt", "junit.xml", "report.html", "report.json"]
 
@@ -23,7 +22,7 @@ def test_the_json_reads_back_as_it_was(tmp_path, document):
     folder = tmp_path / "new" / "folder"
     write_all(folder, document)
     assert sorted(contents(folder)) == FILES
-    assert validate(json.loads((folder / "report.json").read_text())) == document
+    assert report_in(folder) == document
 
 
 def test_images_stand_one_to_a_line(tmp_path):
