@@ -1,5 +1,5 @@
 .PHONY: docs
 
-docs: setup ## Write docs/checks/ and docs/variables.md from the checks and the roles
+docs: setup ## Write docs/checks/, docs/variables.md and the roles' specs and READMEs
 	$(BIN)/python -m tools.generate_specs
 	$(BIN)/python -m tools.generate_docs

@@ -8,38 +8,45 @@ roles:
         ready. It changes nothing on any node, and leaves the verdict and the findings in C(lockstep_report).
       - The play must have the linear strategy and no C(serial).
     takes: [judging, reports]
+    example: {lockstep_target_version: 1.34.3}
   reconcile:
     short_description: Repair what the audit finds, then audit again
     description:
       - Each host is changed in one transaction, control planes first and one by one. The first failure stops the rest.
       - The second audit is the report and the verdict. Check mode shows the repairs and makes none.
     takes: [judging, repairing, draining, aliasing]
+    example: {lockstep_target_version: 1.34.3}
   pause_image:
     short_description: Give every runtime the wanted pause image
     description:
       - Repairs the checks of the pause image, and fails only for those.
     takes: [judging, repairing, aliasing]
+    example: {lockstep_target_version: 1.34.3}
   image_repository:
     short_description: Move a cluster to lockstep_image_repository
     description:
       - Proves that the images exist there, then changes kubeadm's stored configuration and each node's pause image.
     takes: [judging, repairing]
+    example: {lockstep_image_repository: registry.example.com/k8s}
   kubelet_version:
     short_description: Bring each kubelet to its control plane's version, and hold it there
     description:
       - A host that has not joined gets the target's. A change of minor on a joined node needs C(lockstep_drain).
     takes: [judging, repairing, draining]
+    example: {lockstep_drain: true}
   kubelet_config:
     short_description: Repair the kubelet's flags, unit and CRI socket
     description:
       - Repairs the checks of the kubelet's configuration, and fails only for those.
     takes: [judging, repairing]
+    example: {lockstep_target_version: 1.34.3}
   kubeadm_upgrade:
     short_description: Audit, reconcile, then upgrade with kubeadm, node by node
     description:
       - Stops before any change on a blocker that it cannot repair. Then every control plane goes, one by one, before
         any kubelet. The first failure stops it, and running it again goes on from there. Check mode prints the plan.
     takes: [judging, repairing, draining, aliasing, upgrading]
+    example: {lockstep_target_version: 1.34.3}
 
 variables:
   judging:

@@ -8,7 +8,7 @@ import subprocess
 import pytest
 
 from tests.support.live import wait_for
-from tests.support.playbooks import environment
+from tests.support.playbooks import environment, role_example
 
 TARGET = {"lockstep_target_version": "1.34.3"}
 # The lab's nodes have the host's kernel and its two cores.
@@ -29,6 +29,12 @@ def test_check_mode_prints_the_plan(cluster):
         ("worker1", "node"),
     ]
     assert "1.33.4" in cluster.run("cp1", "kubeadm version -o short")
+
+
+def test_the_roles_example_runs(cluster, tmp_path):
+    run = cluster.playbook(role_example(tmp_path, "kubeadm_upgrade"), "--check")
+    assert (run.status, run.report["target_version"]) == (0, "1.34.3"), run.output
+    assert re.search(r"^ +1\. cp1: .*apply", run.output, re.M), run.output
 
 
 def test_a_blocker_that_cannot_be_repaired_stops_it_before_any_repair(cluster):

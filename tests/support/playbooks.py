@@ -92,6 +92,14 @@ def examples(module):
     return yaml.safe_load(runpy.run_path(str(PROJECT / f"plugins/modules/{module}.py"))["EXAMPLES"])
 
 
+def role_example(folder, role):
+    """Write the example on a role's `ansible-doc` page as a playbook, and return its path."""
+    [page] = json.loads(shell(f"ansible-doc --json -t role lockstep.k8s.{role} 2>/dev/null", PROJECT)).values()
+    path = Path(folder, "example.yml")
+    path.write_text(page["entry_points"]["main"]["examples"])
+    return path
+
+
 def commands_of(page, language="sh"):
     """The code blocks of a page in docs/."""
     return re.findall(rf"^```{language}\n(.*?)^```", (PROJECT / "docs" / page).read_text(), re.M | re.S)

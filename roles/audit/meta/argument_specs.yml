@@ -90,3 +90,12 @@ argument_specs:
         type: list
         elements: str
         description: Judge the nodes saved in these C(report.json) files, folders or globs, and contact no host.
+    examples: |
+      - name: Report what stands between a fleet and its upgrade
+        hosts: all
+        become: true
+        gather_facts: false
+        vars:
+          lockstep_target_version: 1.34.3
+        roles:
+          - lockstep.k8s.audit

@@ -94,3 +94,12 @@ argument_specs:
         type: int
         default: 1
         description: How many workers are changed at one time. Control-plane and etcd hosts always go one by one.
+    examples: |
+      - name: Move a cluster to lockstep_image_repository
+        hosts: all
+        become: true
+        gather_facts: false
+        vars:
+          lockstep_image_repository: registry.example.com/k8s
+        roles:
+          - lockstep.k8s.image_repository

@@ -131,3 +131,12 @@ argument_specs:
       lockstep_after_node:
         type: str
         description: A task file to run on each node after it is visited.
+    examples: |
+      - name: Audit, reconcile, then upgrade with kubeadm, node by node
+        hosts: all
+        become: true
+        gather_facts: false
+        vars:
+          lockstep_target_version: 1.34.3
+        roles:
+          - lockstep.k8s.kubeadm_upgrade

@@ -94,3 +94,12 @@ argument_specs:
         type: int
         default: 1
         description: How many workers are changed at one time. Control-plane and etcd hosts always go one by one.
+    examples: |
+      - name: Repair the kubelet's flags, unit and CRI socket
+        hosts: all
+        become: true
+        gather_facts: false
+        vars:
+          lockstep_target_version: 1.34.3
+        roles:
+          - lockstep.k8s.kubelet_config

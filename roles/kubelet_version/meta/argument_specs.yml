@@ -106,3 +106,12 @@ argument_specs:
         type: int
         default: 300
         description: The seconds that a drain may take.
+    examples: |
+      - name: Bring each kubelet to its control plane's version, and hold it there
+        hosts: all
+        become: true
+        gather_facts: false
+        vars:
+          lockstep_drain: true
+        roles:
+          - lockstep.k8s.kubelet_version

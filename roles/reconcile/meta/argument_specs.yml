@@ -117,3 +117,12 @@ argument_specs:
         type: dict
         no_log: true
         description: The login for an alias, as a mapping with C(username) and C(password).
+    examples: |
+      - name: Repair what the audit finds, then audit again
+        hosts: all
+        become: true
+        gather_facts: false
+        vars:
+          lockstep_target_version: 1.34.3
+        roles:
+          - lockstep.k8s.reconcile
