@@ -175,6 +175,8 @@ _PARSERS: dict[str, Callable[[Any], Any]] = {
     "image_repository": repository,
     "pause_image": image,
     "kubeadm_config": _node_path,
+    "kubeadm_options": words,
+    "kubeadm_apply_options": words,
     "target_runtime_version": _any_version,
     "role": one_of("control_plane", "worker", "etcd"),
     "fail_on": one_of("blocker", "warning", "never"),
@@ -200,8 +202,6 @@ OTHER_NAMES = (
     "registry_auth",
     "drain_options",
     "drain_timeout",
-    "kubeadm_options",
-    "kubeadm_apply_options",
     "before_node",
     "after_node",
 )

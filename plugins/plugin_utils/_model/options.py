@@ -22,6 +22,8 @@ class Options:
     image_repository: str | None = None
     pause_image: str | None = None
     kubeadm_config: str | None = None
+    kubeadm_options: list[str] | None = None
+    kubeadm_apply_options: list[str] | None = None
     kubeadm_patches: str | None = None  # the folder that lockstep_kubeadm_options gives to --patches
     target_runtime_version: str | None = None
     role: str | None = None
