@@ -8,12 +8,13 @@ import difflib
 import itertools
 import re
 import shlex
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
+from dataclasses import replace
 from typing import Any
 
 import yaml
 
-from . import _imageref, _version
+from . import _imageref, _spelling, _version
 from ._edit.package_source import parse_template
 from ._errors import BadInput
 from ._judge.registry import all_checks
@@ -205,6 +206,26 @@ OTHER_NAMES = (
     "before_node",
     "after_node",
 )
+_SET_BY_ROLES = ("report", "upgrade_phase")
+
+
+def refuse_misspelt(names: Iterable[str]) -> None:
+    """Raise BadInput for a near miss of one of our variables among all of a host's.
+
+    Given the variables with their untemplated values, it spares registered results and what ours are set from.
+    """
+    known = (*NAMES, *OTHER_NAMES)
+    ours = {PREFIX + name for name in (*known, *_SET_BY_ROLES)}
+    values = names if isinstance(names, Mapping) else {}
+    for name in sorted(set(map(str, names)) - ours):
+        meant = _spelling.meant(name, known)
+        if meant is None or (isinstance(values.get(name), Mapping) and "changed" in values[name]):
+            continue
+        if not any(re.search(rf"\b{re.escape(name)}\b", str(values.get(own))) for own in ours):
+            raise BadInput(
+                f"{name} is not a variable of lockstep.k8s; did you mean {PREFIX}{meant}? "
+                "If it is a variable of your own, rename it."
+            )
 
 
 def parse_value(label: str, parser: Callable[[Any], Any], value: Any) -> Any:
@@ -216,15 +237,21 @@ def parse_value(label: str, parser: Callable[[Any], Any], value: Any) -> Any:
 
 def parse_options(values: Mapping[str, Any], host: str = "", groups: Collection[str] = ()) -> Options:
     """`values` is by name without the prefix. An empty value is unset, except where that would widen a run."""
+    return overlay(Options(), values, host, groups)
+
+
+def overlay(options: Options, values: Mapping[str, Any], host: str, groups: Collection[str]) -> Options:
+    """Lay `values`, parsed for this host, over its options. A value counts even where it equals the default."""
     if values.get("root", "/") in (None, ""):
-        raise BadInput(f"{PREFIX}root is empty: give a folder, or / for the live host")
+        raise BadInput(f"{PREFIX}root is empty: give a directory, or / for the live host")
     given = {name: value for name, value in values.items() if value is not None and (value != "" or name == "fix")}
     parsed = {name: parse_value(PREFIX + name, _PARSERS[name], value) for name, value in given.items()}
-    # A saved report knows no groups, so a waiver for a group is written down for its host.
-    parsed["ignore"] = [
-        Waiver(waiver.check, [host], waiver.reason, waiver.until)
-        if not {"all", *groups}.isdisjoint(waiver.hosts or ())
-        else waiver
-        for waiver in parsed.get("ignore", ())
-    ]
-    return Options(**parsed)
+    if "kubeadm_options" in parsed:
+        parsed["kubeadm_patches"] = patch_folder(parsed["kubeadm_options"])
+    if "ignore" in parsed:
+        # A saved report knows no groups, so a waiver for a group is written down for its host.
+        parsed["ignore"] = [
+            replace(waiver, hosts=[host]) if not {"all", *groups}.isdisjoint(waiver.hosts or ()) else waiver
+            for waiver in parsed["ignore"]
+        ]
+    return replace(options, **parsed)

@@ -5,7 +5,7 @@ import yaml
 
 from plugins.plugin_utils._errors import BadInput
 from plugins.plugin_utils._model.options import Waiver
-from plugins.plugin_utils._options import NAMES, OTHER_NAMES, parse_options, patch_folder
+from plugins.plugin_utils._options import NAMES, OTHER_NAMES, overlay, parse_options, patch_folder
 from tools import generate_specs
 
 
@@ -77,3 +77,11 @@ def test_the_roles_specs_are_current_and_name_every_variable():
         assert path.read_text() == text, "run `make docs`"
         documented |= set(yaml.safe_load(text)["argument_specs"]["main"]["options"])
     assert documented == {f"lockstep_{name}" for name in (*NAMES, *OTHER_NAMES)}
+
+
+def test_an_overlay_lays_the_given_keys_even_at_their_defaults():
+    inventory = parse_options({"fail_on": "never", "serial": 3, "ignore": "config-drift", "drain": True})
+    assert overlay(inventory, {"fail_on": "blocker", "drain": False}, "a", []) == parse_options(
+        {"serial": 3, "ignore": "config-drift"}
+    )
+    assert overlay(inventory, {"ignore": []}, "a", []).ignore == []

@@ -46,6 +46,7 @@ class Issue:
     latent: bool = False  # not reported; only a role used alone, or lockstep_fix, repairs it
     hosts: tuple[str, ...] = ()  # of a cluster check; empty is all. The first host carries out the fix.
     inventory_edit: InventoryEdit | None = None
+    restart_may_cure: bool = False  # this host's Node is not Ready, which a planned restart there may cure
 
 
 @dataclass(frozen=True)
