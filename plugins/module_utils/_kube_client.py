@@ -1,7 +1,8 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
-"""A small client of the Kubernetes API. It keeps one connection, and ignores the environment's proxies."""
+"""A small client of the Kubernetes API and of etcd. It keeps one connection, and ignores the environment's proxies."""
 
 import contextlib
+import errno
 import http.client
 import json
 import os
@@ -19,12 +20,13 @@ MAX_REPLY_BYTES = 64 * 1024 * 1024
 PAGE_SIZE = 250
 MAX_PAGES = 400
 _PARTIAL_CHAIN = 0x80000  # as Go does, trust a cluster CA that is an intermediate; `ssl` names this from 3.10
+_NOT_THERE = (errno.ECONNREFUSED, errno.EHOSTUNREACH, errno.ENETUNREACH)
 
 Json = Dict[str, Any]
 
 
 class ApiError(NodeError):
-    """The API server answered with an error, such as 404."""
+    """The server answered with an error, such as 404."""
 
     def __init__(self, message: str, status: int) -> None:
         super().__init__(message)
@@ -32,20 +34,23 @@ class ApiError(NodeError):
 
 
 class NoAnswer(NodeError):
-    """The API server is down or hangs, so another login would fare no better."""
+    """The server is down or hangs, so another login would fare no better."""
 
 
-class Client:
-    """Every failure is a NodeError. `address` reaches one API server in place of the kubeconfig's."""
+class Unreachable(NoAnswer):
+    """Nothing listens, or nothing comes back. A server that hangs up, as on a bad certificate, is only NoAnswer."""
 
-    def __init__(self, kubeconfig: str, timeout: float = TIMEOUT, address: Optional[str] = None) -> None:
-        login = _kubeconfig.load(kubeconfig)
+
+class JsonClient:
+    """Every failure is a NodeError. In messages, `peer` names the server and `origin` the file that gave `login`."""
+
+    def __init__(self, login: _kubeconfig.Login, origin: str, peer: str, timeout: float, scheme: str = "https") -> None:
         self.timeout = timeout
-        self._url = _split(kubeconfig, address or login.server, "https")
-        self._proxy = _split(kubeconfig, login.proxy, "http") if login.proxy and not address else None
-        # Every API server's certificate has this name, but not its loopback address.
-        self._server_name = "kubernetes" if address else login.server_name or self._url.hostname
-        self._context = _tls_context(kubeconfig, login)
+        self._peer = peer
+        self._url = _split(f"the server in {origin}", login.server, scheme)
+        self._proxy = _split(f"the proxy-url in {origin}", login.proxy, "http") if login.proxy else None
+        self._server_name = login.server_name or self._url.hostname
+        self._context = _tls_context(origin, login) if scheme == "https" else None
         self._headers = {"Accept": "application/json, */*", "User-Agent": "lockstep"}
         if login.token:
             self._headers["Authorization"] = "Bearer " + login.token
@@ -58,19 +63,9 @@ class Client:
     def get(self, path: str) -> Json:
         return self._json("GET", path)
 
-    def patch(self, path: str, merge_patch: Json) -> Json:
-        return self._json("PATCH", path, json.dumps(merge_patch).encode())
-
-    def items(self, path: str) -> Iterator[Json]:
-        """The objects of a list, a page at a time."""
-        token = ""
-        for _ in range(MAX_PAGES):
-            page = self.get(f"{path}{'&' if '?' in path else '?'}limit={PAGE_SIZE}&continue={quote(token, safe='')}")
-            yield from page.get("items") or []
-            token = page.get("metadata", {}).get("continue")
-            if not token:
-                return
-        raise NodeError(f"{path} lists more than {PAGE_SIZE * MAX_PAGES} objects")
+    def post(self, path: str, body: Json) -> Json:
+        """Only for what is safe to send twice, such as etcd's reads."""
+        return self._json("POST", path, json.dumps(body).encode())
 
     def request(self, method: str, path: str, body: Optional[bytes] = None) -> Tuple[int, bytes]:
         """Return the status and the body. A thread bounds what socket timeouts do not: DNS, and a slow trickle."""
@@ -92,7 +87,7 @@ class Client:
         self._connection, status, content = result
         if len(content) > MAX_REPLY_BYTES:
             self.close()
-            raise NodeError(f"the API server's reply to {path} is larger than {MAX_REPLY_BYTES >> 20} MiB")
+            raise NodeError(f"{self._peer}'s reply to {path} is larger than {MAX_REPLY_BYTES >> 20} MiB")
         return status, content
 
     def close(self) -> None:
@@ -112,7 +107,8 @@ class Client:
     def _send(
         self, connection: http.client.HTTPConnection, method: str, path: str, body: Optional[bytes]
     ) -> Tuple[http.client.HTTPConnection, int, bytes]:
-        headers = {**self._headers, "Content-Type": "application/merge-patch+json"} if body else self._headers
+        content_type = "application/merge-patch+json" if method == "PATCH" else "application/json"
+        headers = {**self._headers, "Content-Type": content_type} if body else self._headers
         try:
             connection.request(method, self._url.path.rstrip("/") + path, body, headers)
             reply = connection.getresponse()
@@ -122,25 +118,27 @@ class Client:
             raise
 
     def _connect(self) -> http.client.HTTPConnection:
-        host, port = self._url.hostname or "", self._url.port or 443
+        host, port = self._url.hostname or "", self._url.port or (443 if self._context else 80)
         if self._proxy:
             connection = http.client.HTTPConnection(self._proxy.hostname or "", self._proxy.port or 80, self.timeout)
             connection.set_tunnel(host, port)
         else:
             connection = http.client.HTTPConnection(host, port, self.timeout)
         connection.connect()
-        connection.sock = self._context.wrap_socket(connection.sock, server_hostname=self._server_name)
+        if self._context:
+            connection.sock = self._context.wrap_socket(connection.sock, server_hostname=self._server_name)
         return connection
 
     def _explain(self, error: Exception) -> NodeError:
-        server = f"the API server at {self.server}"
+        server = f"{self._peer} at {self.server}"
         if isinstance(error, socket.timeout):
-            return NoAnswer(f"{server} did not answer within {self.timeout:g} s")
+            return Unreachable(f"{server} did not answer within {self.timeout:g} s")
         if isinstance(error, (ssl.SSLError, ssl.CertificateError)) and not isinstance(error, ssl.SSLEOFError):
             reason = getattr(error, "verify_message", None) or getattr(error, "reason", None) or "wrong name"
             return NodeError(f"TLS with {server} failed: {reason.lower().replace('_', ' ')}")
+        kind = Unreachable if getattr(error, "errno", None) in _NOT_THERE else NoAnswer
         # Other errors' own texts can quote a header, and so the token.
-        return NoAnswer(f"{server} does not answer: {getattr(error, 'strerror', None) or type(error).__name__}")
+        return kind(f"{server} does not answer: {getattr(error, 'strerror', None) or type(error).__name__}")
 
     def _json(self, method: str, path: str, body: Optional[bytes] = None) -> Json:
         status, content = self.request(method, path, body)
@@ -148,7 +146,7 @@ class Client:
             reply = json.loads(content.decode("utf-8"))
         except (ValueError, RecursionError):
             reply = None
-        said = f"the API server at {self.server} answered {method} {path.partition('?')[0]}"
+        said = f"{self._peer} at {self.server} answered {method} {path.partition('?')[0]}"
         if status >= 300:
             detail = str(reply.get("message", ""))[:300] if isinstance(reply, dict) else ""
             raise ApiError(f"{said} with {status}" + (f": {detail}" if detail else ""), status)
@@ -157,15 +155,40 @@ class Client:
         return reply
 
 
-def _split(kubeconfig: str, address: str, scheme: str) -> SplitResult:
+class Client(JsonClient):
+    """A client of the Kubernetes API. `address` reaches one API server in place of the kubeconfig's."""
+
+    def __init__(self, kubeconfig: str, timeout: float = TIMEOUT, address: Optional[str] = None) -> None:
+        login = _kubeconfig.load(kubeconfig)
+        if address:
+            # Every API server's certificate has this name, but not its loopback address.
+            login = login._replace(server=address, server_name="kubernetes", proxy=None)
+        super().__init__(login, kubeconfig, "the API server", timeout)
+
+    def patch(self, path: str, merge_patch: Json) -> Json:
+        return self._json("PATCH", path, json.dumps(merge_patch).encode())
+
+    def items(self, path: str) -> Iterator[Json]:
+        """The objects of a list, a page at a time."""
+        token = ""
+        for _ in range(MAX_PAGES):
+            page = self.get(f"{path}{'&' if '?' in path else '?'}limit={PAGE_SIZE}&continue={quote(token, safe='')}")
+            yield from page.get("items") or []
+            token = page.get("metadata", {}).get("continue")
+            if not token:
+                return
+        raise NodeError(f"{path} lists more than {PAGE_SIZE * MAX_PAGES} objects")
+
+
+def _split(what: str, address: str, scheme: str) -> SplitResult:
     with contextlib.suppress(ValueError, TypeError):
         url = urlsplit(address if "://" in address else f"{scheme}://{address}")
         if url.scheme == scheme and url.hostname and url.port != 0:
             return url
-    raise NodeError(f"the {'server' if scheme == 'https' else 'proxy-url'} in {kubeconfig} is not an {scheme} address")
+    raise NodeError(f"{what} is not an {scheme} address")
 
 
-def _tls_context(kubeconfig: str, login: _kubeconfig.Login) -> ssl.SSLContext:
+def _tls_context(origin: str, login: _kubeconfig.Login) -> ssl.SSLContext:
     # Not create_default_context: from Python 3.13 it is stricter than kubeadm's certificates.
     context = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
     context.verify_flags |= _PARTIAL_CHAIN
@@ -181,7 +204,7 @@ def _tls_context(kubeconfig: str, login: _kubeconfig.Login) -> ssl.SSLContext:
             with _piped(login.certificate) as certificate, _piped(login.key) as key:
                 context.load_cert_chain(certificate, key, password="")
     except (OSError, ValueError):
-        raise NodeError(f"the certificates or the key in {kubeconfig} cannot be used") from None
+        raise NodeError(f"the certificates or the key in {origin} cannot be used") from None
     return context
 
 

@@ -1,0 +1,87 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
+"""Measure the room on a node's file systems, and refuse to write what does not fit."""
+
+import contextlib
+import glob
+import os
+from typing import Any, Dict, Sequence
+
+from . import _etcd_config
+from ._process import NodeError
+
+Json = Dict[str, Any]
+
+MIB = 1 << 20
+KUBEADM_TMP = "/etc/kubernetes/tmp"
+SPARE = 32 * MIB
+# etcd dies at the first write that fails. It allocates its log 64 MB at a time, and one file ahead.
+SPARE_BESIDE_ETCD = 256 * MIB
+
+
+def require_room(needs: Dict[str, int], purpose: str = "this step") -> None:
+    """Raise NodeError unless `needs`, in bytes by directory, fit with room to spare. A directory need not exist yet."""
+    data = _etcd_config.load().data_directory
+    etcd_device = file_system(data)["device"] if data else None
+    systems = {path: file_system(path) for path, size in needs.items() if size}
+    for system in systems.values():
+        paths = [path for path, other in systems.items() if other["device"] == system["device"]]
+        needed = sum(needs[path] for path in paths)
+        spare = SPARE_BESIDE_ETCD if system["device"] == etcd_device else SPARE
+        # Some file systems, such as ramfs, give no size.
+        if system["size"] and needed + spare > system["free"]:
+            raise NodeError(
+                f"there is no room for {purpose} in {' and '.join(paths)}: it needs {amount(needed)} "
+                f"and {amount(spare)} to spare, and {amount(system['free'])} are free"
+            )
+
+
+def require_room_for_kubeadm(arguments: Sequence[str] = ()) -> None:
+    """Raise NodeError unless the copy of etcd's data fits that `kubeadm upgrade` with `arguments` makes."""
+    size = _etcd_copy(_etcd_config.load()) if upgrades_etcd(arguments) else 0
+    try:
+        require_room({KUBEADM_TMP: size}, "kubeadm's copy of etcd's data")
+    except NodeError as error:
+        old = ", ".join(f"{path} ({amount(used)})" for path, used in old_backups().items())
+        raise NodeError(f"{error}. Earlier upgrades left {old}" if old else str(error)) from None
+
+
+def upgrades_etcd(arguments: Sequence[str]) -> bool:
+    """If so, kubeadm copies the data first, and only then looks whether etcd's version changes."""
+    values = [word.partition("=")[2] for word in arguments if word.partition("=")[0] == "--etcd-upgrade"]
+    return not values or values[-1].lower() not in ("false", "f", "0")
+
+
+def old_backups() -> Dict[str, int]:
+    """The size of each directory that kubeadm kept from an upgrade, the largest first."""
+    sizes = {path: tree_size(path) for path in sorted(glob.glob(KUBEADM_TMP + "/kubeadm-backup-*"))}
+    return {path: sizes[path] for path in sorted(sizes, key=lambda path: -sizes[path])[:10]}
+
+
+def file_system(path: str) -> Json:
+    """The file system that holds `path`, or will. "free" leaves out root's reserve, as the kubelet does."""
+    path = os.path.realpath(path)
+    while not os.path.exists(path):
+        path = os.path.dirname(path)
+    try:
+        device, usage = os.stat(path).st_dev, os.statvfs(path)
+    except OSError as error:
+        raise NodeError(f"the free space in {path} cannot be read: {error.strerror}") from None
+    return {"device": device, "size": usage.f_blocks * usage.f_frsize, "free": usage.f_bavail * usage.f_frsize}
+
+
+def tree_size(directory: str) -> int:
+    """What a copy takes at most."""
+    total = 0
+    for parent, _, names in os.walk(directory):
+        for name in names:
+            with contextlib.suppress(OSError):  # etcd removes old logs at any time
+                total += os.lstat(os.path.join(parent, name)).st_size
+    return total
+
+
+def amount(size: float) -> str:
+    return f"{size / (1 << 30):.1f} GiB" if size >= 10 << 30 else f"{size / MIB:.0f} MiB"
+
+
+def _etcd_copy(config: _etcd_config.Config) -> int:
+    return tree_size(config.data_directory) if config.static_pod and config.data_directory else 0
