@@ -4,16 +4,29 @@
 import glob
 import os
 import re
-from typing import Any, Dict, Iterator, List, Sequence, Tuple
+from typing import Any, Dict, Iterator, List, Tuple
 
 from . import _dpkg
 from ._dpkg import is_release
-from ._package_tools import ASK_SECONDS, DOWNLOAD_SECONDS, INSTALL_SECONDS, disk_errors, one_line, patiently, scratch
+from ._package_tools import (
+    ASK_SECONDS,
+    DOWNLOAD_SECONDS,
+    INSTALL_SECONDS,
+    Edits,
+    disk_errors,
+    edited,
+    edited_directory,
+    one_line,
+    patiently,
+    scratch,
+    when_idle,
+)
 from ._process import NodeError, Result, run
 
 Json = Dict[str, Any]
 
 SUFFIX = ".deb"
+LOCKS = _dpkg.LOCKS
 installed = _dpkg.installed
 
 # needrestart would restart other services, the container runtime among them.
@@ -24,11 +37,13 @@ _BUSY = r"Could not get lock|locked by another process"
 _REFUSED = re.compile(
     r"(?<![\w.:/])(?:401|403|404|410) +[A-Z]|NO_PUBKEY|KEYSIG|Missing key|is not signed|File not found"
 )
-_PRIVATE = """
+_NO_HOOKS = """
 #clear APT::Update::Pre-Invoke;
 #clear APT::Update::Post-Invoke;
 #clear APT::Update::Post-Invoke-Success;
 #clear APT::Update::Post-Invoke-Stats;
+"""
+_PRIVATE = """
 #clear APT::Default-Release;
 Dir::Etc::SourceList "/dev/null";
 Dir::Etc::SourceParts "{0}/sources";
@@ -70,29 +85,37 @@ def fetch(view: Dict[str, str], wanted: Dict[str, str], enable: List[str]) -> It
 
 def check_sound() -> None:
     """apt would finish what others left half done, and a failure of that would be ours to undo."""
-    result = run(["dpkg-query", "--show", "--showformat", r"${db:Status-Abbrev} ${Package}\n"], timeout=ASK_SECONDS)
+    argv = ["dpkg-query", "--show", "--showformat", r"${db:Status-Abbrev} ${Package}\n"]
+    result = when_idle(LOCKS, lambda: run(argv, timeout=ASK_SECONDS))
     broken = [line.split()[-1] for line in result.out.splitlines() if line[1:2] in ("U", "F", "H")]
     others = [name for name in broken if name not in ("kubelet", "kubeadm", "kubectl")]
     if others:
         raise NodeError(f"dpkg has not finished installing {', '.join(others[:5])}: run `dpkg --configure -a` first")
 
 
-def download(change: Json, names: List[str], work: str) -> None:
-    _recover(names)
-    # The lists of the earlier source stay, in case that it is put back. An unrelated source may fail.
-    update = _run(["apt-get", "update", "--no-list-cleanup"], DOWNLOAD_SECONDS)
-    try:
-        specs = _specs(names, change["version"])
-    except NodeError as error:
-        raise NodeError(f"{error}: {_update_error(update)}" if _update_error(update) else str(error)) from None
-    result = _apt_get_install(["--download-only", *specs], work, DOWNLOAD_SECONDS)
+def download(change: Json, names: List[str], work: str, edits: Edits) -> None:
+    """From the node's sources as `edits` will leave them. The lists and the packages go to `work`."""
+    view = {**edited_directory("/etc/apt/sources.list.d", edits), "_main.list": edited("/etc/apt/sources.list", edits)}
+    with scratch(view) as folder:
+        with open(f"{folder}/apt.conf", "w") as stream:
+            stream.write(_NO_HOOKS)
+        config = ["--config-file", f"{folder}/apt.conf", *_in_work(work), "-oDebug::NoLocking=1"]
+        config += ["-oDir::Etc::SourceList=/dev/null", f"-oDir::Etc::SourceParts={folder}/sources"]
+        # An unrelated source may fail.
+        update = run(["apt-get", *config, "-oAcquire::Languages=none", "update"], timeout=DOWNLOAD_SECONDS)
+        try:
+            specs = _specs(names, change["version"], config)
+        except NodeError as error:
+            raise NodeError(": ".join(filter(None, (str(error), _update_error(update))))) from None
+        result = _apt_get_install([*config, "--download-only", *specs], DOWNLOAD_SECONDS)
     if result.status:
         raise _failure("apt-get install --download-only", result)
 
 
 def install(change: Json, names: List[str], work: str) -> None:
     _recover(names)
-    result = _apt_get_install(_specs(names, change["version"]), work, INSTALL_SECONDS)
+    config = _in_work(work)
+    result = _apt_get_install([*config, *_specs(names, change["version"], config)], INSTALL_SECONDS)
     if result.status:
         raise _failure("apt-get install", result)
 
@@ -127,12 +150,12 @@ def _private_lists(folder: str) -> Tuple[List[str], Result]:
     """Fetch the lists of the view in `folder`, with the node's keys and proxies but none of its state or hooks."""
     os.makedirs(f"{folder}/lists/partial")
     with open(f"{folder}/apt.conf", "w") as stream:
-        stream.write(_PRIVATE.format(folder))
+        stream.write(_NO_HOOKS + _PRIVATE.format(folder))
     config = ["--config-file", f"{folder}/apt.conf"]
     return config, run(["apt-get", *config, "update"], timeout=ASK_SECONDS)
 
 
-def _listed(names: List[str], config: Sequence[str] = ()) -> Dict[str, List[str]]:
+def _listed(names: List[str], config: List[str]) -> Dict[str, List[str]]:
     """The versions in apt's lists, newest first."""
     result = run(["apt-cache", *config, "madison", *names], timeout=ASK_SECONDS)
     if result.status:
@@ -145,8 +168,8 @@ def _listed(names: List[str], config: Sequence[str] = ()) -> Dict[str, List[str]
     return found
 
 
-def _specs(names: List[str], release: str) -> List[str]:
-    listed = _listed(names)
+def _specs(names: List[str], release: str, config: List[str]) -> List[str]:
+    listed = _listed(names, config)
     specs = []
     for name in names:
         revisions = [version for version in listed.get(name, []) if is_release(version, release)]
@@ -156,10 +179,17 @@ def _specs(names: List[str], release: str) -> List[str]:
     return specs
 
 
-def _apt_get_install(words: List[str], work: str, seconds: int) -> Result:
+def _in_work(work: str) -> List[str]:
+    """Options with which apt keeps its lists and downloads in `work`, and not in the node's own directories."""
     with disk_errors(f"write to {work}"):
-        os.makedirs(f"{work}/archives/partial", exist_ok=True)
-    options = [f"-oDir::Cache::archives={work}/archives", *(f"-oDpkg::Options::={flag}" for flag in _KEEP_CONFFILES)]
+        for place in ("archives", "lists"):
+            os.makedirs(f"{work}/{place}/partial", exist_ok=True)
+    places = [f"-oDir::Cache::archives={work}/archives", f"-oDir::State::Lists={work}/lists"]
+    return [*places, "-oDir::Cache::pkgcache=", "-oDir::Cache::srcpkgcache="]
+
+
+def _apt_get_install(words: List[str], seconds: int) -> Result:
+    options = [f"-oDpkg::Options::={flag}" for flag in _KEEP_CONFFILES]
     allowed = ["--allow-downgrades", "--allow-change-held-packages", "--no-remove", "--no-install-recommends"]
     # A package that is half unpacked counts as installed, unless apt is told to install it again.
     return _run(["apt-get", "install", "--yes", "--quiet", "--reinstall", *options, *allowed, *words], seconds)

@@ -7,16 +7,28 @@ import re
 from typing import Any, Dict, Iterator, List, Tuple
 
 from . import _rpm
-from ._package_tools import ASK_SECONDS, DOWNLOAD_SECONDS, INSTALL_SECONDS, one_line, patiently, scratch
+from ._package_tools import (
+    ASK_SECONDS,
+    DOWNLOAD_SECONDS,
+    INSTALL_SECONDS,
+    Edits,
+    edited,
+    edited_directory,
+    one_line,
+    patiently,
+    scratch,
+)
 from ._process import NodeError, Result, run, which
 
 Json = Dict[str, Any]
 
 SUFFIX = ".rpm"
+LOCKS = _rpm.LOCKS
 installed = _rpm.installed
 
 # The source answered, and with a no. Anything else may be the network's fault, and pass.
 _REFUSED = re.compile(r"Status code: (?:401|403|404|410)|GPG signature|Could ?n.t read a file")
+_OTHER_REPOSITORIES = "/etc/yum/repos.d,/etc/distro.repos.d,/usr/share/dnf5/repos.d"
 _OFFER = re.compile(r"^offer (\S+) (\S+) (?:0:)?(\S+)$", re.M)
 
 
@@ -57,15 +69,21 @@ def check_sound() -> None:
     """dnf leaves other packages alone, whatever their state."""
 
 
-def download(change: Json, names: List[str], work: str) -> None:
-    # The packages stay in dnf's own cache until they are installed.
-    result = _install(change, names, ["--refresh", "--downloadonly"], DOWNLOAD_SECONDS)
+def download(change: Json, names: List[str], work: str, edits: Edits) -> None:
+    """From the node's repositories as `edits` will leave them. The metadata and the packages go to `work`."""
+    view = {**edited_directory("/etc/yum.repos.d", edits), "dnf.conf": edited("/etc/dnf/dnf.conf", edits)}
+    # dnf 5 has no plugin to disable. It passes a version lock that is yet to be moved only along with every exclude.
+    lift = ["all", "*"] if "/etc/dnf/versionlock.toml" in edits else change["lift"]
+    with scratch(view) as folder:
+        options = [f"--config={folder}/sources/dnf.conf", f"--setopt=reposdir={folder}/sources,{_OTHER_REPOSITORIES}"]
+        options += [f"--setopt=logdir={folder}", "--downloadonly"]
+        result = _install(dict(change, lift=lift), names, work, options, DOWNLOAD_SECONDS)
     if result.status:
         raise NodeError(f"dnf cannot download {', '.join(names)} {change['version']}: {_complaint(result)}")
 
 
 def install(change: Json, names: List[str], work: str) -> None:
-    result = _install(change, names, ["--setopt=*.metadata_expire=-1"], INSTALL_SECONDS)
+    result = _install(change, names, work, ["--cacheonly"], INSTALL_SECONDS)
     if result.status:
         raise NodeError(f"dnf install failed: {_complaint(result)}")
 
@@ -82,12 +100,14 @@ def set_holds(hold: List[str], release: List[str]) -> None:
     """Excludes are lifted for one command only, and locks are files that the transaction edits."""
 
 
-def _install(change: Json, names: List[str], options: List[str], seconds: int) -> Result:
+def _install(change: Json, names: List[str], work: str, options: List[str], seconds: int) -> Result:
     lifted = [f"--setopt=disable_excludes={','.join(change['lift'])}"] if change["lift"] else []
     enabled = [f"--enablerepo={name}" for name in change["enable"]]
     # An unrelated repository may be down. dnf picks the newest revision, and goes down as readily as up.
     common = ["--setopt=*.skip_if_unavailable=1", "--setopt=install_weak_deps=0", "--disableplugin=versionlock"]
     specs = [f"{name}-{change['version'].replace('-', '~')}" for name in names]
+    common += [f"--setopt={option}={work}/dnf" for option in ("cachedir", "system_cachedir")]
+    common += ["--setopt=keepcache=1", "--disableplugin=generate_completion_cache"]
     return _dnf([*common, *lifted, *enabled, "install", *options, *specs], seconds)
 
 

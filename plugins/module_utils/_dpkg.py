@@ -10,6 +10,7 @@ from ._process import NodeError
 Json = Dict[str, Any]
 
 STATUS = "/var/lib/dpkg/status"
+LOCKS = ("/var/lib/dpkg/lock-frontend", "/var/lib/dpkg/lock")
 _UPDATES = "/var/lib/dpkg/updates"
 _FIELD = re.compile(rb"^(Status|Version): *(.*?) *$", re.M)
 

@@ -13,22 +13,29 @@ A `change` is made by plugin_utils/_fixes/packages.py. It may hold a source's lo
     lift       dnf: the repositories, or `main`, whose excludes are in the way
 """
 
+import contextlib
+import json
+import os
 import shutil
+import time
 from typing import Any, Dict, List
 
-from . import _dpkg, _package_backup
+from . import _disk, _dpkg, _fs, _package_backup
 from ._package_offers import of_release, tool_of
+from ._package_tools import Edits, disk_errors, when_idle
 from ._process import NodeError
 
 Json = Dict[str, Any]
 
 WORK = "/var/cache/lockstep/packages"
+FRESH_SECONDS = 6 * 3600  # longer than any drain; older downloads may lack what the packages need by now
+_READY = WORK + "/ready"
 
 
-def prepare(change: Json) -> None:
-    """Download the new packages, and keep what `restore` needs. The sources on disk must be the new ones."""
+def examine(change: Json) -> List[str]:
+    """Wait for the package manager, raise what would stop the change, and return the packages to move."""
     tool = tool_of(change["manager"])
-    now = tool.installed(list(change["previous"])) if change["previous"] else {}
+    now = _when_idle(tool, change)
     for name, previous in change["previous"].items():
         version = now.get(name, {}).get("version", "")
         if version != previous and not _dpkg.is_release(version, change["version"]):
@@ -36,12 +43,35 @@ def prepare(change: Json) -> None:
     names = _to_move(tool, change)
     if names:
         tool.check_sound()
+        # A binary is unpacked beside the one that it replaces. Both versions, packed, take no more than one binary.
+        sizes = {path: os.path.getsize(path) for name in names for path in _binary(now[name])}
+        needs = {WORK: 0 if _is_downloaded(change) else sum(sizes.values())}
+        for path, size in sizes.items():
+            needs[os.path.dirname(path)] = needs.get(os.path.dirname(path), 0) + size
+        _disk.require_room(needs, "the new packages")
+    return names
+
+
+def download(change: Json, names: List[str], edits: Edits) -> None:
+    """Download the new packages, and keep what `restore` needs. `edits` are those not yet on the disk."""
+    if names:
+        tool = tool_of(change["manager"])
         _package_backup.keep(tool, change, WORK)
-        tool.download(change, names, WORK)
+        tool.download(change, names, WORK, edits)
+        with disk_errors(f"write to {WORK}"), open(_READY, "w") as stream:
+            stream.write(_stamp(change))
+
+
+def prepare(change: Json) -> None:
+    """Get ready for `install`, with what was downloaded before the drain. The sources on disk must be the new ones."""
+    names = examine(change)
+    if not _is_downloaded(change):
+        download(change, names, {})
 
 
 def install(change: Json) -> None:
     tool = tool_of(change["manager"])
+    _when_idle(tool, change)
     try:
         names = _to_move(tool, change)
         if names:
@@ -70,6 +100,24 @@ def restore(change: Json) -> None:
 def discard() -> None:
     """Remove the downloads, once the transaction is over. Otherwise the next `prepare` does."""
     shutil.rmtree(WORK, ignore_errors=True)
+
+
+def _when_idle(tool: Any, change: Json) -> Dict[str, Json]:
+    return when_idle(tool.LOCKS, lambda: tool.installed(list(change["previous"])) if change["previous"] else {})
+
+
+def _binary(package: Json) -> List[str]:
+    return [package["program"]] if os.path.isfile(package["program"] or "") else []
+
+
+def _is_downloaded(change: Json) -> bool:
+    with contextlib.suppress(OSError), open(_READY) as stream:
+        return stream.read() == _stamp(change) and time.time() - os.path.getmtime(_READY) < FRESH_SECONDS
+    return False
+
+
+def _stamp(change: Json) -> str:
+    return _fs.digest(json.dumps([change[key] for key in ("version", "previous")], sort_keys=True).encode())
 
 
 def _whole_versions(tool: Any, change: Json) -> Dict[str, str]:

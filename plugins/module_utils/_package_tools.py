@@ -2,12 +2,14 @@
 """What the apt and the dnf code share."""
 
 import contextlib
+import fcntl
 import os
 import re
 import shutil
+import struct
 import tempfile
 import time
-from typing import Callable, Dict, Iterator
+from typing import Callable, Dict, Iterator, Optional, Sequence, TypeVar
 
 from ._process import NodeError, Result
 
@@ -16,6 +18,10 @@ DOWNLOAD_SECONDS = 600
 INSTALL_SECONDS = 600
 LOCK_SECONDS = 120
 
+T = TypeVar("T")
+Edits = Dict[str, bytes]  # by path, what a transaction is going to write
+
+_FLOCK = struct.Struct("hhqqi0q")
 _LOGIN = re.compile(r"(?<=://)[^/\s]*@")
 _QUERY = re.compile(r"(://[^\s?]*\?)\S+")
 
@@ -33,6 +39,52 @@ def patiently(attempt: Callable[[], Result], busy: str) -> Result:
         if not result.status or not re.search(busy, result.err) or time.monotonic() > deadline:
             return result
         time.sleep(1)
+
+
+def holder(locks: Sequence[str]) -> Optional[str]:
+    """The process that has one of a package manager's lock files. Asking takes no lock, so it fails nobody."""
+    for path in locks:
+        with contextlib.suppress(OSError), open(path, "rb") as stream:
+            answer = fcntl.fcntl(stream, fcntl.F_GETLK, _FLOCK.pack(fcntl.F_WRLCK, os.SEEK_SET, 0, 0, 0))
+            kind, _, _, _, pid = _FLOCK.unpack(answer)
+            if kind != fcntl.F_UNLCK:
+                with contextlib.suppress(OSError), open(f"/proc/{pid}/comm", errors="replace") as name:
+                    return f"process {pid} ({name.read().strip()})"
+                return "another process"
+    return None
+
+
+def when_idle(locks: Sequence[str], read: Callable[[], T], seconds: float = LOCK_SECONDS) -> T:
+    """What `read` gives while nobody has the lock. A package manager at work looks like one that was cut off."""
+    deadline = time.monotonic() + seconds
+    while True:
+        busy = holder(locks)
+        if not busy:
+            found = read()
+            busy = holder(locks)
+            if not busy:
+                return found
+        if time.monotonic() > deadline:
+            raise NodeError(f"after {seconds:g} s, {busy} still has the package manager's lock: let it finish first")
+        time.sleep(0.5)
+
+
+def edited(path: str, edits: Edits) -> str:
+    """A file's text as it will be. An edit may name the file by another link."""
+    for target, content in edits.items():
+        if os.path.realpath(target) == os.path.realpath(path):
+            return content.decode("utf-8", "replace")
+    if not os.path.isfile(path):
+        return ""
+    with disk_errors(f"read {path}"), open(path, encoding="utf-8", errors="replace") as stream:
+        return stream.read()
+
+
+def edited_directory(directory: str, edits: Edits) -> Dict[str, str]:
+    """By name, the texts of a directory's files as they will be."""
+    names = os.listdir(directory) if os.path.isdir(directory) else []
+    names += [os.path.basename(path) for path in edits if os.path.dirname(path) == directory]
+    return {name: edited(f"{directory}/{name}", edits) for name in names}
 
 
 @contextlib.contextmanager

@@ -10,20 +10,31 @@ from ._process import PROGRAM_FOLDERS, NodeError, which
 Json = Dict[str, Any]
 
 NAMES = ("kubelet", "kubeadm", "kubectl")
+BUSY_SECONDS = 10
 
 
 def collect() -> Optional[Json]:
     """What is installed; None if none of the packages is. It starts no process on Debian, and one on an rpm host."""
     try:
-        manager, found = "apt", _dpkg.installed(NAMES)
+        manager, found = "apt", _settled(_dpkg)
         if not found:
-            found = _rpm.installed(NAMES)
+            found = _settled(_rpm)
             manager = "dnf" if found and (which("dnf") or which("dnf5")) else "rpm"
     except NodeError as error:
         return {"error": str(error)}
     for name, package in found.items():
         package["paths"] = _ways_to(name, package["program"])
     return {"manager": manager, "packages": found} if found else None
+
+
+def _settled(database: Any) -> Dict[str, Json]:
+    """A package that is being installed just now is not one that was left unfinished."""
+    found: Dict[str, Json] = database.installed(NAMES)
+    if all(package["whole"] for package in found.values()):
+        return found
+    from ._package_tools import when_idle  # late: a node compiles what it imports, on every run
+
+    return when_idle(database.LOCKS, lambda: database.installed(NAMES), BUSY_SECONDS)
 
 
 def _ways_to(name: str, program: Optional[str]) -> List[str]:

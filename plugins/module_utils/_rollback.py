@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
-"""Undo the last reconcile on this host. A rollback is a transaction too, made from the journal alone."""
+"""Undo one run on this host. A rollback is a transaction too, made from the journal alone."""
 
-from typing import Any, Dict, List, Optional
+from typing import Any, Dict, List, Optional, Tuple
 
 from . import _apiedit, _atomic, _fileset, _fs, _guards, _journal, _marks, _recovery, _services, _steps
 from ._journal import Refused
@@ -10,10 +10,28 @@ from ._reply import reply, sentences
 Json = Dict[str, Any]
 
 _NOTHING = "There is no reconcile to roll back."
+_CUT_OFF = "Another run was cut off on this host: `reconcile` finishes it."
+
+
+def last_run(request: Json) -> Json:
+    """This host's last run that left a change, whether or not a rollback has undone it since.
+
+    "runs" has its id, then those of the cut-off runs that it finished. "earlier" has the runs before those.
+    """
+    plans = [plan for _, plan in _newest_first(request["root"]) if plan["kind"] != "rollback"]
+    runs = plans[0]["runs"] if plans else []
+    for plan in plans:
+        if plan["runs"][0] in runs:
+            runs = list(dict.fromkeys(runs + plan["runs"]))
+    earlier = sorted({run for plan in plans for run in plan["runs"]} - set(runs))
+    return {"runs": runs, "earlier": earlier, "started": plans[0]["started"] if plans else ""}
 
 
 def undo(request: Json) -> Json:
-    """The request has "root" and "check". The reply's "paths" are the files that are restored."""
+    """The request has "root", "check" and the "runs" to undo, by default this host's last.
+
+    The reply's "paths" are the files that are restored.
+    """
     try:
         if not _journal.entries(request["root"]):
             return reply("unchanged", _NOTHING)
@@ -24,7 +42,15 @@ def undo(request: Json) -> Json:
 
 def _recover_and_undo(request: Json) -> Json:
     root, check = request["root"], request.get("check", False)
-    run = _last_run(root)
+    last = last_run(request)
+    runs = request.get("runs", last["runs"])
+    if last["runs"] and last["runs"][0] not in runs:
+        if {*last["runs"], *last["earlier"]} & set(runs):
+            raise Refused("a later run has changed this host since the run that is rolled back")
+        return reply(
+            "unchanged", "The last run did not change this host.", [_CUT_OFF] * bool(_journal.unfinished(root))
+        )
+    run = _to_undo(root, last["runs"])
     earlier = _recovery.recover(request, undo=True)
     if earlier is None:
         return _undo(root, run, check)
@@ -32,7 +58,7 @@ def _recover_and_undo(request: Json) -> Json:
     if earlier["outcome"] != "repaired" or check:
         return earlier
     try:
-        own = _undo(root, _last_run(root), check)
+        own = _undo(root, _to_undo(root, last["runs"]), check)
     except Refused as error:
         own = _steps.untouched(error)
     if own["outcome"] == "unchanged":
@@ -41,32 +67,31 @@ def _recover_and_undo(request: Json) -> Json:
     return dict(own, message=sentences(earlier["message"], own["message"]), warnings=warnings, paths=paths)
 
 
-def _last_run(root: str) -> List[_journal.Entry]:
-    """The finished transactions of the last run that no rollback has undone, oldest first."""
+def _to_undo(root: str, runs: List[str]) -> List[_journal.Entry]:
+    """The finished transactions of these runs that no rollback has undone, oldest first."""
     found: List[_journal.Entry] = []
-    runs: List[str] = []
-    for entry in reversed(_journal.entries(root)):
-        if entry.state == _journal.STAGING:
-            continue
-        plan = _older_plan(entry) if runs else entry.plan()
-        if plan is None or (runs and plan["runs"][0] not in runs):
+    for entry, plan in _newest_first(root):
+        if plan["kind"] == "rollback" or plan["runs"][0] not in runs:
             break
         if plan["kind"] == "upgrade":
             raise Refused("this host has been upgraded since its last reconcile, and a rollback cannot undo that")
-        if plan["kind"] == "rollback":
-            break
-        runs += plan["runs"]
         if entry.state == _journal.DONE:
             found.insert(0, entry)
     return found
 
 
-def _older_plan(entry: _journal.Entry) -> Optional[Json]:
-    """Damage to an older record must not stand in the way of undoing a newer one."""
-    try:
-        return entry.plan()
-    except Refused:
-        return None
+def _newest_first(root: str) -> List[Tuple[_journal.Entry, Json]]:
+    """The transactions that have changed something, with their plans."""
+    found: List[Tuple[_journal.Entry, Json]] = []
+    for entry in reversed(_journal.entries(root)):
+        try:
+            if entry.state != _journal.STAGING:
+                found.append((entry, entry.plan()))
+        except Refused:
+            if not found:
+                raise
+            break  # damage to an older record must not stand in the way of undoing a newer one
+    return found
 
 
 def _undo(root: str, run: List[_journal.Entry], check: bool) -> Json:

@@ -10,6 +10,7 @@ from ._process import NodeError, run, which
 Json = Dict[str, Any]
 
 _DATABASES = ("/var/lib/rpm", "/usr/lib/sysimage/rpm", "/usr/share/rpm")
+LOCKS = tuple(f"{database}/.rpm.lock" for database in _DATABASES)
 _FORMAT = r"=%{NAME} %{ARCH} %|EPOCH?{%{EPOCH}:}|%{VERSION}-%{RELEASE}\n[%{FILENAMES}\n]"
 
 
