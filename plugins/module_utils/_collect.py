@@ -10,27 +10,37 @@ A reply has `files`, by path, and for a live host `answers`, by section and key:
     api              a kubeconfig's path   what the API server says; "" is the default kubeconfig
     kubeadm_images   kubeadm's path        the images that it lists
     refused_flags    a kubelet and flags   those that the kubelet does not know
-    machine, sockets, packages, journal    one answer each, under ""
+    space            a directory           the size and the free space of its file system
+    machine, sockets, packages, journal, etcd, etcd_files    one answer each, under ""
 """
 
 import os
 import threading
 from typing import Any, Callable, Dict, List, Sequence, Tuple
 
-from . import _cri, _journal, _kube, _kubelet_flags, _packages, _running
+from . import _cri, _disk, _etcd, _journal, _kube, _kubelet_flags, _packages, _running
 from ._prefetch import UNITS, Prefetch
 from ._process import which
 
 Json = Dict[str, Any]
 Question = Tuple[str, str]
 
+
+def _runtime(endpoint: str) -> Json:
+    answer = _cri.describe(endpoint)
+    return dict(answer, image_space=_disk.image_space(endpoint, answer["api"])) if "api" in answer else answer
+
+
 _SECTIONS: Dict[str, Callable[[str], Any]] = {
     "which": which,
     "program": _running.program,
-    "cri": _cri.describe,
+    "cri": _runtime,
     "api": _kube.collect,
     "kubeadm_images": _running.kubeadm_images,
     "refused_flags": _kubelet_flags.refused,
+    "space": _disk.space,
+    "etcd": lambda _: _etcd.collect(),
+    "etcd_files": lambda _: _disk.etcd_files(),
     "machine": lambda _: _running.machine(),
     "sockets": lambda _: _running.sockets(),
     "packages": lambda _: _packages.collect(),
@@ -56,7 +66,8 @@ def _usual_questions(kubeconfig: str) -> List[Question]:
         *(("program", path) for path in map(which, _running.PROGRAMS) if path),
         *(("service", unit) for unit in UNITS),
         *(("cri", endpoint) for endpoint in _running.sockets()),
-        *((section, "") for section in ("machine", "sockets", "packages", "journal")),
+        *(("space", directory) for directory in _disk.USUAL_DIRECTORIES),
+        *((section, "") for section in ("machine", "sockets", "packages", "journal", "etcd", "etcd_files")),
         ("api", kubeconfig),
     ]
 

@@ -4,15 +4,21 @@
 import contextlib
 import glob
 import os
-from typing import Any, Dict, Sequence
+from typing import Any, Dict, Optional, Sequence
 
-from . import _etcd_config
+from . import _etcd_config, _journal
+from ._cri import TIMEOUT, socket_path
+from ._grpc import call
 from ._process import NodeError
 
 Json = Dict[str, Any]
 
 MIB = 1 << 20
 KUBEADM_TMP = "/etc/kubernetes/tmp"
+KUBELET_ROOT = "/var/lib/kubelet"
+PROGRAMS = "/usr/bin"
+PACKAGE_CACHES = {"apt": "/var/cache/apt/archives", "dnf": "/var/cache/dnf"}
+USUAL_DIRECTORIES = (KUBEADM_TMP, KUBELET_ROOT, PROGRAMS, _journal.HOME, *PACKAGE_CACHES.values())
 SPARE = 32 * MIB
 # etcd dies at the first write that fails. It allocates its log 64 MB at a time, and one file ahead.
 SPARE_BESIDE_ETCD = 256 * MIB
@@ -49,6 +55,34 @@ def upgrades_etcd(arguments: Sequence[str]) -> bool:
     """If so, kubeadm copies the data first, and only then looks whether etcd's version changes."""
     values = [word.partition("=")[2] for word in arguments if word.partition("=")[0] == "--etcd-upgrade"]
     return not values or values[-1].lower() not in ("false", "f", "0")
+
+
+def space(directory: str) -> Json:
+    """`file_system` for the audit, which reports an error and goes on."""
+    try:
+        return dict(file_system(directory), directory=directory)
+    except NodeError as error:
+        return {"directory": directory, "error": str(error)}
+
+
+def image_space(endpoint: str, api: str) -> Optional[Json]:
+    """The `space` of the directory in which a runtime says that it keeps images."""
+    try:
+        reply = call(socket_path(endpoint), f"/runtime.{api}.ImageService/ImageFsInfo", b"", TIMEOUT)
+        directories = [usage.message(2).text(1) for usage in reply.messages(1)]
+    except (NodeError, ValueError):
+        return None
+    return space(directories[0]) if directories and directories[0] else None
+
+
+def etcd_files() -> Json:
+    """The `space` of this host's etcd member, the size of its data, and kubeadm's copies."""
+    try:
+        config = _etcd_config.load()
+    except NodeError:  # cluster-unhealthy reports it
+        return {}
+    data = config.data_directory
+    return {"space": space(data) if data else None, "size": _etcd_copy(config), "backups": old_backups()}
 
 
 def old_backups() -> Dict[str, int]:

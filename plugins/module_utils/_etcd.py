@@ -66,7 +66,7 @@ def collect() -> Optional[Json]:
     try:
         config = _etcd_config.load()
     except NodeError as error:
-        return {"members": None, "error": str(error), "own_down": False}
+        return {"members": None, "error": str(error), "own_down": False, "own_peer_urls": []}
     if not config.endpoints:
         return None
     answers = _ask_all(config, config.endpoints)
@@ -80,14 +80,14 @@ def collect() -> Optional[Json]:
         listed = [_member({"name": url, "clientURLs": [url]}) for url in config.endpoints]
     else:
         reasons = [answer["reason"] for answer in sorted(answers.values(), key=lambda one: one["state"] == "down")]
-        return {"members": None, "error": reasons[0], "own_down": own_down}
+        return {"members": None, "error": reasons[0], "own_down": own_down, "own_peer_urls": config.own_peer_urls}
     heard = {answer.get("id") for answer in answers.values()}
     more = [url for member in listed if member["id"] not in heard for url in member["client_urls"]]
     answers.update(_ask_all(config, [url for url in more if url not in answers]))
     own = _own(config, listed, answers)
     members = [dict(member, own=member is own, **_health(member, answers)) for member in listed]
     own_down = own_down or (not config.own_endpoints and any(one["own"] and one["state"] == "down" for one in members))
-    return {"members": members, "error": None, "own_down": own_down}
+    return {"members": members, "error": None, "own_down": own_down, "own_peer_urls": config.own_peer_urls}
 
 
 def connect(url: str, credentials: Credentials) -> JsonClient:

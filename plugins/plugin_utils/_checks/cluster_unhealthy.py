@@ -12,6 +12,7 @@ from .._model.fleet import Cluster, Host
 from .._model.issue import ON_A_TREE, Issue, Severity
 from .._model.kubeadm import CONTROL_PLANE, MANIFESTS, Api, ApiNode
 from ._api import members, some, unanswered
+from ._etcd_members import EtcdHealth, etcd_health, etcd_verdicts
 
 _LOOK = "Look at `crictl ps -a`, the container's log and `journalctl -u kubelet` on this host."
 # A container that is merely starting, or ended once when its API server restarted, is not stuck.
@@ -22,18 +23,20 @@ _HEALTH_JOB_FROM = (1, 18)
 
 @check("cluster-unhealthy", severity="blocker, warning", scope="cluster")
 def cluster_unhealthy(cluster: Cluster) -> Verdicts:
-    """An API server or etcd is unhealthy, a control-plane pod cannot run, or a Node is not Ready.
+    """An API server or an etcd member is unhealthy, a control-plane pod cannot run, or a Node is not Ready.
 
-    kubeadm upgrades only a healthy control plane, and first runs a Job to prove it. A worker that is not Ready cannot
-    be drained cleanly.
+    kubeadm upgrades only a healthy control plane, and first runs a Job to prove it. With one etcd member down, a
+    restart of another can cost the quorum. A worker that is not Ready cannot be drained cleanly.
 
-    Fix: repair the component first. While the API server is down, the other checks judge from the files alone.
+    Fix: repair the component first. Remove an etcd member that is gone for good with `etcdctl member remove`; deleting
+    its Node does not remove it. While the API server is down, the other checks judge from the files alone.
     """
     hosts = members(cluster)
-    for host in hosts:
-        yield from _manifests(host)
-        if host.node.kubeadm.api:
-            yield from _reach(host, host.node.kubeadm.api)
+    etcd = etcd_health(cluster)
+    unreached = [issue for host in hosts for issue in _api_server(host, etcd)]
+    yield from (issue for host in hosts for issue in _manifests(host))
+    yield from etcd_verdicts(cluster, etcd, {name for issue in unreached for name in issue.hosts})
+    yield from unreached
     yield from _logins(cluster, hosts)
     if any(not host.node.live for host in hosts):
         yield ON_A_TREE
@@ -44,8 +47,8 @@ def cluster_unhealthy(cluster: Cluster) -> Verdicts:
         yield unanswered(cluster, "the Nodes")
     nodes = listed if listed is not None else [view.own_node for view in views if view.own_node]
     by_node = {host.node.kubeadm.node_name or host.name: host for host in hosts}
-    yield from _not_ready(cluster, nodes, by_node)
-    yield from _pods(cluster, by_node)
+    yield from _not_ready(cluster, [node for node in nodes if node.name not in etcd.dead_nodes], by_node)
+    yield from _pods(cluster, by_node, etcd.dead_nodes)
     yield from _no_room(cluster, listed or [])
 
 
@@ -63,6 +66,16 @@ def _manifests(host: Host) -> Iterator[Issue]:
         if found is None or (found.source.file.startswith(f"{MANIFESTS}/") and found.source.file != path):
             remedy = "Put it back, or write it anew with `kubeadm init phase control-plane`."
             yield Issue("blocker", f"{name}.yaml is missing", remedy, source=Source(path), hosts=(host.name,))
+
+
+def _api_server(host: Host, etcd: EtcdHealth) -> Iterator[Issue]:
+    api = host.node.kubeadm.api
+    if api is None:
+        return
+    own = api.own_server
+    as_without_etcd = own.down or any(name.startswith("etcd") for name in own.failing) if own else api.problem
+    if not (as_without_etcd and etcd.explains(host)):
+        yield from _reach(host, api)
 
 
 def _reach(host: Host, api: Api) -> Iterator[Issue]:
@@ -129,18 +142,21 @@ def _not_ready(cluster: Cluster, nodes: list[ApiNode], by_node: dict[str, Host])
             groups.setdefault((control_plane, host is not None), []).append(node.name)
     for (control_plane, ours), names in groups.items():
         kind = "control-plane Node" if control_plane else "Node"
+        remedy = "See why with `kubectl describe node`, and `journalctl -u kubelet` on it. Delete a Node that is gone"
         yield Issue(
             "blocker" if control_plane else "warning",
             f"the {kind} is not Ready" if ours else f"a {kind} outside this run is not Ready",
-            "See why with `kubectl describe node`, and `journalctl -u kubelet` on it. Delete a Node that is gone.",
+            remedy + (", after `etcdctl member remove` for its etcd member." if control_plane else "."),
             found=None if ours else some(names),
             hosts=tuple(by_node[name].name for name in names) if ours else _speaker(cluster),
+            restart_may_cure=ours,
         )
 
 
-def _pods(cluster: Cluster, by_node: dict[str, Host]) -> Iterator[Issue]:
+def _pods(cluster: Cluster, by_node: dict[str, Host], explained: set[str]) -> Iterator[Issue]:
     for pod in (cluster.api.pods or []) if cluster.api else []:
-        if pod.stopped not in _STUCK and not (pod.stopped in _CRASHING and pod.restarts > 1):
+        stuck = pod.stopped in _STUCK or (pod.stopped in _CRASHING and pod.restarts > 1)
+        if not stuck or pod.node in explained:
             continue
         host = by_node.get(pod.node or "")
         own = host.node.kubeadm.api.own_server if host and host.node.kubeadm.api else None

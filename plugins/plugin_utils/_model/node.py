@@ -6,6 +6,8 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 
 from .base import Problem
+from .disk import Disks
+from .etcd import Etcd
 from .images import Images
 from .kubeadm import Kubeadm
 from .kubelet import Kubelet
@@ -41,3 +43,5 @@ class Node:
     images: Images = field(default_factory=Images)
     kubespray: Kubespray | None = None
     interrupted: Problem | None = None  # a repair that was cut off
+    etcd: Etcd | None = None  # None: not collected
+    disks: Disks | None = None  # None: not collected

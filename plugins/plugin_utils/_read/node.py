@@ -12,7 +12,9 @@ from .._model.kubelet import Kubelet
 from .._model.node import Machine, Node
 from .._model.options import Options
 from .._probes.all import absorb
+from .disk import read_disks
 from .distribution import other_distribution
+from .etcd import read_etcd
 from .evidence import Evidence
 from .images import read_images
 from .journal import read_interrupted
@@ -46,6 +48,7 @@ def read_node(name: str, evidence: Evidence, options: Options, groups: Collectio
     kubeadm = read_kubeadm(evidence, kubelet, options)
     runtime = read_runtime(evidence, kubelet, kubeadm)
     upgraded = options.target_runtime_version if runtime else None
+    packages = read_packages(evidence)
     node = replace(
         node,
         role=options.role or _role(kubelet, kubeadm, groups),
@@ -54,23 +57,26 @@ def read_node(name: str, evidence: Evidence, options: Options, groups: Collectio
         runtime=runtime,
         next_runtime=read_runtime(evidence, kubelet, kubeadm, upgraded) if upgraded else None,
         sockets=evidence.ask("sockets"),
-        packages=read_packages(evidence),
+        packages=packages,
         images=read_images(evidence, runtime),
         interrupted=read_interrupted(evidence),
+        etcd=read_etcd(evidence),
+        disks=read_disks(evidence, kubelet, runtime, packages),
     )
     return absorb(node, evidence.answers.get("probe", {}))
 
 
 def _role(kubelet: Kubelet | None, kubeadm: Kubeadm, groups: Collection[str]) -> str | None:
+    """What the host runs outranks its groups."""
     if kubeadm.pod("kube-apiserver"):
         return "control_plane"
     if kubelet and kubeadm.joined:
         return "worker"
+    if kubelet and kubeadm.pod("etcd"):
+        return "etcd"
     names = {group.replace("-", "_") for group in groups}
     if names & _CONTROL_PLANE_GROUPS:
         return "control_plane"
-    if kubelet and kubeadm.pod("etcd"):
-        return "etcd"
     if names & _WORKER_GROUPS:
         return "worker"
     if kubelet is None:

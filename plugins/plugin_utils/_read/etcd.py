@@ -1,0 +1,34 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
+"""etcd's answers, as `module_utils/_etcd.py` sends them."""
+
+from __future__ import annotations
+
+from .._model.etcd import Etcd, EtcdMember
+from .._secrets import mask
+from .evidence import Evidence, Json
+
+
+def read_etcd(evidence: Evidence) -> Etcd | None:
+    if not evidence.live:
+        return None
+    reply = evidence.ask("etcd")
+    if reply is None:
+        return Etcd()
+    return Etcd(
+        members=[_member(item) for item in reply["members"] or []],
+        error=reply["error"] and mask(reply["error"]),
+        own_down=reply["own_down"],
+        own_peer_urls=[mask(url) for url in reply["own_peer_urls"]],
+    )
+
+
+def _member(item: Json) -> EtcdMember:
+    return EtcdMember(
+        id=item["id"],
+        name=mask(item["name"]),
+        state=item["state"],
+        reason=item["reason"] and mask(item["reason"]),
+        peer_urls=[mask(url) for url in item["peer_urls"]],
+        learner=item["learner"],
+        own=item["own"],
+    )
