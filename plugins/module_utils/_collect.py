@@ -11,14 +11,14 @@ A reply has `files`, by path, and for a live host `answers`, by section and key:
     kubeadm_images   kubeadm's path        the images that it lists
     refused_flags    a kubelet and flags   those that the kubelet does not know
     space            a directory           the size and the free space of its file system
-    machine, sockets, packages, journal, etcd, etcd_files    one answer each, under ""
+    identity, machine, sockets, packages, journal, etcd, etcd_files    one answer each, under ""
 """
 
 import os
 import threading
 from typing import Any, Callable, Dict, List, Sequence, Tuple
 
-from . import _cri, _disk, _etcd, _journal, _kube, _kubelet_flags, _packages, _running
+from . import _cri, _disk, _etcd, _identity, _journal, _kube, _kubelet_flags, _packages, _running
 from ._prefetch import UNITS, Prefetch
 from ._process import which
 
@@ -41,6 +41,7 @@ _SECTIONS: Dict[str, Callable[[str], Any]] = {
     "space": _disk.space,
     "etcd": lambda _: _etcd.collect(),
     "etcd_files": lambda _: _disk.etcd_files(),
+    "identity": lambda _: _identity.identity(),
     "machine": lambda _: _running.machine(),
     "sockets": lambda _: _running.sockets(),
     "packages": lambda _: _packages.collect(),
@@ -67,7 +68,7 @@ def _usual_questions(kubeconfig: str) -> List[Question]:
         *(("service", unit) for unit in UNITS),
         *(("cri", endpoint) for endpoint in _running.sockets()),
         *(("space", directory) for directory in _disk.USUAL_DIRECTORIES),
-        *((section, "") for section in ("machine", "sockets", "packages", "journal", "etcd", "etcd_files")),
+        *((section, "") for section in ("identity", "machine", "sockets", "packages", "journal", "etcd", "etcd_files")),
         ("api", kubeconfig),
     ]
 

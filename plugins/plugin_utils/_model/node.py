@@ -45,3 +45,4 @@ class Node:
     interrupted: Problem | None = None  # a repair that was cut off
     etcd: Etcd | None = None  # None: not collected
     disks: Disks | None = None  # None: not collected
+    identity: str | None = None  # of the running machine, whatever name it was reached by; None on a tree

@@ -39,7 +39,13 @@ _WORKER_GROUPS = {"kube_node", "k8s_cluster", "k8s_nodes", "k8s_workers", "worke
 
 def read_node(name: str, evidence: Evidence, options: Options, groups: Collection[str] = ()) -> Node:
     machine = evidence.ask("machine")
-    node = Node(name, live=evidence.live, read_at=time.time(), machine=Machine(**machine) if machine else None)
+    node = Node(
+        name,
+        live=evidence.live,
+        read_at=time.time(),
+        machine=Machine(**machine) if machine else None,
+        identity=evidence.ask("identity"),
+    )
     joined = has_joined(evidence.files)
     kubelet = read_kubelet(evidence, joined)
     distribution = other_distribution(evidence, kubelet, joined)
