@@ -20,7 +20,8 @@ from .._model.base import Problem, Setting, Source
 from .files import Files
 
 MAX_DEPTH = 100
-MAX_VALUES = 100_000  # with aliases expanded
+MAX_SIZE = 2 * 2**20  # in characters, with aliases expanded
+_VALUE_SIZE = 20  # what a value counts for besides its text, so that many empty ones are large too
 
 Key = str | int
 
@@ -56,7 +57,7 @@ class Item:
     raw: str | None = None  # a scalar's text, before it is given a type: "3.10" where `value` is 3.1
     children: dict[Key, Item] = field(default_factory=dict)
     keys: dict[str, Item] = field(default_factory=dict)  # of a mapping: where each key is written
-    size: int = 1
+    size: int = _VALUE_SIZE
     height: int = 0
 
 
@@ -156,13 +157,13 @@ class _Builder:
         self.duplicates: list[Source] = []
         self._open: list[tuple[Item, str | None, list[Item]]] = []  # a collection, its anchor, and what it holds
         self._anchors: dict[str, Item] = {}
-        self._count = 0
+        self._size = 0
 
     def invalid(self, reason: str, line: int | None) -> YamlError:
         return YamlError(Problem(f"{self.file} is not valid YAML: {reason}", Source(self.file, line)))
 
     def too_large(self, line: int | None) -> YamlError:
-        limits = f"more than {MAX_VALUES} values or {MAX_DEPTH} levels"
+        limits = f"more than {MAX_DEPTH} levels, or more than {MAX_SIZE >> 20} MiB of values with its aliases expanded"
         return YamlError(Problem(f"{self.file} was not read: it has {limits}", Source(self.file, line), certain=False))
 
     def take(self, event: Any) -> Item | None:
@@ -172,11 +173,12 @@ class _Builder:
         if isinstance(event, yaml.ScalarEvent):
             typed = event.tag in _TYPED_TAGS or (event.tag is None and not event.style)
             item = Item(_typed(event.value) if typed else event.value, line, start, end, event.style or "", event.value)
-            self._spend(1, 0, line)
+            item.size += len(event.value)
+            self._spend(item.size, 0, line)
         elif isinstance(event, yaml.CollectionStartEvent):
             empty: Any = {} if isinstance(event, yaml.MappingStartEvent) else []
             self._open.append((Item(empty, line, start, end, "flow" if event.flow_style else ""), anchor, []))
-            self._spend(1, 0, line)
+            self._spend(_VALUE_SIZE, 0, line)
             return None
         elif isinstance(event, yaml.CollectionEndEvent):
             item, anchor, members = self._open.pop()
@@ -196,9 +198,9 @@ class _Builder:
         self._open[-1][2].append(item)
         return None
 
-    def _spend(self, values: int, height: int, line: int) -> None:
-        self._count += values
-        if self._count > MAX_VALUES or len(self._open) + height > MAX_DEPTH:
+    def _spend(self, size: int, height: int, line: int) -> None:
+        self._size += size
+        if self._size > MAX_SIZE or len(self._open) + height > MAX_DEPTH:
             raise self.too_large(line)
 
     def _fill(self, item: Item, members: list[Item]) -> None:
