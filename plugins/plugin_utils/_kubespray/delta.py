@@ -20,9 +20,10 @@ def binary_patch(text: str, cuts: list[Cut]) -> str:
     """All of one file's patch that follows its `diff --git` line."""
     old, new = text.encode(), apply_cuts(text, cuts).encode()
     delta = _size(len(old)) + _size(len(new)) + b"".join(_instructions(text, cuts))
-    chunks = _chunks(zlib.compress(delta), len(_LINE_LENGTHS))
+    kind, data = ("delta", delta) if new else ("literal", b"")  # git refuses a delta with no instruction
+    chunks = _chunks(zlib.compress(data), len(_LINE_LENGTHS))
     lines = [_LINE_LENGTHS[len(chunk) - 1] + base64.b85encode(chunk, pad=True).decode() for chunk in chunks]
-    return "\n".join([f"index {_blob(old)}..{_blob(new)}", "GIT binary patch", f"delta {len(delta)}", *lines, "", ""])
+    return "\n".join([f"index {_blob(old)}..{_blob(new)}", "GIT binary patch", f"{kind} {len(data)}", *lines, "", ""])
 
 
 def _instructions(text: str, cuts: list[Cut]) -> Iterator[bytes]:

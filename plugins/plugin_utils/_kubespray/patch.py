@@ -11,20 +11,20 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from .._model.issue import InventoryEdit
+from .._word_diff import hunks
 from .cuts import Cut, apply_cuts, cuts_for
 from .delta import binary_patch
 from .document import BOM, compose, read_text
-from .privacy import private_lines
+from .privacy import is_variable, private_lines
 
 _CONTEXT = 3
 _ODD_LINE_END = re.compile("\r(?!\n)|[\x85\u2028\u2029]")  # to Ansible, but not to git
-_HELD_BACK = "(a line that may hold a secret)"
 
 
 @dataclass(frozen=True)
 class Patch:
     text: str  # for inventory.patch; its line endings are the inventory's, and must be written as they are
-    diff: str  # for people: the changed lines alone
+    diff: str  # for people: the changed words alone
     folder: str  # where to run `git apply`
 
 
@@ -37,7 +37,8 @@ def make_patch(edits: list[InventoryEdit]) -> Patch | None:
     if not changes:
         return None
     folder = os.path.commonpath([_root(path) for path in changes])
-    parts = [_for_file(os.path.relpath(path, folder), *change) for path, change in changes.items()]
+    named = {edit.old for edit in edits}
+    parts = [_for_file(os.path.relpath(path, folder), *change, named) for path, change in changes.items()]
     return Patch("".join(text for text, _ in parts), "".join(diff for _, diff in parts), folder)
 
 
@@ -60,13 +61,14 @@ def _root(path: Path) -> Path:
     return repository or inventory or path.parent
 
 
-def _for_file(name: str, text: str, cuts: list[Cut]) -> tuple[str, str]:
+def _for_file(name: str, text: str, cuts: list[Cut], named: set[str]) -> tuple[str, str]:
     old, new = _lines(text), _lines(apply_cuts(text, cuts))
     before, after = _quote(f"a/{name}"), _quote(f"b/{name}")
     header, names = f"diff --git {before} {after}\n", f"--- {before}\n+++ {after}\n"
     private = private_lines(old) | private_lines(new)
-    shown = (line[0] + _HELD_BACK if line[1:] in private else line for line in _hunks(old, new, 0))
-    diff = names + "".join(line.replace(BOM, "").rstrip("\r\n") + "\n" for line in shown)
+    texts = [[line.removeprefix(BOM) for line in lines] for lines in (old, new)]
+    shown = hunks(texts[0], texts[1], lambda key: key in named or is_variable(key))
+    diff = names + "".join(f"{line}\n" for line in shown)
     # git takes a hunk with no line after it only at the end of a file.
     for context in range(_CONTEXT, 0, -1):
         lines = list(_hunks(old, new, context))

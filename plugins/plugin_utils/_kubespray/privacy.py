@@ -5,46 +5,37 @@ from __future__ import annotations
 
 import re
 
-from .._secrets import mask
+from .._secrets import is_secret_name
+from .._word_diff import is_harmless
 from .document import BOM
 
-_SUSPECT = re.compile(r"pass|pw|secret|token|key|auth|cred|vault|cert|login|user|private|@|[A-Za-z0-9+/]{24}", re.I)
-_FAMILIAR = re.compile(
+_VARIABLE = re.compile(
     r"(?:kube(?:adm|let)?|container|containerd|cri|crio|crictl|runc|cni|calico|etcd|coredns|dns|pod_infra|lockstep)_\w+"
-    r"|\w+_(?:repo|dir|version|enabled)|ansible_(?:host|port|connection)|(?:access_)?ip"
+    r"|\w+_(?:repo|dir|version|enabled)"
 )
-_NAME = re.compile(r"""[\s"'{-]*([\w.-]+)["']?\s*[:=]""")
-_NO_VALUE = re.compile(r"\s*(?:[\[\]{},]+|\[[\w:-]+\]|#.*)\s*|[\w.-]+\s*")
-_PLAIN_VALUE = re.compile(r"""[\s"'-]*[\w.-]+["']?\s*[:=]\s*(?:true|false|\d{1,3}|\[\]|\{\})?,?\s*""", re.I)
-_INI_HOST = re.compile(r"[\w.\[\]:-]+(?<!:)(?:[ \t]+\w+=\S*)+\s*")
+_GROUP = re.compile(r"\[[\w:-]+\]\s*")
+
+
+def is_variable(name: str) -> bool:
+    """Whether a key is one of kubespray's, whose value may be shown if it has a harmless shape."""
+    return bool(_VARIABLE.fullmatch(name)) and not is_secret_name(name)
 
 
 def private_lines(lines: list[str]) -> set[str]:
-    """A line is judged with those that it is nested under."""
+    """A line is private unless it is known to be harmless, and so are those that it is nested under."""
     private = set()
-    above: list[tuple[int, str]] = []
+    above: list[tuple[int, bool]] = []
     for line in lines:
         text = line.removeprefix(BOM)
-        if not text.strip() or text.strip() == "---":
+        if text.strip() in ("", "---") or _GROUP.fullmatch(text):
             continue
-        depth = len(text) - len(text.lstrip(" \t-"))  # a list's dash counts as indentation
-        parents = [entry for entry in above if entry[0] < depth]
-        if not _harmless(text, [parent for _, parent in parents]):
-            private.add(line)
+        harmless = is_harmless(text, is_variable)
         if not text.lstrip().startswith("#"):
-            above = [*parents, (depth, text)]
+            depth = len(text) - len(text.lstrip(" \t-"))  # a list's dash counts as indentation
+            while above and above[-1][0] >= depth:
+                above.pop()
+            harmless = harmless and (not above or above[-1][1])
+            above.append((depth, harmless))
+        if not harmless:
+            private.add(line)
     return private
-
-
-def _harmless(line: str, parents: list[str]) -> bool:
-    if any(_SUSPECT.search(text) for text in (line, *parents)) or mask(line) != line:
-        return False
-    if _INI_HOST.fullmatch(line):
-        return all(_PLAIN_VALUE.fullmatch(word) or _familiar(word) for word in line.split()[1:])
-    plain = _PLAIN_VALUE.fullmatch(line) or _NO_VALUE.fullmatch(line)
-    return bool(plain) or any(map(_familiar, (line, *parents)))
-
-
-def _familiar(line: str) -> bool:
-    name = _NAME.match(line)
-    return bool(name and _FAMILIAR.fullmatch(name[1]))

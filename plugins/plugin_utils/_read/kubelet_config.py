@@ -10,7 +10,7 @@ from typing import Any
 
 from .._data import components
 from .._model.base import Gate, Problem, Setting, Source
-from .._secrets import MASK, mask_value
+from .._secrets import mask_config
 from . import govalues, yamlfile
 from .files import Files
 from .yamlfile import Document, YamlError
@@ -48,7 +48,7 @@ class KubeletConfig:
 
     def shown(self) -> dict[str, Any]:
         """`values`, without secrets."""
-        return {key: MASK if key == "staticPodURLHeader" else _masked(key, each) for key, each in self.values.items()}
+        return {key: mask_config(key, each) for key, each in self.values.items()}
 
 
 def read_config(files: Files, file: str | None, folder: str | None) -> KubeletConfig:
@@ -104,11 +104,3 @@ def _merged(base: Any, patch: Any) -> Any:
         else:
             merged[key] = _merged(merged.get(key), value)
     return merged
-
-
-def _masked(key: str, value: Any) -> Any:
-    if isinstance(value, dict):
-        return {name: _masked(name, each) for name, each in value.items()}
-    if isinstance(value, list):
-        return [_masked(key, each) for each in value]
-    return mask_value(key, value) if isinstance(value, str) and value else value

@@ -12,9 +12,9 @@ from .._model.packages import Packages, Repository
 from .._packages import apt, dnf, locks
 from .._packages.entry import Sources, text_of
 from .._packages.sources import read_sources
-from .._secrets import mask
 from .evidence import Evidence, Json
 from .files import Files
+from .masking import mask_sources
 
 _PATCH = re.compile(r"^((?:\d+:)?\d+\.\d+\.)(\d{1,4})")
 
@@ -46,8 +46,8 @@ def read_packages(evidence: Evidence) -> Packages | None:
 
 
 def shown_url(url: str) -> str:
-    """With neither a login nor a query, which may hold a token of any name."""
-    return mask(re.sub(r"\?\S+", "?...", url)).encode("utf-8", "replace").decode()
+    """As it may be saved and shown."""
+    return mask_sources(url.encode("utf-8", "replace").decode())
 
 
 def _of_tree(files: Files) -> Json | None:

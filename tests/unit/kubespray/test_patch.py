@@ -61,9 +61,29 @@ def test_git_applies_the_patch(tmp_path, before, edits, after):
     assert path.read_bytes() == before.encode()
     assert patch.folder == str(tmp_path)
     assert "hunter2" not in patch.text + patch.diff
-    assert "hunter2" in before or "GIT binary patch" not in patch.text
     apply(patch)
     assert path.read_bytes() == after.encode()
+
+
+@pytest.mark.parametrize(
+    ("neighbour", "plain"),
+    [
+        ("kube_version: v1.33.4", True),
+        ("container_manager: containerd", True),
+        ("site: hunter2", False),
+        ("etcd_peer: hunter2", False),
+        ("# ask for hunter2", False),
+        ("calico_url: https://example.com/hunter2/x", False),
+    ],
+)
+def test_a_patch_has_only_neighbours_that_are_known_to_be_harmless(tmp_path, neighbour, plain):
+    path = write(tmp_path, {FILE: f"kube_image_repo: k8s.gcr.io\n{neighbour}\n"}) / FILE
+    patch = patch_for(path, [(1, "kube_image_repo", "registry.k8s.io")])
+    assert patch.diff.endswith("@@ -1 +1 @@\n-kube_image_repo: k8s.gcr.io\n+kube_image_repo: registry.k8s.io\n")
+    assert ("GIT binary patch" not in patch.text) == plain
+    assert "hunter2" not in patch.text
+    apply(patch)
+    assert path.read_text() == f"kube_image_repo: registry.k8s.io\n{neighbour}\n"
 
 
 def test_paths_start_at_the_git_root_and_may_be_odd(tmp_path):
