@@ -7,6 +7,7 @@ import time
 from typing import Any, Dict, List, Optional
 
 from . import _platform
+from ._activation import reason_not_to_connect
 from ._grpc import UNIMPLEMENTED, CallFailed, call
 from ._protobuf import Message, field
 
@@ -35,6 +36,9 @@ class Runtime:
     def __init__(self, endpoint: str, timeout: float = TIMEOUT) -> None:
         self.path = socket_path(endpoint)
         self._timeout = timeout
+        reason = reason_not_to_connect(self.path)
+        if reason:
+            raise CallFailed(reason)
         refusals = []
         for self.api in _APIS:
             try:
@@ -57,6 +61,15 @@ class Runtime:
         except (ValueError, RecursionError):
             return {}
         return _cut(config, _SHOWN) if isinstance(config, dict) else {}
+
+    def unmet_conditions(self) -> Dict[str, str]:
+        """The reason for each condition that keeps a Node from being Ready. The kubelet heeds only these two."""
+        conditions = self._call("RuntimeService/Status").message(1).messages(1)
+        return {
+            item.text(1): item.text(4) or item.text(3)
+            for item in conditions
+            if item.text(1) in ("RuntimeReady", "NetworkReady") and not item.number(2)
+        }
 
     def cgroup_driver(self) -> Optional[str]:
         """What a recent kubelet would adopt. None where the runtime does not say."""

@@ -5,6 +5,7 @@ import time
 from typing import Any, Callable, Dict, Optional, Union
 
 from . import _cri, _grpc
+from ._activation import DOCKER_SOCKET, reason_not_to_connect
 from ._process import NodeError, run, which
 from ._protobuf import Message, field
 
@@ -86,6 +87,9 @@ class DockerStore:
     """Under dockershim, where kubeadm uses the `docker` command too."""
 
     def __init__(self) -> None:
+        reason = reason_not_to_connect(DOCKER_SOCKET)
+        if reason:
+            raise NodeError(reason)
         _command("docker", "version", "--format", "{{.Server.Version}}")
 
     def find(self, image: str) -> Optional[Json]:

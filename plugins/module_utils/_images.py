@@ -2,19 +2,16 @@
 """Carry out the controller's image steps.
 
 A step has an `action` (pull, tag, pin or alias), an `image` and the `runtime`; tag and alias have a `source` too.
-An alias step holds credentials. Errors do not.
+An alias step holds credentials.
 """
 
 import contextlib
-import re
 from typing import Any, Dict
 
 from ._image_store import Store, open_store
 from ._process import NodeError
 
 Json = Dict[str, Any]
-
-_SECRET_IN_URL = re.compile(r"""(?<=://)[^/\s"']{1,512}@|\?[^\s"']+=[^\s"']*""")
 
 
 def needed(step: Json) -> bool:
@@ -31,8 +28,7 @@ def _step(step: Json, act: bool) -> bool:
     try:
         return _alias(step, act) if step["action"] == "alias" else _on_the_node(step, act)
     except NodeError as error:
-        # A runtime's words may quote a proxy's login or a signed URL.
-        raise NodeError(f"cannot {step['action']} {step['image']}: {_SECRET_IN_URL.sub('', str(error))}") from None
+        raise NodeError(f"cannot {step['action']} {step['image']}: {error}") from None
 
 
 def _on_the_node(step: Json, act: bool) -> bool:
