@@ -8,13 +8,28 @@ from ._data.components import FlagsFileEdit
 from ._model.base import Flag
 from ._model.fleet import Host
 from ._model.kubelet import FLAGS_FILE, Kubelet
+from ._model.node import Node
 from ._version import Series, Version
 
 
 def visible_kubelet(host: Host) -> Kubelet | None:
     """None also where an overriding drop-in, which is one finding already, hides the kubelet's arguments."""
     kubelet = host.node.kubelet
-    return None if kubelet is None or (kubelet.overridden_by and host.node.role != "etcd") else kubelet
+    return None if kubelet is None or (kubelet.overridden_by and not is_standalone(host.node)) else kubelet
+
+
+def is_standalone(node: Node) -> bool:
+    """Whether the kubelet has work of its own, outside any cluster."""
+    return node.role == "etcd" or (not node.kubeadm.joined and runs_static_pods(node))
+
+
+def runs_static_pods(node: Node) -> bool:
+    """A manifest that cannot be read counts, and so does a URL of manifests."""
+    kubelet, kubeadm = node.kubelet, node.kubeadm
+    if kubelet is None:
+        return False
+    from_files = kubelet.static_pod_folder and (kubeadm.pods or kubeadm.unread_manifests)
+    return bool(from_files or kubelet.flag("manifest-url") or kubelet.config.get("staticPodURL"))
 
 
 def next_minor(series: Series) -> Series:

@@ -79,7 +79,7 @@ def test_clusters_with_different_authorities_are_never_compared(tmp_path):
 
 def test_the_oldest_api_server_gives_the_version_and_the_pause_tag(tmp_path):
     newer = control_plane(tmp_path, "cp-2", {MANIFEST: {"v1.33.4": "v1.34.3"}})
-    assert wanted(control_plane(tmp_path), newer)["cp-2"].pause_image == "registry.k8s.io/pause:3.10"
+    assert wanted(control_plane(tmp_path), newer)["cp-2"].kubeadm_pause_image == "registry.k8s.io/pause:3.10"
 
 
 def test_a_bare_minor_says_which_patch_it_assumed(tmp_path):
@@ -95,7 +95,8 @@ def test_one_cluster_has_one_target(tmp_path):
 
 def test_a_host_that_has_not_joined_gets_the_clusters_repository(tmp_path):
     private = control_plane(tmp_path, files={MANIFEST: {"registry.k8s.io": "a.example/k8s"}})
-    assert wanted(private, tree(tmp_path, files=NOT_JOINED))["worker-1"].pause_image == "a.example/k8s/pause:3.10"
+    joining = tree(tmp_path, files=NOT_JOINED | {"/etc/containerd/config.toml": {"pause:3.10.1": "pause:3.9"}})
+    assert wanted(private, joining)["worker-1"].pause_image == "a.example/k8s/pause:3.10"
 
 
 @pytest.mark.parametrize(("given", "kept"), [("a.example/k8s", "a.example/k8s"), ("k8s.gcr.io", "registry.k8s.io")])

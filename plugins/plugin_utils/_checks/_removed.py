@@ -44,6 +44,12 @@ def first_bite(host: Host, today: Version | None, refusal: Callable[[Series], Re
     return None
 
 
+def may_remove(host: Host, today: Version | None, refusal: Callable[[Series], Refusal | None]) -> bool:
+    """Only what the target refuses. With no target, the version that reads it now, unless that has to go back."""
+    goal = host.wanted.target or min(filter(None, (today, host.cluster.version)), default=None)
+    return goal is not None and refusal(goal.series) is not None
+
+
 def flag_refusal(component: str, flag: Flag, series: Series) -> Refusal | None:
     """For the flag itself, or for an item of its value."""
     gone = sorted(map(known, components.removed_values(component, flag.name, flag.value or "").values()))

@@ -34,7 +34,8 @@ def cri_socket_mismatch(host: Host) -> Verdicts:
     which drops it unread.
 
     Fix: the record is set to the socket that the kubelet uses. The kubelet itself is moved only where no installed
-    runtime serves its socket: to the one on record, or to the only one there is.
+    runtime serves its socket: to the one on record, or to the only one there is. An unusual socket that is on
+    record too was chosen by hand, and stays.
 
     Quiet: the names differ only by `/var/run` against `/run`, or by a missing `unix://`.
     """
@@ -101,7 +102,10 @@ def _of_the_kubelet(host: Host, kubelet: Kubelet) -> Issue | None:
         record.value for record in _records(host, kubelet) if any(_endpoint.same(record.value, s) for s in sockets)
     ]
     alone = served if astray and len(sockets) == 1 and _endpoint.same(sockets[0], served or "") else None
-    right = (vouched[0] if vouched else alone) if astray else None
+    # A socket of its own that kubeadm was given too is no slip: a proxy in front of the runtime may be down.
+    on_record = (each.value for each in _records(host, kubelet) if each != kubelet.flags_file.endpoint)
+    chosen = not _endpoint.is_usual(endpoint.value) and any(_endpoint.same(each, endpoint.value) for each in on_record)
+    right = (vouched[0] if vouched else alone) if astray and not chosen else None
     return Issue(
         "blocker",
         f"the kubelet's CRI socket is {endpoint.value}, which no runtime on the host serves",

@@ -43,8 +43,8 @@ def feature_gate_removed(host: Host) -> Verdicts:
     config, the control plane's manifests, the kubeadm-config, kubelet-config and kube-proxy ConfigMaps,
     `lockstep_kubeadm_config` and kubespray's inventory.
 
-    Fix: for the kubelet only. The gate is removed from its flags and config files, and from the kubelet-config
-    ConfigMap, out of which an upgrade would bring it back.
+    Fix: for the kubelet only, and only if the target refuses the gate. It is removed from the kubelet's flags and
+    config files, and from the kubelet-config ConfigMap, out of which an upgrade would bring it back.
 
     Quiet: the gate is locked to the value that it is given, or is not in the release data.
     """
@@ -55,7 +55,8 @@ def feature_gate_removed(host: Host) -> Verdicts:
         bite = _removed.first_bite(host, place.today, partial(_refusal, gate))
         if bite and (gate.name, gate.source) not in seen:
             seen.add((gate.name, gate.source))
-            yield _issue(place, bite)
+            removable = _removed.may_remove(host, place.today, partial(_refusal, gate))
+            yield _issue(place if removable else replace(place, fix=None), bite)
     if places and (unknown := _removed.beyond_data(host, "feature gates")):
         yield unknown
 
@@ -72,7 +73,7 @@ def _places(host: Host) -> Iterator[_Place]:
     kubelet = visible_kubelet(host)
     for gate in (*kubelet.gates, *kubelet.hidden_gates) if kubelet else ():
         remedy = "Remove the gate, then restart the kubelet."
-        yield _Place(gate, "the kubelet", remedy, host.kubelet_version, RemoveKubeletGate(gate.name))
+        yield _Place(gate, "the kubelet", remedy, host.kubelet_version, RemoveKubeletGate(gate.name, gate.enabled))
     for gate in node.kubespray.gates if node.kubespray else ():
         yield _Place(gate, "the inventory", "Remove the gate from the inventory.")
     if node.kubeadm.joined:

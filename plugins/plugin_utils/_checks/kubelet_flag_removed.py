@@ -7,17 +7,22 @@ from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
 
-from .._fixes.kubelet import SetKubeletFlags, needed_by
+from .._fixes.kubelet import RenameKubeletFlag, SetKubeletFlags, needed_by
 from .._judge.registry import Verdicts, check
 from .._kubelet_steps import kubeadm_takes_out, visible_kubelet
 from .._model.base import Flag
 from .._model.fleet import Host
-from .._model.issue import ON_A_TREE, Issue
+from .._model.issue import ON_A_TREE, Fix, Issue
 from .._model.kubelet import Kubelet
 from . import _removed
 from ._removed import Bite
 
 _RESTART = "then run `systemctl daemon-reload` and restart the kubelet."
+# Each pair sets one value in the kubelet, under an old and a new name.
+_RENAMED = {
+    "experimental-bootstrap-kubeconfig": "bootstrap-kubeconfig",
+    "experimental-kernel-memcg-notification": "kernel-memcg-notification",
+}
 
 
 @check("kubelet-flag-removed", severity="blocker, warning", role="kubelet_config")
@@ -30,7 +35,8 @@ def kubelet_flag_removed(host: Host) -> Verdicts:
     It is a warning if only the minor after the target rejects the flag. The flags are those of the unit, its drop-ins
     and its environment files, of `lockstep_kubeadm_config`, and of kubespray's `kubelet_custom_flags`.
 
-    Fix: the flag is removed from the file that it comes from, unless today's kubelet depends on it.
+    Fix: a flag that the target rejects is removed, unless today's kubelet depends on it. One that was only renamed
+    gets its new name. `--register-schedulable=false` is left for you to replace with a taint.
 
     Quiet: the flag is only deprecated, or it is in `kubeadm-flags.env` and kubeadm takes it out in time.
     """
@@ -58,13 +64,24 @@ def _of_the_node(host: Host, kubelet: Kubelet) -> Iterator[Issue]:
         if minor := needed_by(host, flag.name):
             yield _issue(flag, bite, f"Kubelet {minor} depends on it: remove it when the kubelet moves on, not before.")
             continue
-        issue = _issue(flag, bite, f"Remove the flag, {_RESTART}")
-        yield replace(issue, fix=SetKubeletFlags(absent=(flag.name,)), trips="kubelet" if bite.today else None)
+        action, fix = _repair(flag)
+        removable = _removed.may_remove(host, host.kubelet_version, partial(_removed.flag_refusal, "kubelet", flag))
+        issue = _issue(flag, bite, f"{action}, {_RESTART}")
+        yield replace(issue, fix=fix if removable else None, trips="kubelet" if bite.today else None)
     # A name that no release is known to have had is likely a slip, and what was meant is not ours to guess.
     for flag in filter(None, map(kubelet.flag, kubelet.unknown_flags)):
         summary = f"the installed kubelet does not start with --{flag.name}"
         remedy = f"Correct or remove the flag, {_RESTART}"
         yield Issue("blocker", summary, remedy, found=f"--{flag.name}", source=flag.source, trips="kubelet")
+
+
+def _repair(flag: Flag) -> tuple[str, Fix | None]:
+    """What to do about the winning occurrence of a flag, so that what it means is not lost."""
+    if flag.name == "register-schedulable" and (flag.value or "").lower() in ("false", "f", "0"):
+        return "Replace the flag with a NoSchedule taint in registerWithTaints", None
+    if new := _RENAMED.get(flag.name):
+        return f"Rename the flag to --{new}", RenameKubeletFlag(flag.name, new)
+    return "Remove the flag", SetKubeletFlags(absent=(flag.name,))
 
 
 def _issue(flag: Flag, bite: Bite, remedy: str) -> Issue:

@@ -7,11 +7,12 @@ import posixpath
 
 from .._fixes.unit_override import RetireOverride
 from .._judge.registry import Verdicts, check
+from .._kubelet_steps import is_standalone
 from .._model.fleet import Host
 from .._model.issue import Issue
 
 
-@check("kubelet-unit-overridden", severity="blocker", role="kubelet_config")
+@check("kubelet-unit-overridden", severity="blocker, info", role="kubelet_config")
 def kubelet_unit_overridden(host: Host) -> Verdicts:
     """A drop-in replaces the kubelet's `ExecStart`, so that kubeadm's kubeconfig, config or flags do not reach it.
 
@@ -20,6 +21,8 @@ def kubelet_unit_overridden(host: Host) -> Verdicts:
 
     Fix: a drop-in without a kubeconfig, such as a leftover `20-etcd-service-manager.conf`, is removed; if it sets more
     than the command line, only its `ExecStart` lines are. One that keeps the kubeconfig gets the missing arguments.
+    A kubelet that runs static pods and has not joined keeps its drop-in. That is an info, unless `lockstep_role` or a
+    file in `lockstep_kubeadm_config` says that the host is to join.
 
     Quiet: the host is a standalone etcd member; the drop-in is kubeadm's own, of any age; the override keeps them all.
     """
@@ -27,6 +30,18 @@ def kubelet_unit_overridden(host: Host) -> Verdicts:
     if kubelet is None or kubelet.overridden_by is None or host.node.role == "etcd":
         return
     path, lost = kubelet.overridden_by.file, ", ".join(kubelet.lost)
+    if is_standalone(host.node):
+        given = host.node.kubeadm.given
+        to_join = host.options.role or (given and not given.problem)
+        yield Issue(
+            "blocker" if to_join else "info",
+            f"{posixpath.basename(path)} runs the kubelet for static pods, without {lost}",
+            "Before `kubeadm init` or `join` here, see that the pods can do without the drop-in, and remove it.",
+            found=" ".join(kubelet.args),
+            expected=lost,
+            source=kubelet.overridden_by,
+        )
+        return
     action = f"Add {lost} to its ExecStart" if kubelet.flag("kubeconfig") else "Move the drop-in out of its folder"
     yield Issue(
         "blocker",

@@ -5,10 +5,14 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from .. import _imageref
 from .._data.load import HOW_TO_ADD
 from .._fixes.pause_image import SetPauseImage, shielding_flag
 from .._imageref import same_image
+from .._images.pause import is_older, named_pause_image, wanted_pause_image
+from .._images.repositories import UPSTREAM
 from .._judge.registry import check
+from .._model.base import Setting
 from .._model.fleet import Host
 from .._model.issue import ON_A_TREE, Issue, Skip
 from .._model.runtime import Runtime
@@ -19,7 +23,7 @@ from ._runtime import judged, named, not_known
 _FLAG = "--pod-infra-container-image"
 
 
-@check("pause-image-mismatch", severity="warning", role="pause_image")
+@check("pause-image-mismatch", severity="warning, info", role="pause_image")
 def pause_image_mismatch(host: Host) -> Iterator[Issue | Skip]:
     """The runtime's pause image, or the kubelet's flag for it, is not the wanted one.
 
@@ -27,12 +31,16 @@ def pause_image_mismatch(host: Host) -> Iterator[Issue | Skip]:
     node that loses the other one to garbage collection may be unable to pull it again, and then starts no pod.
 
     Fix: reconcile pulls the image, sets it where it takes effect, and restarts containerd or reloads CRI-O. Running
-    pods keep running. It waits while the image cannot be pulled.
+    pods keep running. It waits while the image cannot be pulled. An image with a digest, or from a repository that is
+    neither the cluster's nor Kubernetes' own, was chosen by hand: it stays unless `lockstep_pause_image` or
+    `lockstep_image_repository` asks for another, and is only an info unless its tag is older than kubeadm's.
 
-    Quiet: the names differ only in spelling, or by a digest after the same tag. From 1.29 the kubelet's
-    `--pod-infra-container-image` does nothing, and is not compared.
+    Quiet: the names differ only in spelling, or by a digest after the same tag; the tag is newer than kubeadm's, and
+    there is no target. From 1.29 the kubelet's `--pod-infra-container-image` does nothing, and is not compared.
     """
-    runtime, kubelet, wanted = judged(host), host.node.kubelet, host.wanted.pause_image
+    runtime, kubelet = judged(host), host.node.kubelet
+    # Worked out anew: an earlier repair, such as switching CRI on, may have brought the image in use to light.
+    wanted = wanted_pause_image(host.node, host.options, host.wanted.target, host.wanted.kubeadm_pause_image)
     if runtime is None or (runtime.dockershim and kubelet and (kubelet.problem or kubelet.overridden_by)):
         return
     used = runtime.sandbox_image
@@ -49,12 +57,31 @@ def pause_image_mismatch(host: Host) -> Iterator[Issue | Skip]:
         shown = (found or "an empty pause image") if used.source else f"its built-in {found}"
         summary = f"{named(host, runtime)} starts pods with {shown}, not {wanted}"
         yield Issue("warning", summary, _remedy(runtime, wanted), found, wanted, used.source, fix)
+    elif not named_pause_image(host.node, host.options, host.wanted.target):
+        yield from _kept(host, runtime, used)
     flag = None if runtime.dockershim else shielding_flag(host)
     if flag and not same_image(flag.value, wanted):
         summary = f"the kubelet's {_FLAG} shields {flag.value} from garbage collection, not {wanted}"
         yield Issue(
             "warning", summary, f"Set it to {wanted}, and restart the kubelet.", flag.value, wanted, flag.source, fix
         )
+
+
+def _kept(host: Host, runtime: Runtime, used: Setting) -> Iterator[Issue]:
+    """How an image that no repair replaces differs from kubeadm's."""
+    expected = host.wanted.kubeadm_pause_image
+    image, kubeadms = _imageref.parse(used.value), _imageref.parse(expected)
+    if image is None or kubeadms is None or (image.name == kubeadms.name and not is_older(image, kubeadms)):
+        return
+    past_the_mirror = image.repository in UPSTREAM and kubeadms.repository not in UPSTREAM
+    yield Issue(
+        "warning" if is_older(image, kubeadms) or past_the_mirror else "info",
+        f"{named(host, runtime)} starts pods with {used.value}, and kubeadm pulls {expected}",
+        "Keep both available to the node. To have reconcile set another image, name it in lockstep_pause_image.",
+        used.value,
+        expected,
+        used.source,
+    )
 
 
 def _nothing_wanted(host: Host) -> Issue | Skip:

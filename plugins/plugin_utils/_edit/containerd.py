@@ -16,6 +16,7 @@ from .._read.daemon import Daemon
 from .._read.files import Files
 from .._read.toml import Document, leaf_at, leaves, table_at
 from . import toml
+from .vendor import is_vendor_file
 
 Edit = dict[str, bytes | None]
 
@@ -34,7 +35,8 @@ def set_pause_image(files: Files, daemon: Daemon, releases: Sequence[Release], i
             raise CannotRepair(f"containerd {release.version} does not load CRI from its files, so they are left alone")
         if _uses(before[index], image):
             continue
-        for document in _candidates(before[index], containerd.config_file(daemon), image):
+        candidates = _candidates(before[index], containerd.config_file(daemon), image)
+        for document in sorted(candidates, key=lambda each: is_vendor_file(files, each.path)):
             edit = {document.path: toml.content(document)}
             after = [containerd.reading(now.with_edits(edit), daemon, each) for each in releases]
             if all(_uses(cri, image) for cri in after[: index + 1]) and [*map(_rest, after)] == [*map(_rest, before)]:

@@ -14,8 +14,9 @@ from .._read.toml import Unloadable, leaf_at, leaves
 from . import toml
 from .environment import set_variable
 from .flags import set_flag
+from .vendor import is_vendor_file, vendor_paths
 
-DROP_IN = "99-pause-image.conf"
+DROP_INS = ("99-pause-image.conf", "zz-pause-image.conf")
 
 Edit = dict[str, bytes | None]
 
@@ -29,7 +30,10 @@ def set_pause_image(files: Files, daemon: Daemon, image: str) -> Edit:
     try:
         before = crio.load(files, daemon)
         edits = _without_backups(files, daemon, before)
-        edits |= _in_files(files, daemon, crio.load(files.with_edits(edits), daemon), image)
+        in_files = _in_files(files, daemon, crio.load(files.with_edits(edits), daemon), image)
+        if in_files is None:
+            return dict(set_flag(files, daemon.unit, PAUSE_FLAG, image))
+        edits |= in_files
         after = crio.load(files.with_edits(edits), daemon)
     except Unloadable as error:
         raise CannotRepair(error.problem.message) from None
@@ -43,7 +47,7 @@ def _without_backups(files: Files, daemon: Daemon, config: Config) -> Edit:
     edits: Edit = {}
     while (winner := leaf_at(config.table, *PAUSE_KEYS).document) and _is_copy(winner.path, config):
         without = crio.load(files.with_edits({**edits, winner.path: None}), daemon)
-        if _rest(without) != _rest(config):
+        if _rest(without) != _rest(config) or vendor_paths(files, {winner.path: None}):
             break
         edits[winner.path], config = None, without
     return edits
@@ -54,16 +58,19 @@ def _is_copy(path: str, config: Config) -> bool:
     return crio.is_backup(path) and any(path.startswith(original) for original in originals)
 
 
-def _in_files(files: Files, daemon: Daemon, config: Config, image: str) -> Edit:
+def _in_files(files: Files, daemon: Daemon, config: Config, image: str) -> Edit | None:
+    """None where no file that we may write would win."""
     winner = leaf_at(config.table, *PAUSE_KEYS)
     if winner.value == image:
         return {}
-    if winner.document:
+    if winner.document and not is_vendor_file(files, winner.document.path):
         return {winner.document.path: toml.content(toml.with_value(winner.document, winner.keys, image))}
     main, folder = crio.locations(daemon)
-    path = f"{folder.rstrip('/')}/{DROP_IN}" if folder else main
+    paths = [f"{folder.rstrip('/')}/{name}" for name in DROP_INS] if folder else [main] if main else []
+    to_beat = winner.document.path if winner.document and winner.document.path != main else ""
+    path = next((each for each in paths if each > to_beat and not is_vendor_file(files, each)), None)
     if path is None:
-        return dict(set_flag(files, daemon.unit, PAUSE_FLAG, image))
+        return None
     document = next((each for each in config.documents if each.path == path), toml.empty(path))
     return {path: toml.content(toml.with_value(document, PAUSE_KEYS, image))}
 

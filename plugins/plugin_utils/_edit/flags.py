@@ -45,6 +45,16 @@ def remove_flag(files: Files, service_name: str, flag: str) -> Edits:
     return change_flag(files, service_name, flag, lambda _value: None)
 
 
+def rename_flag(files: Files, service_name: str, old: str, new: str) -> Edits:
+    """For two names of one setting: the new one gets the value that wins today, and the old one goes."""
+    service = editing.open_service(files, service_name)
+    winner = max(_occurrences(service, old) + _occurrences(service, new), key=lambda token: token.first, default=None)
+    edits: Edits = {}
+    if winner and winner.name == old:
+        edits = set_flag(files, service_name, new, "true" if winner.value is None else winner.value)
+    return {**edits, **remove_flag(files.with_edits(edits), service_name, old)}
+
+
 def change_flag(files: Files, service_name: str, flag: str, change: Callable[[str], str | None]) -> Edits:
     """Give each occurrence the value that `change` makes of its own, or remove it where that is None."""
     edits: Edit = {}
@@ -138,8 +148,7 @@ def _places_to_add(files: Files, service: Service, word: str) -> Iterator[tuple[
     last = service.command.words[-1].extent
     if not last.pieces[-1].origin.path.startswith(_PACKAGED):
         yield len(service.argv), editing.insertions(last, word)
-    first = service.command.words[0].extent.pieces[0]
-    command = first.origin.text[first.start : last.pieces[-1].end].replace("\r\n", "\n")
+    command = editing.written_command(service)
     lines = (f"ExecStart=\nExecStart={command} {each}\n" for each in editing.spellings(word))
     yield len(service.argv), (editing.new_drop_in(service, files, each) for each in lines)
 

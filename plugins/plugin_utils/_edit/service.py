@@ -2,7 +2,8 @@
 """Edit a word of a systemd service through the layers of quoting that lie between it and its file.
 
 An edit is a list of candidates, the tidiest first. The service is read again with each, and the first that gives
-exactly the intended result is taken. So an odd file leads to a refusal, never to a wrong edit.
+exactly the intended result is taken. So an odd file leads to a refusal, never to a wrong edit. Where that candidate
+edits a vendor's file, a drop-in under /etc with the same result is taken instead.
 """
 
 from __future__ import annotations
@@ -11,11 +12,12 @@ import posixpath
 import re
 from collections.abc import Callable, Iterable, Iterator
 
-from .._errors import CannotRepair
+from .._errors import CannotRepair, present
 from .._read import unitfile
 from .._read.files import Files
 from .._read.systemd import Service, read_service
 from .._read.traced import Origin, Traced
+from .vendor import vendor_paths
 
 Edit = dict[str, bytes | None]
 
@@ -37,9 +39,37 @@ def first_that(
 ) -> Edit:
     for edit in candidates:
         after = read_service(files.with_edits(edit), name)
-        if after and not after.problem and is_right(after):
+        if not after or after.problem or not is_right(after):
+            continue
+        if not vendor_paths(files, edit):
             return edit
+        overrides = (each for each in _overrides(files, after) if not vendor_paths(files, each))
+        return first_that(files, name, overrides, is_right, refusal)
     raise CannotRepair(refusal)
+
+
+def _overrides(files: Files, wanted: Service) -> Iterator[Edit]:
+    """Drop-ins that set only what differs in `wanted`, so that the rest still follows the vendor's updates."""
+    service = open_service(files, wanted.name)
+    before = values(service)
+    changed = {name: value for name, value in values(wanted).items() if before.get(name) != value}
+    if not changed:
+        yield new_drop_in(service, files, f"ExecStart=\nExecStart={written_command(wanted)}\n")
+    for name, value in changed.items():
+        for each in spellings(f"{name}={value}"):
+            yield new_drop_in(service, files, f"Environment={each}\n")
+        # Only a later environment file beats an environment file.
+        path = f"{unitfile.LOCAL_FOLDER}/{service.name}.service.d/lockstep-{name}.env"
+        for each in spellings(value):
+            content = f"{name}={each}\n".encode("utf-8", "surrogateescape")
+            yield {**new_drop_in(service, files, f"EnvironmentFile={path}\n"), path: content}
+
+
+def written_command(service: Service) -> str:
+    """The command in force, as its file has it."""
+    words = present(service.command).words
+    first, last = words[0].extent.pieces[0], words[-1].extent.pieces[-1]
+    return first.origin.text[first.start : last.end].replace("\r\n", "\n")
 
 
 def values(service: Service) -> dict[str, str]:

@@ -34,6 +34,14 @@ def with_value(document: Document, keys: tuple[str, ...], value: str | int) -> D
     return _proven(document, text, wanted)
 
 
+def with_element(document: Document, key: str, index: int, value: str) -> Document:
+    """Replace one value of an array at the top level. Raises CannotRepair."""
+    place, values = document.places[key, index], document.values[key]
+    written = _in_quotes_of(document.text[place.value_start : place.end], value)
+    text = _spliced(document.text, place.value_start, place.end, written)
+    return _proven(document, text, document.values | {key: [*values[:index], value, *values[index + 1 :]]})
+
+
 def without_elements(document: Document, key: str, unwanted: Collection[str]) -> Document:
     """Take values out of an array at the top level. Comments stay. Raises CannotRepair."""
     text = document.text

@@ -15,6 +15,8 @@ from .._read.kubelet import uses_dockershim
 from . import kubelet_files
 from .kubelet_files import SOCKET_KEY, kubelet_of
 
+_IMAGE_FLAG, _IMAGE_KEY = "image-service-endpoint", "imageServiceEndpoint"
+
 
 def upgrade_loses_socket(host: Host) -> bool:
     """Whether the target's kubeadm, finding no flag to make its record from, blanks the socket in config.yaml."""
@@ -80,5 +82,21 @@ def _move_kubelet(draft: Draft, endpoint: str) -> None:
         kubelet_files.set_flag(draft, "container-runtime", "remote", "take the kubelet off dockershim")
     if not _uses(draft, endpoint):
         kubelet_files.set_flag(draft, ENDPOINT_FLAG, endpoint, change)
+    if kubelet.endpoint:
+        _move_image_service(draft, kubelet.endpoint.value, endpoint)
     if kubelet_of(draft).socket_exists is False:
         raise CannotRepair(f"there is no socket at {endpoint}: start that runtime first")
+
+
+def _move_image_service(draft: Draft, old: str, new: str) -> None:
+    """Images go on coming from the runtime that runs the pods. A socket of its own, such as a shim's, stays."""
+    edits = dict(
+        flags.change_flag(
+            draft.files, "kubelet", _IMAGE_FLAG, lambda value: new if value and _endpoint.same(value, old) else value
+        )
+    )
+    for path in kubelet_of(draft).config_files:
+        document = kubelet_files.document(draft, path)
+        if isinstance(value := document.get(_IMAGE_KEY), str) and value and _endpoint.same(value, old):
+            edits[path] = yaml_keys.with_text(document, _IMAGE_KEY, new)
+    kubelet_files.edit(draft, edits, f"point the kubelet's image service at {new}")

@@ -59,12 +59,16 @@ class SetKubeletFlags:
 
 
 def _set(draft: Draft, name: str, value: str) -> None:
+    _check_accepted(draft, name)
+    kubelet_files.set_flag(draft, name, value, f"set the kubelet's --{name} to {mask_value(name, value)}")
+
+
+def _check_accepted(draft: Draft, name: str) -> None:
     version = draft.host.kubelet_version
     if name in ("version", "help", "h"):
         raise CannotRepair(f"--{name} would keep the kubelet from serving")
     if version and components.flag_refusal("kubelet", name, version.series):
         raise CannotRepair(f"kubelet {version.short} does not accept --{name}")
-    kubelet_files.set_flag(draft, name, value, f"set the kubelet's --{name} to {mask_value(name, value)}")
 
 
 def _keep_flags_file_filled(draft: Draft, may_name_socket: bool = True) -> None:
@@ -77,23 +81,37 @@ def _keep_flags_file_filled(draft: Draft, may_name_socket: bool = True) -> None:
 
 
 @dataclass(frozen=True)
+class RenameKubeletFlag:
+    old: str
+    new: str
+
+    def apply(self, draft: Draft) -> None:
+        edits = flags.rename_flag(draft.files, "kubelet", self.old, self.new)
+        _check_accepted(draft, self.new)
+        kubelet_files.edit(draft, edits, f"rename the kubelet's --{self.old} to --{self.new}")
+
+
+@dataclass(frozen=True)
 class RemoveKubeletGate:
-    """From flags and config files alike, since one may hide the other."""
+    """From flags and config files alike, since one may hide the other. A place with the other value keeps it."""
 
     name: str
+    enabled: bool
 
     def apply(self, draft: Draft) -> None:
         before = kubelet_of(draft)
         edits = dict(flags.change_flag(draft.files, "kubelet", "feature-gates", self._without))
         for path in before.config_files:
-            edits[path] = yaml_keys.without_key(kubelet_files.document(draft, path), "featureGates", self.name)
+            document = kubelet_files.document(draft, path)
+            if document.get("featureGates", self.name) is not (not self.enabled):
+                edits[path] = yaml_keys.without_key(document, "featureGates", self.name)
         kubelet_files.edit(draft, edits, f"remove the kubelet's feature gate {self.name}")
         if not before.flags_file.empty:
             _keep_flags_file_filled(draft)
 
     def _without(self, value: str) -> str | None:
         entries = value.split(",")
-        kept = [entry for entry in entries if self.name not in dict(gate_entries(entry))]
+        kept = [entry for entry in entries if (self.name, self.enabled) not in gate_entries(entry)]
         return value if kept == entries else ",".join(filter(None, kept)) or None
 
 

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from .. import _imageref
 from .._data.runtimes import Release
 from .._edit import containerd, crio
+from .._edit.containerd_vendor import under_etc
 from .._edit.flags import set_flag
 from .._errors import CannotRepair
 from .._imageref import same_image
@@ -71,7 +72,8 @@ class SetPauseImage:
         if runtime.name == "cri-o":
             return crio.set_pause_image(draft.files, daemon, self.image)
         releases = containerd_releases(draft, daemon)
-        return containerd.set_pause_image(draft.files, daemon, releases, self.image)
+        edits = containerd.set_pause_image(draft.files, daemon, releases, self.image)
+        return under_etc(draft.evidence, releases[0], edits)
 
 
 def _working_runtime(draft: Draft) -> Runtime:

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 
 from .._data.runtimes import Release
 from .._edit import containerd as containerd_edits
+from .._edit.containerd_vendor import under_etc
 from .._errors import CannotRepair
 from .._plan.draft import Draft
 from .._read import containerd
@@ -17,7 +18,8 @@ from .._read.daemon import Daemon, find_daemon
 class EnableCri:
     def apply(self, draft: Draft) -> None:
         daemon = find_daemon(draft.evidence, "containerd")
-        edits = containerd_edits.enable_cri(draft.files, daemon, containerd_releases(draft, daemon))
+        releases = containerd_releases(draft, daemon)
+        edits = under_etc(draft.evidence, releases[0], containerd_edits.enable_cri(draft.files, daemon, releases))
         draft.edit(edits, f"switch containerd's CRI on in {', '.join(edits)}", restart="runtime")
 
 

@@ -3,22 +3,28 @@
 
 from __future__ import annotations
 
+import posixpath
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
+from .. import _endpoint
 from .._edit import service as editing
+from .._edit.vendor import vendor_paths
 from .._errors import CannotRepair, present
+from .._kubelet_steps import runs_static_pods
 from .._model.kubelet import Kubelet
+from .._model.node import Node
 from .._plan.draft import Draft
 from .._read import kubelet_override, unitfile
 from .._read.files import Edits
+from .._read.kubeadm import KUBELET_CONF
 from .._read.systemd import Service
 from .._read.traced import Traced
 from . import kubelet_files
 from .kubelet_files import kubelet_of
 
-# kubeadm's own unit restarts the kubelet too, so nothing is lost with these.
-_COMES_WITH_IT = ("ExecStart", "Restart")
+# kubeadm's own unit says the same, so nothing is lost with it.
+_COMES_WITH_IT = ("Restart", "always")
 
 
 @dataclass(frozen=True)
@@ -35,15 +41,24 @@ class RetireOverride:
         kubelet = kubelet_of(draft)
         if kubelet.overridden_by is None or kubelet.overridden_by.file != self.path:
             return
-        service = editing.open_service(draft.files, "kubelet")
+        before, service = draft.node, editing.open_service(draft.files, "kubelet")
+        if runs_static_pods(before) and not kubelet.flag("kubeconfig") and not draft.files.exists(KUBELET_CONF):
+            raise CannotRepair(f"{self.path} runs static pods, and without it the kubelet would lack {KUBELET_CONF}")
         if kubelet.flag("kubeconfig"):
             edits, change = _completed(kubelet, service, self.path), f"give kubeadm's arguments back to {self.path}"
         else:
             edits, change = self._retired(draft)
+        # Of two drop-ins with one name, systemd reads only the one under /etc.
+        local = f"{unitfile.LOCAL_FOLDER}/kubelet.service.d/{posixpath.basename(self.path)}"
+        if vendor_paths(draft.files, edits) and local != self.path:
+            content = edits[self.path] or f"# This file masks {self.path}.\n".encode("utf-8", "surrogateescape")
+            edits, change = {local: content}, f"override {self.path} with {local}"
         kubelet_files.edit(draft, edits, change)
         still = kubelet_of(draft).overridden_by
-        if still and still.file == self.path:
+        if still and still.file in (self.path, local):
             raise CannotRepair(f"{self.path} cannot be mended safely: edit or remove it by hand")
+        if harm := next(_harm(before, draft.node), None):
+            raise CannotRepair(f"with kubeadm's arguments the kubelet would {harm}: mend {self.path} by hand")
 
     def _retired(self, draft: Draft) -> tuple[Edits, str]:
         file = Traced.of_file(self.path, draft.files.get(self.path).data)
@@ -51,13 +66,29 @@ class RetireOverride:
             settings = list(unitfile.directives(file))
         except unitfile.BadLine as error:
             raise CannotRepair(f"{error.source} has {error}: edit or remove the file by hand") from None
-        if all(each.key in _COMES_WITH_IT for each in settings):
+        if all(each.key == "ExecStart" or (each.key, each.value.value) == _COMES_WITH_IT for each in settings):
             return {self.path: None}, f"remove {self.path}"
         text = file.value
         for each in reversed([each for each in settings if each.key == "ExecStart"]):
             start, end = each.line.pieces[0].start, text.find("\n", each.line.pieces[-1].end - 1)
             text = text[: text.rfind("\n", 0, start) + 1] + (text[end + 1 :] if end >= 0 else "")
         return {self.path: text.encode("utf-8", "surrogateescape")}, f"remove ExecStart from {self.path}"
+
+
+def _harm(before: Node, after: Node) -> Iterator[str]:
+    """What works under the drop-in's command line, and would not under kubeadm's."""
+    old, new, runtime = present(before.kubelet), present(after.kubelet), before.runtime
+    if old.static_pod_folder and not new.overridden_by:
+        kept = {pod.name for pod in after.kubeadm.pods} if new.static_pod_folder else set()
+        yield from (f"stop the static pod {pod.name}" for pod in before.kubeadm.pods if pod.name not in kept)
+    if not (old.flag("kubeconfig") and before.kubeadm.joined and runtime):
+        return
+    served = old.endpoint and runtime.endpoint and _endpoint.same(old.endpoint.value, runtime.endpoint)
+    if served and old.endpoint and new.endpoint and not _endpoint.same(old.endpoint.value, new.endpoint.value):
+        yield f"leave {old.endpoint.value} for {new.endpoint.value}"
+    was, now, own = (each and each.value for each in (old.cgroup_driver, new.cgroup_driver, runtime.cgroup_driver))
+    if now and own and own == was != now:
+        yield f"use the {now} cgroup driver, which {runtime.name} does not"
 
 
 def _completed(kubelet: Kubelet, service: Service, path: str) -> Edits:

@@ -9,6 +9,7 @@ from .. import _imageref, _version
 from .._data import kubeadm as releases
 from .._data.kubeadm import Release
 from .._errors import BadInput
+from .._images.pause import wanted_pause_image
 from .._images.repositories import SUCCESSOR, UPSTREAM, upgrade_rewrites
 from .._model.base import Setting
 from .._model.fleet import Cluster, Wanted
@@ -52,9 +53,7 @@ def wanted_of(
     repository = _repository(node, options, cluster, version)
     release, arch = release_of(version) if version else None, node.machine.arch if node.machine else "amd64"
     kubeadm_pause = release.pause_image(repository.value, arch) if release and repository else None
-    spray = node.kubespray if node.kubespray and node.kubespray.installs(target) else None
-    sprayed = spray.pause_image if spray and not options.image_repository else None
-    pause = options.pause_image or (sprayed.value if sprayed else kubeadm_pause)
+    pause = wanted_pause_image(node, options, target, kubeadm_pause)
     return Wanted(target, version, repository, pause, kubeadm_pause)
 
 

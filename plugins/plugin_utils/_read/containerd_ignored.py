@@ -7,6 +7,7 @@ import contextlib
 import posixpath
 from collections.abc import Iterator
 
+from .._edit.vendor import is_vendor_file
 from .._errors import present
 from .._model.base import Source
 from .._model.runtime import Ignored
@@ -46,7 +47,7 @@ def _unread(files: Files, loaded: list[Document], main: str, usual_main: str) ->
     known = {files.get(document.path).real for document in loaded}
     reader = toml.Reader(dict.fromkeys(toml.QUIRKS, True))
     for entry in [files.get(path) for path in (*paths, usual_main)]:
-        if entry.kind == "file" and entry.real not in known:
+        if entry.kind == "file" and entry.real not in known and not is_vendor_file(files, entry.path):
             with contextlib.suppress(Unloadable):
                 yield reader.read(entry)
 
