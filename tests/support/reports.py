@@ -52,6 +52,11 @@ def finding(hosts, severity="warning", check="pause-image-mismatch", **changes):
         "docs": f"docs/checks/{check}.md",
         "fixable": True,
         "repair_with": "",
+        "command": {
+            "parts": ["ansible-playbook lockstep.k8s.reconcile", "--check"],
+            "withheld": [],
+            "also_repairs": [],
+        },
         "waived": False,
         "waiver": None,
         **changes,

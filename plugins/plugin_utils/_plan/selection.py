@@ -3,9 +3,14 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
+from typing import Any
+
 from .._fixes.interrupted import LiftCordon
 from .._fixes.packages import InstallVersion
 from .._judge.judge import Observation
+from .._model.codec import encode
+from .._model.fleet import Host
 from .._version import known
 
 # Its repair sets off an edit that somebody else made.
@@ -30,18 +35,30 @@ def extra_arguments(seen: Observation) -> str:
     if seen.issue.fix is None:
         return ""
     options = seen.host.options
-    named = seen.check.id in ONLY_WHEN_NAMED or not _is_pressing(seen)
     variables = {
-        "fix": seen.check.id if named else None,
+        "fix": seen.check.id,
         "image_repository": options.image_repository,
         "pause_image": options.pause_image,
-        "drain": "true" if _drains(seen) else None,
+        "drain": "true" if drains(seen) else None,
         "alias_images": "true" if options.alias_images else None,
     }
     return " ".join(f"-e lockstep_{name}={value}" for name, value in variables.items() if value)
 
 
-def _drains(seen: Observation) -> bool:
+def repaired_together(seen: Observation, of_host: Iterable[Observation]) -> list[str]:
+    """The check, and those whose faults its restart would set off: none of them can be repaired alone."""
+    service = seen.issue.trips if seen.host.node.live else None
+    tripping = (other for other in of_host if service and other.issue.trips == service)
+    needed = sorted(other.check.id for other in tripping if other.issue.severity in ("blocker", "unknown"))
+    return list(dict.fromkeys([seen.check.id, *needed]))
+
+
+def variable(host: Host, name: str) -> Any:
+    """The value that gives a host this lockstep_* option again."""
+    return encode(getattr(host.options, name.removeprefix("lockstep_")))
+
+
+def drains(seen: Observation) -> bool:
     fix, host = seen.issue.fix, seen.host
     if isinstance(fix, InstallVersion) and host.node.live and host.node.kubeadm.joined:
         return host.kubelet_version is None or host.kubelet_version.series != known(str(fix.version)).series

@@ -3,11 +3,10 @@
 
 from __future__ import annotations
 
-import re
-import shlex
 from collections import Counter
 from typing import Any
 
+from . import outcome
 from .text import count, host_list
 
 Report = dict[str, Any]
@@ -15,8 +14,6 @@ Finding = dict[str, Any]
 
 SEVERITIES = ("blocker", "unknown", "warning", "info")
 _STATUS_WORDS = {"pass": "pass", "warning": "warn", "blocker": "fail", "unknown": "unknown"}
-_PLAIN_HOST = re.compile(r"\w[\w.-]*", re.ASCII)
-_LONGEST_LIMIT = 78
 
 
 def level(finding: Finding) -> str:
@@ -31,8 +28,28 @@ def ordered(report: Report) -> list[Finding]:
 
 def headline(report: Report) -> str:
     """Such as `BLOCKED for Kubernetes 1.34.3 (incomplete)`."""
-    target = f" for Kubernetes {report['target_version']}" if report["target_version"] else ""
-    return f"{report['verdict'].upper()}{target}" + ("" if report["complete"] else " (incomplete)")
+    words = [report["verdict"].upper(), "today" if outcome.foresees(report) else "", targets(report)]
+    return " ".join(filter(None, [*words, "" if report["complete"] else "(incomplete)"]))
+
+
+def targets(report: Report) -> str:
+    names = [f"Kubernetes {report['target_version']}"] if report["target_version"] else []
+    names += report.get("target_runtimes", [])
+    return f"for {' and '.join(names)}" if names else ""
+
+
+def verdict_lines(report: Report) -> list[str]:
+    """The verdict, with what the run did or would do."""
+    told = outcome.sentence(report)
+    if not told:
+        return [f"{headline(report)}: {finding_counts(report)}"]
+    if not outcome.foresees(report):
+        return [f"{headline(report)}: {told}", f"findings: {finding_counts(report)}"]
+    after = report["after_repairs"]
+    return [
+        f"{headline(report)}: {finding_counts(report)}",
+        f"{after['verdict'].upper()} after the planned repairs: {finding_counts(after)}",
+    ]
 
 
 def finding_counts(report: Report) -> str:
@@ -47,6 +64,7 @@ def node_statuses(report: Report) -> dict[str, str]:
     for finding in reversed(ordered(report)):
         if level(finding) in _STATUS_WORDS:
             statuses.update((host, finding["severity"]) for host in finding["hosts"] if host in statuses)
+    statuses.update((host, status) for host, status in outcome.statuses(report).items() if host in statuses)
     return statuses
 
 
@@ -71,41 +89,63 @@ def waiver_text(finding: Finding) -> str:
     return f"waived{until}" + (f": {waiver['reason']}" if waiver.get("reason") else "")
 
 
-def repair_words(report: Report, finding: Finding) -> list[str]:
-    """The command that previews a repair, in pieces that belong on one line each. Empty if there is no repair."""
-    if not finding["fixable"] or finding["waived"]:
+def command_notes(finding: Finding) -> list[str]:
+    """What stands below a finding's command."""
+    withheld, also = finding["command"]["withheld"], finding["command"]["also_repairs"]
+    notes = [f"first add what is not shown here: {', '.join(withheld)}"] if withheld else []
+    notes += [f"it cannot be kept from repairing these hosts' other findings of {', '.join(also)}"] if also else []
+    return [*notes, "then again without --check"]
+
+
+def remaining(report: Report, finding: Finding) -> list[str] | None:
+    """In check mode, the hosts that would still have this finding after the planned repairs."""
+    if not outcome.foresees(report):
+        return None
+    alike = (one for one in report["after_repairs"]["findings"] if one["summary"] == finding["summary"])
+    after = (one for one in alike if _same(one) == _same(finding))
+    return sorted({host for one in after for host in one["hosts"]}.intersection(finding["hosts"]))
+
+
+def uncovered(report: Report) -> list[Finding]:
+    """In check mode, the findings that show only once the planned repairs are made."""
+    if not report.get("after_repairs"):
         return []
-    words = ["ansible-playbook lockstep.k8s.reconcile"]
-    extra = finding.get("repair_with") or ""
-    if limit := _limit(report, finding["hosts"]):
-        words.append(f"--limit {limit}")
-    if report["target_version"] and "lockstep_target_version" not in extra:
-        words.append(f"-e lockstep_target_version={shlex.quote(report['target_version'])}")
-    return [*words, *filter(None, re.split(r" (?=-e )", extra)), "--check --diff"]
+    today = {(_same(finding), host) for finding in report["findings"] for host in finding["hosts"]}
+    return [
+        {**finding, "hosts": hosts, "command": None}
+        for finding in ordered(report["after_repairs"])
+        if (hosts := [host for host in finding["hosts"] if (_same(finding), host) not in today])
+    ]
 
 
-def _limit(report: Report, hosts: list[str]) -> str:
-    """The hosts with their control planes, without which reconcile may not learn what is wanted of them."""
-    nodes = report["nodes"]
-    clusters = {nodes[host]["cluster"] for host in hosts if host in nodes}
-    planes = [name for name, node in nodes.items() if node["role"] == "control_plane" and node["cluster"] in clusters]
-    names = dict.fromkeys([*planes, *hosts])
-    limit = ",".join(names)
-    # A name may mean something else to a shell, or in a pattern.
-    return limit if len(limit) <= _LONGEST_LIMIT and all(map(_PLAIN_HOST.fullmatch, names)) else ""
+def _same(finding: Finding) -> tuple[str, ...]:
+    """An edit moves lines, so the place is no part of this."""
+    return (finding["check"], level(finding), finding["summary"])
 
 
-def finding_fields(report: Report, finding: Finding) -> list[tuple[str, str]]:
+def fate(report: Report, finding: Finding) -> str:
+    """What the real run would make of one of today's findings."""
+    hosts = remaining(report, finding)
+    if hosts is None or finding["waived"]:
+        return ""
+    if not hosts:
+        return "the real run would clear this"
+    where = "" if len(hosts) == len(finding["hosts"]) else f" on {host_list(hosts)}"
+    return f"the real run would leave this{where}"
+
+
+def finding_fields(finding: Finding, after: str = "") -> list[tuple[str, str]]:
     """The labelled lines below a finding's summary."""
-    hosts = finding["hosts"]
+    hosts, command = finding["hosts"], finding.get("command")
     fields = [
         ("nodes", host_list(hosts) + (f" ({len(hosts)} in all)" if len(hosts) > 3 else "")),
         ("at", place(finding)),
         ("found", finding["found"]),
         ("want", finding["expected"]),
+        ("after", after),
         ("why", finding.get("why")),
         ("fix", finding["remedy"]),
-        ("run", " ".join(repair_words(report, finding))),
+        ("run", "\n".join([" ".join(command["parts"]), *command_notes(finding)]) if command else ""),
         ("docs", finding.get("docs")),
     ]
     return [(label, text) for label, text in fields if text]

@@ -4,7 +4,7 @@
 from __future__ import annotations
 
 import datetime
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
 from typing import Any
@@ -17,6 +17,7 @@ from .._model.codec import encode
 from .._model.fleet import Cluster, Host
 from .._model.node import Node
 from .._plan.selection import extra_arguments
+from .command import Commands, Invocation
 
 Json = dict[str, Any]
 
@@ -26,9 +27,11 @@ _FAILING = {"never": (), "blocker": ("blocker", "unknown"), "warning": ("blocker
 NO_HOST = "No Kubernetes host was found: none has a kubelet, and none is in a group such as kube_node."
 
 
-def build_report(judgement: Judgement, inventory: Sequence[str] = (), notes: Iterable[str] = ()) -> Json:
+def build_report(
+    judgement: Judgement, inventory: Sequence[str] = (), notes: Iterable[str] = (), command: Invocation | None = None
+) -> Json:
     fleet = judgement.fleet
-    findings = _findings(judgement.observations)
+    findings = _findings(judgement.observations, Commands(judgement, command or Invocation()))
     skipped = [
         {"check": check, "hosts": sorted(set(hosts)), "reason": reason}
         for (check, reason), hosts in judgement.skipped.items()
@@ -46,6 +49,7 @@ def build_report(judgement: Judgement, inventory: Sequence[str] = (), notes: Ite
         "complete": not skipped,
         "generated_at": timestamp(fleet.now),
         "target_version": targets.pop() if len(targets) == 1 else None,
+        "target_runtimes": sorted({name for host in fleet.hosts if (name := _next_runtime(host))}),
         "failed": fails(judgement),
         "counts": {name: tally[name] for name in (*SEVERITIES, "waived")},
         "clusters": [_cluster(cluster, counted) for cluster in fleet.clusters],
@@ -132,6 +136,11 @@ def _saved_node(host: Host) -> Json:
     }
 
 
+def _next_runtime(host: Host) -> str | None:
+    runtime, version = host.node.next_runtime, host.options.target_runtime_version
+    return f"{runtime.name} {version}" if runtime and version else None
+
+
 def _verdict(counted: Iterable[Observation]) -> str:
     severities = {observation.issue.severity for observation in counted}
     return "blocked" if "blocker" in severities else "unknown" if "unknown" in severities else "ready"
@@ -150,8 +159,9 @@ def _cluster(cluster: Cluster, counted: list[Observation]) -> Json:
     }
 
 
-def _findings(observations: Iterable[Observation]) -> list[Json]:
+def _findings(observations: Iterable[Observation], commands: Commands) -> list[Json]:
     merged: dict[tuple[Any, ...], Json] = {}
+    sharing: dict[tuple[Any, ...], list[Observation]] = defaultdict(list)
     for seen in observations:
         issue, waiver = seen.issue, seen.waiver
         if issue.latent:
@@ -163,7 +173,7 @@ def _findings(observations: Iterable[Observation]) -> list[Json]:
             merged[key] = {
                 "check": seen.check.id,
                 "severity": issue.severity,
-                "hosts": set(),
+                "hosts": [],
                 "summary": issue.summary,
                 "found": issue.found,
                 "expected": issue.expected,
@@ -172,13 +182,17 @@ def _findings(observations: Iterable[Observation]) -> list[Json]:
                 "remedy": issue.remedy,
                 "fixable": issue.fix is not None,
                 "repair_with": arguments,
+                "command": None,
                 "waived": waiver is not None,
                 "waiver": waiver and {"reason": waiver.reason, "until": waiver.until},
                 "docs": f"docs/checks/{seen.check.id}.md",
             }
-        merged[key]["hosts"].add(seen.host.name)
-    findings = [{**finding, "hosts": sorted(finding["hosts"])} for finding in merged.values()]
-    return sorted(findings, key=lambda f: (f["waived"], SEVERITIES.index(f["severity"]), f["check"], f["hosts"]))
+        sharing[key].append(seen)
+    for key, finding in merged.items():
+        finding["hosts"] = sorted({seen.host.name for seen in sharing[key]})
+        if finding["fixable"] and not finding["waived"]:
+            finding["command"] = commands.of(sharing[key])
+    return sorted(merged.values(), key=lambda f: (f["waived"], SEVERITIES.index(f["severity"]), f["check"], f["hosts"]))
 
 
 def _lapsed(judgement: Judgement) -> list[str]:

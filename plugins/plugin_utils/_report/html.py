@@ -5,14 +5,20 @@ from __future__ import annotations
 
 import base64
 import hashlib
+import re
 from pathlib import Path
 from typing import Any
 
 import jinja2
 from markupsafe import Markup
 
-from . import digest, grid, text
+from .._judge.registry import all_checks
+from . import digest, grid, outcome, text
 from .digest import Report
+
+# An image's last name with its tag, or a version. A digest is too long to keep on one line.
+_VERSION = re.compile(r"((?<![\w.-])(?:[\w.-]{1,30}:)?v?\d{1,9}(?:\.\d{1,9}){1,3}(?:[-+~][\w.]{0,15}\w){0,2})")
+_WHOLE = Markup('<span class="whole">{}</span>')
 
 
 def render(report: Report) -> str:
@@ -25,13 +31,24 @@ def render(report: Report) -> str:
         findings=digest.ordered(report),
         grids=grid.grids(report),
         columns=grid.COLUMNS,
+        uncovered=digest.uncovered(report),
+        groups=outcome.groups(report),
+        checks=all_checks(),
         digest=digest,
+        outcome=outcome,
+        whole=_whole,
         text=text,
         style=Markup(style),
         script=Markup(script),
         policy=f"default-src 'none'; style-src '{_hash(style)}'; script-src '{_hash(script)}'; "
         "img-src data:; base-uri 'none'; form-action 'none'",
     )
+
+
+def _whole(words: str) -> Markup:
+    """Escaped, with each version marked so that no line breaks in it."""
+    parts = _VERSION.split(text.visible(words))
+    return Markup().join(_WHOLE.format(part) if index % 2 else part for index, part in enumerate(parts))
 
 
 def _asset(name: str) -> str:

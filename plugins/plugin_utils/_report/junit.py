@@ -7,7 +7,7 @@ from collections import defaultdict
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from .._judge.registry import all_checks
-from . import digest
+from . import digest, outcome
 from .digest import Finding, Report
 from .text import host_list, one_line, visible
 
@@ -28,6 +28,8 @@ def render(report: Report) -> str:
     cases += [_check(report, check, findings[check], skips[check]) for check in sorted({*all_checks(), *findings})]
     if report.get("repairs"):
         cases.append(_repairs(report))
+    if report.get("run"):
+        cases.append(_run(report))
 
     def holding(tag: str) -> str:
         return str(sum(case.find(tag) is not None for case in cases))
@@ -52,12 +54,21 @@ def _case(name: str, result: str | None = None, message: str = "", text: str = "
 
 
 def _verdict(report: Report) -> Element:
-    message = f"{digest.headline(report)}: {digest.finding_counts(report)}"
+    lines = digest.verdict_lines(report)
+    uncovered = [f"uncovered by the planned repairs: {_describe({}, one)}" for one in digest.uncovered(report)]
     skipped = [f"skipped: {reason}" for reason, _, _ in digest.skips_by_reason(report)]
     result = {"blocked": "failure", "unknown": "error"}.get(report["verdict"], "failure" if report["failed"] else None)
-    return _case(
-        "verdict", result, message, "\n".join([message, digest.node_counts(report), *report["notes"], *skipped])
-    )
+    text = [*lines, digest.node_counts(report), *report["notes"], *skipped, *uncovered]
+    return _case("verdict", result, "; ".join(lines), "\n".join(text))
+
+
+def _run(report: Report) -> Element:
+    run, closing = report["run"], outcome.closing(report)
+    lines = [*closing, run["message"]]
+    for group in outcome.groups(report):
+        lines += [f"{group.title}: {', '.join(group.hosts)}", *(f"  {label}: {text}" for label, text in group.fields())]
+    result = {"failed": "failure", "running": "error"}.get(run["state"])
+    return _case("run", result, " ".join(closing), "\n".join(filter(None, lines)))
 
 
 def _check(report: Report, check: str, findings: list[Finding], skips: list[str]) -> Element:
@@ -77,18 +88,16 @@ def _fails_on_warnings(report: Report) -> bool:
 
 
 def _describe(report: Report, finding: Finding) -> str:
-    fields = [f"  {label}: {text}" for label, text in digest.finding_fields(report, finding)]
+    fields = [f"  {label}: {text}" for label, text in digest.finding_fields(finding, digest.fate(report, finding))]
     return "\n".join([f"{digest.level(finding)}: {finding['summary']}", *fields])
 
 
 def _repairs(report: Report) -> Element:
-    lines = [
-        (
-            repair["outcome"],
-            f"{repair['outcome']} on {host_list(repair['hosts'])}: {repair['message'] or ''}".rstrip(": "),
-        )
-        for repair in report["repairs"]
-    ]
-    failures = [line for outcome, line in lines if outcome in ("failed", "restored")]
-    text = "\n".join(line for _, line in lines)
-    return _case("repairs", "failure", failures[0], text) if failures else _case("repairs", text=text)
+    # An upgrade goes on past a refused repair that it does not need.
+    wrong = (*outcome.GONE_WRONG, "refused") if report["failed"] else outcome.GONE_WRONG
+    lines, failures = [], []
+    for repair in report["repairs"]:
+        title = outcome.repair_title(report, repair["outcome"])
+        lines.append(f"{title} on {host_list(repair['hosts'])}: {repair['message'] or ''}".rstrip(": "))
+        failures += lines[-1:] if repair["outcome"] in wrong else []
+    return _case("repairs", "failure" if failures else None, "; ".join(failures[:1]), "\n".join(lines))

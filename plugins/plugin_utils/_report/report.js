@@ -5,7 +5,9 @@
 const FIRST_ROWS = 10;
 const one = (selector, within = document) => within.querySelector(selector);
 const all = (selector, within = document) => [...within.querySelectorAll(selector)];
-const searchable = (element) => ({ element, text: element.textContent.toLowerCase() });
+// A check's explanation names every runtime, so the filter passes over it.
+const ownText = (element) => element.textContent.replace(one(".about", element)?.textContent ?? "", "");
+const searchable = (element) => ({ element, text: ownText(element).toLowerCase() });
 
 const [query, level, odd] = ["#query", "#level", "#odd"].map((selector) => one(selector));
 const findings = all(".finding").map(searchable);

@@ -3,7 +3,7 @@
 
 from __future__ import annotations
 
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
 from typing import Any, Literal
 
 from .. import _imageref
@@ -11,7 +11,6 @@ from .._model.node import Node
 
 Json = dict[str, Any]
 
-AT_FAULT = ("failed", "unfinished", "restored", "refused")
 _VERDICTS = {"failed": "blocked", "running": "unknown"}
 
 
@@ -59,7 +58,8 @@ def _tag(node: Node, component: str) -> str | None:
 
 def with_run(report: Json, run: RunRecord) -> Json:
     """The report with the key `run`. A run that failed or has not ended is never ready, whatever was judged."""
-    report = {**report, "run": asdict(run)}
+    nodes = {name: dict(vars(node)) for name, node in run.nodes.items()}
+    report = {**report, "run": {**vars(run), "nodes": nodes}}
     verdict = _VERDICTS.get(run.state)
     if verdict is None:
         return report
@@ -69,4 +69,6 @@ def with_run(report: Json, run: RunRecord) -> Json:
         {**cluster, "verdict": verdict} if cluster in concerned or not concerned else cluster
         for cluster in report["clusters"]
     ]
+    if report.get("after_repairs"):
+        report["after_repairs"] = {**report["after_repairs"], "verdict": verdict}
     return {**report, "verdict": verdict, "failed": True, "clusters": clusters}

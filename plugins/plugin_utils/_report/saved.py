@@ -15,7 +15,8 @@ from .._errors import BadInput
 from .._model.codec import decode
 from .._model.node import Node
 from .._model.options import Options
-from .text import count, host_list, one_line
+from .run import NodeRecord, RunRecord
+from .text import count, one_line
 
 FORMAT = 1
 MAX_BYTES = 256 * 2**20
@@ -30,25 +31,44 @@ class Saved:
     notes: list[str]
 
 
+@dataclass(frozen=True)
+class _Report:
+    inventory: list[str]
+    nodes: dict[str, tuple[Node, Options]]
+    written: float  # the end of the second in which it was made
+    changed: list[str]  # the hosts that its run had begun to change, and did not read again
+
+    def doubts(self, known: list[str]) -> dict[str, str]:
+        """The hosts of which no reading up to this report can be trusted, with the reason."""
+        if not self.nodes:
+            return dict.fromkeys(self.inventory or known, "the later run of {} stopped before it read any host")
+        return dict.fromkeys(self.changed, "the run of {} began to change it, and did not read it again")
+
+
 def load(paths: list[str], now: float | None = None) -> Saved:
-    """Merge the reports at these files, folders or globs. Of each host, the newest reading that succeeded counts."""
+    """Merge the reports at these files, folders or globs. Of each host, the newest attempt counts."""
     files = {os.path.realpath(file): file for path in paths for file in _expand(path)}
     readings: dict[str, list[tuple[Node, Options]]] = {}
     inventory: dict[str, None] = {}
-    for file in files.values():
-        hosts, nodes = _read(file)
-        inventory.update(dict.fromkeys([*hosts, *nodes]))
-        for name, reading in nodes.items():
+    reports = {file: _read(file) for file in files.values()}
+    for report in reports.values():
+        inventory.update(dict.fromkeys([*report.inventory, *report.nodes]))
+        for name, reading in report.nodes.items():
             readings.setdefault(name, []).append(reading)
+    for file, report in reports.items():
+        for name, why in report.doubts(list(readings)).items():
+            if found := readings.get(name):
+                own = report.nodes[name][0].read_at if name in report.nodes else 0
+                doubted = Node(name, read_at=max(own, report.written), unreachable=why.format(one_line(file)))
+                found.append((doubted, max(found, key=_recency)[1]))
 
-    best = {
-        name: max(found, key=lambda reading: (not reading[0].unreachable, reading[0].read_at))
-        for name, found in readings.items()
-    }
+    best = {name: max(found, key=_recency) for name, found in readings.items()}
     notes = [_age_note(len(files), [node for node, _ in best.values()], time.time() if now is None else now)]
-    if lost := [name for name, found in readings.items() if any(n.read_at > best[name][0].read_at for n, _ in found)]:
-        notes.append(f"A later run could not read {host_list(lost)}; the earlier reading is judged.")
     return Saved(best, list(inventory), notes)
+
+
+def _recency(reading: tuple[Node, Options]) -> tuple[float, bool]:
+    return reading[0].read_at, bool(reading[0].unreachable)
 
 
 def _refuse(path: str, why: str) -> BadInput:
@@ -75,7 +95,7 @@ def _below(folder: str) -> list[str]:
     return files
 
 
-def _read(file: str) -> tuple[list[str], dict[str, tuple[Node, Options]]]:
+def _read(file: str) -> _Report:
     report = _parse(file)
     version = report.get("schema_version") if isinstance(report, dict) else None
     if type(version) is int and version > FORMAT:
@@ -85,7 +105,19 @@ def _read(file: str) -> tuple[list[str], dict[str, tuple[Node, Options]]]:
     hosts = report.get("inventory", [])
     if not isinstance(hosts, list) or not all(isinstance(host, str) for host in hosts):
         raise _refuse(file, "its inventory is not a list of host names")
-    return hosts, {name: _reading(file, name, entry) for name, entry in report["nodes"].items()}
+    nodes = {name: _reading(file, name, entry) for name, entry in report["nodes"].items()}
+    try:
+        written = datetime.strptime(report["generated_at"], "%Y-%m-%dT%H:%M:%S%z").timestamp() + 0.999
+        run = decode(RunRecord, report["run"]) if report.get("run") else None
+    except (KeyError, TypeError, ValueError) as error:
+        raise _refuse(file, "its time or its record of the run is damaged; run the audit again") from error
+    records = run.nodes if run and not run.check_mode else {}
+    return _Report(hosts, nodes, written, [name for name, record in records.items() if _is_unread(record)])
+
+
+def _is_unread(record: NodeRecord) -> bool:
+    untouched = record.outcome in ("unchanged", "not-attempted", "refused") and not (record.steps or record.left)
+    return record.after is None and not untouched
 
 
 def _parse(file: str) -> Any:

@@ -3,12 +3,13 @@
 
 from __future__ import annotations
 
+import re
 import textwrap
 from collections.abc import Iterable, Iterator
 from itertools import groupby
 from typing import Any
 
-from . import digest
+from . import digest, outcome
 from .digest import Finding, Report
 from .text import count, host_list, one_line, visible
 
@@ -19,47 +20,78 @@ _OUTCOMES = ("failed", "restored", "refused", "not-attempted", "planned", "repai
 
 
 def render(report: Report) -> str:
-    verdict = _wrap(f"{digest.headline(report)}: {digest.finding_counts(report)}")
-    body = [*_repairs(report), *_findings(report), list(_skips(report)), list(_inventory_patch(report))]
+    verdict = [line for text in digest.verdict_lines(report) for line in _wrap(text)]
+    findings = [*_findings(report, digest.ordered(report)), *_uncovered(report)]
+    body = [*_run(report), *_repairs(report), *findings, list(_skips(report)), list(_inventory_patch(report))]
+    end = [digest.node_counts(report), *(line for text in outcome.closing(report) for line in _wrap(text))]
     clusters = list(_clusters(report))
     head = [*verdict, *clusters, *(line for note in report["notes"] for line in _wrap(f"note: {note}"))]
     if not any(body):
-        return "\n".join([*head, digest.node_counts(report)])
-    blocks = [head, *body, [*verdict, *clusters, digest.node_counts(report)]]
+        return "\n".join([*head, *end])
+    blocks = [head, *body, [*verdict, *clusters, *end]]
     return "\n\n".join("\n".join(block) for block in blocks if block)
 
 
 def _wrap(text: str, first: str = "", rest: str = "    ") -> list[str]:
-    """Paths and image names are never split, so that they can be copied."""
-    return textwrap.wrap(
-        one_line(text),
+    """Paths and image names and `commands` are never split, so that they can be copied."""
+    # one_line leaves no NUL, so that can stand for a space that must hold.
+    lines = textwrap.wrap(
+        re.sub(r"`[^`]*`", lambda match: match[0].replace(" ", "\0"), one_line(text)),
         WIDTH,
         initial_indent=first,
         subsequent_indent=rest,
         break_long_words=False,
         break_on_hyphens=False,
     )
+    return [line.replace("\0", " ") for line in lines]
 
 
-def _field(label: str, text: str) -> Iterator[str]:
-    first = f"  {label}:".ljust(len(_MARGIN)) if label else _MARGIN
+def _field(label: str, text: str, first: str = _MARGIN) -> Iterator[str]:
+    first = f"  {label}: ".ljust(len(_MARGIN)) if label else first
     for paragraph in text.split("\n"):
         if paragraph.strip():
             yield from _wrap(paragraph, first, _MARGIN)
             first = _MARGIN
 
 
-def _command(words: list[str]) -> Iterator[str]:
+def _command(finding: Finding) -> Iterator[str]:
     """Break a command only where a shell takes it up again."""
-    line = f"  run:   {words[0]}"
-    for word in map(one_line, words[1:]):
+    first, *words = map(one_line, finding["command"]["parts"])
+    line = f"  run:   {first}"
+    for word in words:
         if len(line) + len(word) + 3 > WIDTH:
             yield line + " \\"
             line = f"{_MARGIN}  {word}"
         else:
             line += f" {word}"
     yield line
-    yield _MARGIN + "then again without --check"
+    for note in digest.command_notes(finding):
+        yield from _wrap(note, _MARGIN, _MARGIN)
+
+
+def _run(report: Report) -> Iterator[list[str]]:
+    if report.get("run") and report["run"]["message"]:
+        yield list(_field("", f"{report['run']['playbook']}: {report['run']['message']}", first=""))
+    for name, same in groupby(outcome.groups(report), lambda group: group.outcome):
+        groups = list(same)
+        # What went wrong on a node is never folded away.
+        limit = len(groups) if name in outcome.GONE_WRONG else _MOST_OF_A_KIND
+        for group in groups[:limit]:
+            if group.outcome != "unchanged" or group.left:
+                fields = (line for label, text in group.fields() for line in _field(label, text))
+                yield [*_wrap(f"{group.title}: {_counted(group.hosts)}"), *fields]
+        if name != "unchanged" and (rest := [host for group in groups[limit:] for host in group.hosts]):
+            yield _wrap(f"{groups[0].title}: {_counted(rest)}; lockstep_report_dir gets the details")
+
+
+def _counted(hosts: list[str]) -> str:
+    return host_list(hosts) + (f" ({len(hosts)} in all)" if len(hosts) > 3 else "")
+
+
+def _uncovered(report: Report) -> Iterator[list[str]]:
+    if findings := digest.uncovered(report):
+        yield ["The planned repairs would uncover these findings, which do not show today:"]
+        yield from _findings({}, findings)
 
 
 def _clusters(report: Report) -> Iterator[str]:
@@ -71,8 +103,8 @@ def _clusters(report: Report) -> Iterator[str]:
         yield from _wrap(f"{cluster['verdict']:<8} {cluster['name']} ({details})", "  ")
 
 
-def _findings(report: Report) -> Iterator[list[str]]:
-    for (level, check), group in groupby(digest.ordered(report), lambda one: (digest.level(one), one["check"])):
+def _findings(report: Report, ordered: list[Finding]) -> Iterator[list[str]]:
+    for (level, check), group in groupby(ordered, lambda one: (digest.level(one), one["check"])):
         findings = list(group)
         shown, rest = findings[:_MOST_OF_A_KIND], findings[_MOST_OF_A_KIND:]
         for finding in shown:
@@ -88,9 +120,9 @@ def _hosts(hosts: Iterable[str]) -> Iterator[str]:
 
 
 def _full(report: Report, finding: Finding, first_of_check: bool) -> Iterator[str]:
-    for label, text in digest.finding_fields(report, finding):
+    for label, text in digest.finding_fields(finding, digest.fate(report, finding)):
         if label == "run":
-            yield from _command(digest.repair_words(report, finding))
+            yield from _command(finding)
         elif first_of_check or label not in ("why", "docs"):
             yield from _field(label, text if label == "fix" else one_line(text))
 
@@ -103,26 +135,23 @@ def _brief(finding: Finding) -> Iterator[str]:
 
 
 def _repairs(report: Report) -> Iterator[list[str]]:
-    for outcome in (*_OUTCOMES, "unchanged"):
-        repairs = [repair for repair in report.get("repairs") or [] if repair["outcome"] == outcome]
-        if outcome == "unchanged":
+    for name in (*_OUTCOMES, "unchanged"):
+        repairs = [repair for repair in report.get("repairs") or [] if repair["outcome"] == name]
+        title = outcome.repair_title(report, name)
+        if name == "unchanged":
             repairs = [repair for repair in repairs if repair.get("warnings")]
         # What went wrong on a node is never folded away.
-        limit = len(repairs) if outcome in ("failed", "restored") else _MOST_OF_A_KIND
-        yield from (list(_repair(repair)) for repair in repairs[:limit])
+        limit = len(repairs) if name in outcome.GONE_WRONG else _MOST_OF_A_KIND
+        yield from (list(_repair(title, repair)) for repair in repairs[:limit])
         if rest := repairs[limit:]:
-            title = f"{_title(outcome)}: {len(rest)} more; lockstep_report_dir gets them all"
-            yield [title, *_hosts(host for repair in rest for host in repair["hosts"])]
+            more = f"{title}: {len(rest)} more; lockstep_report_dir gets them all"
+            yield [more, *_hosts(host for repair in rest for host in repair["hosts"])]
 
 
-def _title(outcome: str) -> str:
-    return {"repaired": "repair made", "restored": "repair undone"}.get(outcome, f"repair {outcome.replace('-', ' ')}")
-
-
-def _repair(repair: dict[str, Any]) -> Iterator[str]:
+def _repair(title: str, repair: dict[str, Any]) -> Iterator[str]:
     check = f"[{repair['check']}]" if repair.get("check") else ""
     message = f": {repair['message']}" if repair.get("message") else ""
-    title, _, details = f"{_title(repair['outcome'])}{check}{message}".partition("\n")
+    title, _, details = f"{title}{check}{message}".partition("\n")
     yield from _wrap(title)
     yield from _field("", details)
     yield from _hosts(repair["hosts"])

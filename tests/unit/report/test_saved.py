@@ -13,6 +13,7 @@ from plugins.plugin_utils._judge.judge import judge
 from plugins.plugin_utils._model.options import Options
 from plugins.plugin_utils._report import saved
 from plugins.plugin_utils._report.document import build_report
+from plugins.plugin_utils._report.run import NodeRecord, RunRecord, with_run
 from tests.support.reports import READ_AT, node, report
 
 HOUR = 3600
@@ -41,21 +42,45 @@ def test_files_folders_and_globs(tmp_path, paths):
 
 
 @pytest.mark.parametrize("order", [1, -1])
-def test_the_newest_reading_that_succeeded_wins(tmp_path, order):
-    old = save(tmp_path / "old", node("a"), node("b"), node("c", unreachable="down"))
+def test_the_newest_attempt_counts(tmp_path, order):
+    old = save(tmp_path / "old", node("a"), node("b"), node("c", unreachable="down"), node("d"))
     later = {"read_at": READ_AT + 70 * HOUR}
     new = save(tmp_path / "new", node("a", **later), node("b", unreachable="down", **later), node("c", **later))
     found = saved.load([old, new][::order], now=READ_AT + 73 * HOUR)
     assert {name: (one.read_at - READ_AT) / HOUR for name, (one, _) in found.nodes.items()} == {
-        "a": 70,
-        "b": 0,
-        "c": 70,
+        **dict.fromkeys("abc", 70),
+        "d": 0,
     }
+    assert unknown(found) == ["b"]
     assert found.notes == [
         "Judged from 2 saved reports, with no host contacted. "
-        "The oldest reading is 3 days old (b, 2026-01-31 02:00 UTC), the newest 3 hours.",
-        "A later run could not read b; the earlier reading is judged.",
+        "The oldest reading is 3 days old (d, 2026-01-31 02:00 UTC), the newest 3 hours."
     ]
+
+
+def unknown(found):
+    return sorted(name for name, (one, _) in found.nodes.items() if one.unreachable)
+
+
+@pytest.mark.parametrize("state", ["running", "failed"])
+def test_a_host_that_was_changed_and_not_read_again_is_unknown_until_it_is(tmp_path, state):
+    records = {
+        "a": NodeRecord("upgraded", after={"kubelet": "1.34.3"}),
+        "b": NodeRecord("upgraded"),
+        "c": NodeRecord("unfinished" if state == "running" else "failed"),
+        "d": NodeRecord("not-attempted"),
+    }
+    run = with_run(report(), RunRecord("kubeadm_upgrade", state, nodes=records))["run"]
+    paths = [save(tmp_path / "run", *map(node, "abcd"), run=run), save(tmp_path / "same-time", node("b"))]
+    assert unknown(saved.load(paths)) == ["b", "c"]
+    assert unknown(saved.load([*paths, save(tmp_path / "later", node("c", read_at=READ_AT + 5))])) == ["b"]
+
+
+@pytest.mark.parametrize(("inventory", "expected"), [([], ["a", "b"]), (["a", "c"], ["a"])])
+def test_a_run_that_read_no_host_lets_no_older_reading_pass(tmp_path, inventory, expected):
+    older = save(tmp_path / "older", node("a", read_at=READ_AT - HOUR), node("b", read_at=READ_AT + 0.5))
+    newer = save(tmp_path / "newer", node("c", read_at=READ_AT + HOUR))
+    assert unknown(saved.load([older, save(tmp_path / "stopped", inventory=inventory), newer])) == expected
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
@@ -92,6 +117,7 @@ BROKEN = {
     "wrong-type": (with_facts(kubelet={"args": 3}), "node a are damaged .Node.kubelet.args"),
     "required-field": (with_facts(runtime={}), "node a are damaged"),
     "other-name": (with_facts(name="b"), "node a is damaged"),
+    "run": (json.dumps(report(run={"state": 3})), "record of the run is damaged"),
     "time": (with_facts(read_at=float("nan")), "node a is damaged"),
 }
 

@@ -1,10 +1,6 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
 """The report in the terminal."""
 
-import shlex
-
-import pytest
-
 from plugins.plugin_utils._report.terminal import render
 from tests.support.reports import CONTROLS, finding, large_report, node, repair, report, report_saying
 from tests.support.schema import validate
@@ -12,11 +8,6 @@ from tests.support.schema import validate
 
 def lines(document):
     return render(validate(document)).split("\n")
-
-
-def command(document):
-    text = render(document).partition("run:")[2].partition("then again")[0]
-    return shlex.split(text.replace("\\\n", ""))
 
 
 def test_a_finding_says_what_where_why_and_what_to_do():
@@ -30,8 +21,7 @@ def test_a_finding_says_what_where_why_and_what_to_do():
         "  want:  registry.k8s.io/pause:3.10.1",
         "  why:   Every pod needs this image, and a mirror stocked for the target may lack the old one.",
         "  fix:   Set sandbox_image and restart containerd.",
-        "  run:   ansible-playbook lockstep.k8s.reconcile --limit cp-1,worker-1,worker-2 \\",
-        "           -e lockstep_target_version=1.34.3 --check --diff",
+        "  run:   ansible-playbook lockstep.k8s.reconcile --check",
         "         then again without --check",
         "  docs:  docs/checks/pause-image-mismatch.md",
         "",
@@ -76,16 +66,11 @@ def test_one_finding_for_each_of_900_hosts_is_folded():
     assert "  nodes: w-[8:899]" in shown
 
 
-def test_the_command_carries_what_the_repair_needs():
-    assert command(report(finding(["worker-1"], repair_with="-e lockstep_drain=true -e lockstep_fix=x")))[2:] == [
-        *("--limit", "cp-1,worker-1", "-e", "lockstep_target_version=1.34.3"),
-        *("-e", "lockstep_drain=true", "-e", "lockstep_fix=x", "--check", "--diff"),
-    ]
-
-
-@pytest.mark.parametrize("name", ["a b", "w;date", "$(date)", "!w", "w*", "-e", "@file"])
-def test_a_name_that_a_shell_or_a_pattern_would_misread_stays_out_of_the_command(name):
-    assert "--limit" not in command(report(finding([name])))
+def test_a_command_in_a_remedy_is_never_split():
+    remedy = f"{'Go on. ' * 10}Run `ctr -n k8s.io images label x io.cri-containerd.pinned=pinned`."
+    assert "         `ctr -n k8s.io images label x io.cri-containerd.pinned=pinned`." in lines(
+        report(finding(["cp-1"], remedy=remedy))
+    )
 
 
 def test_skips_are_told_once_for_each_reason():

@@ -1,0 +1,233 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
+"""What a command needs to reach the hosts of this run, with the same variables."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterator
+from functools import cached_property
+from typing import Any
+
+from ansible import constants, context
+from ansible.errors import AnsibleError
+from ansible.inventory.helpers import get_group_vars
+from ansible.parsing.splitter import parse_kv
+from ansible.vars.plugins import get_vars_from_inventory_sources, get_vars_from_path
+
+from .. import _options
+from .._errors import BadInput
+from .._model.fleet import Host
+from .._model.options import Options
+from .._plan import selection
+from .._report.command import Invocation
+from .._report.harmless import connects, is_harmless
+from .task import Json, Task, plain
+
+# These would make another run of the command, or the command sets them itself.
+_LEFT_OUT = ("from_reports", "report_dir", "fix", "hosts", "before_node", "after_node")
+# A module that cannot probe turns these off, though nobody asked it to.
+_PROBES = ("probe_images", "probe_packages")
+_ENVIRONMENT = (
+    "CONFIG",
+    "COLLECTIONS_PATH",
+    "BECOME",
+    "BECOME_ASK_PASS",
+    "BECOME_METHOD",
+    "BECOME_USER",
+    "BECOME_PASSWORD_FILE",
+    "CONNECTION_PASSWORD_FILE",
+    "HOST_KEY_CHECKING",
+    "PRIVATE_KEY_FILE",
+    "PYTHON_INTERPRETER",
+    "REMOTE_PORT",
+    "REMOTE_USER",
+    "TRANSPORT",
+    "VAULT_IDENTITY_LIST",
+    "VAULT_PASSWORD_FILE",
+)
+_SWITCHES = {"ask_pass": "--ask-pass", "become_ask_pass": "--ask-become-pass", "ask_vault_pass": "--ask-vault-pass"}
+_SSH = ("ssh_common_args", "ssh_extra_args", "scp_extra_args", "sftp_extra_args")
+_DEFAULTS = vars(Options())
+_UNKNOWN = object()
+
+
+def describe(task: Task) -> Invocation:
+    line = _CommandLine(task)
+    options = [*line.inventory(), *line.connection(), *line.files()]
+    variables = [*line.given, *line.of_the_play()]
+    pattern = plain(task.play.hosts)
+    scope = (context.CLIARGS.get("subset"), pattern if isinstance(pattern, str) else ",".join(pattern))
+    return Invocation(
+        directory=os.getcwd(),
+        environment=line.environment(),
+        options=options,
+        variables=variables,
+        withheld=line.withheld,
+        scope=None if task.options.from_reports else scope,
+        unsaid=line.unsaid,
+    )
+
+
+class _CommandLine:
+    def __init__(self, task: Task) -> None:
+        self._task = task
+        self._manager = task.action._task.get_variable_manager()
+        self._inventory, self._loader = self._manager._inventory, task.action._loader
+        self._unsaid: dict[str, Json] = {}
+        self._extra: Json = {}  # what `given` sets
+        self.withheld: list[str] = []
+        self.given = list(self._extra_variables())
+
+    def environment(self) -> dict[str, str]:
+        found = {}
+        for name, value in sorted(os.environ.items()):
+            known = name in (f"ANSIBLE_{short}" for short in _ENVIRONMENT)
+            if known or (connects(name.lower()) and self._shows(name.lower(), value, name)):
+                found[name] = value
+        return found
+
+    def inventory(self) -> Iterator[tuple[str, ...]]:
+        for source in map(str, self._inventory._sources):
+            if "," in source and not os.path.exists(source):
+                yield ("-i", source)
+            elif self._lasts(source, "-i"):
+                yield ("-i", _shortened(source))
+
+    def connection(self) -> Iterator[tuple[str, ...]]:
+        """A task inherits these from its block, its play and the command line."""
+        task, play, arguments = self._task.action._task, self._task.play, context.CLIARGS
+        if (task.become or play.become) and not constants.DEFAULT_BECOME:
+            yield ("--become",)
+        for option, value, usual in (
+            ("--become-user", task.become_user, constants.DEFAULT_BECOME_USER),
+            ("--become-method", task.become_method, constants.DEFAULT_BECOME_METHOD),
+            ("--user", task.remote_user, constants.DEFAULT_REMOTE_USER),
+            ("--connection", play.connection, constants.DEFAULT_TRANSPORT),
+            ("--timeout", arguments.get("timeout"), None),
+            ("--forks", arguments.get("forks"), constants.DEFAULT_FORKS),
+        ):
+            if value and value != usual:
+                yield (option, str(plain(value)))
+        yield from ((option,) for name, option in _SWITCHES.items() if arguments.get(name))
+        for name in _SSH:
+            option = "--" + name.replace("_", "-")
+            if arguments.get(name) and self._shows(f"ansible_{name}", arguments[name], option):
+                yield (f"{option}={arguments[name]}",)
+
+    def files(self) -> Iterator[tuple[str, ...]]:
+        arguments = context.CLIARGS
+        named = [
+            ("--private-key", arguments.get("private_key_file")),
+            ("--connection-password-file", arguments.get("connection_password_file")),
+            ("--become-password-file", arguments.get("become_password_file")),
+            *(("--vault-password-file", path) for path in arguments.get("vault_password_files") or ()),
+        ]
+        yield from ((option, _shortened(path)) for option, path in named if path and self._lasts(path, option))
+        for identity in arguments.get("vault_ids") or ():
+            source = identity.split("@", 1)[-1]
+            if source.startswith("prompt") or self._lasts(os.path.expanduser(source), "--vault-id"):
+                yield ("--vault-id", identity)
+
+    def _extra_variables(self) -> Iterator[tuple[str, Any] | str]:
+        for text in filter(None, context.CLIARGS.get("extra_vars") or ()):
+            if text.startswith("@"):
+                if self._lasts(text[1:], "-e @FILE"):
+                    self._take(self._loader.load_from_file(text[1:]))
+                    yield _shortened(text[1:])
+                continue
+            values = self._loader.load(text) if text[0] in "[{" else parse_kv(text)
+            for name, value in values.items():
+                if name == "_raw_params" or name in (_options.PREFIX + short for short in _LEFT_OUT):
+                    continue
+                if self._shows(plain(name), value):
+                    self._take({name: value})
+                    yield (plain(name), plain(value))
+
+    def _take(self, values: Json) -> None:
+        # Ansible's own copy of a value is the one that may be templated.
+        loaded = self._manager.extra_vars
+        self._extra |= {name: loaded[name] if loaded.get(name) == value else value for name, value in values.items()}
+
+    def of_the_play(self) -> Iterator[tuple[str, Any]]:
+        """What the play, its roles or the group_vars beside it set, other than a host's options."""
+        task = self._task
+        host = self._inventory.get_host(task.host)
+        beside = get_vars_from_path(self._loader, self._loader.get_basedir(), [*host.get_groups(), host], "task")
+        played = self._manager.get_vars(play=task.play, task=task.action._task)
+        port = {"ansible_port": task.play.port} if task.play.port else {}
+        inherited = self._inherited(task.host)
+        for name, value in {**beside, **port, **played}.items():
+            if not connects(name) or name in self._manager.extra_vars or inherited.get(name) == value:
+                continue
+            # What differs by host cannot be said for all.
+            if name not in played | port or "{{" in str(value):
+                self.withheld.append(plain(name))
+            elif self._shows(plain(name), value):
+                yield (plain(name), plain(value))
+        for name in (_options.PREFIX + short for short in _options.OTHER_NAMES if short not in _LEFT_OUT):
+            differs = name in task.variables and task.variables[name] != inherited.get(name)
+            if differs and self._shows(name, value := task.variable(name)):
+                yield (name, value)
+        if inherited.get("lockstep_from_reports"):
+            yield ("lockstep_from_reports", "")
+
+    def unsaid(self, host: Host) -> Json:
+        if host.name not in self._unsaid:
+            inherited = self._inherited(host.name)
+            if not inherited and "the inventory" not in self.withheld:
+                self.withheld.append("the inventory")
+            self._unsaid[host.name] = {
+                _options.PREFIX + name: selection.variable(host, _options.PREFIX + name)
+                for name in self._compared
+                if self._option(name, host.name, inherited) != getattr(host.options, name)
+            }
+        return self._unsaid[host.name]
+
+    @cached_property
+    def _compared(self) -> list[str]:
+        unasked = [name for name in _PROBES if _options.PREFIX + name not in self._task.variables]
+        return [name for name in _options.NAMES if name in _DEFAULTS and name not in (*_LEFT_OUT, *unasked)]
+
+    def _inherited(self, name: str) -> Json:
+        """What another playbook would give the host. `hostvars` would hold this one's facts, and is slow."""
+        host = self._inventory.hosts.get(name)
+        if host is None:
+            return {}
+        groups = sorted(host.get_groups(), key=lambda group: (group.depth, group.priority, group.name))
+        sources = self._inventory._sources
+        return {
+            **get_group_vars(groups),
+            **get_vars_from_inventory_sources(self._loader, sources, groups, "task"),
+            **host.get_vars(),
+            **get_vars_from_inventory_sources(self._loader, sources, [host], "task"),
+            **self._extra,
+        }
+
+    def _option(self, name: str, host: str, variables: Json) -> Any:
+        if _options.PREFIX + name not in variables:
+            return _DEFAULTS[name]
+        value = variables[_options.PREFIX + name]
+        try:
+            if "{{" in str(value) or "{%" in str(value):
+                known = {**variables, "groups": self._task.variables["groups"]}
+                value = self._task.templar.copy_with_new_env(available_variables=known).template(value)
+            parsed = getattr(_options.parse_options({name: plain(value)}, host, variables["group_names"]), name)
+        except (AnsibleError, BadInput):
+            return _UNKNOWN
+        return os.path.abspath(os.path.expanduser(parsed)) if name == "root" else parsed
+
+    def _shows(self, name: str, value: Any, label: str | None = None) -> bool:
+        if not (harmless := is_harmless(name, value)):
+            self.withheld.append(label or name)
+        return harmless
+
+    def _lasts(self, path: str, option: str) -> bool:
+        """A pipe, as `<(...)` makes one, cannot be read again."""
+        if not (lasts := os.path.isdir(path) or (os.path.isfile(path) and not path.startswith(("/dev/fd", "/proc/")))):
+            self.withheld.append(option)
+        return lasts
+
+
+def _shortened(path: str) -> str:
+    relative = os.path.relpath(path)
+    return path if relative.startswith(("..", "-", "~")) else relative
