@@ -67,7 +67,7 @@ class Group:
             if before.get(name) != after.get(name)
         ]
         kept = {name: version for name, version in before.items() if after.get(name) == version}
-        return [("would" if self.outcome == "planned" else "moved", "\n".join(moved)), ("kept", _listed(kept))]
+        return [("would" if self.outcome == "planned" else "now", "\n".join(moved)), ("same", _listed(kept))]
 
 
 def _listed(versions: dict[str, str]) -> str:

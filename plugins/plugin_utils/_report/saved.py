@@ -15,6 +15,7 @@ from .._errors import BadInput
 from .._model.codec import decode
 from .._model.node import Node
 from .._model.options import Options
+from .._read.masking import mask_facts
 from .run import NodeRecord, RunRecord
 from .text import count, one_line
 
@@ -91,7 +92,7 @@ def _below(folder: str) -> list[str]:
     walk = os.walk(folder, onerror=fail)
     files = sorted(os.path.join(parent, "report.json") for parent, _, names in walk if "report.json" in names)
     if not files:
-        raise _refuse(folder, "this folder holds no report.json")
+        raise _refuse(folder, "this directory holds no report.json")
     return files
 
 
@@ -141,7 +142,7 @@ def _reading(file: str, name: str, entry: Any) -> tuple[Node, Options]:
     if not isinstance(entry, dict) or "facts" not in entry or "options" not in entry:
         raise _refuse(file, f"node {name} has no saved facts; run the audit again")
     try:
-        node, options = decode(Node, entry["facts"]), decode(Options, entry["options"])
+        node, options = mask_facts(decode(Node, entry["facts"])), decode(Options, entry["options"])
     except (TypeError, RecursionError) as error:
         raise _refuse(file, f"the facts of node {name} are damaged ({error}); run the audit again") from error
     if node.name != name or not 0 <= node.read_at <= _LAST_SECOND:

@@ -54,11 +54,13 @@ def test_a_run_that_did_not_finish_is_never_ready_and_says_what_it_left(state, w
     assert (document["verdict"], document["clusters"][0]["verdict"], document["failed"]) == (verdict, verdict, True)
     assert results(document) == {"verdict": result, "run": result}
     first, *_, last = terminal.render(document).split("\n")
-    assert first.startswith(verdict.upper()) and f"{word} on worker-1" in first
-    assert f"{word} on worker-1" in last and "cordoned" in last
+    assert first.startswith(verdict.upper())
+    assert f"{word} on worker-1" in first
+    assert f"{word} on worker-1" in last
+    assert "cordoned" in last
     for text in texts(document):
-        assert "left on worker-1: cordoned" in text and "install the kubelet" in text and "not read since" in text
-        assert "READY" not in text and "3 pass" not in text
+        assert all(words in text for words in ("left on worker-1: cordoned", "install the kubelet", "not read since"))
+        assert not re.search("READY|3 pass", text)
 
 
 def test_a_cluster_that_the_run_did_not_touch_keeps_its_verdict():
@@ -121,7 +123,12 @@ def test_text_from_a_node_stays_text():
 
 def test_versions_of_a_real_control_plane():
     found = saved.load([str(Path(__file__).parents[2] / "data/reports/format-1.json")])
-    assert versions(found.nodes["cp1"][0]) == {}
+    assert versions(found.nodes["cp1"][0]) == {
+        "kubeadm": "1.33.4",
+        "API server": "1.33.4",
+        "etcd": "3.5.21-0",
+        "pause image": "registry.k8s.io/pause:3.10",
+    }
 
 
 def test_a_clean_report_names_the_runtime_that_was_judged(tmp_path):
