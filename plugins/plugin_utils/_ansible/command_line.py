@@ -6,6 +6,7 @@ from __future__ import annotations
 import os
 from collections.abc import Iterator
 from functools import cached_property
+from pathlib import Path
 from typing import Any
 
 from ansible import constants, context
@@ -16,6 +17,7 @@ from ansible.vars.plugins import get_vars_from_inventory_sources, get_vars_from_
 
 from .. import _options
 from .._errors import BadInput
+from .._kubespray.checkout import find_checkout
 from .._model.fleet import Host
 from .._model.options import Options
 from .._plan import selection
@@ -168,6 +170,9 @@ class _CommandLine:
             differs = name in task.variables and task.variables[name] != inherited.get(name)
             if differs and self._shows(name, value := task.variable(name)):
                 yield (name, value)
+        checkout = None if task.options.kubespray_dir else find_checkout(task.variables, None)
+        if checkout and (checkout.follows or checkout.folder == Path(self._loader.get_basedir()).resolve()):
+            yield ("lockstep_kubespray_dir", str(checkout.folder))  # only this run's playbook led to it
         if inherited.get("lockstep_from_reports"):
             yield ("lockstep_from_reports", "")
 

@@ -16,7 +16,9 @@ from .._model.base import Setting, Source
 from .._model.codec import encode
 from .._model.fleet import Cluster, Host
 from .._model.node import Node
+from .._model.options import Options
 from .._plan.selection import extra_arguments
+from .._secrets import mask_args
 from .command import Commands, Invocation
 
 Json = dict[str, Any]
@@ -131,9 +133,20 @@ def _saved_node(host: Host) -> Json:
         **describe_node(node),
         "repository": pause.repository if pause else None,
         "read_at": timestamp(node.read_at or host.cluster.now),
-        "options": encode(replace(host.options, package_repository=None, report_dir=None, from_reports=[])),
+        "options": encode(_saved_options(host.options)),
         "facts": encode(node),
     }
+
+
+def _saved_options(options: Options) -> Options:
+    return replace(
+        options,
+        package_repository=None,
+        report_dir=None,
+        from_reports=[],
+        kubeadm_options=options.kubeadm_options and mask_args(options.kubeadm_options),
+        kubeadm_apply_options=options.kubeadm_apply_options and mask_args(options.kubeadm_apply_options),
+    )
 
 
 def _next_runtime(host: Host) -> str | None:

@@ -8,6 +8,7 @@ import shlex
 from typing import Any
 
 from .. import _options
+from .._secrets import MASK
 
 _OURS = re.compile(
     "lockstep_(target_version|target_runtime_version|image_repository|pause_image|kubeadm_config|kubeconfig|role"
@@ -43,7 +44,9 @@ def connects(name: str) -> bool:
 def is_harmless(name: str, value: Any) -> bool:
     try:
         if name in _OUR_ARGUMENTS:
-            return all(_FLAG.fullmatch(word) for word in _options.words(value) if word.startswith("-"))
+            words = _options.words(value)
+            # A saved report holds them masked.
+            return MASK not in str(words) and all(_FLAG.fullmatch(word) for word in words if word.startswith("-"))
         if _SSH_ARGUMENTS.fullmatch(name):
             return _plain_ssh(shlex.split(str(value)))
     except ValueError:

@@ -11,6 +11,7 @@ from .._model.node import Node
 
 Json = dict[str, Any]
 
+AT_FAULT = ("failed", "unfinished", "restored", "refused")
 _VERDICTS = {"failed": "blocked", "running": "unknown"}
 
 
