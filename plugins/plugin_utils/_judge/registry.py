@@ -54,6 +54,8 @@ def check(
     """
 
     def register(function: Function) -> Function:
+        if check_id in _CHECKS:
+            raise ValueError(f"the check id {check_id} is taken by {_CHECKS[check_id].function.__module__}")
         _CHECKS[check_id] = Check(check_id, function, scope, severity, role)
         return function
 
@@ -62,6 +64,6 @@ def check(
 
 @cache
 def all_checks() -> dict[str, Check]:
-    for path in Path(__file__).parent.with_name("_checks").glob("[a-z]*.py"):
+    for path in sorted(Path(__file__).parent.with_name("_checks").glob("[a-z]*.py")):
         importlib.import_module(f".._checks.{path.stem}", __package__)
     return dict(sorted(_CHECKS.items()))

@@ -27,7 +27,7 @@ def encode(value: Any) -> Any:
 
 
 def decode(kind: type[T], value: Any) -> T:
-    """Raise TypeError, naming the field, where `value` does not fit. Unknown keys are passed over."""
+    """Raise TypeError, naming the field, where `value` does not fit or has a key that `kind` lacks."""
     return typing.cast(T, _decode(kind, value, kind.__name__))
 
 
@@ -45,7 +45,9 @@ def _decode(kind: Any, value: Any, where: str) -> Any:
         return {key: _decode(arguments[1], item, f"{where}.{key}") for key, item in value.items()}
     if isinstance(kind, type) and dataclasses.is_dataclass(kind) and isinstance(value, dict):
         hints = _hints(kind)
-        return kind(**{key: _decode(hints[key], item, f"{where}.{key}") for key, item in value.items() if key in hints})
+        if unknown := sorted(value.keys() - hints.keys()):
+            raise TypeError(f"{where}.{unknown[0][:80]} is not known to this release of the collection")
+        return kind(**{key: _decode(hints[key], item, f"{where}.{key}") for key, item in value.items()})
     if kind in (str, int, bool, float) and isinstance(value, (int, float) if kind is float else kind):
         return value
     raise TypeError(f"{where} cannot be {type(value).__name__}")

@@ -1,0 +1,67 @@
+"""The model's field names and defaults are the format of a saved report, which later releases must open."""
+
+import json
+
+import pytest
+
+from plugins.plugin_utils._errors import BadInput
+from plugins.plugin_utils._judge import registry
+from plugins.plugin_utils._judge.fleet import build_fleet
+from plugins.plugin_utils._judge.judge import judge
+from plugins.plugin_utils._model.node import Node
+from plugins.plugin_utils._model.options import Options
+from plugins.plugin_utils._report import saved
+from plugins.plugin_utils._report.document import build_report
+from tests.support.stored import FOLDER, fields_of
+
+STORED = json.loads((FOLDER / "fields.json").read_text())
+TODAY = fields_of(Node, Options)
+REPORT = FOLDER / "report.json"
+
+
+def test_every_stored_field_keeps_its_name_and_default():
+    assert {name: TODAY.get(name, ["gone"])[0] for name in STORED} == {name: STORED[name][0] for name in STORED}
+
+
+def test_every_stored_field_takes_what_it_took():
+    assert [name for name in STORED if not set(STORED[name][1:]) <= set(TODAY.get(name, [])[1:])] == []
+
+
+def test_a_field_that_an_old_report_lacks_is_not_collected():
+    classes = {name.partition(".")[0] for name in STORED}
+    added = (name for name in TODAY if name not in STORED and name.partition(".")[0] in classes)
+    assert [name for name in added if TODAY[name][0] != "None"] == []
+
+
+def lost(old, new, where):
+    """What `old` holds and `new` does not. A later release may add keys."""
+    if isinstance(old, dict) and isinstance(new, dict):
+        return [line for key in old for line in lost(old[key], new.get(key), f"{where}.{key}")]
+    if isinstance(old, list) and isinstance(new, list) and len(old) == len(new):
+        return [line for at, pair in enumerate(zip(old, new, strict=True)) for line in lost(*pair, f"{where}[{at}]")]
+    return [] if old == new else [f"{where} was {old!r}, and is {new!r}"]
+
+
+def places(report):
+    return {(f["check"], host, f["waived"], str(f["source"])) for f in report["findings"] for host in f["hosts"]}
+
+
+def test_a_stored_report_is_judged_again_with_nothing_lost():
+    old, members = json.loads(REPORT.read_text()), saved.load([str(REPORT)]).nodes.values()
+    new = build_report(judge(build_fleet(members, max(node.read_at for node, _ in members))))
+    assert new["verdict"] == old["verdict"] == "blocked"
+    assert places(old) - places(new) == set()
+    assert lost(old["nodes"], new["nodes"], "nodes") == []
+
+
+@pytest.mark.parametrize("field", ["duplicates", "ignore"])
+def test_a_saved_fact_under_an_unknown_name_is_refused(tmp_path, field):
+    (tmp_path / "report.json").write_text(REPORT.read_text().replace(f'"{field}"', '"renamed"'))
+    with pytest.raises(BadInput, match=r"report\.json.*\.renamed "):
+        saved.load([str(tmp_path)])
+
+
+def test_a_check_id_cannot_be_taken_twice(monkeypatch):
+    monkeypatch.setattr(registry, "_CHECKS", dict(registry.all_checks()))
+    with pytest.raises(ValueError, match="node-name-mismatch"):
+        registry.check("node-name-mismatch", severity="warning")(lambda host: ())
