@@ -90,8 +90,9 @@ variables:
       elements: raw
       default: []
       description:
-        Waivers, each a check id or a mapping with C(check), C(hosts) (names, globs or groups), C(reason) and C(until).
-        Waived findings stay in the report, and are neither repaired nor counted.
+        Waivers, each a check id or a mapping with C(check), C(hosts), C(reason) and C(until). C(hosts) takes names,
+        globs, groups and ranges such as V(worker-[10:13]); leave it out to mean every host. A name that is both a
+        host's and a group's means the host. Waived findings stay in the report, and are neither repaired nor counted.
     lockstep_kubeconfig:
       type: str
       description:
@@ -115,24 +116,24 @@ variables:
     lockstep_report_dir:
       type: str
       description:
-        A folder on the controller for C(report.json), C(report.html), C(junit.xml) and C(images.txt). They are
+        A directory on the controller for C(report.json), C(report.html), C(junit.xml) and C(images.txt). They are
         written on failure too.
     lockstep_root:
       type: str
       default: /
       description:
-        Per host, a folder to treat as C(/), such as a mounted image. Nothing is run or asked over the network, links
+        Per host, a directory to treat as C(/), such as a mounted image. Nothing is run or asked over the network, links
         resolve inside it, C(become) is not needed, and repairs edit files only.
     lockstep_versions:
-      type: dict
+      type: raw
       description:
-        Per host, with C(lockstep_root), the versions of C(kubelet), C(kubeadm), C(containerd), C(cri-o), C(docker) and
+        Per host, with C(lockstep_root), a mapping with the versions of C(kubelet), C(kubeadm), C(containerd), C(cri-o), C(docker) and
         C(cri-dockerd). A program named here counts as installed.
   reports:
     lockstep_from_reports:
       type: list
       elements: str
-      description: Judge the nodes saved in these C(report.json) files, folders or globs, and contact no host.
+      description: Judge the nodes saved in these C(report.json) files, directories or globs, and contact no host.
   repairing:
     lockstep_fix:
       type: list
@@ -164,9 +165,9 @@ variables:
         Allow giving the pause image in use the missing tag, in the registry or, with no registry, on the node. An
         alias is permanent.
     lockstep_registry_auth:
-      type: dict
+      type: raw
       no_log: true
-      description: The login for an alias, as a mapping with C(username) and C(password).
+      description: The credentials for an alias, as a mapping with C(username) and C(password).
   upgrading:
     lockstep_kubeadm_options:
       type: raw

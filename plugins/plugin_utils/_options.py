@@ -14,7 +14,7 @@ from typing import Any
 
 import yaml
 
-from . import _imageref, _spelling, _version
+from . import _host_patterns, _imageref, _spelling, _version
 from ._edit.package_source import parse_template
 from ._errors import BadInput
 from ._judge.registry import all_checks
@@ -147,13 +147,36 @@ def _waiver(value: Any) -> Waiver:
         return Waiver(_check_id(value))
     for key in value:
         one_of("check", "hosts", "reason", "until")(key)
-    hosts, reason, until = value.get("hosts"), value.get("reason"), value.get("until")
+    reason, until = value.get("reason"), value.get("until")
     try:
         last_day = datetime.date.fromisoformat(str(until)[:10]).isoformat() if until else None
     except ValueError:
         raise ValueError(f"has until: {until!r}, which is no date such as 2027-01-31") from None
-    patterns = None if hosts is None else [str(host) for host in items(hosts)]
+    patterns = _waived_hosts(value["hosts"]) if "hosts" in value else None
     return Waiver(_check_id(value.get("check")), patterns, str(reason) if reason else None, last_day)
+
+
+def _waived_hosts(value: Any) -> list[str]:
+    hosts = items(value)
+    if not hosts or not all(isinstance(host, str | int) and str(host).strip() for host in hosts):
+        raise ValueError("has a waiver whose hosts are empty or not names: name them, or leave hosts out to mean all")
+    patterns = [str(host).strip() for host in hosts]
+    for pattern in patterns:
+        try:
+            _host_patterns.compiled(pattern)
+        except ValueError as error:
+            raise ValueError(f"has a waiver for the hosts {pattern!r}: {error}") from None
+    return patterns
+
+
+def _for_host(waiver: Waiver, host: str, groups: Collection[str]) -> Waiver:
+    """A saved report knows no groups, so a waiver for a group is written down for its host."""
+    if waiver.hosts is None or "all" in waiver.hosts:
+        return replace(waiver, hosts=None)
+    named = [pattern for pattern in waiver.hosts if pattern in groups]
+    if not named or any(_host_patterns.matches(host, pattern) for pattern in waiver.hosts):
+        return waiver
+    return replace(waiver, hosts=[host, *(pattern for pattern in waiver.hosts if pattern not in named)], groups=named)
 
 
 def _package_source(value: Any) -> str:
@@ -249,9 +272,5 @@ def overlay(options: Options, values: Mapping[str, Any], host: str, groups: Coll
     if "kubeadm_options" in parsed:
         parsed["kubeadm_patches"] = patch_folder(parsed["kubeadm_options"])
     if "ignore" in parsed:
-        # A saved report knows no groups, so a waiver for a group is written down for its host.
-        parsed["ignore"] = [
-            replace(waiver, hosts=[host]) if not {"all", *groups}.isdisjoint(waiver.hosts or ()) else waiver
-            for waiver in parsed["ignore"]
-        ]
+        parsed["ignore"] = [_for_host(waiver, host, groups) for waiver in parsed["ignore"]]
     return replace(options, **parsed)

@@ -10,9 +10,10 @@ from .._model.fleet import Host
 from .._model.issue import ON_A_TREE, Issue, Skip
 from .._packages.skew import goal_of, skew_of
 from ._kubelet_version import kubelet_of, version_issue
+from ._unread_nodes import unread_issue, unread_skews
 
 
-@check("kubelet-too-new", severity="blocker", role="kubelet_version")
+@check("kubelet-too-new", severity="blocker, warning", role="kubelet_version")
 def kubelet_too_new(host: Host) -> Verdicts:
     """The kubelet's minor is newer than the oldest API server's or, before `kubeadm init`, than the target's.
 
@@ -21,6 +22,10 @@ def kubelet_too_new(host: Host) -> Verdicts:
 
     Fix: install the control plane's version of kubelet, kubeadm and kubectl, and hold it. On a node that has joined,
     this drains the node and so needs `lockstep_drain`. A kubelet that no package owns is left to you.
+
+    Every Node of the cluster counts. One whose host was not read is judged by the version that it reports, and is shown
+    on the host that listed the Nodes; a waiver names that Node. It is a warning for a batch of workers that follows
+    the control plane.
 
     Quiet: only the patch is newer, or the host is a standalone etcd member.
     """
@@ -34,6 +39,9 @@ def kubelet_too_new(host: Host) -> Verdicts:
         if host.cluster.half_done and host.cluster.target and skew.found.series <= host.cluster.target.series:
             issue = replace(issue, remedy=f"Finish upgrading the other control planes. Or else: {issue.remedy}")
         yield issue
+    for unread, nodes in unread_skews(host, "too-new"):
+        fault = f"{kubelet_of(unread)} is newer than the oldest API server, {unread.goal}"
+        yield unread_issue(host, unread, nodes, fault)
 
 
 def _what_is_missing(host: Host) -> Verdicts:

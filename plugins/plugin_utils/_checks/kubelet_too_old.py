@@ -5,11 +5,12 @@ from __future__ import annotations
 
 from .._judge.registry import Verdicts, check
 from .._model.fleet import Host
-from .._packages.skew import skew_of
+from .._packages.skew import Skew, skew_of
 from ._kubelet_version import kubelet_of, version_issue
+from ._unread_nodes import unread_issue, unread_skews
 
 
-@check("kubelet-too-old", severity="blocker", role="kubelet_version")
+@check("kubelet-too-old", severity="blocker, warning", role="kubelet_version")
 def kubelet_too_old(host: Host) -> Verdicts:
     """The kubelet is, or at the target would be, further behind than the skew policy or kubeadm allows.
 
@@ -18,13 +19,21 @@ def kubelet_too_old(host: Host) -> Verdicts:
     Fix: install the control plane's version of kubelet, kubeadm and kubectl, and hold it. On a node that has joined,
     this drains the node and so needs `lockstep_drain`. A kubelet that no package owns is left to you.
 
+    Every Node of the cluster counts. One whose host was not read is judged by the version that it reports, and is shown
+    on the host that listed the Nodes; a waiver names that Node. It is a warning for a batch of workers that follows
+    the control plane.
+
     Quiet: the kubelet has the control plane's minor, however far off the target is.
     """
     skew = skew_of(host)
-    if skew and skew.kind == "too-old" and skew.against:
-        behind = f"{skew.against.minor - skew.found.minor} minors behind {skew.against.short}"
-        exists = host.cluster.version and skew.against <= max(
-            [host.cluster.version, *host.cluster.api_servers.values()]
-        )
-        summary = f"{kubelet_of(skew)} {'is' if exists else 'would be'} {behind}, and {skew.by} allows {skew.allowed}"
-        yield version_issue(host, skew, "blocker", summary)
+    if skew and skew.kind == "too-old":
+        yield version_issue(host, skew, "blocker", _fault(host, skew))
+    for unread, nodes in unread_skews(host, "too-old"):
+        yield unread_issue(host, unread, nodes, _fault(host, unread))
+
+
+def _fault(host: Host, skew: Skew) -> str:
+    cluster, against = host.cluster, skew.against or skew.goal
+    behind = f"{against.minor - skew.found.minor} minors behind {against.short}"
+    exists = cluster.version and against <= max([cluster.version, *cluster.api_servers.values()])
+    return f"{kubelet_of(skew)} {'is' if exists else 'would be'} {behind}, and {skew.by} allows {skew.allowed}"

@@ -19,9 +19,11 @@ def node_not_in_inventory(cluster: Cluster) -> Verdicts:
     Nobody audits or upgrades that node. Its kubelet falls behind until kubeadm refuses the next upgrade, and it may be
     the one that gets kubeadm's health-check Job.
 
-    Fix: add the host to the inventory, or delete a Node that is gone.
+    Fix: add the host to the inventory, or delete a Node that is gone. For a control plane, first remove its etcd member
+    with `etcdctl member remove`.
 
-    Quiet: `--limit` or `lockstep_hosts` left the host out, or it could not be read.
+    Quiet: `--limit` or `lockstep_hosts` left the host out, or it could not be read. Its kubelet still counts
+    for `kubelet-too-old` and `kubelet-too-new`.
     """
     if not members(cluster):
         return
@@ -41,10 +43,13 @@ def node_not_in_inventory(cluster: Cluster) -> Verdicts:
         yield _LEFT_OUT
     if count > 0:
         nodes = "a Node" if count == 1 else f"{count} Nodes"
+        remedy = "Add each to the inventory, or run `kubectl delete node` for one that is gone."
+        if any(node.control_plane for node in unread if node.name in missing):
+            remedy += " For a control plane, first remove its etcd member with `etcdctl member remove`."
         yield Issue(
             "warning",
             f"the inventory lacks {nodes} of the cluster{', among' if unmatched else ':'} {some(missing, 3)}",
-            "Add each to the inventory, or run `kubectl delete node` for one that is gone.",
+            remedy,
             found=some(missing, 50),
             hosts=(cluster.admin.name,) if cluster.admin else (),
         )

@@ -8,14 +8,14 @@ from .._data import kubeadm as releases
 from .._data.load import HOW_TO_ADD
 from .._judge.registry import Verdicts, check
 from .._model.fleet import Cluster
-from .._model.issue import ON_A_TREE, Issue
+from .._model.issue import Issue
 from .._version import Version
 from ._api import BRING_IT_UP, members
 
 _MAX_STEPS = 12
 
 
-@check("upgrade-path", severity="blocker", scope="cluster")
+@check("upgrade-path", severity="blocker, unknown", scope="cluster")
 def upgrade_path(cluster: Cluster) -> Verdicts:
     """The target skips a minor release, or lies behind the cluster.
 
@@ -23,7 +23,8 @@ def upgrade_path(cluster: Cluster) -> Verdicts:
 
     Fix: upgrade through each minor in turn, with an audit before each step. The finding lists the steps.
 
-    Quiet: an upgrade to this target is half done. A target that is newer than the release data is unknown.
+    Quiet: an upgrade to this target is half done. A target that is newer than the release data is unknown, and so
+    is one for a cluster whose version nothing tells. A live worker asks the API server with its own kubeconfig.
     """
     target = cluster.target
     if target is None:
@@ -35,12 +36,28 @@ def upgrade_path(cluster: Cluster) -> Verdicts:
             return
     elif any(host.node.live or host.node.role == "control_plane" for host in members(cluster)):
         yield Issue("unknown", "the cluster's version could not be learned from the API or a manifest", BRING_IT_UP)
-    elif members(cluster):
-        yield ON_A_TREE
+    elif members(cluster) or _control_plane_is_elsewhere(cluster):
+        yield Issue(
+            "unknown",
+            f"the target {target} cannot be compared with the cluster's version: no control-plane host was read, "
+            "and no host could ask the API server",
+            "Include a control-plane host in the run.",
+        )
     if target.series > releases.newest_series():
         newest = Version(*releases.newest_series()).short
         summary = f"Kubernetes {target.short} is newer than the release data, which ends at {newest}"
         yield Issue("unknown", summary, f"To learn what it removes and needs, {HOW_TO_ADD}.", found=str(target))
+
+
+def _control_plane_is_elsewhere(cluster: Cluster) -> bool:
+    """Of hosts that have not joined: whether they belong with a control plane that this run did not read."""
+    hosts = cluster.hosts
+    if any(host.node.role == "control_plane" and not host.node.kubeadm.server for host in hosts):
+        return False  # `kubeadm init` can create any version
+    if not any(host.options.target_version for host in hosts):
+        return False  # kubespray adds a node at the version of its inventory
+    joins = any(host.node.kubeadm.server for host in hosts)
+    return cluster.is_whole_run and (joins or bool(cluster.left_out) or all(host.node.role == "etcd" for host in hosts))
 
 
 def _blockers(cluster: Cluster, oldest: Version, target: Version) -> Verdicts:

@@ -3,9 +3,9 @@
 
 from __future__ import annotations
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cache, partial
 
 from .. import _imageref, _version
@@ -15,6 +15,8 @@ from .._model.fleet import Cluster, Host, Wanted
 from .._model.kubeadm import StaticPod
 from .._model.node import Node
 from .._model.options import Options
+from .aliases import find_aliases
+from .waivers import without_ambiguous_groups
 from .wanted import cluster_target, wanted_of
 
 Member = tuple[Node, Options]
@@ -26,10 +28,11 @@ _LOOPBACK = ("localhost:", "127.", "[::1]")
 @dataclass
 class Fleet:
     clusters: list[Cluster]
-    others: list[Host]  # not read, not modelled, or no Kubernetes host
+    others: list[Host]  # not read, not modelled, no Kubernetes host, or a further name of another
     left_out: list[str]
     now: float
     notes: list[str] = field(default_factory=list)
+    aliases: dict[str, str] = field(default_factory=dict)  # for each further name of a host, the one that counts
 
     @property
     def judged(self) -> list[Host]:
@@ -43,26 +46,42 @@ class Fleet:
 def build_fleet(members: Iterable[Member], now: float, left_out: Sequence[str] = ()) -> Fleet:
     """`left_out` are hosts of the inventory that this run was told not to read."""
     members = sorted(members, key=lambda member: member[0].name)
+    names = {*left_out, *(node.name for node, _ in members)}
+    notes: list[str] = []
+    members = [(node, without_ambiguous_groups(node.name, options, names, notes)) for node, options in members]
+    aliases = find_aliases(members)
+    further: dict[str, list[Member]] = defaultdict(list)
+    for node, options in members:
+        if node.name in aliases:
+            further[aliases[node.name]].append((node, options))
+            notes.append(
+                f"{node.name} is the same host as {aliases[node.name]}. It is judged and changed once, "
+                f"as {aliases[node.name]} and with that name's variables."
+            )
+    members = [(replace(node, role=None) if node.name in aliases else node, options) for node, options in members]
     nowhere = Cluster("", now=now)
     others = [Host(node, options, nowhere, Wanted()) for node, options in members if node.role is None]
-    fleet = Fleet([], others, list(left_out), now)
+    fleet = Fleet([], others, list(left_out), now, notes, aliases)
     unread = [*left_out, *(host.name for host in others if host.node.unreachable)]
-    for key, group in _group([member for member in members if member[0].role]).items():
+    groups = _group([member for member in members if member[0].role])
+    for key, group in groups.items():
         name = _name(group)
         if any(cluster.name == name for cluster in fleet.clusters):
             name = f"{name} (CA {key[-8:]})"
-        cluster = Cluster(name, left_out=unread, now=now)
+        cluster = Cluster(name, left_out=unread, now=now, is_whole_run=len(groups) == 1)
         nodes = [node for node, _ in group]
         _describe(cluster, nodes)
         release = cache(partial(release_of, nodes=nodes))
-        cluster.target = cluster_target(cluster, group, fleet.notes)
+        cluster.target = cluster_target(
+            cluster, [*group, *(one for node in nodes for one in further[node.name])], notes
+        )
         cluster.hosts = [
             Host(node, options, cluster, wanted_of(node, options, cluster, release)) for node, options in group
         ]
         admins = (host for host in cluster.hosts if host.node.kubeadm.api is cluster.api)
         cluster.admin = next(admins) if cluster.api and cluster.api.admin else None
         if cluster.api is None and cluster.version and any(node.kubeadm.api for node, _ in group):
-            fleet.notes.append(f"No host of {name} reached the API server: its version is that of the manifests.")
+            notes.append(f"No host of {name} reached the API server: its version is that of the manifests.")
         fleet.clusters.append(cluster)
     return fleet
 

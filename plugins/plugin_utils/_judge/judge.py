@@ -3,10 +3,8 @@
 
 from __future__ import annotations
 
-import datetime
 from collections.abc import Iterator
-from dataclasses import dataclass, field
-from fnmatch import fnmatchcase
+from dataclasses import dataclass, field, replace
 
 from ...module_utils._serve import describe_bug
 from .._kubespray.advice import advise
@@ -15,6 +13,8 @@ from .._model.issue import Issue, Skip
 from .._model.options import Waiver
 from .fleet import Fleet
 from .registry import Check, all_checks
+from .waivers import has_expired as has_expired
+from .waivers import waiver_for
 
 
 @dataclass(frozen=True)
@@ -85,17 +85,9 @@ def _run(check: Check, subject: Host | Cluster) -> list[Issue | Skip]:
 def _observe(check: Check, hosts: list[Host], issue: Issue) -> list[Observation]:
     if hosts[0].node.kubespray:
         issue = advise(hosts[0], check.id, issue)
-    return [Observation(check, host, issue, _waiver(check, host), host is hosts[0]) for host in hosts]
-
-
-def _waiver(check: Check, host: Host) -> Waiver | None:
-    for waiver in host.options.ignore:
-        mine = waiver.hosts is None or any(fnmatchcase(host.name, pattern) for pattern in waiver.hosts)
-        if waiver.check == check.id and mine and not has_expired(waiver, host.cluster.now):
-            return waiver
-    return None
-
-
-def has_expired(waiver: Waiver, now: float) -> bool:
-    today = datetime.datetime.fromtimestamp(now, datetime.timezone.utc).date().isoformat()
-    return waiver.until is not None and waiver.until < today
+    waivers = [waiver_for(check.id, host, issue.nodes) for host in hosts]
+    if issue.fix and any(waivers) and not all(waivers):
+        # The one repair would change the cluster for the waived hosts too.
+        remedy = f"{issue.remedy} It is not repaired while it is waived for some of its hosts."
+        issue = replace(issue, fix=None, remedy=remedy)
+    return [Observation(check, host, issue, one, host is hosts[0]) for host, one in zip(hosts, waivers, strict=True)]

@@ -37,6 +37,7 @@ class Cluster:
     admin: Host | None = field(default=None, repr=False)  # the host that got it, if that may change things
     left_out: list[str] = field(default_factory=list)  # hosts of the inventory that this run did not read
     now: float = 0
+    is_whole_run: bool = True  # the run read no host of another cluster
 
     @property
     def half_done(self) -> bool:

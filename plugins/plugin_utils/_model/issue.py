@@ -45,6 +45,7 @@ class Issue:
     trips: Service | None = None  # restarting this service today would set the fault off
     latent: bool = False  # not reported; only a role used alone, or lockstep_fix, repairs it
     hosts: tuple[str, ...] = ()  # of a cluster check; empty is all. The first host carries out the fix.
+    nodes: tuple[str, ...] = ()  # Nodes that were not read, if the issue is theirs and not this host's
     inventory_edit: InventoryEdit | None = None
     restart_may_cure: bool = False  # this host's Node is not Ready, which a planned restart there may cure
 

@@ -12,6 +12,7 @@ class Waiver:
     hosts: list[str] | None = None  # patterns; None is every host
     reason: str | None = None
     until: str | None = None  # the last day, as YYYY-MM-DD
+    groups: list[str] | None = field(default=None, compare=False)  # those for which `hosts` has this host's name
 
 
 @dataclass(frozen=True)

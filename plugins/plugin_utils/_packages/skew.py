@@ -3,7 +3,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 from .. import _version
@@ -45,12 +45,19 @@ def skew_of(host: Host) -> Skew | None:
         return None
     # kubeadm goes by what the running kubelet reports, and the next restart by what is installed.
     for found in (installed, running) if running else (installed,):
-        if found.series > (host.cluster.version or goal).series:
-            return Skew("too-new", found, goal, found != installed)
-        for against, allowed, by in _limits(host, found, goal):
-            if against.minor - found.minor > allowed and found.series < goal.series:
-                return Skew("too-old", found, goal, found != installed, against, allowed, by)
+        if skew := outside_limits(host, found, goal):
+            return replace(skew, only_running=found != installed)
     return Skew("drift", installed, goal) if installed != goal else None
+
+
+def outside_limits(host: Host, found: Version, goal: Version) -> Skew | None:
+    """Whether a kubelet of this version is too new or too old for the host's cluster and target."""
+    if found.series > (host.cluster.version or goal).series:
+        return Skew("too-new", found, goal)
+    for against, allowed, by in _limits(host, found, goal):
+        if against.minor - found.minor > allowed and found.series < goal.series:
+            return Skew("too-old", found, goal, against=against, allowed=allowed, by=by)
+    return None
 
 
 def _limits(host: Host, found: Version, goal: Version) -> list[tuple[Version, int, str]]:

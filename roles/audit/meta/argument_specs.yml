@@ -52,8 +52,10 @@ argument_specs:
         type: list
         elements: raw
         default: []
-        description: Waivers, each a check id or a mapping with C(check), C(hosts) (names, globs or groups), C(reason)
-          and C(until). Waived findings stay in the report, and are neither repaired nor counted.
+        description: Waivers, each a check id or a mapping with C(check), C(hosts), C(reason) and C(until). C(hosts)
+          takes names, globs, groups and ranges such as V(worker-[10:13]); leave it out to mean every host. A name
+          that is both a host's and a group's means the host. Waived findings stay in the report, and are neither
+          repaired nor counted.
       lockstep_kubeconfig:
         type: str
         description: A kubeconfig on a host, for cluster-wide reads, drains and ConfigMap edits. The default is
@@ -75,21 +77,21 @@ argument_specs:
         description: The kubespray checkout that is about to run, where it is not recognised by itself.
       lockstep_report_dir:
         type: str
-        description: A folder on the controller for C(report.json), C(report.html), C(junit.xml) and C(images.txt).
+        description: A directory on the controller for C(report.json), C(report.html), C(junit.xml) and C(images.txt).
           They are written on failure too.
       lockstep_root:
         type: str
         default: /
-        description: Per host, a folder to treat as C(/), such as a mounted image. Nothing is run or asked over
+        description: Per host, a directory to treat as C(/), such as a mounted image. Nothing is run or asked over
           the network, links resolve inside it, C(become) is not needed, and repairs edit files only.
       lockstep_versions:
-        type: dict
-        description: Per host, with C(lockstep_root), the versions of C(kubelet), C(kubeadm), C(containerd), C(cri-o),
-          C(docker) and C(cri-dockerd). A program named here counts as installed.
+        type: raw
+        description: Per host, with C(lockstep_root), a mapping with the versions of C(kubelet), C(kubeadm), C(containerd),
+          C(cri-o), C(docker) and C(cri-dockerd). A program named here counts as installed.
       lockstep_from_reports:
         type: list
         elements: str
-        description: Judge the nodes saved in these C(report.json) files, folders or globs, and contact no host.
+        description: Judge the nodes saved in these C(report.json) files, directories or globs, and contact no host.
     examples: |
       - name: Report what stands between a fleet and its upgrade
         hosts: all

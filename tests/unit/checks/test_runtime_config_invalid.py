@@ -58,7 +58,7 @@ def test_what_is_no_file(tmp_path, make):
 
 def test_one_cause_gives_one_finding_and_no_secret(tmp_path):
     node = containerd_node(tmp_path, f'version = 2\n[{CRI}.registry.configs."a".auth]\npassword = hunter2\n')
-    report = trees.audit(node, target_version="1.34.3")
+    report = trees.audit(trees.control_plane(tmp_path), node, target_version="1.34.3")
     assert [finding["check"] for finding in trees.findings(report)] == [CHECK]
     assert "hunter2" not in str(report)
 

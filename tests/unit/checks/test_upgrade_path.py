@@ -1,8 +1,7 @@
 import pytest
 
 from plugins.plugin_utils._data.kubeadm import newest_series
-from plugins.plugin_utils._model.issue import ON_A_TREE
-from tests.support.clusters import NOT_JOINED, at, issues, live, no_reply, reply, verdicts
+from tests.support.clusters import NOT_JOINED, at, issues, live, no_reply, reply, verdicts, worker_reply
 from tests.support.trees import control_plane, tree
 
 CHECK = "upgrade-path"
@@ -53,9 +52,36 @@ def test_a_stale_stored_version(tmp_path):
 
 def test_without_a_version_nothing_is_passed(tmp_path):
     worker = tree(tmp_path)
-    assert verdicts(CHECK, worker, target_version="1.34.3") == [ON_A_TREE]
+    assert [issue.severity for issue in issues(CHECK, worker, target_version="1.34.3")] == ["unknown"]
     assert [issue.severity for issue in issues(CHECK, live(worker, no_reply()), target_version="1.34.3")] == ["unknown"]
 
 
 def test_before_init_any_target_will_do(tmp_path):
     assert verdicts(CHECK, tree(tmp_path, files=NOT_JOINED), target_version="1.30.3") == []
+
+
+@pytest.mark.parametrize(("target", "severities"), [("1.34.3", []), ("1.35.0", ["blocker"])])
+def test_a_live_worker_learns_the_version_from_the_api_server(tmp_path, target, severities):
+    found = issues(CHECK, live(tree(tmp_path), worker_reply()), left_out=["cp-1"], target_version=target)
+    assert [issue.severity for issue in found] == severities
+
+
+JOIN = """\
+apiVersion: kubeadm.k8s.io/v1beta4
+kind: JoinConfiguration
+discovery: {bootstrapToken: {apiServerEndpoint: "192.0.2.11:6443"}}
+"""
+
+
+@pytest.mark.parametrize(
+    ("options", "left_out", "severities"),
+    [
+        ({}, ["cp-1"], ["unknown"]),
+        ({"kubeadm_config": "/join.yaml"}, [], ["unknown"]),
+        ({"role": "etcd"}, [], ["unknown"]),
+        ({"role": "control_plane"}, ["worker-2"], []),
+    ],
+)
+def test_hosts_that_have_not_joined_need_their_control_plane(tmp_path, options, left_out, severities):
+    host = tree(tmp_path, files={**NOT_JOINED, "/join.yaml": JOIN}, **options)
+    assert [issue.severity for issue in issues(CHECK, host, left_out=left_out, target_version="1.34.3")] == severities

@@ -1,0 +1,45 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
+"""Version skew of the Nodes whose hosts were not read, by the version that each reports to the API server."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from .. import _version
+from .._model.fleet import Host
+from .._model.issue import Issue, Severity
+from .._packages.skew import Skew, outside_limits
+from ._api import members, some
+
+
+def unread_skews(host: Host, kind: str) -> Iterator[tuple[Skew, list[str]]]:
+    """Each skew of this kind with its Nodes. They are told on the host that listed the Nodes."""
+    cluster = host.cluster
+    if not (cluster.admin and cluster.admin.name == host.name and cluster.api and cluster.version):
+        return
+    read = {one.node.kubeadm.node_name or (one.node.kubeadm.hostname or one.name).lower() for one in members(cluster)}
+    names: dict[_version.Version, list[str]] = {}
+    for node in cluster.api.nodes or ():
+        if node.name not in read and (version := _version.parse(node.kubelet_version)):
+            names.setdefault(version, []).append(node.name)
+    for version in sorted(names):
+        skew = outside_limits(host, version, cluster.version)
+        if skew and skew.kind == kind:
+            yield skew, sorted(names[version])
+
+
+def unread_issue(host: Host, skew: Skew, nodes: list[str], fault: str) -> Issue:
+    cluster = host.cluster
+    # A batch of workers moves no API server, so the other workers are no reason to hold it up.
+    workers_only = all(one.node.role != "control_plane" for one in cluster.hosts)
+    arrived = cluster.target is None or cluster.target == cluster.version
+    severity: Severity = "warning" if workers_only and arrived else "blocker"
+    return Issue(
+        severity,
+        f"on the Node{'s' * (len(nodes) > 1)} {some(nodes, 3)}, which this run did not read, {fault}",
+        f"Bring each such kubelet to {skew.goal}; a run that includes its host can do that. "
+        "Run `kubectl delete node` for one that is gone; for a control plane, first remove its etcd member.",
+        found=str(skew.found),
+        expected=str(skew.goal),
+        nodes=tuple(nodes),
+    )
