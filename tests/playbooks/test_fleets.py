@@ -1,28 +1,60 @@
-"""Every fleet of tests/data/fleets, through the real playbooks."""
+"""Every fleet of tests/data/fleets, through the real playbooks and the modules that run on nodes."""
+
+import getpass
+import sys
 
 import pytest
 
 from tests.support import fleets
-from tests.support.playbooks import play
+from tests.support.playbooks import NODE_PYTHON, play
 from tests.support.trees import contents, findings
+
+# With `become` a tree is read by the modules. Ansible runs no sudo to become the user that it is.
+THROUGH_THE_MODULES = {
+    "ansible_become": True,
+    "ansible_user": getpass.getuser(),
+    "ansible_become_user": getpass.getuser(),
+    "ansible_python_interpreter": NODE_PYTHON or sys.executable,
+    "ansible_pipelining": True,
+}
 
 
 @pytest.mark.parametrize("name", fleets.NAMES)
 def test_a_fleet_gives_what_it_must(tmp_path, name):
     expected = fleets.description(name)["expected"]
     inventory = fleets.lay_out(name, tmp_path)
-    before = contents(tmp_path)
-    audit = play("audit", inventory)
-    assert fleets.faults(audit.report, expected) == [], audit.output
-    assert (audit.status == 0) == (expected["verdict"] == "ready")
-    assert contents(tmp_path) == before
 
-    known = {wanted["check"] for wanted in expected["findings"]}.union(expected.get("may", ()))
-    reconcile = play("reconcile", inventory)
-    left = {finding["check"] for finding in findings(reconcile.report)}
-    assert left <= known - set(expected.get("repaired", ())), reconcile.output
-    if contents(tmp_path) != before:
-        assert known, "a healthy fleet was changed"
-        repaired = contents(tmp_path)
-        assert not any(play("reconcile", inventory).changed.values())
-        assert contents(tmp_path) == repaired
+    def run(playbook, *args):
+        done = play(playbook, inventory, *expected.get("options", ()), *args, cwd=tmp_path, **THROUGH_THE_MODULES)
+        assert done.report, done.output
+        shown = {**done.files, "the output": done.output.encode()}
+        assert [where for where, text in shown.items() if b"hunter" in text.lower()] == [], done.output
+        return done
+
+    def files():
+        return {str(path.relative_to(tmp_path)): data for path, data in contents(tmp_path).items()}
+
+    before = files()
+    audit = run("audit")
+    assert fleets.faults(audit.report, expected) == [], audit.output
+    assert (audit.status == 0) == (audit.report["verdict"] == "ready"), audit.output
+    assert files() == before
+
+    # Reconcile repairs only what the audit calls fixable; tests/unit/test_fleets.py sees that it plans nothing else.
+    must_be_tried = can_be_repaired(audit) or expected.keys() & {"repaired", "untouched", "keeps"}
+    if not (must_be_tried and expected.get("reconcile", True)):
+        return
+    foreseen = run("reconcile", "--check", "--diff")
+    assert files() == before
+    real = run("reconcile")
+    assert (foreseen.status == 0) == (real.status == 0), foreseen.output + real.output
+    after = files()
+    assert fleets.faults_after_reconcile(real.report, expected, before, after) == [], real.output
+
+    if after != before and can_be_repaired(real):
+        assert not any(run("reconcile").changed.values())
+        assert files() == after
+
+
+def can_be_repaired(run):
+    return any(finding["fixable"] for finding in findings(run.report))
