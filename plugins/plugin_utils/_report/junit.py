@@ -84,7 +84,7 @@ def _check(report: Report, check: str, findings: list[Finding], skips: list[str]
 
 
 def _fails_on_warnings(report: Report) -> bool:
-    return any(node["options"].get("fail_on") == "warning" for node in report["nodes"].values())
+    return any((node["options"] or {}).get("fail_on") == "warning" for node in report["nodes"].values())
 
 
 def _describe(report: Report, finding: Finding) -> str:

@@ -3,11 +3,13 @@
 
 from __future__ import annotations
 
+import time
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
 from .. import _imageref
 from .._model.node import Node
+from .document import timestamp
 
 Json = dict[str, Any]
 
@@ -60,7 +62,7 @@ def _tag(node: Node, component: str) -> str | None:
 def with_run(report: Json, run: RunRecord) -> Json:
     """The report with the key `run`. A run that failed or has not ended is never ready, whatever was judged."""
     nodes = {name: dict(vars(node)) for name, node in run.nodes.items()}
-    report = {**report, "run": {**vars(run), "nodes": nodes}}
+    report = {**report, "generated_at": timestamp(time.time()), "run": {**vars(run), "nodes": nodes}}
     verdict = _VERDICTS.get(run.state)
     if verdict is None:
         return report

@@ -13,6 +13,7 @@ from plugins.plugin_utils._judge.judge import judge
 from plugins.plugin_utils._report import html, junit, saved, terminal
 from plugins.plugin_utils._report.document import build_report
 from plugins.plugin_utils._report.run import NodeRecord, RunRecord, versions, with_run
+from plugins.plugin_utils._report.write import write_all
 from tests.support import trees
 from tests.support.playbooks import commands_of
 from tests.support.reports import CONTROLS, MARKUP, finding, large_report, node, repair, report
@@ -61,6 +62,14 @@ def test_a_run_that_did_not_finish_is_never_ready_and_says_what_it_left(state, w
     for text in texts(document):
         assert all(words in text for words in ("left on worker-1: cordoned", "install the kubelet", "not read since"))
         assert not re.search("READY|3 pass", text)
+
+
+def test_a_report_written_in_mid_run_holds_no_facts_and_lets_no_host_pass(tmp_path):
+    base = report(finding(["cp-1"]))
+    write_all(tmp_path / "audit", base)
+    base["nodes"] = {name: {**entry, "facts": None, "options": None} for name, entry in base["nodes"].items()}
+    write_all(tmp_path / "upgrade", upgrade("running", WAITING, base))
+    assert [bool(one.unreachable) for one, _ in saved.load([str(tmp_path)]).nodes.values()] == [True] * 3
 
 
 def test_a_cluster_that_the_run_did_not_touch_keeps_its_verdict():
