@@ -24,12 +24,19 @@ _WHOLE = Markup('<span class="whole">{}</span>')
 def render(report: Report) -> str:
     style, script = _asset("report.css"), _asset("report.js")
     environment = jinja2.Environment(
-        autoescape=True, undefined=jinja2.StrictUndefined, finalize=_visible, trim_blocks=True, lstrip_blocks=True
+        loader=jinja2.FunctionLoader(_asset),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        finalize=_visible,
+        trim_blocks=True,
+        lstrip_blocks=True,
     )
-    return environment.from_string(_asset("report.html.j2")).render(
+    return environment.get_template("report.html.j2").render(
         report=report,
         findings=digest.ordered(report),
-        grids=grid.grids(report),
+        # That page is written at every step, and what was judged before the run no longer holds.
+        running=report.get("run", {}).get("state") == "running",
+        grid=grid,
         columns=grid.COLUMNS,
         uncovered=digest.uncovered(report),
         groups=outcome.groups(report),

@@ -106,19 +106,18 @@ def _read(file: str) -> _Report:
     hosts = report.get("inventory", [])
     if not isinstance(hosts, list) or not all(isinstance(host, str) for host in hosts):
         raise _refuse(file, "its inventory is not a list of host names")
+    entries = report["nodes"].items()
+    # While hosts are changed, the reports hold no facts.
+    bare = {name for name, entry in entries if isinstance(entry, dict) and entry.get("facts", {}) is None}
+    nodes = {name: _reading(file, name, entry) for name, entry in entries if name not in bare}
     try:
         written = datetime.strptime(report["generated_at"], "%Y-%m-%dT%H:%M:%S%z").timestamp() + 0.999
         run = decode(RunRecord, report["run"]) if report.get("run") else None
     except (KeyError, TypeError, ValueError) as error:
         raise _refuse(file, "its time or its record of the run is damaged; run the audit again") from error
     records = run.nodes if run and not run.check_mode else {}
-    # While hosts are changed, the reports hold no facts.
-    bare = [
-        name for name, entry in report["nodes"].items() if run and isinstance(entry, dict) and not entry.get("facts")
-    ]
     unread = f"the run of {one_line(file)} was changing the fleet, and did not read it again"
-    nodes = {name: (Node(name, read_at=written, unreachable=unread), Options()) for name in bare}
-    nodes |= {name: _reading(file, name, entry) for name, entry in report["nodes"].items() if name not in nodes}
+    nodes |= {name: (Node(name, read_at=written, unreachable=unread), Options()) for name in bare}
     return _Report(hosts, nodes, written, [name for name, record in records.items() if _is_unread(record)])
 
 
