@@ -6,32 +6,33 @@ import json
 import os
 import signal
 import time
-from typing import Any, Dict, Iterator, List, Optional
+from typing import Any, Dict, Iterator, Optional
 
-from . import _journal, _kube, _prove
-from ._process import NodeError, run
+from . import _disk, _etcd, _journal, _kube, _kubeadm, _old_manifests, _prove
+from ._process import NodeError
 
 Json = Dict[str, Any]
 
 FORMAT = 1
 PROGRESS = _journal.HOME + "/upgrade.json"
-LOG = _journal.HOME + "/upgrade.log"
-KUBEADM_SECONDS = 3600
 SETTLE_SECONDS = 300
 # A kubelet of a new minor restarts the static pods some seconds after it has started.
 STEADY_SECONDS = 15
-ATTEMPTS = 3
+# An API server that has just started may refuse a request or two.
+UNREADABLE_SECONDS = 20
+# To find none by this name, the API server decrypts every Secret, and sends us nothing of any.
+_NO_SECRETS = "/api/v1/secrets?fieldSelector=metadata.name%3Dlockstep.k8s.none"
 
 
 def progress(request: Json) -> Json:
     """Return the steps noted for "target", after waiting for what a run that was cut off left in motion."""
     steps = _load(request["target"])
     if steps and not request.get("check"):
-        with _lock(KUBEADM_SECONDS):
+        with _lock(_kubeadm.SECONDS):
             steps = _load(request["target"])
         if "begun" in steps.values():
             with contextlib.suppress(NodeError):  # the audit that follows names it
-                _await_api(request, 0)
+                _await_api(request, 0, secrets=os.path.exists(_old_manifests.UNVERIFIED))
     return {"steps": steps}
 
 
@@ -45,34 +46,66 @@ def note(request: Json) -> Json:
 
 
 def kubeadm(request: Json) -> Json:
-    """Run `kubeadm upgrade` with "command", which is `apply` or `node`, and the user's "options"."""
+    """Carry out one "stage" of the step "command", which is `apply` or `node`. Only `verify` notes it as done."""
     # Half an upgrade is worse than a whole one, so a lost connection does not end it.
     signal.signal(signal.SIGHUP, signal.SIG_IGN)
-    target, command = request["target"], request["command"]
-    arguments = ["apply", f"v{target}", "--yes"] if command == "apply" else ["node"]
+    stages = {"run": _run, "put_back": _put_back, "release": _release, "verify": _verify}
     with _lock(_journal.LOCK_SECONDS):
-        _save(target, command, "begun")
-        _run_kubeadm([request["binary"], "upgrade", *arguments, *request["options"]], request)
-        running = (_await_api(request, 0).get("local") or {}).get("version")
-        if request["control_plane"] and _prove.release(running or "") != _prove.release(target):
-            raise NodeError(f"kubeadm succeeded, but this host's API server is {running or 'silent'}, not {target}")
-        _save(target, command, "done")
+        try:
+            return stages[request["stage"]](request)
+        except OSError as error:
+            raise NodeError(f"{error.filename or _journal.HOME} cannot be written: {error.strerror}") from None
+
+
+def _run(request: Json) -> Json:
+    _await_api(request, 0, secrets=request["control_plane"])
+    if request["control_plane"]:
+        _etcd.require_other_members_healthy()
+        if request["upgrades_etcd"]:
+            _disk.require_room_for_kubeadm()
+        if request["copy_manifests"]:
+            _old_manifests.keep()
+    _save(request["target"], request["command"], "begun")
+    failure = _kubeadm.run(request["argv"])
+    return {"failure": failure, "api_away": bool(failure and _doubt(_kube.collect(request.get("kubeconfig") or "")))}
+
+
+def _put_back(request: Json) -> Json:
+    if "etcd" in request["manifests"]:
+        _etcd.require_other_members_healthy()
+    _old_manifests.replace(request["manifests"])
+    _old_manifests.release()
+    # The old API server answers for a while yet, and cannot read Secrets: that is no reason to give up here.
+    _await_api(request, STEADY_SECONDS)
+    _await_api(request, 0, secrets=True)
     return {}
 
 
-def _run_kubeadm(argv: List[str], request: Json) -> None:
-    for attempts_left in reversed(range(ATTEMPTS)):
-        _await_api(request, 0)
-        result = run(argv, KUBEADM_SECONDS)
-        with open(LOG, "a", encoding="utf-8") as log:
-            log.write(f"{time.ctime()}: kubeadm upgrade {argv[2]}\n{result.out}{result.err}\n")
-        if result.status == 0:
-            return
-        # Only an API server that went away meanwhile is a reason to try again.
-        if not attempts_left or _doubt(_kube.collect(request.get("kubeconfig") or "")) is None:
-            lines = [line.strip() for line in result.err.splitlines() if "error" in line.lower() and "--v=" not in line]
-            said = " ".join(lines[-4:])[-800:] or result.complaint
-            raise NodeError(f"kubeadm upgrade {argv[2]} failed: {said} (all of its output is in {LOG})")
+def _release(request: Json) -> Json:
+    _old_manifests.release()
+    return {}
+
+
+def _verify(request: Json) -> Json:
+    target = request["target"]
+    running = (_await_api(request, 0, secrets=request["control_plane"]).get("local") or {}).get("version")
+    if request["control_plane"] and _prove.release(running or "") != _prove.release(target):
+        raise NodeError(f"this host's API server is {running or 'silent'}, not {target}")
+    _old_manifests.release()
+    _save(target, request["command"], "done")
+    return {}
+
+
+def _secrets_fault(request: Json) -> Optional[NodeError]:
+    """Ask this host's own API server: behind a load balancer, another could answer."""
+    given = request.get("kubeconfig")
+    kubeconfig = given if given and not os.path.exists(_kube.ADMIN_CONF) else _kube.ADMIN_CONF
+    try:
+        with contextlib.closing(_kube.Client(kubeconfig, timeout=70, address=_kube._own_address())) as client:
+            client.get(_NO_SECRETS)
+    except NodeError as error:
+        return error
+    return None
 
 
 def _doubt(survey: Json) -> Optional[str]:
@@ -81,12 +114,19 @@ def _doubt(survey: Json) -> Optional[str]:
     return survey.get("error") or own.get("error") or failing
 
 
-def _await_api(request: Json, steady: float) -> Json:
+def _await_api(request: Json, steady: float, secrets: bool = False) -> Json:
     deadline = time.monotonic() + SETTLE_SECONDS
-    well_since = time.monotonic()
+    well_since = readable_at = time.monotonic()
     while True:
         survey = _kube.collect(request.get("kubeconfig") or "")
-        doubt, now = _doubt(survey), time.monotonic()
+        fault = _secrets_fault(request) if secrets else None
+        doubt, now = _doubt(survey) or (fault and f"it reads no Secret: {fault}"), time.monotonic()
+        # An API server that reaches etcd and answers with an error of its own will not get better.
+        failing = (survey.get("local") or {}).get("failing") or ()
+        if not isinstance(fault, _kube.ApiError) or fault.status not in (403, 500) or "etcd" in failing:
+            readable_at = now
+        elif now - readable_at > UNREADABLE_SECONDS:
+            raise NodeError(f"this host's API server cannot read Secrets: {fault}")
         if doubt:
             well_since = now
         elif now - well_since >= steady:

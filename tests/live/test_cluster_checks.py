@@ -94,7 +94,7 @@ def test_faults_in_files(cluster):
         issues = found(cluster)
     assert {key: issue.found for key, issue in issues.items() if key[0] != "certificate-expiry"} == {
         ("static-pod-duplicate", "blocker"): f"{manifest}.bak",
-        ("config-drift", "warning"): "maxPods: 250",
+        ("config-drift", "blocker"): "maxPods: 250",
         ("node-name-mismatch", "blocker"): "renamed",
     }
     assert "super-admin.conf" in issues["certificate-expiry", "warning"].summary

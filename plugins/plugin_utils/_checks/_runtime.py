@@ -11,6 +11,7 @@ from .._model.fleet import Host
 from .._model.issue import Issue, Service, Skip
 from .._model.kubeadm import Drift
 from .._model.runtime import Runtime
+from .._plan import kubeadm_step
 from .._read.flags import BOOLEANS
 
 _DRIVER_GATE = "KubeletCgroupDriverFromCRI"
@@ -89,7 +90,7 @@ def _rewritten(host: Host, key: str) -> Drift | None:
     """A key of the kubelet's config that the coming upgrade will put back to the ConfigMap's value."""
     if host.wanted.target in (None, host.kubelet_version):
         return None
-    return next((one for one in host.node.kubeadm.drift if (one.component, one.setting) == ("kubelet", key)), None)
+    return next((one for one in kubeadm_step.drift(host) if (one.component, one.setting) == ("kubelet", key)), None)
 
 
 def _driver_at_join(host: Host, runtime: Runtime, kubelet: Release | None) -> Setting | None:

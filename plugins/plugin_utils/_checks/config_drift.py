@@ -3,12 +3,15 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+
 from .._data import kubeadm as releases
 from .._data.load import HOW_TO_ADD
 from .._judge.registry import Verdicts, check
 from .._model.fleet import Host
-from .._model.issue import ON_A_TREE, Issue
+from .._model.issue import ON_A_TREE, Issue, Severity
 from .._model.kubeadm import Drift
+from .._plan import kubeadm_step
 from ._api import BRING_IT_UP, some
 
 _MAX_VALUE = 120
@@ -21,22 +24,24 @@ def config_drift(host: Host) -> Verdicts:
     An upgrade writes these files anew from the ConfigMaps, and drops what was edited by hand. Without its encryption
     key an API server cannot read Secrets, and etcd in its old folder serves old data.
 
-    Fix: record the change in the ConfigMap or in a kubeadm patch. Do not revert the node. Given a target, a change to
-    encryption, authentication or etcd's data is a blocker.
+    Fix: record the change in the ConfigMap, or in a kubeadm patch that the upgrade is given. Do not revert the node.
+    Given a target, a setting that would be lost is a blocker. It is a warning if it only sets how much is logged, such
+    as `--v`, or if the target no longer has it. A setting that an interrupted upgrade has lost is a blocker too.
 
-    Quiet: kubeadm's own defaults, per-node addresses, the order of keys, and what a patch mentions if the upgrade
-    is known to get it: from kubespray, `--patches` in `lockstep_kubeadm_options`, or an UpgradeConfiguration.
+    Quiet: kubeadm's own defaults, per-node addresses, the order of keys, and what the patches of this host's step write
+    again: those from kubespray, from `--patches` in `lockstep_kubeadm_options`, or from an UpgradeConfiguration.
     """
     kubeadm, version = host.node.kubeadm, host.cluster.version
     if not kubeadm.joined:
         return
+    yield from _already_lost(host)
     if version and version.series > releases.newest_series():
         summary = f"what kubeadm {version.short} writes by itself is not known"
         yield Issue("unknown", summary, f"To compare the files with it, {HOW_TO_ADD}.") if kubeadm.api else ON_A_TREE
         return
-    groups: dict[tuple[str, bool], list[Drift]] = {}
-    for drift in kubeadm.drift:
-        groups.setdefault((drift.component, drift.vital), []).append(drift)
+    groups: dict[tuple[str, bool, bool, str | None], list[Drift]] = {}
+    for drift in kubeadm_step.drift(host):
+        groups.setdefault((drift.component, drift.vital, _blocks(host, drift), drift.patches), []).append(drift)
     yield from (_issue(host, drifts) for drifts in groups.values())
     api = kubeadm.api
     if api is None:
@@ -48,21 +53,52 @@ def config_drift(host: Host) -> Verdicts:
         yield Issue("unknown", summary, "Restore kubeadm's RBAC rules with `kubeadm init phase upload-config all`.")
 
 
+def _blocks(host: Host, drift: Drift) -> bool:
+    if drift.vital:
+        return host.wanted.target is not None
+    return kubeadm_step.is_due(host) and kubeadm_step.is_loss(host, drift) and not _in_the_inventory(host, drift)
+
+
+def _in_the_inventory(host: Host, drift: Drift) -> bool:
+    """By name alone, as values are masked. kubespray writes the manifests from the inventory."""
+    flags = host.node.kubespray.extra_args.get(drift.component, []) if host.node.kubespray else []
+    return any(f"--{flag.name}" == drift.setting for flag in flags)
+
+
+def _already_lost(host: Host) -> Iterator[Issue]:
+    lost = [drift for drift in host.node.kubeadm.lost or () if kubeadm_step.is_loss(host, drift)]
+    for component in dict.fromkeys(drift.component for drift in lost):
+        drifts = [drift for drift in lost if drift.component == component]
+        yield Issue(
+            "blocker",
+            f"the last upgrade took {some([drift.setting for drift in drifts], 3)} from {component}",
+            f"Put it back into the manifest from the old one, {drifts[0].source.file}. "
+            "If you meant to drop it, delete that file.",
+            found=some([_shown(drift.setting, drift.stored) for drift in drifts], 10),
+            expected=some([_shown(drift.setting, drift.found) for drift in drifts], 10),
+            source=drifts[0].source,
+        )
+
+
 def _issue(host: Host, drifts: list[Drift]) -> Issue:
     first = drifts[0]
     names = some([drift.setting for drift in drifts], 3)
+    found = some([_shown(drift.setting, drift.found) for drift in drifts], 10)
+    written = some(
+        [
+            _shown(drift.setting, drift.stored) + " (another value)" * (drift.stored == drift.found)
+            for drift in drifts
+            if drift.stored is not None
+        ],
+        10,
+    )
     if all(drift.found is None for drift in drifts):
-        summary = f"{first.component} lacks {names}, which the next upgrade will put in"
+        summary, expected = f"{first.component} lacks {names}, which the next upgrade will put in", written
     else:
         summary = f"the next upgrade will undo a change to {first.component}: {names}"
-    return Issue(
-        "blocker" if first.vital and host.wanted.target else "warning",
-        summary,
-        _remedy(host, drifts),
-        found=some([_shown(drift.setting, drift.found) for drift in drifts], 10),
-        expected=some([_shown(drift.setting, drift.stored) for drift in drifts], 10),
-        source=first.source,
-    )
+        expected = "the same after the upgrade" + (f", which would write {written}" if written else "")
+    severity: Severity = "blocker" if _blocks(host, first) else "warning"
+    return Issue(severity, summary, remedy(host, drifts), found=found, expected=expected, source=first.source)
 
 
 def _shown(setting: str, value: str | None) -> str:
@@ -72,10 +108,16 @@ def _shown(setting: str, value: str | None) -> str:
     return f"{setting}={value}" if setting.startswith("--") else f"{setting}: {value}"
 
 
-def _remedy(host: Host, drifts: list[Drift]) -> str:
-    component = drifts[0].component
+def remedy(host: Host, drifts: list[Drift]) -> str:
+    """How to keep some settings of one component."""
+    component, patches = drifts[0].component, drifts[0].patches
     if host.node.kubelet and host.node.kubelet.layout == "kubespray":
-        return "To keep it, set it in the inventory (kube_kubeadm_*_extra_args, *_extra_volumes or kubeadm_patches)."
+        return (
+            "To keep it, set it in the inventory (kube_kubeadm_*_extra_args, *_extra_volumes or kubeadm_patches), "
+            "and have kubespray apply that at the present version."
+        )
+    if patches:
+        return f"The patches in {patches} keep it, but the upgrade is not given them: {_pass(host, patches)}."
     if component == "kubelet":
         return (
             "To keep it, add it with `kubectl -n kube-system edit configmap kubelet-config`, or, for this node alone, "
@@ -83,8 +125,20 @@ def _remedy(host: Host, drifts: list[Drift]) -> str:
         )
     places = {"--": "extraArgs", "volume ": "extraVolumes", "env ": "extraEnvs", "data folder": "dataDir"}
     fields = [next((places[start] for start in places if drift.setting.startswith(start)), None) for drift in drifts]
+    patch = f"write it as a kubeadm patch and {_pass(host, 'DIRECTORY')}"
+    if None in fields:
+        return f"To keep it, {patch}."
     stored = " and ".join(dict.fromkeys(field for field in fields if field))
-    ways = [f"record it in {component}'s {stored} with `kubectl -n kube-system edit configmap kubeadm-config`"]
-    ways = (ways if stored else []) + (["give `kubeadm upgrade` a patch with --patches"] if None in fields else [])
     snapshot = " Take an etcd snapshot first." if "dataDir" in fields else ""
-    return f"To keep it, {', and '.join(ways)}.{snapshot}"
+    edit = "`kubectl -n kube-system edit configmap kubeadm-config`"
+    return f"To keep it, record it in {component}'s {stored} with {edit}, or {patch}.{snapshot}"
+
+
+def _pass(host: Host, directory: str) -> str:
+    # kubeadm refuses --patches beside --config.
+    places = [
+        f"{name}.patches.directory in {step.config}" for name, step in kubeadm_step.steps(host).items() if step.config
+    ]
+    if places:
+        return f"set {' and '.join(places)} to {directory}"
+    return f"add `--patches={directory}` to this host's lockstep_kubeadm_options"

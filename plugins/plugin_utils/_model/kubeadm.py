@@ -77,6 +77,20 @@ class Drift:
     stored: str | None
     source: Source
     vital: bool = False  # encryption, authentication or etcd's data depends on it
+    commands: list[str] | None = None  # those of `kubeadm upgrade` that would do so; None is all
+    patches: str | None = None  # a directory on the host whose patches would keep it, if kubeadm were given them
+
+
+@dataclass(frozen=True)
+class KubeadmStep:
+    """What `kubeadm upgrade apply` or `node` is given on this host. The audit judges it, and the upgrade runs it."""
+
+    arguments: list[str] = field(default_factory=list)  # all but the command, the version and --yes
+    config: str | None = None
+    patches: str | None = None
+    leaves: list[str] = field(default_factory=list)  # components that it is told not to upgrade, `kubelet` too
+    problems: list[Problem] = field(default_factory=list)  # of the config file and the patches
+    for_workers: bool = False  # the config file has settings for this command that a worker would miss
 
 
 @dataclass(frozen=True)
@@ -164,6 +178,8 @@ class Kubeadm:
     unread_manifests: list[Problem] = field(default_factory=list)
     certificates: list[Certificate] = field(default_factory=list)
     drift: list[Drift] = field(default_factory=list)
+    steps: dict[str, KubeadmStep] | None = None  # by command; none before joining, or under kubespray
+    lost: list[Drift] | None = None  # by an upgrade of ours that is not verified: `found` is as it was before
 
     def pod(self, name: str) -> StaticPod | None:
         return next((pod for pod in self.pods if pod.name == name), None)

@@ -7,10 +7,12 @@ from .._model.kubeadm import MANIFESTS, Kubeadm
 from .._model.kubelet import Kubelet
 from .._model.options import Options
 from . import api, certificates, kubeadm_config
-from .drift import read_drift
+from .drift import Upgrade, read_drift
 from .evidence import Evidence
 from .files import Files
+from .kubeadm_step import read_steps
 from .kubeconfig import read_kubeconfig
+from .lost_settings import read_lost
 from .manifests import read_manifests
 
 KUBELET_CONF = "/etc/kubernetes/kubelet.conf"
@@ -39,6 +41,10 @@ def read_kubeadm(evidence: Evidence, kubelet: Kubelet | None, options: Options) 
     # The file may well be gone from a host that has joined.
     path = options.kubeadm_config
     given = kubeadm_config.read_file(files, path) if path and (not joined or files.exists(path)) else None
+    sprayed = kubelet is not None and kubelet.layout == "kubespray"
+    steps = read_steps(files, options, given, manifests.own) if joined and not sprayed else {}
+    proxies = (evidence.ask("machine") or {}).get("proxy_variables")
+    upgrade = Upgrade(steps, given, proxies)
     return Kubeadm(
         version=evidence.version_of("kubeadm", binary),
         binary=binary,
@@ -53,7 +59,9 @@ def read_kubeadm(evidence: Evidence, kubelet: Kubelet | None, options: Options) 
         duplicates=manifests.duplicates,
         unread_manifests=manifests.unread,
         certificates=certificates.read_certificates(files, manifests.own, login),
-        drift=read_drift(files, kubelet, manifests.own, reply or {}, given, options.kubeadm_patches) if joined else [],
+        drift=read_drift(files, kubelet, manifests.own, reply or {}, upgrade) if joined else [],
+        steps=steps,
+        lost=read_lost(files, manifests.own),
     )
 
 

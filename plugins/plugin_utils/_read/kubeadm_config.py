@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
-"""kubeadm's configuration, of every API version: stored in the cluster, or in a file for `init` or `join`."""
+"""kubeadm's configuration, of every API version: stored in the cluster, or in a file that it is given."""
 
 from __future__ import annotations
 

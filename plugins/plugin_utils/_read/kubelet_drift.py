@@ -11,7 +11,7 @@ from typing import Any
 
 from .._data.load import load
 from .._model.kubeadm import Drift
-from .._secrets import MASK, mask_value
+from .._secrets import MASK, mask_config
 from . import yamlfile
 from .files import Files
 from .yamlfile import Document, YamlError
@@ -43,6 +43,11 @@ def kubelet_drift(files: Files, stored: Document) -> list[Drift]:
         )
         for path in _differences(own.value, stored.value)
     ]
+
+
+def differing(files: Files, stored: Any) -> set[str]:
+    """The settings that differ from a configuration, for a config.yaml that has drift."""
+    return {".".join(path) for path in _differences(_load(files.get(KUBELET_CONFIG).data).value, stored)}
 
 
 def is_tuned(stored: Document) -> bool:
@@ -88,8 +93,9 @@ def _effective(path: Path, value: Any, default: Any) -> Any:
 
 
 def _shown(path: Path, value: Any) -> str | None:
-    if value in _EMPTY:
+    if value in (*_EMPTY, "0s"):
         return None
     if path[0] == "staticPodURLHeader":
         return MASK
-    return mask_value(path[-1], value if isinstance(value, str) else json.dumps(value))
+    shown = mask_config(path[-1], value)
+    return shown if isinstance(shown, str) else json.dumps(shown)

@@ -4,7 +4,7 @@
 from __future__ import annotations
 
 import posixpath
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from fnmatch import fnmatchcase
 from typing import Any
 
@@ -12,7 +12,7 @@ from .. import _version
 from .._data.load import load
 from .._model.base import Flag, Source
 from .._model.kubeadm import Drift
-from .._secrets import mask_value
+from . import yamlfile
 from .kubeadm_config import SECTIONS, extra_args
 from .manifests import Manifest
 from .shapes import mapping, mappings, sequence, text
@@ -24,7 +24,8 @@ _MASK_DROPPED = (1, 21)  # until 1.19 kubeadm works out a node CIDR mask, which 
 _LOCAL_ETCD = ("https://127.0.0.1:2379", "https://[::1]:2379")
 
 
-def manifest_drift(manifest: Manifest, cluster: Document) -> list[Drift]:
+def manifest_drift(manifest: Manifest, cluster: Document, proxies: Collection[str] | None = None) -> list[Drift]:
+    """Values of flags are not masked. `proxies` are the proxy variables that kubeadm will have, if they are known."""
     if "alpha" in text(cluster.get("apiVersion")):
         return []  # kubeadm up to 1.12 wrote other flags
     model = load("kubeadm-defaults")["components"][manifest.name]
@@ -32,7 +33,7 @@ def manifest_drift(manifest: Manifest, cluster: Document) -> list[Drift]:
     found = [
         *_flags(manifest, cluster, model, values),
         *_volumes(manifest, cluster, model, values),
-        *_pod_settings(manifest, cluster, model),
+        *_pod_settings(manifest, cluster, model, proxies),
     ]
     if manifest.name == "etcd" and (moved := _data_folder(manifest, cluster, values)):
         # One move shows in the flag and in the volume.
@@ -73,6 +74,18 @@ def _fill(templates: str | list[str], values: dict[str, list[str]]) -> list[str]
     return filled
 
 
+def is_kubeadms_own(component: str, setting: str, value: str) -> bool:
+    """Whether some release of kubeadm writes this flag, volume or request unasked, by its default configuration."""
+    model = load("kubeadm-defaults")["components"][component]
+    values = _values(yamlfile.load("", ""))
+    if setting.startswith("--"):
+        allowed = _fill({**model["always"], **model["sometimes"]}.get(setting[2:], []), values)
+        return ANY in allowed or value in allowed
+    if setting.startswith("volume "):
+        return setting == f"volume {value}" and value in _fill(model["volumes"], values)
+    return bool(model["requests"].get(setting.removeprefix("resources.requests.")) == value)
+
+
 def _flags(manifest: Manifest, cluster: Document, model: Any, values: dict[str, list[str]]) -> Iterator[Drift]:
     written, extra = _by_name(manifest.flags), _by_name(extra_args(cluster, manifest.name))
     for name in {**written, **extra, **model["always"]}:
@@ -92,10 +105,10 @@ def _flags(manifest: Manifest, cluster: Document, model: Any, values: dict[str, 
         yield Drift(
             manifest.name,
             f"--{name}",
-            mask_value(name, ",".join(found)) if found else None,
-            mask_value(name, ",".join(wanted)) if wanted else None,
+            ",".join(found) if found else None,
+            ",".join(wanted) if wanted else None,
             source or Source(manifest.document.file),
-            _is_vital(manifest, name) or (name == "etcd-servers" and _disjoint(found, wanted)),
+            is_vital(manifest, f"--{name}") or (name == "etcd-servers" and _disjoint(found, wanted)),
         )
 
 
@@ -128,9 +141,13 @@ def _disjoint(found: list[str], wanted: list[str]) -> bool:
     return _items(found).isdisjoint(_items(wanted)) and not any(local in value for value in wanted)
 
 
-def _is_vital(manifest: Manifest, flag: str) -> bool:
+def is_vital(manifest: Manifest, setting: str) -> bool:
+    """Whether encryption, authentication or etcd's data depends on a flag, or on the file in a volume."""
+    if setting.startswith("volume "):
+        files = [flag.value or "" for flag in manifest.flags if is_vital(manifest, f"--{flag.name}")]
+        return any(_below(file, setting.removeprefix("volume ")) for file in files)
     vital = load("kubeadm-defaults")["components"][manifest.name].get("vital", [])
-    return any(fnmatchcase(flag, pattern) for pattern in vital)
+    return any(fnmatchcase(setting, f"--{pattern}") for pattern in vital)
 
 
 def _mounts(manifest: Manifest) -> dict[str, tuple[str, Source]]:
@@ -163,12 +180,11 @@ def _volumes(manifest: Manifest, cluster: Document, model: Any, values: dict[str
         for volume in mappings(cluster.get(*SECTIONS[manifest.name], "extraVolumes"))
     }
     mounts = _mounts(manifest)
-    vital_files = [flag.value or "" for flag in manifest.flags if _is_vital(manifest, flag.name)]
     for path in {**mounts, **extra}:
         host, source = mounts.get(path, (None, Source(manifest.document.file)))
         wanted = extra.get(path) or (path if path in own else None)
         if host != wanted:
-            vital = any(_below(file, path) for file in vital_files)
+            vital = is_vital(manifest, f"volume {path}")
             yield Drift(manifest.name, f"volume {path}", host, wanted, source, vital)
 
 
@@ -193,14 +209,17 @@ def _is_data_volume(drift: Drift, manifest: Manifest, values: dict[str, list[str
     return any(_below(path, folder) for path in (manifest.value("data-dir") or "", *values["data"]))
 
 
-def _pod_settings(manifest: Manifest, cluster: Document, model: Any) -> Iterator[Drift]:
+def _pod_settings(
+    manifest: Manifest, cluster: Document, model: Any, proxies: Collection[str] | None
+) -> Iterator[Drift]:
     document, main = manifest.document, manifest.container
     extra = mappings(cluster.get(*SECTIONS[manifest.name], "extraEnvs"))
     for index, variable in enumerate(mappings(document.get(*main, "env"))):
         name = text(variable.get("name"))
         stored = [other for other in extra if other.get("name") == name]
         # kubeadm copies the proxy variables from its own environment. A value may be secret, and is not shown.
-        if not name.lower().endswith("_proxy") and not any(_same_variable(variable, other) for other in stored):
+        copied = name.lower().endswith("_proxy") if proxies is None else name in proxies
+        if not copied and not any(_same_variable(variable, other) for other in stored):
             source = document.source(*main, "env", index)
             yield Drift(manifest.name, f"env {name}", "set", "set otherwise" if stored else None, source)
     for kind in ("requests", "limits"):

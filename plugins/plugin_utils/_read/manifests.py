@@ -51,7 +51,7 @@ def read_manifests(files: Files, kubelet_folder: str | None) -> Manifests:
         if _name(path).startswith(".") or files.get(path).kind == "folder":
             continue
         try:
-            manifest = _manifest(yamlfile.read(files, path))
+            manifest = read_manifest(files, path)
         except YamlError as error:
             _note(found, path, error.problem)
             continue
@@ -91,7 +91,9 @@ def _note(found: Manifests, path: str, problem: Problem) -> None:
         found.unread.append(problem)
 
 
-def _manifest(document: Document) -> Manifest:
+def read_manifest(files: Files, path: str) -> Manifest:
+    """Raises YamlError."""
+    document = yamlfile.read(files, path)
     name = text(document.get("metadata", "name"))
     containers = mappings(document.get("spec", "containers"))
     if document.get("kind") != "Pod" or not name or not containers:

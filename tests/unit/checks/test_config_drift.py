@@ -34,20 +34,22 @@ def test_a_healthy_cluster_is_quiet(tmp_path):
 
 
 CHANGES = {
-    "added": ({API_SERVER: with_flag("--audit-log-path=-")}, "warning", "--audit-log-path=-"),
-    "changed": ({SCHEDULER: {"address=127.0.0.1": "address=0.0.0.0"}}, "warning", "--bind-address=0.0.0.0"),
+    "added": ({API_SERVER: with_flag("--audit-log-path=-")}, "blocker", "--audit-log-path=-"),
+    "changed": ({SCHEDULER: {"address=127.0.0.1": "address=0.0.0.0"}}, "blocker", "--bind-address=0.0.0.0"),
     "removed": ({SCHEDULER: {"    - --leader-elect=true\n": ""}}, "warning", "no --leader-elect"),
     "two-words": ({API_SERVER: with_flag("--v", '"4"')}, "warning", "--v=4"),
     "encryption": ({API_SERVER: with_flag(ENCRYPTION)}, "blocker", ENCRYPTION),
     "oidc": ({API_SERVER: with_flag("--oidc-client-id=k")}, "blocker", "--oidc-client-id=k"),
-    "volume": ({API_SERVER: KEYS_VOLUME}, "warning", "volume /etc/keys: /etc/keys"),
-    "resources": ({API_SERVER: {"cpu: 250m": "cpu: 2"}}, "warning", "resources.requests.cpu: 2"),
+    "volume": ({API_SERVER: KEYS_VOLUME}, "blocker", "volume /etc/keys: /etc/keys"),
+    "resources": ({API_SERVER: {"cpu: 250m": "cpu: 2"}}, "blocker", "resources.requests.cpu: 2"),
     "restored-volume": ({ETCD: {" path: /var/lib/etcd": " path: /srv/new"}}, "blocker", "data folder: /srv/new"),
     "restored-everywhere": ({ETCD: {"/var/lib/etcd": "/srv/new"}}, "blocker", "data folder: /srv/new"),
     "restored-below": ({ETCD: {"=/var/lib/etcd": "=/var/lib/etcd/new"}}, "blocker", "data folder: /var/lib/etcd/new"),
-    "kubelet": ({KUBELET: {"kind:": "maxPods: 250\nkind:"}}, "warning", "maxPods: 250"),
-    "kubelet-false": ({KUBELET: {"kind:": "failSwapOn: false\nkind:"}}, "warning", "failSwapOn: false"),
-    "kubelet-gate": ({KUBELET: {"kind:": "featureGates: {A: false}\nkind:"}}, "warning", "featureGates.A: false"),
+    "kubelet": ({KUBELET: {"kind:": "maxPods: 250\nkind:"}}, "blocker", "maxPods: 250"),
+    "kubelet-false": ({KUBELET: {"kind:": "failSwapOn: false\nkind:"}}, "blocker", "failSwapOn: false"),
+    "kubelet-logging": ({KUBELET: {"verbosity: 0": "verbosity: 4"}}, "warning", "logging.verbosity: 4"),
+    "gone-from-the-target": ({API_SERVER: with_flag("--insecure-port=8080")}, "warning", "--insecure-port=8080"),
+    "kubelet-gate": ({KUBELET: {"kind:": "featureGates: {A: false}\nkind:"}}, "blocker", "featureGates.A: false"),
 }
 
 
@@ -81,9 +83,9 @@ def test_another_etcd_altogether_blocks(tmp_path):
     pki = "/etc/kubernetes/pki"
     keys = {"caFile": f"{pki}/etcd/ca.crt", "certFile": f"{pki}/apiserver-etcd-client.crt"}
     keys["keyFile"] = f"{pki}/apiserver-etcd-client.key"
-    for name, expected in (("old", "blocker"), ("kept", "warning")):
+    for name in ("old", "kept"):
         stored = {"etcd": {"external": {"endpoints": [f"https://{name}:2379"], **keys}}}
-        assert [issue.severity for issue in drift(tmp_path / name, files, stored)] == [expected]
+        assert [issue.severity for issue in drift(tmp_path / name, files, stored)] == ["blocker"]
 
 
 @pytest.mark.parametrize(
@@ -118,7 +120,7 @@ def test_a_patch_counts_only_if_the_upgrade_will_be_given_it(tmp_path):
         "/u.yaml": "apiVersion: kubeadm.k8s.io/v1beta4\nkind: UpgradeConfiguration\napply: {patches: {directory: /p}}",
     }
     assert drift(tmp_path / "a", files, kubeadm_config="/u.yaml")[0].found == "--profiling=false"
-    assert drift(tmp_path / "b", files)[0].found == "--v=4, --profiling=false"
+    assert [issue.found for issue in drift(tmp_path / "b", files)] == ["--v=4", "--profiling=false"]
 
 
 def test_kubespray_is_compared_with_its_own_file(tmp_path):

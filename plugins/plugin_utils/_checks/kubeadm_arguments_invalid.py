@@ -1,0 +1,137 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
+"""The check `kubeadm-arguments-invalid`."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import Any
+
+from .._data.load import load
+from .._judge.registry import Verdicts, check
+from .._model.base import Flag
+from .._model.fleet import Host
+from .._model.issue import Issue, Severity
+from .._model.kubeadm import KubeadmStep
+from .._plan import kubeadm_step
+from .._read.flags import BOOLEANS
+from .._read.kubeadm_step import parse_arguments
+from .._version import Series, known
+
+_VARIABLES = "lockstep_kubeadm_options or lockstep_kubeadm_apply_options"
+_CORRECT = f"Correct {_VARIABLES}."
+
+
+@check("kubeadm-arguments-invalid", severity="blocker, warning")
+def kubeadm_arguments_invalid(host: Host) -> Verdicts:
+    """`kubeadm upgrade` would refuse the arguments, the config file or the patches that this host's step is given.
+
+    kubeadm finds that out only when the host's turn has come, which for a worker is after the control plane has been
+    upgraded. Each host reads the config file and the patches from its own disk.
+
+    Fix: correct `lockstep_kubeadm_options`, `lockstep_kubeadm_apply_options` or `lockstep_kubeadm_config`, or put the
+    files on the host. Beside `--config`, kubeadm takes most settings only from that file. It is a warning while no
+    upgrade is due on the host.
+
+    Quiet: kubespray manages the host; `lockstep_kubeadm_config` names a file for `init` or `join`; or a worker lacks
+    an UpgradeConfiguration that has nothing for workers. Flags are not judged for a target before 1.32.
+    """
+    severity: Severity = "blocker" if kubeadm_step.is_due(host) else "warning"
+    steps = kubeadm_step.steps(host)
+    if host.node.kubeadm.steps is None and (host.options.kubeadm_options or host.options.kubeadm_apply_options):
+        yield Issue("unknown", "the saved report does not say what kubeadm would be given", "Audit the host again.")
+    if not steps:
+        return
+    issues = [*_cut_short(host), *_config_missing(host, steps, severity)]
+    for command, step in steps.items():
+        for problem in step.problems:
+            remedy = "Put it right on this host, or give the host a lockstep_kubeadm_options of its own."
+            if step.config:
+                remedy = "Put it right on this host: each host's kubeadm reads its own config file and patches."
+            issues.append(
+                Issue(severity if problem.certain else "unknown", problem.message, remedy, source=problem.source)
+            )
+        if "kube-apiserver" in step.leaves and "apply" in (host.node.kubeadm.steps or {}):
+            summary = "kubeadm is told to skip the phase control-plane, so it would not upgrade this host"
+            issues.append(Issue(severity, summary, "Take control-plane out of --skip-phases or skipPhases."))
+        version = host.wanted.version
+        if version and version.series >= known(load("kubeadm-upgrade-flags")["first"]).series:
+            issues += refusals(command, step, version.series, severity)
+    yield from dict.fromkeys(issues)
+
+
+def refusals(command: str, step: KubeadmStep, series: Series, severity: Severity) -> Iterator[Issue]:
+    data, program = load("kubeadm-upgrade-flags"), f"`kubeadm upgrade {command}`"
+    # A newer kubeadm than the data may have more flags and phases.
+    if_absent: Severity = severity if series <= known(data["last"]).series or severity == "warning" else "unknown"
+    flags = parse_arguments(step.arguments)
+    for flag in flags:
+        row = data["flags"].get(flag.name)
+        if not flag.name:
+            yield Issue(severity, f"{program} is given a word that belongs to no flag", _CORRECT, found=flag.value)
+        elif not row or not _has(row, series):
+            yield Issue(if_absent, f"{program} of {series[0]}.{series[1]} has no flag --{flag.name}", _CORRECT)
+        elif row.get("only", command) != command:
+            remedy = "Move it from lockstep_kubeadm_options to lockstep_kubeadm_apply_options."
+            yield Issue(severity, f"{program} has no flag --{flag.name}", remedy)
+        elif step.config and not row.get("mixes"):
+            remedy = f"Take it out of {_VARIABLES}"
+            remedy += f", and set {command}.{row['field']} in {step.config}." if "field" in row else "."
+            yield Issue(severity, f"{program} refuses --{flag.name} beside a config file", remedy)
+        elif reason := _bad_value(flag, row):
+            yield Issue(severity, f"{program} {reason}", _CORRECT, found=f"--{flag.name}={flag.value}")
+    ignored = {name.lower() for name in _items(flags, "ignore-preflight-errors")}
+    if "all" in ignored and len(ignored) > 1:
+        yield Issue(severity, f"{program} refuses `all` beside other checks in --ignore-preflight-errors", _CORRECT)
+    for phase in _items(flags, "skip-phases"):
+        if phase not in data["phases"][command]:
+            yield Issue(if_absent, f"{program} has no phase {phase} to skip", _CORRECT)
+
+
+def _has(row: dict[str, Any], series: Series) -> bool:
+    return known(row.get("from", "1.0")).series <= series and (
+        "until" not in row or series <= known(row["until"]).series
+    )
+
+
+def _items(flags: list[Flag], name: str) -> list[str]:
+    return [item for flag in flags if flag.name == name for item in (flag.value or "").split(",") if item]
+
+
+def _bad_value(flag: Flag, row: dict[str, Any]) -> str | None:
+    if row["type"] == "bool" and flag.value not in BOOLEANS:
+        return f"takes only true or false for --{flag.name}"
+    if flag.name == "v" and not (flag.value or "0").isdigit():
+        return "takes only a number for --v"
+    if (flag.name in ("dry-run", "help") and BOOLEANS[flag.value or ""]) or (
+        flag.name == "yes" and not BOOLEANS[flag.value or ""]
+    ):
+        return f"would upgrade nothing with --{flag.name}={flag.value}"
+    return None
+
+
+def _cut_short(host: Host) -> Iterator[Issue]:
+    for name in ("kubeadm_options", "kubeadm_apply_options"):
+        for flag in parse_arguments(getattr(host.options, name) or []):
+            if flag.value is None:
+                yield Issue(
+                    "blocker",
+                    f"lockstep_{name} ends with --{flag.name}, which needs a value",
+                    f"Ansible cuts `-e name=value` at a space. Write `-e lockstep_{name}=--{flag.name}=VALUE`, "
+                    "or set the variable in the inventory.",
+                )
+
+
+def _config_missing(host: Host, steps: dict[str, KubeadmStep], severity: Severity) -> Iterator[Issue]:
+    """The file of an `init` or `join` may well be gone. Other hosts tell whether it is one for the upgrade."""
+    path = host.options.kubeadm_config
+    if not path or host.node.kubeadm.given or all(step.config for step in steps.values()):
+        return
+    others = [each.node.kubeadm for each in host.cluster.hosts if each.options.kubeadm_config == path]
+    theirs = [step for each in others if (step := (each.steps or {}).get("node")) and step.config == path]
+    if host.node.role == "control_plane":
+        missed = bool(theirs) or (kubeadm_step.is_due(host) and not any(each.given for each in others))
+    else:
+        missed = any(step.for_workers for step in theirs)
+    if missed:
+        remedy = "Copy the file to this host, or unset lockstep_kubeadm_config for it."
+        yield Issue(severity, f"{path}, which lockstep_kubeadm_config names for kubeadm, does not exist", remedy)
