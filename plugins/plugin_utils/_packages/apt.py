@@ -62,7 +62,7 @@ def _matches(text: str, pattern: str) -> bool:
         # Only plain alternatives are run: a free expression could take for ever.
         plain = re.fullmatch(r"[\w^$|()\\.-]{1,80}(?:\.\*)?\$?", pattern[1:-1])
         try:
-            return bool(plain and re.search(pattern[1:-1], text, re.I))
+            return bool(plain and pattern.count("(") <= 3 and re.search(pattern[1:-1], text, re.I))
         except re.error:
             return False
     return fnmatchcase(text, pattern)

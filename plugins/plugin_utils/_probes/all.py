@@ -8,6 +8,7 @@ from typing import Any
 from .._model.fleet import Host
 from .._model.node import Node
 from .._read.evidence import Evidence, Json
+from .._read.masking import mask_facts
 from . import images, packages
 
 Needs = dict[str, list[Any]]
@@ -24,6 +25,7 @@ def request(host: Host, evidence: Evidence, needed: Needs) -> Json:
 
 
 def absorb(node: Node, replies: Json) -> Node:
+    """The node with the probes' answers. Every reading ends here, so this is where its facts are masked."""
     for kind, reply in replies.items():
         node = _KINDS[kind].absorb(node, reply)
-    return node
+    return mask_facts(node)

@@ -7,9 +7,8 @@ import json
 from dataclasses import is_dataclass, replace
 from typing import Any
 
-from .._model.base import Flag, Problem, Process, Setting, Source
-from .._model.images import Pull
-from .._model.kubeadm import Drift, OwnServer
+from .._model.base import Flag, Process, Setting, Source
+from .._model.kubeadm import Drift
 from .._model.kubelet import Kubelet
 from .._model.kubespray import Variable
 from .._model.node import Node
@@ -33,11 +32,9 @@ def _setting(value: str) -> str:
     return mask(value) if "@" in value or "://" in value or "=" in value else value
 
 
+# Fields of these names, in any part of the model, may quote a program.
+_MESSAGES = dict.fromkeys(("detail", "error", "message", "reason", "unreachable"), mask)
 _RULES: dict[type, dict[str, Any]] = {
-    Node: {"unreachable": mask},
-    Problem: {"message": mask},
-    Pull: {"detail": mask},
-    OwnServer: {"error": mask},
     Setting: {"value": _setting},
     Ignored: {"value": _setting},
     Variable: {"value": _setting, "default": _setting},
@@ -59,7 +56,7 @@ def _masked(value: Any) -> Any:
         return replace(value, found=_drifted(value, value.found), stored=_drifted(value, value.stored))
     if isinstance(value, str | Source | None) or not is_dataclass(value) or isinstance(value, type):
         return value
-    rules = _RULES.get(type(value), {})
+    rules = _MESSAGES | _RULES.get(type(value), {})
     return replace(value, **{name: rules.get(name, _masked)(each) for name, each in vars(value).items() if each})
 
 
