@@ -9,7 +9,7 @@ from . import _fs, _process
 
 Json = Dict[str, Any]
 
-_API_SERVER = re.compile(rb"^[ \t-]*image:.*kube-apiserver[\w-]*:(v[\w.+-]+)", re.M)
+_API_SERVER = re.compile(rb"^[ \t-]*image:.*kube-apiserver[\w-]{0,32}:(v[\w.+-]+)", re.M)
 # `upgrade apply` and `upgrade node` keep backups here. `upgrade plan` and dry runs use other names.
 _KUBEADM_TMP = "/etc/kubernetes/tmp"
 _BACKUPS = ("kubeadm-backup-", "kubeadm-kubelet-config")

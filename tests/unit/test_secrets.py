@@ -5,7 +5,7 @@ import pytest
 
 from plugins.module_utils import _envelope
 from plugins.module_utils._fs import blank_keys
-from plugins.plugin_utils._secrets import mask, mask_args
+from plugins.plugin_utils._secrets import MASK, mask, mask_args, mask_value
 
 
 @pytest.mark.parametrize(
@@ -25,6 +25,68 @@ from plugins.plugin_utils._secrets import mask, mask_args
 def test_a_credential_is_masked(text):
     assert "hunter2" not in mask(text)
     assert "hunter2" not in " ".join(mask_args(text.split(" ") if text.startswith("--") else [text]))
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Failed to fetch https://hunter.pkgs.example.com/hunterx/InRelease cannot resolve 'hunter.pkgs.example.com'",
+        "open /var/lib/apt/lists/partial/example.com_hunter_deb_InRelease",
+        'Get "https://example.com/v2/?sig=hunter": EOF',
+        "proxy http://me:a/hunter@proxy.example.com:3128 refused",
+        "cut short at https://me:hunter",
+        'invalid argument "hunter" for "--max-pods" flag',
+        'Invalid value: "hunter": must be a number',
+        'Environment="SITE=my hunter" LICENSE=hunter',
+        'site = "hunter"',
+        '{"site":"hunter"}',
+        "ran etcd --discovery-user root:hunter",
+        "the id hunterA1b2C3d4 is unknown",
+    ],
+)
+def test_a_value_that_a_program_quotes_is_masked(text):
+    assert "hunter" not in mask(text)
+    assert mask(mask(text)) == mask(text)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        'rpc error: code = Unknown desc = failed to pull "registry.acmecorp.io:5000/site/pause:3.10"',
+        'Head "https://registry.k8s.io/v2/pause/manifests/3.10": dial tcp 10.0.0.1:443: i/o timeout',
+        'level=fatal msg="CRI v1 runtime API is not implemented for endpoint \\"unix:///run/crio/crio.sock\\""',
+        '[ERROR CreateJob]: Job "upgrade-health-check-5d2xk" in the namespace "kube-system" did not complete in 15s',
+        "failed to fetch anonymous token: unexpected status: 401",
+        "https://pkgs.k8s.io/core:/stable:/v1.33/deb/ does not offer kubelet=1.33.4-1.1: NO_PUBKEY 234654DA9A296436",
+        "set --hostname-override to cp-1, or run with -e lockstep_fix=node-name-mismatch --limit worker-1",
+    ],
+)
+def test_a_reason_stays_whole(text):
+    assert mask(text) == text
+
+
+@pytest.mark.parametrize(
+    "value",
+    ["110", "true", "1m30s", "v1.33.4", "100Mi", "/etc/x.yaml", "10.0.0.0/8,fd00::/64", "registry.k8s.io/pause:3.9"],
+)
+def test_a_harmless_shape_is_shown_under_any_name(value):
+    assert mask_value("site", value) == value
+
+
+@pytest.mark.parametrize(
+    ("name", "value"),
+    [
+        ("site", "word"),
+        ("site", "abcdef.0123456789abcdef"),
+        ("site", "/K7MDENG/bPxRfiCY"),
+        ("site", "root:1234"),
+        ("storage-driver-password", "1234"),
+        ("VSPHERE_ID", "1234"),
+        ("node-ip", "10.0.0.1 SITE=word"),
+    ],
+)
+def test_any_other_value_is_masked(name, value):
+    assert mask_value(name, value) == MASK
 
 
 def test_ordinary_arguments_stay():

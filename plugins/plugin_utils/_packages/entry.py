@@ -5,8 +5,9 @@ from __future__ import annotations
 
 import posixpath
 import re
+from bisect import bisect_left
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Literal
 
 from .._model.base import Problem, Source
@@ -95,7 +96,12 @@ def with_minor(text: str, old: str, new: str) -> str:
 
 
 def line_at(document: str, offset: int) -> int:
-    return document.count("\n", 0, offset) + 1
+    return bisect_left(_line_ends(document), offset) + 1
+
+
+@lru_cache(maxsize=4)
+def _line_ends(document: str) -> list[int]:
+    return [match.start() for match in re.finditer("\n", document)]
 
 
 def text_of(files: Files, path: str, sources: Sources | None = None) -> str:

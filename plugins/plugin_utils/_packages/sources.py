@@ -23,7 +23,8 @@ def serving(sources: Sources, minor: str) -> list[Entry]:
 def views(sources: Sources, minor: str) -> list[View]:
     """First the sources that should have the minor. Then all others: a private mirror may have any name."""
     likely = serving(sources, minor)
-    others = [entry for entry in sources.entries if entry.enabled and not any(entry is one for one in likely)]
+    taken = set(map(id, likely))
+    others = [entry for entry in sources.entries if entry.enabled and id(entry) not in taken]
     return [_view(entries) for entries in (likely, others) if entries]
 
 

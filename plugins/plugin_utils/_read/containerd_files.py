@@ -8,6 +8,7 @@ import posixpath
 import re
 from collections import deque
 from dataclasses import dataclass, field
+from itertools import islice
 
 from .._data.runtimes import Release
 from .._model.base import Problem, Source
@@ -18,6 +19,7 @@ from .toml import Document, Leaf, Table, Unloadable, leaf_at, merged
 from .toml_struct import decode
 
 MAX_FILES = 500
+MAX_PATTERN = 512
 
 _SPLIT_CONFIG_VERSION = 3  # the first with the images and runtime tables
 _QUIRKS_OF_1 = {"bom": True, "odd_bytes": True, "inline_lines": True}
@@ -153,6 +155,8 @@ def _documents(files: Files, main: str | None, release: Release) -> list[tuple[D
 def _resolve(files: Files, parent: str, name: str, release: Release) -> list[str]:
     from_root = "*" in name and not release.has("globs_beside_file")  # systemd starts the daemon in /
     path = posixpath.normpath(posixpath.join("/" if from_root else posixpath.dirname(parent), name))
+    if len(path) > MAX_PATTERN:
+        raise Unloadable(Problem(f"it imports a path of more than {MAX_PATTERN} characters", Source(parent), False))
     return _glob(files, path) if "*" in path else [path]
 
 
@@ -169,10 +173,11 @@ def _glob(files: Files, pattern: str) -> list[str]:
             if folder.problem and not folder.problem.certain:
                 raise Unloadable(folder.problem)
         rule = re.sub(r"\\(.)", r"[\1]", part).replace("[^", "[!")
-        paths = [
+        matches = (
             posixpath.join(folder.path, name)
             for folder in folders
             for name in folder.names
             if fnmatch.fnmatchcase(name, rule)
-        ][: MAX_FILES + 1]
+        )
+        paths = list(islice(matches, MAX_FILES + 1))
     return paths

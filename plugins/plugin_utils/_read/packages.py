@@ -62,4 +62,5 @@ def _is_guarded(files: Files, manager: str, sources: Sources, name: str, package
     newer = _PATCH.sub(lambda match: f"{match[1]}{int(match[2]) + 1}", package["version"])
     if manager == "apt":
         return package["held"] or apt.is_pinned(files, name, package["version"], newer)
-    return manager == "dnf" and (dnf.is_excluded(files, sources, name, newer) or locks.is_locked(files, name, newer))
+    # The locks come first: a repair has to move them, so they must be read.
+    return manager == "dnf" and (locks.is_locked(files, name, newer) or dnf.is_excluded(files, sources, name, newer))

@@ -9,17 +9,20 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import islice
 
 from .._model.base import Problem, Setting, Source
 from . import envfile, unitfile, unitwords
 from .envfile import Assignment
-from .files import Entry, Files
+from .files import MAX_FILES, Entry, Files
 from .specifiers import Specifiers
 from .traced import Traced
 from .unitfile import BadLine, Directive
 from .unitwords import BadWord, Word
 
 MAX_BYTES = 256 * 1024  # of a service's files together, and of its expanded command line
+MAX_ENVIRONMENT_FILES = 100
+MAX_PATTERN = 512
 
 _PREFIXES = re.compile(r"[-@:+!]*")
 _GLOB = re.compile(r"[*?\[]")
@@ -211,8 +214,14 @@ class _Loader:
             yield Word(word.extent.meaning(";") if escaped else self._resolved(word.text), word.extent)
 
     def _read_environment_files(self) -> None:
-        for named in self.environment_files:
+        for number, named in enumerate(self.environment_files):
             pattern = named.value.removeprefix("-")
+            if number == MAX_ENVIRONMENT_FILES or len(pattern) > MAX_PATTERN:
+                limits = (
+                    f"more than {MAX_ENVIRONMENT_FILES} environment files, or a path of over {MAX_PATTERN} characters"
+                )
+                self._fail(Problem(f"{self.service.name}.service was not read: it has {limits}", named.source, False))
+                break
             self.service.environment_files.append(Setting(pattern, named.source))
             for entry in map(self.files.get, _glob(self.files, pattern) or [pattern]):
                 problem = entry.problem or self._read_environment_file(entry)
@@ -269,10 +278,11 @@ def _glob(files: Files, pattern: str) -> list[str]:
         folders = [files.get(path or "/") for path in paths]
         if unreadable := [folder.path for folder in folders if folder.kind == "unreadable"]:
             return unreadable
-        paths = [
+        matches = (
             posixpath.join(folder.path, name)
             for folder in folders
             for name in folder.names
             if fnmatch.fnmatchcase(name, part.replace("[^", "[!")) and (part[0] == "." or name[0] != ".")
-        ]
+        )
+        paths = list(islice(matches, MAX_FILES + 1))  # one more than can be read, so that the limit is reported
     return sorted(path for path in paths if files.get(path).kind != "missing")
