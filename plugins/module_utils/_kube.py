@@ -89,7 +89,7 @@ def _parts(client: Client, version: str, admin: bool) -> Dict[str, Callable[[], 
         "kubeadm_config": lambda: _config_map(client, ["kubeadm-config"], "ClusterConfiguration"),
         "kubelet_config": lambda: _config_map(client, ["kubelet-config", f"kubelet-config-1.{minor}"], "kubelet"),
     }
-    name = _node_name()
+    name = node_name()
     if name:
         parts["node"] = lambda: _node(client.get("/api/v1/nodes/" + quote(name, safe="")))
     if admin:
@@ -176,7 +176,7 @@ def _coredns_image(client: Client) -> Optional[str]:
     return None
 
 
-def _node_name() -> Optional[str]:
+def node_name() -> Optional[str]:
     """The name in the kubelet's certificate. In DER, a short string follows its length."""
     try:
         pem = _kubeconfig.load(KUBELET_CONF).certificate or b""
