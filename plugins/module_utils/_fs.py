@@ -7,7 +7,7 @@ import hashlib
 import os
 import re
 import stat
-from typing import Any, Dict, Match, Tuple
+from typing import Any, Dict, List, Match, Optional, Tuple
 
 MAX_FILE_BYTES = 4 * 1024 * 1024
 MAX_FOLDER_ENTRIES = 4096
@@ -15,17 +15,21 @@ MAX_LINKS = 40  # the kernel's own limit
 
 Record = Dict[str, Any]
 
-_KEY_BLOCK = re.compile(rb"(-----BEGIN [A-Z0-9 ]*PRIVATE KEY-----)(.*?)(?=-----END|\Z)", re.S)
+# No two neighbouring parts of these may match the same text, or a long run of it takes quadratic time.
+_KEY_BLOCK = re.compile(rb"(-----BEGIN [A-Z0-9 ]{0,64}PRIVATE KEY-----)(.*?)(?=-----END|\Z)", re.S)
 _KEY_FIELD = re.compile(
-    rb"""(client-key-data["']?[ \t]*:[ \t]*(?:[|>][-+]?)?\s*["']?)([A-Za-z0-9+/=]+(?:\s+[A-Za-z0-9+/=]{16,}(?!:))*)"""
+    rb"""(client-key-data["']?[ \t]*:\s*(?:[|>][-+]?\s*)?["']?)([A-Za-z0-9+/=]+(?:\s+[A-Za-z0-9+/=]{16,}(?!:))*)"""
 )
 _TOKEN_FIELD = re.compile(
     rb"""^([ \t-]*(?:token|tlsBootstrapToken|certificateKey):[ \t]*["']?)([A-Za-z0-9._~+/=-]+)""", re.M
 )
 
 
-def resolve(root: str, path: str) -> Tuple[str, bool]:
-    """Return `path` with its links followed inside `root`, and whether its last part was a link."""
+def resolve(root: str, path: str, passed: Optional[List[str]] = None) -> Tuple[str, bool]:
+    """Return `path` with its links followed inside `root`, and whether its last part was a link.
+
+    Each directory and link on the way is added to `passed`.
+    """
     done = ""
     todo = path.split("/")[::-1]
     links = 0
@@ -37,6 +41,8 @@ def resolve(root: str, path: str) -> Tuple[str, bool]:
         if part == "..":
             done = done.rpartition("/")[0]
             continue
+        if passed is not None:
+            passed.append(done + "/" + part)
         try:
             target = os.readlink(outside(root, done + "/" + part))
         except OSError:
@@ -76,8 +82,9 @@ def blank_keys(content: bytes) -> bytes:
 def read_record(root: str, path: str) -> Record:
     """Describe what is at `path`. Absent and unreadable lead to different verdicts, so neither raises."""
     real, linked = path, False
+    passed: List[str] = []
     try:
-        real, linked = resolve(root, path)
+        real, linked = resolve(root, path, passed)
         record = {"kind": "null"} if real == "/dev/null" else _describe(outside(root, real))
     except ValueError:
         record = {"kind": "missing"}
@@ -88,7 +95,22 @@ def read_record(root: str, path: str) -> Record:
             record = {"kind": "broken", "reason": "is a loop of symbolic links"}
         else:
             record = {"kind": "unreadable", "reason": f"cannot be read: {error.strerror}"}
+    if record["kind"] in ("file", "folder", "null", "dangling"):
+        record["changed"] = max([0.0, *(_arrival(root, each, each == real) for each in passed if each != "/dev/null")])
     return dict(record, real=real, link=linked) if real != path else record
+
+
+def _arrival(root: str, path: str, last: bool) -> float:
+    """When one part of a path became what it is. Unlike the mtime, no `mv`, `cp -p` or `rsync -a` keeps the ctime."""
+    try:
+        status, above = os.lstat(outside(root, path)), os.lstat(outside(root, os.path.dirname(path)))
+    except OSError:
+        return 0
+    if last or not stat.S_ISDIR(status.st_mode):
+        return status.st_ctime
+    # A new entry sets both times of a directory. A rename sets its ctime alone, and the mtime of the one above.
+    moved = status.st_mtime_ns != status.st_ctime_ns and above.st_mtime > status.st_ctime - 1
+    return status.st_ctime if moved else 0
 
 
 def _describe(location: str) -> Record:

@@ -42,6 +42,7 @@ _OTHER_FILES = (
     "/etc/systemd/system.conf",
     "/etc/systemd/system.conf.d/*.conf",
     "/etc/containerd/*.toml",
+    "/etc/containerd/cri-base.json",
     "/etc/containerd/conf.d/*",
     "/etc/containerd/certs.d/*/hosts.toml",
     "/etc/containerd/certs.d/*/*.crt",
@@ -49,6 +50,7 @@ _OTHER_FILES = (
     "/etc/crio/crio.conf.d/*",
     "/etc/containers/registries.conf",
     "/etc/containers/registries.conf.d/*.conf",
+    "/etc/containers/storage.conf",
     "/etc/docker/daemon.json",
     "/etc/kubernetes/*.conf",
     "/etc/kubernetes/*.env",
@@ -61,7 +63,7 @@ _OTHER_FILES = (
     "/etc/kubernetes/ssl/etcd/*.crt",
     "/var/lib/kubelet/*.yaml",
     "/var/lib/kubelet/kubeadm-flags.env",
-    "/var/lib/kubelet/pki/kubelet-client-current.pem",
+    "/var/lib/kubelet/pki/kubelet-client-*.pem",
     "/var/lib/kubelet/pki/kubelet-server-current.pem",
     "/var/lib/kubelet/pki/kubelet.crt",
     "/var/lib/rancher",
@@ -73,6 +75,7 @@ _OTHER_FILES = (
     "/etc/yum.repos.d/*.repo",
     "/etc/dnf/dnf.conf",
     "/etc/dnf/plugins/versionlock.*",
+    "/etc/dnf/versionlock.toml",
 )
 _ENVIRONMENT_FILE = re.compile(rb"^[ \t]*EnvironmentFile[ \t]*=[ \t]*-?(/[\w./-]+)[ \t\r]*$", re.M)
 

@@ -30,7 +30,7 @@ def prove(unit: str, setup: Json, former: Json) -> None:
     good_since = None
     while True:
         if not first.pid or _systemctl.status(unit).identity != first.identity:
-            raise NodeError(f"{unit} did not stay up (see `journalctl -u {unit}`)")
+            raise NodeError(f"{unit} did not stay up")
         try:
             doubt = _command_doubt(first.pid, setup, former) or _answer_doubt(setup) or _version_doubt(first.pid, setup)
             patience = WRONG_SECONDS

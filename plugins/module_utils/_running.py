@@ -1,13 +1,15 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
 """What runs on a live host: the machine, its programs and its services."""
 
+import filecmp
+import json
 import os
 import re
 import stat
 import time
 from typing import Any, Dict, List, Optional, Sequence
 
-from . import _platform
+from . import _fs, _platform
 from ._process import run
 
 Json = Dict[str, Any]
@@ -16,6 +18,11 @@ PROGRAMS = ("kubelet", "kubeadm", "containerd", "crio", "dockerd", "cri-dockerd"
 CRI_SOCKETS = ("/run/containerd/containerd.sock", "/run/crio/crio.sock", "/run/cri-dockerd.sock")
 SECONDS = 10  # a busy node may first have to load the program from its disk
 
+# What systemd itself puts into a service's environment.
+_OWN_VARIABLE = re.compile(
+    r"PATH|LANG\w*|LC_\w+|USER|LOGNAME|HOME|SHELL|TERM|INVOCATION_ID|JOURNAL_STREAM|NOTIFY_SOCKET|PIDFILE|\w+_DIRECTORY"
+    r"|(?:SYSTEMD|LISTEN|WATCHDOG|MEMORY_PRESSURE|TRIGGER)_\w+"
+)
 _VERSION = re.compile(r"(?<![\w./])v?(\d+\.\d+\.\d+[^\s,()\"]*)")
 
 
@@ -59,12 +66,22 @@ def kubeadm_images(kubeadm: str) -> Optional[List[str]]:
 
 def services(units: Sequence[str]) -> Dict[str, Optional[Json]]:
     """Describe each service and, if it runs, its main process."""
-    properties = "--property=LoadState,ActiveState,SubState,MainPID,NeedDaemonReload"
-    result = run(["systemctl", "show", properties, "--", *(f"{unit}.service" for unit in units)], SECONDS)
+    properties = "--property=LoadState,ActiveState,SubState,MainPID,NeedDaemonReload,StateChangeTimestampMonotonic"
+    # From systemd 254, enabling any unit marks all as needing a reload. One that nobody edits tells that apart.
+    asked = [*units, "systemd-journald"]
+    result = run(["systemctl", "show", properties, "--", *(f"{unit}.service" for unit in asked)], SECONDS)
     blocks = result.out.strip().split("\n\n")
-    if result.status != 0 or len(blocks) != len(units):
+    if result.status != 0 or len(blocks) != len(asked):
         return {unit: {"error": result.complaint} for unit in units}
-    return {unit: _service(blocks[index]) for index, unit in enumerate(units)}
+    if "NeedDaemonReload=yes" in blocks[-1]:
+        blocks = [block.replace("NeedDaemonReload=yes", "") for block in blocks]
+    inherited = [line.partition("=")[0] for line in run(["systemctl", "show-environment"], SECONDS).out.splitlines()]
+    return {unit: _service(unit, blocks[index], inherited) for index, unit in enumerate(units)}
+
+
+def loaded_note(unit: str) -> str:
+    """Where a transaction notes the files that the running process has loaded. Like the process, it ends at a boot."""
+    return f"/run/lockstep/{unit}.json"
 
 
 def running_version(service: Json, programs: Dict[str, Optional[Json]]) -> Optional[str]:
@@ -80,7 +97,7 @@ def running_version(service: Json, programs: Dict[str, Optional[Json]]) -> Optio
     return answer["version"] if answer else None
 
 
-def _service(block: str) -> Optional[Json]:
+def _service(unit: str, block: str, inherited: List[str]) -> Optional[Json]:
     values = dict(line.partition("=")[::2] for line in block.splitlines())
     if values.get("LoadState") == "not-found" and values.get("MainPID") == "0":
         return None
@@ -96,13 +113,41 @@ def _service(block: str) -> Optional[Json]:
         age = float(_text("/proc/uptime").split()[0]) - ticks / os.sysconf("SC_CLK_TCK")
     except (OSError, IndexError):
         return service
+    binary = re.sub(r" \(deleted\)$", "", binary)
+    argv = _text(f"/proc/{pid}/cmdline").split("\0")[:-1]
+    variables = dict(each.partition("=")[::2] for each in _text(f"/proc/{pid}/environ").split("\0") if each)
+    identity = f"{pid}@{ticks}"
     return dict(
         service,
         pid=pid,
-        binary=re.sub(r" \(deleted\)$", "", binary),
-        argv=_text(f"/proc/{pid}/cmdline").split("\0")[:-1],
+        identity=identity,
+        binary=binary,
+        replaced=_replaced(pid, argv[0] if argv and argv[0].startswith("/") else binary),
+        argv=argv,
+        # Values may be secret, and are only compared.
+        environment={name: _fs.digest(value.encode("utf-8")) for name, value in variables.items()},
+        inherited=sorted(name for name in variables if name in inherited or _OWN_VARIABLE.fullmatch(name)),
         started_at=time.time() - age,
+        reloaded_at=time.time() - time.monotonic() + int(values.get("StateChangeTimestampMonotonic") or 0) / 1e6,
+        loaded=_loaded(unit, identity),
     )
+
+
+def _replaced(pid: int, path: str) -> Optional[str]:
+    """The path that the process was started by, if another program is there now."""
+    exe = f"/proc/{pid}/exe"
+    try:
+        return None if os.path.samefile(exe, path) or filecmp.cmp(exe, path, shallow=False) else path
+    except OSError:
+        return path if os.path.exists(exe) else None
+
+
+def _loaded(unit: str, identity: str) -> Json:
+    try:
+        note = json.loads(_text(loaded_note(unit)))
+        return dict(note["files"]) if note["identity"] == identity else {}
+    except (ValueError, LookupError, TypeError):
+        return {}
 
 
 def _is_socket(path: str) -> bool:

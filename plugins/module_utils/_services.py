@@ -2,9 +2,10 @@
 """Make a service take its new settings, or its old ones again, and notice the pods that this costs."""
 
 import contextlib
+import time
 from typing import Any, Dict, List, Optional
 
-from . import _cri, _prove, _systemctl
+from . import _cri, _prove, _service_log, _systemctl
 from ._process import NodeError
 
 Json = Dict[str, Any]
@@ -53,19 +54,38 @@ def activate(service: Json) -> Optional[str]:
         return None
     if _reloaded(service, service["new"], service["old"]):
         return "reload"
-    _systemctl.restart(service["unit"])
-    if not service["new"].get("awaits_kubeadm"):  # older journals lack the key
-        _prove.prove(service["unit"], service["new"], service["old"])
+    unit, setup, since = service["unit"], service["new"], time.time()
+    if service.get("reload_only"):
+        raise NodeError(f"{unit} did not take the reload, and a restart would load edits that it has only reloaded")
+    try:
+        with contextlib.ExitStack() as stack:
+            if setup.get("overrides_files"):  # they hold an edit that was not in effect, and is to stay so
+                stack.enter_context(_systemctl.command_override(unit, setup["words"]))
+            _systemctl.restart(unit)
+        if not setup.get("awaits_kubeadm"):  # older journals lack the key
+            _prove.prove(unit, setup, service["old"])
+    except NodeError as error:
+        raise NodeError(f"{error}{_service_log.reason(unit, since, setup['environment'])}") from None
     return "restart"
 
 
-def revert(service: Json) -> None:
-    """Bring a service back to its restored files. One that never saw the others is left running."""
+def revert(service: Json) -> bool:
+    """Bring a service back to its restored files, and say whether it was told. One that never saw ours is left."""
     if service["found"] == DOWN:
         with contextlib.suppress(NodeError):
             _systemctl.restart(service["unit"])
-    elif service["found"] == UP and (service["reload"] or _has_restarted(service)):
-        activate(dict(service, new=service["old"], old=service["new"]))
+    elif needs_revert(service):
+        return bool(activate(dict(service, new=service["old"], old=service["new"])))
+    return False
+
+
+def needs_revert(service: Json) -> bool:
+    return bool(service["found"] == UP and (service["reload"] or _has_restarted(service)))
+
+
+def as_mended(service: Json) -> Json:
+    """Once somebody has changed its files, the service need only run and answer with them."""
+    return dict(service, old=dict(service["old"], words=[], image=None, overrides_files=False))
 
 
 def _has_restarted(service: Json) -> bool:

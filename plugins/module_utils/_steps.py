@@ -11,6 +11,7 @@ from typing import Any, Dict, List, Optional
 from . import (
     _apiedit,
     _atomic,
+    _etcd,
     _fileset,
     _guards,
     _images,
@@ -18,15 +19,18 @@ from . import (
     _marks,
     _package_change,
     _preview,
+    _readiness,
     _services,
     _systemctl,
     _validate,
 )
 from ._journal import Refused
 from ._process import NodeError
-from ._reply import reply
+from ._reply import reply, sentences
 
 Json = Dict[str, Any]
+
+_RESTORED = "Its files, packages and services were restored."
 
 
 def explain(error: Exception) -> str:
@@ -57,6 +61,7 @@ class Transaction:
         self._pods: Optional[Dict[str, str]] = None
         # What may have happened. After a crash, anything may.
         self._reached = {"api", "packages", "services"}
+        self._told_at: Dict[str, float] = {}  # by unit
 
     def rehearse(self) -> None:
         """Raise what the real run would, as far as that can be known with nothing written."""
@@ -64,10 +69,38 @@ class Transaction:
             _apiedit.needed(edit)
         self.files.check_writable()
         for service in self.plan["services"]:
+            self._refuse_pending(service, self.paths if self.plan["kind"] == "rollback" else [])
+            _refuse_other_flags(service)
             # A kubelet's new flags are for its new binary.
             later = self.plan["packages"] and service["unit"] == "kubelet"
-            if not later and _validate.validate(service["new"], self._candidates(service["unit"])):
+            if not later and self._validates(service):
                 self._validated.append(service["unit"])
+        self.require_etcd()
+        self.observe_node()
+
+    def observe_node(self) -> None:
+        self.plan["node"] = _readiness.observe(self.plan) if self.plan["services"] else None
+
+    def _refuse_pending(self, service: Json, own: List[str]) -> None:
+        for loader in (service, *_restarted_along(service)):
+            for path in _guards.pending(self.root, loader, own):
+                raise Refused(_guards.objection(loader["unit"], path))
+
+    def _validates(self, service: Json) -> bool:
+        try:
+            return _validate.validate(service["new"], self._candidates(service["unit"]))
+        except NodeError as error:
+            if _attempt("", _validate.validate, service["old"], {}):
+                raise NodeError(f"{explain(error)}. It rejects the files as they were found too") from None
+            raise
+
+    def require_etcd(self) -> None:
+        """A restart or a new package may restart this host's etcd member."""
+        if self.plan["packages"] or any(map(_services.expected, self.plan["services"])):
+            try:
+                _etcd.require_other_members_healthy()
+            except NodeError as error:
+                raise Refused(explain(error)) from None
 
     def _candidates(self, unit: str) -> _preview.Candidates:
         """`kubelet --version` reads its arguments and no file."""
@@ -94,6 +127,8 @@ class Transaction:
                 states = [change[end] for change in self.plan["files"] for end in ("old", "new")]
                 for sha256 in {state["sha256"] for state in states if state["kind"] == "file"}:
                     entry.store(sha256, self._contents(sha256))
+            for service in self.plan["services"]:
+                _guards.remember(self.root, service, [], leave_out=service.get("accepted", ()))
             self.files.stage()
             entry.move(_journal.APPLYING)
         except Exception:
@@ -107,6 +142,7 @@ class Transaction:
 
     def restore(self, entry: _journal.Entry, keep_entry: bool = False) -> List[str]:
         """Put the node back as it was, and return what is left where that fails."""
+        self._told_at = {}
         with contextlib.suppress(OSError):  # a journal that cannot be written must not keep the node broken
             entry.move(_journal.RESTORING)
         self._warnings += [f"Somebody else has changed {path}, so it is left alone." for path in self.files.foreign()]
@@ -116,9 +152,10 @@ class Transaction:
         if self.plan["packages"] and "packages" in self._reached:
             left += _attempt("the packages are not restored", _package_change.restore, self.plan["packages"])
         if self._reached & {"packages", "services"}:
+            all_back = not left
             left += _attempt("systemd has not read the units again", self._reload_units)
             for service in self.plan["services"]:
-                left += _attempt(f"{service['unit']} is not back", _services.revert, service)
+                left += _attempt(f"{service['unit']} is not back", self._revert, service, all_back)
         for edit in reversed(self.plan["api_edits"] if "api" in self._reached else []):
             left += _attempt(f"{_apiedit.name(edit)} is not restored", self._revert_edit, edit)
         if not left:
@@ -126,6 +163,40 @@ class Transaction:
                 entry.move(_journal.UNDONE) if keep_entry else entry.discard()
                 self._drop_downloads()
         return left
+
+    def _revert(self, service: Json, files_are_back: bool) -> None:
+        unit, foreign = service["unit"], self.files.foreign()
+        own = [path for path in self.paths if path not in foreign]
+        if _services.needs_revert(service):
+            for path in _guards.pending(self.root, service, own):
+                raise NodeError(_guards.objection(unit, path))
+        mended = _guards.changed(self.root, service, own)
+        try:
+            told = _services.revert(_services.as_mended(service) if mended else service)
+        except NodeError as error:
+            if not files_are_back:
+                raise
+            raise NodeError(
+                f"{explain(error)}. It fails without our change too, so the cause lies in the files as they were "
+                "found, or elsewhere on this host"
+            ) from None
+        if told:
+            self._told_at[unit] = time.time()
+            _guards.remember(self.root, service, own)
+
+    def not_ready_again(self) -> Optional[str]:
+        """After a restore, a sentence if the Node that was Ready is not."""
+        doubt = self._wait_for_node() if self.plan.get("node") and self.plan["node"]["was_ready"] else None
+        return doubt and (
+            f"The Node is not Ready even so ({doubt.reason}), so the cause lies in the files as they were found, "
+            "or outside this change."
+        )
+
+    def _wait_for_node(self) -> Optional[_readiness.Doubt]:
+        if not (self._told_at and self.plan.get("node")):
+            return None
+        # A kubelet that started after the runtime knows nothing older.
+        return _readiness.wait(self.plan, max(self._told_at.values()), "kubelet" not in self._told_at)
 
     def close(self, entry: _journal.Entry) -> None:
         """Remove all trace of a transaction that has changed nothing."""
@@ -136,8 +207,9 @@ class Transaction:
 
     def failure(self, reason: str, left: List[str], entry: _journal.Entry) -> Json:
         message = (
-            f"{reason}. The restore failed too: {'; '.join(left)}. All else is as it was. "
-            f"The backups are in {entry.folder}, and the next reconcile or rollback tries the restore again."
+            f"{reason}. The restore failed too: {'; '.join(left)}. All else was restored. "
+            f"The backups are in {entry.folder}, and once the cause is mended, "
+            "the next reconcile or rollback completes the restore."
         )
         return reply("failed", message, self._all_warnings())
 
@@ -147,6 +219,9 @@ class Transaction:
                 self.files.stage()
             self._write()
             told = self._activate()
+            doubt = self._wait_for_node()
+            if doubt and self.plan["node"]["was_ready"]:
+                raise NodeError(f"the Node was not seen Ready after the restart: {doubt.reason}")
             if self.plan["packages"]:
                 self.plan["marks"] = _marks.read(self.root, self.plan["kubelet"])
                 entry.save(self.plan)
@@ -156,11 +231,17 @@ class Transaction:
             left = self.restore(entry)
             if left:
                 return self.failure(f"Failed: {explain(error)}", left, entry)
+            if_not_ready = self.not_ready_again()
             outcome, word = ("refused", "Refused") if isinstance(error, Refused) else ("restored", "Failed")
-            return reply(outcome, f"{word}: {explain(error)}. The host was restored as it was.", self._all_warnings())
+            message = sentences(f"{word}: {explain(error)}.", _RESTORED, if_not_ready or "")
+            return reply("failed" if if_not_ready else outcome, message, self._all_warnings())
         with contextlib.suppress(OSError):
             _journal.prune(self.root, self.plan["runs"])
             self._drop_downloads()
+        if doubt and not doubt.seen:
+            message = f"The change was made to a Node that was not Ready, and it cannot be verified: {doubt.reason}."
+            return dict(self._success(told), outcome="failed", message=message)
+        self._warnings += [f"The Node was not Ready before the change, nor is it now: {doubt.reason}."] if doubt else []
         return self._success(told)
 
     def _write(self) -> None:
@@ -180,8 +261,15 @@ class Transaction:
         services = self.plan["services"]
         self._pods = _services.running_pods(self.plan["endpoint"]) if services else None
         if self.plan["packages"]:
+            self.require_etcd()
             self._reached.add("packages")
             _package_change.install(self.plan["packages"])
+            for service in services:
+                for loader in (service, *service.get("neighbours", ())):
+                    brought = _guards.restamp(self.root, loader.get("packaged", ()))  # a package's own unit files
+                    loader.update(
+                        guards={**loader["guards"], **brought}, accepted={**loader.get("accepted", {}), **brought}
+                    )
         for service in services:
             if service["unit"] not in self._validated:
                 _validate.validate(service["new"], {})
@@ -193,8 +281,14 @@ class Transaction:
         return {**told, **self._tell([service for service in services if service["unit"] == "kubelet"])}
 
     def _tell(self, services: List[Json]) -> Dict[str, str]:
-        told = {service["unit"]: _services.activate(service) for service in services}
-        return {unit: what for unit, what in told.items() if what}
+        told = {}
+        for service in filter(_services.expected, services):
+            self.require_etcd()
+            self._refuse_pending(service, self.paths)
+            told[service["unit"]] = str(_services.activate(service))
+            self._told_at[service["unit"]] = time.time()
+            _guards.remember(self.root, service, self.paths)
+        return told
 
     def _drop_downloads(self) -> None:
         if self.plan["packages"]:
@@ -226,6 +320,21 @@ def refuse_other_edits(root: str, services: List[Json], own: List[str]) -> None:
     for service in services:
         for path in _guards.changed(root, service, own):
             raise Refused(f"{path} has changed since it was read, and {service['unit']} would load it")
+
+
+def _refuse_other_flags(service: Json) -> None:
+    """A rollback to files that hold a pending edit starts the command line of that time, which must still be right."""
+    argv = _guards.running(service["unit"]).get("argv") if service["new"].get("overrides_files") else None
+    if argv and argv != service["old"]["words"]:
+        raise Refused(
+            f"the old files hold an edit that was never in effect, and {service['unit']} has been given other flags "
+            "since, so it cannot be started without that edit: undo the reconcile by hand"
+        )
+
+
+def _restarted_along(service: Json) -> List[Json]:
+    """The kubelet or Docker, where systemd restarts it because it requires this service."""
+    return [other for other in service.get("neighbours", ()) if f"{other['unit']}.service" in service["dependents"]]
 
 
 def _attempt(what: str, step: Any, *arguments: Any) -> List[str]:

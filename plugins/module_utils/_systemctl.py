@@ -1,14 +1,16 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
 """Ask systemd about a service, and have it restarted."""
 
+import contextlib
 import os
-import time
-from typing import List, NamedTuple
+import re
+from typing import Iterator, List, NamedTuple
 
 from . import _process
 from ._process import NodeError
 
 JOB_SECONDS = 200  # systemd's own limits are 90 s to stop and 90 s to start
+_OVERRIDE = "/run/systemd/system/{}.service.d/zzzz-lockstep.conf"
 
 
 class Status(NamedTuple):
@@ -20,10 +22,6 @@ class Status(NamedTuple):
     def identity(self) -> str:
         """Differs after any restart."""
         return f"{self.pid}@{self.started}"
-
-    @property
-    def started_at(self) -> float:
-        return time.time() - time.monotonic() + self.started / 1e6
 
 
 def status(unit: str) -> Status:
@@ -46,7 +44,32 @@ def restart(unit: str) -> None:
     result = _process.run(["systemctl", "restart", unit], JOB_SECONDS)
     if result.status != 0:
         late = f" within {JOB_SECONDS} s" if result.status == _process.TIMED_OUT else ""
-        raise NodeError(f"{unit} did not start{late} (see `journalctl -u {unit}`)")
+        raise NodeError(f"{unit} did not start{late}")
+
+
+@contextlib.contextmanager
+def command_override(unit: str, argv: List[str]) -> Iterator[None]:
+    """For a while, have a service start with `argv`, whatever its files say."""
+    words = (re.sub(r'[\\"\x00-\x1f]', lambda match: f"\\x{ord(match.group()):02x}", word) for word in argv)
+    command = " ".join('"{}"'.format(word.replace("%", "%%").replace("$", "$$")) for word in words)
+    path = _OVERRIDE.format(unit)
+    try:
+        os.makedirs(os.path.dirname(path), exist_ok=True)
+        with open(os.open(path, os.O_WRONLY | os.O_CREAT | os.O_TRUNC, 0o600), "wb") as stream:
+            stream.write(os.fsencode(f"[Service]\nExecStart=\nExecStart={command}\n"))
+        daemon_reload()
+        yield
+    finally:
+        drop_override(unit)
+
+
+def drop_override(unit: str) -> None:
+    path = _OVERRIDE.format(unit)
+    if os.path.exists(path):
+        os.unlink(path)
+        with contextlib.suppress(OSError):
+            os.rmdir(os.path.dirname(path))
+        daemon_reload()
 
 
 def reload(unit: str) -> None:

@@ -5,7 +5,7 @@ import base64
 import posixpath
 from typing import Any, Dict, List, Optional
 
-from . import _apiedit, _atomic, _fileset, _fs, _images, _journal, _recovery, _services, _steps
+from . import _apiedit, _atomic, _fileset, _fs, _guards, _images, _journal, _recovery, _services, _steps
 from ._journal import Refused
 from ._process import NodeError
 from ._reply import reply, sentences
@@ -84,22 +84,32 @@ def _apply(request: Json) -> Json:
     root, check = request["root"], request.get("check", False)
     contents: Dict[str, bytes] = {}
     files = [_change(root, edit, contents) for edit in request["files"]]
-    finished = request.get("continues", {"runs": [], "files": []})
-    _steps.refuse_other_edits(root, request["services"], [change["path"] for change in finished["files"]])
+    finished = request.get("continues", {"runs": [], "files": [], "kind": None})
+    written = [change["path"] for change in finished["files"]]
+    _steps.refuse_other_edits(root, request["services"], written)
+    if request["unsafe"] and not written:
+        raise Refused(request["unsafe"])
     request = dict(request, api_edits=[edit for edit in request["api_edits"] if _apiedit.needed(edit)])
     if not _needs_journal(request):
         return _only_images(request)
 
-    services = [_services.observe(service) for service in request["services"]]
+    # They are as they were read, but for what the finished transaction wrote.
+    services = (
+        [dict(each, guards=_guards.restamp(root, each["guards"])) for each in request["services"]]
+        if written
+        else request["services"]
+    )
+    services = [_services.observe(service) for service in services]
     before, after, skipped = _order_images(request, services)
     plan = {key: request[key] for key in _AS_GIVEN}
     plan.update(
         # A rollback takes a repair that this run finished for a part of this run.
-        runs=[request["run"], *finished["runs"]],
+        runs=list(dict.fromkeys([request["run"], *(finished["runs"] if finished["kind"] != "rollback" else [])])),
         files=files,
         folders=dict(_fileset.describe_folders(root, [change["path"] for change in files]), unwanted=[]),
         services=services,
         images_after=after,
+        node=request["own_node"],
     )
     transaction = _steps.Transaction(root, plan, contents.__getitem__)
     transaction.rehearse()

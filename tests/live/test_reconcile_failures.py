@@ -30,7 +30,7 @@ def test_after_a_failure_on_one_host_no_further_host_is_changed(cluster, nodes):
     before = cp.picture(), worker.picture(), worker.pid()
     run = cluster.playbook("reconcile", **WANTED)
     assert (run.status, outcomes(run)) == (2, {"cp1": "restored", "worker1": "not-attempted"}), run.output
-    assert "The host was restored as it was." in run.output
+    assert "Its files, packages and services were restored." in run.output
     assert (cp.picture(), worker.picture(), worker.pid()) == before
     assert (cp.running_image(), cluster.exists("worker1", "/var/lib/lockstep")) == (OLD, False)
     assert "runtime-restart-pending" not in [finding["check"] for finding in run.report["findings"]]

@@ -13,7 +13,7 @@ from tests.support.repairs import CONFIG, ENDPOINT, NEW, OLD, Repairs, recoverin
 
 PAUSE = replacing(CONFIG, f'"{OLD}"', f'"{NEW}"')
 IS_NEW = f"grep -q {NEW} {CONFIG}"
-UNTOUCHED, RESTORED = "Nothing was changed.", "The host was restored as it was."
+UNTOUCHED, RESTORED = "Nothing was changed.", "Its files, packages and services were restored."
 
 
 @pytest.fixture
@@ -60,7 +60,8 @@ def test_a_repair_is_predicted_made_with_one_restart_and_rolled_back(node):
     node.before_start(f"echo start >>/run/starts; {IS_NEW} || exit 0; cp /run/held /run/held-at-start")
     node.put("/etc/systemd/system/containerd.service.d/stop.conf", "[Service]\nExecStop=/bin/sh /run/before-stop\n")
     node.put("/run/before-stop", "ctr -n k8s.io images ls -q >/run/held")
-    node.sh("systemctl daemon-reload; rm -f /run/starts")
+    node.restart()
+    node.sh("rm -f /run/starts")
     before, pid = node.picture(), node.pid()
     request = node.plan(PullImage(NEW), PinImage(NEW), PAUSE, replacing(CONFIG, "oom_score = 0", "oom_score = 1"))
 
@@ -269,7 +270,7 @@ def test_a_rollback_does_not_set_off_somebody_elses_edit(node):
     node.repair(PAUSE)
     node.put("/etc/systemd/system/containerd.service.d/theirs.conf", "[Service]\nNice=1\n")
     reply = node.roll_back()
-    assert (reply["outcome"], "that containerd has not taken" in reply["message"]) == ("refused", True)
+    assert (reply["outcome"], "since containerd started" in reply["message"]) == ("refused", True)
     node.sh("systemctl daemon-reload; systemctl restart containerd")
     assert (node.roll_back()["outcome"], node.running_image()) == ("repaired", OLD)
 

@@ -79,13 +79,17 @@ def test_the_pause_image_is_repaired_and_rolled_back(start, files, how):
     assert (node.running_image(ENDPOINT), node.picture("/etc/crio", "/etc/default")) == (OLD, before)
 
 
-@pytest.mark.parametrize("made_by", ["us", "somebody-since-the-start"])
-def test_a_drop_in_folder_that_is_new_to_the_daemon_takes_a_restart(start, made_by):
+def test_a_drop_in_directory_that_is_new_to_the_daemon_takes_a_restart(start):
     node = start({"/etc/crio/crio.conf": MAIN + IMAGE})
-    if made_by != "us":
-        node.sh(f"mkdir {DROP_INS}")
     reply = node.repair(writing(f"{DROP_INS}/99.conf", IMAGE.replace(OLD, NEW)))
     assert (reply["services"], node.running_image(ENDPOINT)) == ({"crio": "restart"}, NEW)
+
+
+def test_neither_our_reload_nor_the_operators_is_a_pending_edit(start):
+    node = start({f"{DROP_INS}/10-image.conf": IMAGE})
+    node.sh(f"sed -i s/3.10/3.9/ {DROP_INS}/10-image.conf; sleep 0.2; systemctl reload crio")
+    for image in (NEW, OLD):
+        assert node.repair(SetPauseImage(image))["services"] == {"crio": "reload"}
 
 
 def test_a_drop_in_that_crio_rejects_never_lands(start):

@@ -11,7 +11,7 @@ from tests.support.live import wait_for
 from tests.support.repairs import CONFIG, NEW, OLD, Repairs, recovering, replacing, writing
 
 DEFAULTS = "/etc/default/kubelet"
-RESTORED = "The host was restored as it was."
+RESTORED = "Its files, packages and services were restored."
 
 
 @pytest.fixture
@@ -55,7 +55,8 @@ def test_a_kubelet_that_does_not_stay_up_is_restored_with_the_api_edit(node):
     """`kubelet --version` does not look at feature gates."""
     before = state(node)
     reply = node.repair(flags("--feature-gates=NoSuchGate=true"), annotating)
-    assert reply["message"] == f"Failed: kubelet did not stay up (see `journalctl -u kubelet`). {RESTORED}"
+    assert reply["message"].startswith("Failed: kubelet did not stay up: ")
+    assert ("unrecognized feature gate: NoSuchGate" in reply["message"], RESTORED in reply["message"]) == (True, True)
     assert (state(node), node.journal()) == (before, [])
 
 

@@ -13,6 +13,7 @@ from plugins.plugin_utils._plan.planner import new_draft
 from plugins.plugin_utils._plan.wire import to_request
 from plugins.plugin_utils._read.node import read_node
 from plugins.plugin_utils._read.trips import first_trip, settle
+from tests.support.live import wait_for
 
 CONFIG = "/etc/containerd/config.toml"
 ENDPOINT = "unix:///run/containerd/containerd.sock"
@@ -96,11 +97,17 @@ class Repairs:
 
     def before_start(self, script, unit="containerd"):
         """Have systemd run a script before each start of a service. If it fails, so does the start."""
+        drop_in = f"/etc/systemd/system/{unit}.service.d/test.conf"
+        if not self.lab.exists(self.node, drop_in):
+            self.put("/run/before-start", "")
+            self.put(drop_in, "[Service]\nExecStartPre=/bin/sh /run/before-start\n")
+            self.restart(unit)  # or the drop-in would be a pending edit
         self.put("/run/before-start", script)
-        self.put(
-            f"/etc/systemd/system/{unit}.service.d/test.conf", "[Service]\nExecStartPre=/bin/sh /run/before-start\n"
-        )
-        self.sh("systemctl daemon-reload")
+
+    def restart(self, unit="containerd"):
+        self.sh(f"systemctl daemon-reload; systemctl reset-failed; systemctl restart {unit}")
+        if unit == "kubelet":
+            wait_for("the kubelet", lambda: self.call("_prove.is_healthy", "127.0.0.1", 10248))
 
     @contextlib.contextmanager
     def left_as_found(self, unit, *paths):

@@ -5,11 +5,14 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
+from ...module_utils._guards import way_on
 from .. import _version
 from .._errors import CannotRepair
 from .._judge.judge import Observation
+from .._kubelet_steps import is_standalone
 from .._model.issue import Service
 from .draft import Draft
+from .restarts import describe_restarts, objections, unit_of
 
 
 def unsafe_restarts(draft: Draft, remaining: Sequence[Observation]) -> dict[Service, str]:
@@ -19,8 +22,10 @@ def unsafe_restarts(draft: Draft, remaining: Sequence[Observation]) -> dict[Serv
         return {}
     in_kubelet = node.runtime is not None and node.runtime.unit == "kubelet"  # dockershim
     unsafe: dict[Service, str] = {}
+    pending = objections(draft, describe_restarts(draft))
     for service in draft.restarts:
-        if reason := _danger(draft, remaining, "kubelet" if in_kubelet else service):
+        danger = _danger(draft, remaining, "kubelet" if in_kubelet else service)
+        if reason := danger or pending.get(unit_of(draft.node, service)):
             unsafe[service] = reason
     return unsafe
 
@@ -28,21 +33,22 @@ def unsafe_restarts(draft: Draft, remaining: Sequence[Observation]) -> dict[Serv
 def _danger(draft: Draft, remaining: Sequence[Observation], service: Service) -> str | None:
     node = draft.before.node
     name = node.runtime.name if service == "runtime" and node.runtime else "the kubelet"
-    if service == "kubelet" and not node.kubeadm.joined and node.role != "etcd":
+    if service == "kubelet" and not node.kubeadm.joined and not is_standalone(node):
         return None  # it serves nothing yet
     # A waiver silences a finding; the service would trip over it all the same.
     for seen in remaining:
         if seen.issue.trips == service and seen.issue.severity in ("blocker", "unknown"):
             return f"restarting {name} would set off {seen.check.id}: {seen.issue.summary}"
-    pending = node.runtime.pending if service == "runtime" and node.runtime else None
     if service == "kubelet" and node.kubelet:
         running = _version.parse(node.kubelet.running.version) if node.kubelet.running else None
         next_up = draft.host.kubelet_version
         if running and next_up and running.series != next_up.series and not draft.needs_drain:
             return f"restarting the kubelet would move it from {running} to {next_up} with no drain"
-        pending = None if node.kubelet.pending_kind == "kubeadm" else node.kubelet.pending
-    if pending and service not in draft.takes_pending:
-        return f"restarting {name} would put somebody's edit into effect: {pending.message}"
+    runtime = node.runtime
+    if service == "runtime" and runtime and runtime.pending and service not in draft.takes_pending:
+        where = runtime.pending.source
+        named = f" ({where})" if where and where.file not in runtime.pending.message else ""
+        return way_on(runtime.pending_unit or runtime.unit, runtime.pending.message + named)
     return None
 
 

@@ -6,17 +6,21 @@ Both sides are given, as a restore and a rollback prove the old one just as a re
 
 from __future__ import annotations
 
-import posixpath
+import re
 
-from ...module_utils import _guards
+from ...module_utils._readiness import STATUS_SECONDS
+from .._kubelet_steps import runs_static_pods
 from .._model.issue import Service
 from .._model.kubelet import Kubelet
 from .._model.node import Node
 from .._read.files import Files
 from .._read.systemd import read_service
+from . import pending
 from .draft import Draft, Json
 
 _HEALTHZ = ("127.0.0.1", 10248)
+_SECONDS = {"h": 3600, "m": 60, "s": 1}
+_DURATION = re.compile(r"(\d+(?:\.\d+)?)(h|m(?!s)|s)")
 _PROGRAMS = {"containerd": "containerd", "cri-o": "crio", "docker": "cri-dockerd"}
 
 
@@ -31,20 +35,55 @@ def describe_restarts(draft: Draft) -> list[Json]:
     return [_service(draft, unit) for unit in units]
 
 
+def needs_daemon_reload(draft: Draft, services: list[Json]) -> bool:
+    paths = [*draft.edits, *(path for service in services for path in service["accepted"])]
+    return any("/systemd/system" in path for path in paths) or draft.package_change is not None
+
+
+def objections(draft: Draft, services: list[Json]) -> dict[str, str]:
+    """By unit, the pending edit that forbids its restart. A kubelet that waits for kubeadm serves nothing yet."""
+    reload = needs_daemon_reload(draft, services)
+    found = {
+        each["unit"]: pending.objection(draft, each["unit"], each, reload) for each in services if each["required"]
+    }
+    return {unit: reason for unit, reason in found.items() if reason}
+
+
+def describe_node(draft: Draft) -> Json | None:
+    """What `module_utils/_readiness.py` needs to see the Node Ready again."""
+    kubeadm, kubelet = draft.node.kubeadm, draft.node.kubelet
+    own = kubeadm.api.own_node if kubeadm.api else None
+    name = own.name if own else kubeadm.node_name
+    if not (kubeadm.joined and name and kubelet and kubelet.kubeconfig):
+        return None
+    flag = kubelet.flag("node-status-update-frequency")
+    period = str(flag.value if flag else kubelet.config.get("nodeStatusUpdateFrequency"))
+    seconds = sum(float(number) * _SECONDS[unit] for number, unit in _DURATION.findall(period[:40]))
+    return {"name": name, "kubeconfig": kubelet.kubeconfig, "status_seconds": seconds or STATUS_SECONDS}
+
+
 def _service(draft: Draft, unit: str) -> Json:
     before = draft.before.node
     old, new = _setup(before, draft.original.files, unit), _setup(draft.node, draft.files, unit)
     packages = draft.package_change
     if unit == "kubelet" and packages and "kubelet" in packages["previous"]:
         new["version"] = packages["version"]
+    if running := pending.running_command(draft, unit, old["words"]):
+        old.update(words=running, overrides_files=True)
+    reload = _reload_is_enough(draft, old, new)
+    others = [] if unit == "kubelet" else [other for other in ("kubelet", "docker") if draft.original.process(other)]
     return {
-        "unit": unit,
-        "required": unit != "kubelet" or _must_run(before),
-        "reload": _reload_is_enough(draft, old, new),
-        "guards": _read_with(before, draft.original.files, unit),
+        **_watched(draft, unit, reload),
+        "reload": reload,
+        "neighbours": [_watched(draft, other) for other in others],
         "old": old,
         "new": new,
     }
+
+
+def _watched(draft: Draft, unit: str, reload: bool = False) -> Json:
+    required = unit != "kubelet" or _must_run(draft.before.node)
+    return {"unit": unit, "required": required, **pending.watch(draft, unit, reload)}
 
 
 def _setup(node: Node, files: Files, unit: str) -> Json:
@@ -72,7 +111,7 @@ def _awaits_kubeadm(node: Node, files: Files) -> bool:
 
 def _must_run(node: Node) -> bool:
     """Until `init` or `join`, a kubelet has no configuration and is restarted by systemd for ever."""
-    return node.kubeadm.joined or node.kubeadm.pod("etcd") is not None
+    return node.kubeadm.joined or node.kubeadm.pod("etcd") is not None or runs_static_pods(node)
 
 
 def _healthz(kubelet: Kubelet) -> list[str | int] | None:
@@ -100,25 +139,3 @@ def _reload_is_enough(draft: Draft, old: Json, new: Json) -> bool:
         or (before.cgroup_driver and before.cgroup_driver.value) != (after.cgroup_driver and after.cgroup_driver.value)
         or (folder and draft.files.exists(folder) and not draft.original.files.exists(folder))
     )
-
-
-def _read_with(node: Node, files: Files, unit: str) -> Json:
-    """What else the service loads, as it was read: its files, and the folders where more could appear."""
-    service = read_service(files, unit, node.machine.hostname if node.machine else None)
-    paths = [*service.files, *(each.value for each in service.environment_files)] if service else []
-    folders: list[str | None] = [f"/etc/systemd/system/{unit}.service.d"]
-    if unit != "kubelet" and node.runtime:
-        paths += [*node.runtime.files, *filter(None, [node.runtime.config_file])]
-        folders.append(node.runtime.config_dir)
-    elif node.kubelet:
-        paths += filter(None, [node.kubelet.config_file])
-        drop_ins = node.kubelet.flag("config-dir")
-        folders.append(drop_ins.value if drop_ins else None)
-        paths += files.children(drop_ins.value) if drop_ins and drop_ins.value else []
-    folders += [folder for folder in map(posixpath.dirname, paths) if folder.endswith(".d")]
-    entries = (files.get(path) for path in filter(None, [*paths, *folders]))
-    return {
-        entry.path: _guards.stamp({"kind": entry.kind, "sha256": entry.sha256, "names": entry.names})
-        for entry in entries
-        if entry.kind != "unreadable"
-    }

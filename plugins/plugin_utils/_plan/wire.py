@@ -7,29 +7,32 @@ import base64
 from dataclasses import asdict
 
 from .draft import Draft, Json
-from .restarts import describe_restarts, unit_of
-
-_UNIT_FOLDER = "/systemd/system"
+from .restarts import describe_node, describe_restarts, needs_daemon_reload, objections, unit_of
 
 
 def to_request(draft: Draft, run_id: str, kind: str = "repair") -> Json | None:
-    """None if there is nothing to do. `kind` is `repair` or `upgrade`; the caller adds "check"."""
+    """None if there is nothing to do. `kind` is `repair` or `upgrade`.
+
+    The caller adds "check", and sets "drained" after a drain.
+    """
     if draft.empty:
         return None
     node = draft.node
-    units_change = any(_UNIT_FOLDER in path for path in draft.edits) or bool(draft.takes_pending)
+    services = describe_restarts(draft) if node.live else []
     return {
         "kind": kind,
         "run": run_id,
         "root": draft.before.options.root,
         "changes": draft.changes,
         "files": _files(draft),
-        "services": describe_restarts(draft) if node.live else [],
-        "daemon_reload": node.live and (units_change or draft.package_change is not None),
+        "services": services,
+        "unsafe": "; ".join(objections(draft, services).values()),
+        "own_node": describe_node(draft) if services else None,
+        "daemon_reload": node.live and needs_daemon_reload(draft, services),
         "images": draft.image_steps,
         "api_edits": [asdict(edit) | {"key": list(edit.key)} for edit in draft.api_edits],
         "packages": draft.package_change,
-        "drained": draft.needs_drain,
+        "drained": False,
         "endpoint": node.runtime.endpoint if node.live and node.runtime else None,
         "kubelet": node.kubelet.binary if node.live and node.kubelet else None,
     }

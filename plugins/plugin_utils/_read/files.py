@@ -29,6 +29,7 @@ class Entry:
     data: bytes = b""
     names: tuple[str, ...] = ()  # of a folder, in byte order
     mtime: float = 0
+    changed: float = 0  # when this content came to be at this path, by whatever means
     sha256: str | None = None
     blanked: bool = False  # private keys were overwritten in `data`, so it must not be written back
     reason: str = ""
@@ -70,6 +71,7 @@ class Files:
                 data=base64.b64decode(record.get("data", "")),
                 names=tuple(record.get("names", ())),
                 mtime=record.get("mtime", 0),
+                changed=record.get("changed", record.get("mtime", 0)),
                 sha256=record.get("sha256"),
                 blanked=record.get("blanked", False),
                 reason=record.get("reason", ""),

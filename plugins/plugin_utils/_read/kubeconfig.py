@@ -51,6 +51,18 @@ def read_kubeconfig(files: Files, path: str) -> Kubeconfig:
     )
 
 
+def named_files(files: Files, path: str) -> list[str]:
+    """The certificates and the key that the current context keeps in other files."""
+    try:
+        document = yamlfile.read(files, path)
+        context = mapping(document.get(*_named(document, "context", document.get("current-context"))))
+        cluster, user = (_named(document, kind, context.get(kind)) for kind in ("cluster", "user"))
+    except YamlError:
+        return []
+    keys = ((*cluster, "certificate-authority"), (*user, "client-certificate"), (*user, "client-key"))
+    return [posixpath.join(posixpath.dirname(path), name) for key in keys if (name := text(document.get(*key)))]
+
+
 def read_pem(files: Files, path: str) -> Pem | None:
     entry = files.get(path)
     return Pem(Source(entry.path), entry.data, problem=entry.problem) if files.exists(path) else None

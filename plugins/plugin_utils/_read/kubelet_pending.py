@@ -10,13 +10,13 @@ from .._data import components
 from .._endpoint import same
 from .._model.base import Problem, Source
 from .._model.kubelet import ENDPOINT_FLAG, Kubelet
+from . import loaded
 from .evidence import Evidence
 from .files import Files
 from .flags import tokens
 from .systemd import Service
 
 _KUBEADM_BACKUPS = "/etc/kubernetes/tmp"
-_START_SECONDS = 1  # /proc gives a start time only roughly
 _BACKUP_SECONDS = 10
 
 
@@ -31,9 +31,12 @@ def with_pending(kubelet: Kubelet, service: Service, evidence: Evidence) -> Kube
     changed = sorted(name for name in running.keys() | on_disk.keys() if running.get(name) != on_disk.get(name))
     changed = changed if comparable else []
     edited = [name for name in changed if name in on_disk or not _taken_out_by_kubeadm(kubelet, name, running[name])]
-    files, started = evidence.files, kubelet.running.started_at
-    newer = [path for path in kubelet.config_files if files.get(path).mtime > started + _START_SECONDS]
-    by_hand = next((path for path in newer if not _written_by_kubeadm(files, path)), None)
+    files = evidence.files
+    # A plan makes no further trip, so all that it will ask about is fetched now.
+    loaded.stamps(files, [*loaded.by_systemd(evidence, service), *loaded.by_kubelet(files, service)])
+    loaded.first_certificate_time(files, service, kubelet.running.started_at)
+    newer = [path for path in kubelet.config_files if loaded.is_younger(evidence, "kubelet", path)]
+    by_hand = next((path for path in newer if not written_by_kubeadm(files, path)), None)
     kubelet = replace(kubelet, pending_flags=edited, newer_config=by_hand)
     if edited:
         flag = kubelet.flag(edited[0])
@@ -70,10 +73,10 @@ def _taken_out_by_kubeadm(kubelet: Kubelet, name: str, values: list[str | None])
     return any(edit.takes_out == name for edit in components.flags_file_edits().values())
 
 
-def _written_by_kubeadm(files: Files, path: str) -> bool:
+def written_by_kubeadm(files: Files, path: str) -> bool:
     """`kubeadm upgrade` copies config.yaml into a new folder the moment before it writes it."""
     if path != "/var/lib/kubelet/config.yaml":
         return False
     backups = [each for each in files.children(_KUBEADM_BACKUPS) if "/kubeadm-kubelet-config" in each]
-    written = files.get(path).mtime
+    written = files.get(path).changed
     return any(0 <= written - folder.mtime < _BACKUP_SECONDS for folder in list(map(files.get, backups)))

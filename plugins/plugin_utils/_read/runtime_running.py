@@ -11,17 +11,15 @@ from ...module_utils._fs import digest
 from .. import _imageref, _version
 from .._model.base import Problem, Process, Setting, Source
 from .._model.runtime import Runtime
-from .._secrets import mask, mask_args
-from . import containerd
+from .._secrets import mask
+from . import containerd, loaded
 from .containerd_cri import Cri, driver_name
 from .containerd_migration import CRI
 from .daemon import Daemon
 from .evidence import Evidence, Json
-from .files import Entry
 from .toml import Leaf, Table, Unloadable, leaf_at, leaves
 from .toml_struct import decode
 
-_CLOCK_TICKS = 0.05  # seconds by which the kernel may misstate when a process began
 # Of each top-level folder: the name under which containerd tells CRI's folder in it, and the default.
 _FOLDERS = {"root": ("rootDir", "/var/lib/containerd"), "state": ("stateDir", "/run/containerd")}
 
@@ -31,6 +29,9 @@ def with_running(evidence: Evidence, runtime: Runtime, daemons: list[Daemon]) ->
     if not evidence.live:
         return runtime
     runtime = replace(runtime, running=None if runtime.dockershim else evidence.process(runtime.unit))
+    # A plan makes no further trip, so all that it will ask about is fetched now.
+    units = [path for daemon in daemons if daemon.service for path in loaded.by_systemd(evidence, daemon.service)]
+    loaded.stamps(evidence.files, [*units, *loaded.by_runtime(evidence, runtime)])
     if not runtime.usable:
         return runtime
     answer = (evidence.ask("cri", runtime.endpoint) if runtime.endpoint else None) or {}
@@ -39,7 +40,7 @@ def with_running(evidence: Evidence, runtime: Runtime, daemons: list[Daemon]) ->
         if (process := evidence.process(daemon.unit)) and not runtime.pending:
             found = _unit_differences(evidence, daemon, process)
             if daemon is daemons[0] and not found:
-                found = next(_file_differences(evidence, runtime, daemon, process, answer), None)
+                found = next(_file_differences(evidence, runtime, daemon, answer), None)
             runtime = replace(runtime, pending=found, pending_unit=daemon.unit if found else None)
     return replace(runtime, silence=_silence(evidence, runtime, daemons[0], answer))
 
@@ -51,7 +52,7 @@ def _with_told_defaults(evidence: Evidence, runtime: Runtime, answer: Json) -> R
         return runtime
     folders = {posixpath.dirname(path) for path in (*runtime.files, runtime.config_file) if path}
     paths = (*runtime.files, *folders, *filter(None, [runtime.config_dir]))
-    untouched = not any(_is_newer(evidence.files.get(path), process) for path in paths)
+    untouched = not any(_is_newer(evidence, runtime.unit, path) for path in paths)
     same_program = _version.parse(process.version) == _version.parse(runtime.version)
     return replace(runtime, sandbox_image=Setting(told)) if untouched and same_program else runtime
 
@@ -79,19 +80,18 @@ def _unit_differences(evidence: Evidence, daemon: Daemon, process: Process) -> P
         and daemon.service.exact
         and posixpath.basename(process.binary) == posixpath.basename(daemon.binary or "")
     )
-    if comparable and mask_args(word.value for word in daemon.args) != process.args:
-        new = (word.source for word in daemon.args if mask_args([word.value])[0] not in process.args)
+    args = evidence.ask("service", daemon.unit)["argv"][1:]
+    if comparable and [word.value for word in daemon.args] != args:
+        new = (word.source for word in daemon.args if word.value not in args)
         return Problem(
             f"{daemon.name} runs with other flags than its unit has", next(new, daemon.service.words[0].source)
         )
     # A process is not asked for its environment.
     paths = [each.source.file for each in daemon.service.environment.values() if each.source]
-    return _older_than(evidence, daemon, process, paths if comparable else daemon.service.files)
+    return _older_than(evidence, daemon, paths if comparable else daemon.service.files)
 
 
-def _file_differences(
-    evidence: Evidence, runtime: Runtime, daemon: Daemon, process: Process, answer: Json
-) -> Iterator[Problem]:
+def _file_differences(evidence: Evidence, runtime: Runtime, daemon: Daemon, answer: Json) -> Iterator[Problem]:
     info, main = answer.get("info", {}), Source(runtime.files[0]) if runtime.files else None
     image, told_image = runtime.sandbox_image, info.get("sandboxImage")
     if image and told_image and not _imageref.same_image(image.value, told_image):
@@ -105,8 +105,9 @@ def _file_differences(
     if driver and told_driver and driver != told_driver:
         message = f"{runtime.title} runs with the cgroup driver {told_driver}, and its files say {driver}"
         yield Problem(message, (runtime.cgroup_driver and runtime.cgroup_driver.source) or main)
-    older = _older_than(evidence, daemon, process, runtime.files)
-    if older and not told_image:
+    older = _older_than(evidence, daemon, runtime.files)
+    # The pause image that cri-dockerd tells is its own flag, and says nothing of dockerd's file.
+    if older and (not told_image or runtime.name == "docker"):
         yield older
     elif older and cri:
         yield from _other_differences(cri, daemon, info)
@@ -151,11 +152,12 @@ def _folded(key: str) -> str:
     return key.replace("_", "").lower()
 
 
-def _older_than(evidence: Evidence, daemon: Daemon, process: Process, paths: list[str]) -> Problem | None:
-    path = next((path for path in paths if _is_newer(evidence.files.get(path), process)), None)
+def _older_than(evidence: Evidence, daemon: Daemon, paths: list[str]) -> Problem | None:
+    path = next((path for path in paths if _is_newer(evidence, daemon.unit, path)), None)
     return Problem(f"{path} was changed after {daemon.name} started", Source(path)) if path else None
 
 
-def _is_newer(entry: Entry, process: Process) -> bool:
+def _is_newer(evidence: Evidence, unit: str, path: str) -> bool:
+    entry = evidence.files.get(path)
     planned = entry.kind == "file" and not entry.blanked and entry.sha256 != digest(entry.data)
-    return planned or entry.mtime > process.started_at + _CLOCK_TICKS
+    return planned or loaded.is_younger(evidence, unit, path)

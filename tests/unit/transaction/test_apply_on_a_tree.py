@@ -187,7 +187,9 @@ def test_whichever_call_fails_the_tree_is_whole_and_the_message_says_how(tmp_pat
         if reply["outcome"] == "repaired":
             assert picture(root, times=False) == picture(repaired, times=False)
         else:
-            assert reply["message"].endswith(("Nothing was changed.", "The host was restored as it was."))
+            assert reply["message"].endswith(
+                ("Nothing was changed.", "Its files, packages and services were restored.")
+            )
             assert (picture(root), journal(root)) == (before, [])
             assert {(root / folder).stat().st_mtime_ns for folder in ("etc", "etc/b.d")} == {LONG_AGO}
         if len(calls) < nth:
