@@ -2,12 +2,12 @@
 """The kubelet's effective settings, and how its process differs from them."""
 
 import json
-import os
 import time
 from dataclasses import replace
 
 import pytest
 
+from plugins.module_utils._guards import CLOCK_TICKS
 from plugins.plugin_utils._model import codec
 from plugins.plugin_utils._model.base import Setting, Source
 from plugins.plugin_utils._model.kubelet import INSTANCE_CONFIG, Kubelet
@@ -86,8 +86,8 @@ def started_then_changed(folder, files, backup=False):
     """The kubelet of a node on which these files changed after it started."""
     node = tree(folder)
     argv = ["/usr/bin/kubelet", *read_kubelet(node.evidence(), True).args]
-    started = time.time() - 100
-    os.utime(node.path(CONFIG), (0, started - 5))
+    started = time.time()
+    time.sleep(2 * CLOCK_TICKS)
     if backup:
         node.path("/etc/kubernetes/tmp/kubeadm-kubelet-config123").mkdir(parents=True)
     answers = {

@@ -136,8 +136,18 @@ def _flags_are_undone(draft: Draft, before: Kubelet) -> bool:
     """A fault that nobody restarted for is itself a pending edit. Once it is undone, a restart sets off nothing."""
     services = (_service_of(draft.node, files, "kubelet") for files in (draft.original.files, draft.files))
     was, now = (by_name([word.value for word in service.words[1:]] if service else []) for service in services)
-    still = draft.node.kubelet.pending_flags if draft.node.kubelet else before.pending_flags
-    return not any(name in still and was.get(name) == now.get(name) for name in before.pending_flags)
+    running = by_name(_process(draft.original, "kubelet").get("argv", [])[1:])
+
+    def is_undone(name: str) -> bool:
+        if name != "feature-gates":
+            return was.get(name) != now.get(name)
+        # A repair takes out one gate, and leaves the others.
+        old, new, live = (
+            {*",".join(filter(None, each.get(name, []))).split(",")} - {""} for each in (was, now, running)
+        )
+        return old ^ live <= old ^ new
+
+    return all(map(is_undone, before.pending_flags))
 
 
 def _changed_variables(service: Service, process: Json) -> list[str]:
