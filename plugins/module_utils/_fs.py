@@ -85,7 +85,7 @@ def read_record(root: str, path: str) -> Record:
     passed: List[str] = []
     try:
         real, linked = resolve(root, path, passed)
-        record = {"kind": "null"} if real == "/dev/null" else _describe(outside(root, real))
+        record: Record = {"kind": "null"} if real == "/dev/null" else _describe(outside(root, real))
     except ValueError:
         record = {"kind": "missing"}
     except OSError as error:

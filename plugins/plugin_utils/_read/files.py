@@ -13,6 +13,7 @@ from ...module_utils import _fs
 from .._model.base import Problem, Source
 
 MAX_FILES = 5000
+MAX_PATH = 4096  # the kernel's own limit
 MAX_TOTAL_BYTES = 64 * 1024 * 1024
 
 Edits = Mapping[str, bytes | None]  # the whole new content by path; None removes the file
@@ -71,7 +72,7 @@ class Files:
                 data=base64.b64decode(record.get("data", "")),
                 names=tuple(record.get("names", ())),
                 mtime=record.get("mtime", 0),
-                changed=record.get("changed", record.get("mtime", 0)),
+                changed=record.get("changed") or record.get("mtime", 0),
                 sha256=record.get("sha256"),
                 blanked=record.get("blanked", False),
                 reason=record.get("reason", ""),
@@ -99,6 +100,8 @@ class Files:
     def _record(self, path: str) -> _fs.Record:
         if path in self.records:
             return self.records[path]
+        if len(path) > MAX_PATH:
+            return {"kind": "unreadable", "reason": "was not read: its path is too long"}
         if self._surely_missing(path):
             return {"kind": "missing"}
         if len(self.records) + len(self.misses) >= MAX_FILES or self._fetched_bytes > MAX_TOTAL_BYTES:
