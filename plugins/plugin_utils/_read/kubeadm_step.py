@@ -33,7 +33,7 @@ def read_steps(
         # A file for `init` or `join` is none that an upgrade takes.
         if given and KIND in given.documents and _last(words, "config") is None:
             words = [f"--config={options.kubeadm_config}", *words]
-        steps[command] = _step(files, command, words)
+        steps[command] = _step(files, command, words, manifests)
     return steps
 
 
@@ -65,7 +65,7 @@ def _last(words: list[str], name: str) -> str | None:
     return next((flag.value for flag in reversed(parse_arguments(words)) if flag.name == name), None)
 
 
-def _step(files: Files, command: str, words: list[str]) -> KubeadmStep:
+def _step(files: Files, command: str, words: list[str], manifests: dict[str, Manifest]) -> KubeadmStep:
     path = _last(words, "config")
     parsed = kubeadm_config.read_file(files, path) if path else None
     document = parsed.documents.get(KIND) if parsed else None
@@ -73,6 +73,10 @@ def _step(files: Files, command: str, words: list[str]) -> KubeadmStep:
     directory = _last(words, "patches") or text(mapping(section.get("patches")).get("directory")) or None
     patches = read_patches(files, directory)
     problems = [*(_config_problems(parsed, command) if parsed else ()), *patches.problems]
+    for name, manifest in manifests.items() if patches.all else ():
+        problems += patches.misfits(name, manifest.document.value)
+    if (kubeconfig := _last(words, "kubeconfig")) and not files.exists(kubeconfig):
+        problems.append(Problem(f"{kubeconfig}, which --kubeconfig names, does not exist", Source(kubeconfig)))
     named = [flag.value or "" for flag in parse_arguments(words) if flag.name == "skip-phases"]
     skipped = ",".join(named).split(",") if named else sequence(section.get("skipPhases"))
     leaves = {

@@ -3,7 +3,6 @@
 
 from __future__ import annotations
 
-import contextlib
 import copy
 import posixpath
 import re
@@ -20,6 +19,8 @@ from .yamlfile import YamlError
 KUBELET = "kubeletconfiguration"
 
 _NAME = re.compile(rf"({'|'.join(COMPONENTS)}|{KUBELET}|corednsdeployment)[^.+]*(\+)?(json|merge|strategic)?")
+# Newer releases of kubeadm write `ports`.
+_APPENDS = re.compile(r"[\w/]{1,200}(?<!/ports)/-")
 # The lists of a pod that a strategic patch merges, each by this key. It replaces the others.
 _MERGE_KEYS = {
     **dict.fromkeys(("containers", "initContainers", "volumes", "env"), "name"),
@@ -33,6 +34,7 @@ class Patch:
     target: str
     kind: str
     body: Any
+    source: Source
 
 
 @dataclass
@@ -42,15 +44,26 @@ class Patches:
 
     def apply(self, target: str, document: Any) -> Any:
         """An operation that does not fit is passed over: `document` is only our reckoning of kubeadm's."""
-        document = copy.deepcopy(document)
+        return self._apply(target, document)[0]
+
+    def misfits(self, target: str, document: Any) -> list[Problem]:
+        """The patches that append to a list that is not there. Other operations may have been applied once already."""
+        return self._apply(target, document)[1]
+
+    def _apply(self, target: str, document: Any) -> tuple[Any, list[Problem]]:
+        document, misfits = copy.deepcopy(document), []
         for patch in self.all:
             if patch.target == target and patch.kind == "json":
                 for operation in mappings(copy.deepcopy(patch.body)):
-                    with contextlib.suppress(LookupError, TypeError, ValueError, AttributeError):
+                    try:
                         _operate(document, operation)
+                    except (LookupError, TypeError, ValueError, AttributeError):
+                        if _APPENDS.fullmatch(pointer := text(operation.get("path"))):
+                            message = f"{patch.source.file} appends to {pointer[:-2]}, which {target} does not have"
+                            misfits.append(Problem(message, patch.source))
             elif patch.target == target:
                 document = _merged(document, copy.deepcopy(patch.body), patch.kind == "strategic")
-        return document
+        return document, misfits
 
 
 def read_patches(files: Files, directory: str | None) -> Patches:
@@ -83,7 +96,18 @@ def _read(files: Files, path: str, name: re.Match[str]) -> list[Patch]:
             shape = "a list of operations" if kind == "json" else "a mapping; a list of operations needs +json"
             message = f"by its name {path} is a {kind} patch, which is {shape}"
             raise YamlError(Problem(message, Source(path, document.root.line)))
-    return [Patch(name[1], kind, document.value) for document in documents]
+        if kind == "strategic" and name[1] in COMPONENTS and (fault := _without_key(document.value)):
+            raise YamlError(Problem(f"in {path}, {fault}", Source(path, document.root.line)))
+    return [Patch(name[1], kind, document.value, Source(path, document.root.line)) for document in documents]
+
+
+def _without_key(patch: dict[str, Any]) -> str | None:
+    """Of the lists that every control-plane pod has, and that kubeadm therefore merges."""
+    spec = mapping(patch.get("spec"))
+    for name in ("containers", "volumes"):
+        if any("name" not in item and "$patch" not in item for item in mappings(spec.get(name))):
+            return f"an item of spec.{name} has no name"
+    return None
 
 
 def _operate(document: Any, operation: dict[str, Any]) -> None:

@@ -133,6 +133,7 @@ REFUSED = {
     "mistyped": ({CONFIG: upgrade(apply={"etcdUpgrade": "maybe"})}, f"--config={CONFIG}", "true or false"),
     "only-for-apply": ({}, "--force", "has no flag --force"),
     "dry-run": ({}, "--dry-run", "would upgrade nothing"),
+    "no-kubeconfig": ({}, "--kubeconfig /etc/kubernetes/admin.conf", "admin.conf, which --kubeconfig names"),
     "patch-type": ({"/p/etcd+jsn.yaml": "a: b"}, "--patches /p", "json, merge or strategic"),
     "patch-syntax": ({"/p/etcd.yaml": "a: [b"}, "--patches /p", "/p/etcd.yaml"),
 }
@@ -152,6 +153,19 @@ def test_a_host_that_lacks_the_upgrade_configuration(tmp_path, node, lacking):
     hosts = encrypted(tmp_path, files={CONFIG: upgrade(node=node)}), control_plane(tmp_path, "cp-2"), tree(tmp_path)
     found = issues(CHECK, *hosts, **TARGET, kubeadm_config=CONFIG)
     assert [(issue.severity, *issue.hosts) for issue in found] == [("blocker", name) for name in lacking]
+
+
+@pytest.mark.parametrize(
+    ("name", "patch", "said"),
+    [
+        ("etcd+json.yaml", "[{op: add, path: /spec/containers/0/env/-, value: {name: A}}]", "appends to"),
+        ("etcd.yaml", "spec: {containers: [{args: [--a]}]}", "has no name"),
+    ],
+)
+def test_a_patch_that_does_not_apply(tmp_path, name, patch, said):
+    host = control_plane(tmp_path, files={f"/p/{name}": patch})
+    [issue] = issues(CHECK, host, **TARGET, kubeadm_options="--patches /p")
+    assert (issue.severity, said in issue.summary) == ("blocker", True)
 
 
 def after_a_loss(folder):
