@@ -21,6 +21,7 @@ Json = Dict[str, Any]
 FORMAT = 1
 HOME = "/var/lib/lockstep"
 FOLDER = HOME + "/journal"
+ORIGINALS = HOME + "/originals"  # never pruned
 KEPT = 10
 LOCK_SECONDS = 1  # long enough to outlast an audit's glance at the lock
 
@@ -58,6 +59,16 @@ def sync_folder(location: str) -> None:
         os.fsync(descriptor)
     finally:
         os.close(descriptor)
+
+
+def _store(location: str, name: str, content: bytes) -> None:
+    partial = os.path.join(location, "partial")
+    with open(os.open(partial, os.O_WRONLY | os.O_CREAT | os.O_TRUNC, 0o600), "wb") as stream:
+        stream.write(content)
+        stream.flush()
+        os.fsync(stream.fileno())
+    os.rename(partial, os.path.join(location, name))
+    sync_folder(location)
 
 
 class Entry:
@@ -105,13 +116,7 @@ class Entry:
         self.store("plan.json", json.dumps(dict(plan, format=FORMAT), indent=1, sort_keys=True).encode("ascii"))
 
     def store(self, name: str, content: bytes) -> None:
-        partial = os.path.join(self.location, "partial")
-        with open(os.open(partial, os.O_WRONLY | os.O_CREAT | os.O_TRUNC, 0o600), "wb") as stream:
-            stream.write(content)
-            stream.flush()
-            os.fsync(stream.fileno())
-        os.rename(partial, os.path.join(self.location, name))
-        sync_folder(self.location)
+        _store(self.location, name, content)
 
     def move(self, state: str) -> None:
         if state != self.state:
@@ -146,10 +151,27 @@ def begin(root: str) -> Entry:
 def prune(root: str, runs: List[str]) -> None:
     """Bound the backups. Those of `runs` stay whatever their number, as a rollback needs them all."""
     for entry in entries(root)[:-KEPT]:
-        with contextlib.suppress(Refused):
-            if entry.plan()["runs"][0] in runs:
+        try:
+            plan = entry.plan()
+            if plan["runs"][0] in runs:
                 return
+            for change in plan["files"] if plan["kind"] != "rollback" else []:
+                _keep_original(entry, change)
+        except Refused:
+            continue  # what cannot be read may be the only copy of something
         entry.discard()
+
+
+def _keep_original(entry: Entry, change: Json) -> None:
+    """Copy out what a file held before its first repair, and each file that was removed. A link is kept as text."""
+    old = change["old"]
+    if old["kind"] == "missing":
+        return
+    directory = locate(entry.root, ORIGINALS + change["path"])
+    os.makedirs(directory, 0o700, exist_ok=True)
+    if change["new"]["kind"] == "missing" or not set(os.listdir(directory)) - {"partial"}:
+        content = entry.content(old["sha256"]) if old["kind"] == "file" else os.fsencode(old["target"])
+        _store(directory, f"{_fs.digest(content)[:12]}.{old['kind']}", content)
 
 
 @contextlib.contextmanager

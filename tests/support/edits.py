@@ -53,6 +53,6 @@ def picture(root, times=True):
 
 
 def journal(root):
-    """The names in /var/lib/lockstep and in its journal, but for those two that always stay."""
+    """The names in /var/lib/lockstep and in its journal, but for those that always stay."""
     home = root / "var/lib/lockstep"
-    return sorted({path.name for path in (*home.glob("*"), *home.glob("journal/*"))} - {"lock", "journal"})
+    return sorted({path.name for path in (*home.glob("*"), *home.glob("journal/*"))} - {"lock", "journal", "originals"})

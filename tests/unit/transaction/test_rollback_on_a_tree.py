@@ -11,8 +11,9 @@ from pathlib import Path
 import pytest
 
 from plugins.module_utils import _journal
-from plugins.module_utils._rollback import undo
+from plugins.module_utils._rollback import last_run, undo
 from plugins.module_utils._transaction import apply
+from plugins.plugin_utils._plan.rollback import choose_run
 from tests.support.edits import journal, picture, plant, request
 
 MANIFEST = "/etc/kubernetes/manifests/kube-apiserver.yaml"
@@ -143,3 +144,111 @@ def test_a_journal_of_format_1_is_rolled_back(tmp_path, monkeypatch):
         {path: entry[0] for path, entry in picture(tree).items()} for tree in (root, FORMAT_1 / "before")
     )
     assert restored == wanted
+
+
+def run_id(number):
+    return f"{number}-{'0' * 32}"
+
+
+@pytest.fixture
+def fleet(tmp_path):
+    return [plant(tmp_path / name, FILES) for name in ("one", "two", "three")]
+
+
+def chosen(fleet):
+    return choose_run({host.name: last_run({"root": str(host)}) for host in fleet})
+
+
+def roll_back_all(fleet):
+    runs = chosen(fleet)
+    return [undo({"root": str(host), "runs": runs})["outcome"] for host in fleet]
+
+
+def alter(host, number, state="done", **fields):
+    """Make an entry look as a kill, or another clock, would have left it."""
+    entry = _journal.Entry(str(host), number, "done")
+    entry.save(entry.plan() | fields)
+    entry.move(state)
+
+
+def test_only_the_last_run_of_the_fleet_is_undone_however_often_it_is_asked(fleet):
+    for host in fleet[:2]:
+        apply(request(host, {"/etc/a.toml": b"first"}, run=run_id(9)))
+    after_first = [picture(host) for host in fleet]
+    apply(request(fleet[1], EDITS, run=run_id(10)))
+    alter(fleet[0], 1, started="2999-01-01T00:00:00Z")
+    assert roll_back_all(fleet) == ["unchanged", "repaired", "unchanged"]
+    assert roll_back_all(fleet) == ["unchanged"] * 3
+    assert [picture(host) for host in fleet] == after_first
+
+
+def test_a_rollback_that_reached_some_hosts_goes_on_with_the_others(fleet):
+    for host in fleet:
+        apply(request(host, EDITS, run=run_id(1)))
+    roll_back_all(fleet[:1])
+    assert roll_back_all(fleet) == ["unchanged", "repaired", "repaired"]
+
+
+def test_runs_of_0_1_1_are_ordered_by_their_start_and_come_before_any_other(fleet):
+    for host, run, year in zip(fleet, ("f" * 32, "a" * 32, run_id(1)), (2025, 2026, 2000), strict=True):
+        apply(request(host, EDITS, run=run))
+        alter(host, 1, started=f"{year}-01-01T00:00:00Z")
+    assert (chosen(fleet[:2]), chosen(fleet)) == (["a" * 32], [run_id(1)])
+
+
+def test_a_journal_outranks_a_controller_whose_clock_is_behind(fleet):
+    for host in fleet:
+        apply(request(host, {"/etc/a.toml": b"first"}, run=run_id(9)))
+    apply(request(fleet[0], EDITS, run=run_id(1)))
+    assert roll_back_all(fleet) == ["repaired", "unchanged", "unchanged"]
+
+
+@pytest.mark.parametrize("more", [{}, {"/etc/more": b"x"}], ids=["only-finished", "and-its-own-edit"])
+def test_a_run_includes_the_cut_off_run_that_it_finished(fleet, more):
+    before = [picture(host) for host in fleet]
+    for host in fleet[:2]:
+        apply(request(host, EDITS, run=run_id(1)))
+    alter(fleet[1], 1, "applying")
+    apply(request(fleet[1], more, run=run_id(2)))
+    apply(request(fleet[2], EDITS, run=run_id(2)))
+    assert roll_back_all(fleet) == ["repaired"] * 3
+    assert [picture(host) for host in fleet] == before
+
+
+def test_an_older_run_that_was_cut_off_is_left_alone_and_told(fleet):
+    apply(request(fleet[0], EDITS, run=run_id(1)))
+    alter(fleet[0], 1, "applying")
+    apply(request(fleet[1], EDITS, run=run_id(2)))
+    reply = undo({"root": str(fleet[0]), "runs": chosen(fleet)})
+    assert (reply["outcome"], len(reply["warnings"]), journal(fleet[0])) == ("unchanged", 1, ["000001.applying"])
+
+
+def test_after_an_upgrade_no_older_run_is_undone_on_the_hosts_that_it_did_not_reach(fleet):
+    for host in fleet:
+        apply(request(host, EDITS, run=run_id(1)))
+    apply(request(fleet[0], {"/etc/apt/k8s.list": b"v1.34"}, kind="upgrade", run=run_id(2)))
+    assert roll_back_all(fleet) == ["refused", "unchanged", "unchanged"]
+
+
+def test_a_run_that_came_after_the_choice_refuses_it(root):
+    apply(request(root, EDITS, run=run_id(1)))
+    runs = chosen([root])
+    apply(request(root, {"/etc/more": b"x"}, run=run_id(2)))
+    assert undo({"root": str(root), "runs": runs})["outcome"] == "refused"
+
+
+def test_pruning_keeps_what_was_removed_and_what_a_file_first_held(root):
+    steps = [{"/etc/b.d/old.bak": b"edited"}, EDITS, *({"/etc/a.toml": b"%d" % n} for n in range(_journal.KEPT + 2))]
+    for number, edits in enumerate(steps):
+        apply(request(root, edits, run=run_id(number)))
+    originals = root / "var/lib/lockstep/originals"
+    kept = {
+        (str(path.parent.relative_to(originals)), path.read_bytes()) for path in originals.rglob("*") if path.is_file()
+    }
+    assert kept == {
+        ("etc/a.toml", FILES["/etc/a.toml"]),
+        ("etc/b.d/old.bak", b"stray"),
+        ("etc/b.d/old.bak", b"edited"),
+        ("etc/b.d/link", b"/opt/target"),
+    }
+    assert len(_journal.entries(str(root))) == _journal.KEPT
