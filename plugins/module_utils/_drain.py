@@ -6,7 +6,7 @@ import time
 from typing import Any, Dict, List, Optional
 from urllib.parse import quote
 
-from . import _apiedit, _kube, _process, _prove
+from . import _apiedit, _hangup, _kube, _process, _prove
 from ._cordon import ANNOTATION, MANAGER, is_ours
 from ._process import NodeError
 from ._reply import reply
@@ -19,6 +19,7 @@ READY_SECONDS = 300
 SLICE_SECONDS = 15
 NAMED = 10
 
+_LEASES = "/apis/coordination.k8s.io/v1/namespaces/kube-node-lease/leases/"
 _BUDGET = re.compile(r'evicting pods/"([^"]+)" -n "([^"]+)".*disruption budget')
 _OUT_OF_TIME = re.compile(r"global timeout reached|context deadline|timed out waiting")
 _API_AWAY = re.compile(
@@ -32,15 +33,18 @@ def drain(request: Json) -> Json:
     try:
         if not _process.which("kubectl"):
             raise NodeError("kubectl is not installed on the control-plane host")
-        node.read()
+        was_cordoned = node.read()["spec"].get("unschedulable", False)
     except NodeError as error:
         return reply("restored", f"Cannot drain {node.name}: {error}. Nothing was changed.")
     try:
-        if not check:
-            node.cordon()
-        warnings = _evict(node, request)
+        with _hangup.watching():
+            if not check:
+                node.cordon()
+            warnings = _evict(node, request)
+    except _process.Interrupted:
+        return _give_up(node, "the run was interrupted", check, lift=not was_cordoned)
     except NodeError as error:
-        return _give_up(node, str(error), check)
+        return _give_up(node, str(error), check, lift=not was_cordoned)
     return reply("repaired", f"{'Would drain' if check else 'Drained'} {node.name}.", warnings)
 
 
@@ -67,6 +71,11 @@ class _Node:
 
     def read(self) -> Json:
         return _apiedit.patiently(self.kubeconfig, lambda client: client.get(self._path))
+
+    def lease_renewed(self) -> str:
+        """When the kubelet last renewed its Lease, by the node's clock. It does so every 10 s."""
+        path = _LEASES + quote(self.name, safe="")
+        return str(_apiedit.patiently(self.kubeconfig, lambda client: client.get(path))["spec"].get("renewTime"))
 
     def items(self, path: str) -> List[Json]:
         return _apiedit.patiently(self.kubeconfig, lambda client: list(client.items(path)))
@@ -120,8 +129,15 @@ def _evict(node: _Node, request: Json) -> List[str]:
 
 def _refusal(result: _process.Result) -> str:
     """kubectl says twice which pods need --force or --delete-emptydir-data; its last lines are the clear ones."""
-    lines = [line.strip() for line in result.err.splitlines() if line.startswith("cannot delete ")]
-    return "; ".join(dict.fromkeys(lines))[:1000] or result.complaint
+    lines = [
+        re.sub("^(?:cannot delete )+", "cannot delete ", line.strip())
+        for line in result.err.splitlines()
+        if line.startswith("cannot delete ")
+    ]
+    if not lines:
+        return result.complaint
+    pods = "; ".join(line[:500] for line in dict.fromkeys(lines))
+    return f"{pods}. Move those pods, or put kubectl's flag for them in lockstep_drain_options"
 
 
 def _pods_to_evict(node: _Node) -> List[Json]:
@@ -166,27 +182,42 @@ def _some(names: List[str]) -> str:
     return ", ".join(sorted(names)[:NAMED]) + (f" and {len(names) - NAMED} more" if len(names) > NAMED else "")
 
 
-def _give_up(node: _Node, reason: str, check: bool) -> Json:
+def _give_up(node: _Node, reason: str, check: bool, lift: bool) -> Json:
+    """A cordon from before this drain stays even if it is ours: an earlier run may have left the node half-way."""
     if check:
         return reply("restored", f"The drain of {node.name} would be blocked: {reason}. Nothing was changed.")
     blocked = f"The drain of {node.name} is blocked: {reason}."
     try:
-        lifted = node.lift()
+        lifted = lift and node.lift()
     except NodeError as error:
         return reply("failed", f"{blocked} It is left cordoned: {error}.")
-    cordon = "It is uncordoned again" if lifted else "Its cordon is as it was"
+    cordon = (
+        "It is uncordoned again"
+        if lifted
+        else "It keeps the cordon that it had"
+        if not lift
+        else "It has no cordon of ours"
+    )
     return reply("restored", f"{blocked} {cordon}, and nothing was changed on it, but other pods may have moved.")
 
 
 def _wait_until_ready(node: _Node, version: Optional[str], seconds: int) -> None:
+    """A Node stays Ready for most of a minute after its kubelet has died, so the kubelet must be heard from anew.
+
+    A new version shows that the status is the new kubelet's. Otherwise a second renewal gives it time to post one.
+    """
     deadline = time.monotonic() + seconds
+    renewals = set()
     while True:
+        renewals.add(node.lease_renewed())
         found = node.read()
         running = found.get("status", {}).get("nodeInfo", {}).get("kubeletVersion", "")
         if version and _prove.release(running) != _prove.release(version):
             doubt = f"its kubelet reports {running} and not {version}"
         elif not _kube.is_ready(found):
             doubt = "it is not Ready"
+        elif len(renewals) <= (1 if version else 2):
+            doubt = "its kubelet has not renewed its Lease"
         else:
             return
         if time.monotonic() > deadline:

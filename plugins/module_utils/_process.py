@@ -17,6 +17,10 @@ class NodeError(Exception):
     """A step on the node failed. The message is for the operator, and holds no secret."""
 
 
+class Interrupted(BaseException):
+    """The controller has gone away. A program that `run` has started ends with this."""
+
+
 class Result(NamedTuple):
     status: int
     out: str
@@ -56,6 +60,10 @@ def run(
         return Result(NOT_STARTED, "", f"{argv[0]}: {error.strerror}")
     try:
         out, err = child.communicate(stdin, timeout=timeout)
+    except Interrupted:
+        with contextlib.suppress(OSError):
+            os.killpg(child.pid, signal.SIGKILL)
+        raise
     except subprocess.TimeoutExpired:
         with contextlib.suppress(OSError):
             os.killpg(child.pid, signal.SIGKILL)

@@ -2,9 +2,14 @@
 """Drains of a real worker, through the real kubectl."""
 
 import json
+import os
+import signal
+import subprocess
 
 import pytest
 
+from plugins.module_utils._envelope import wrap_request
+from tests.support import playbooks
 from tests.support.live import wait_for
 from tests.support.repairs import Repairs
 
@@ -55,11 +60,9 @@ def test_a_budget_blocks_it_and_without_one_the_node_is_drained_and_uncordoned(c
     cp.lab.kubectl("delete", "pdb", "keep-guest")
 
     reply = drain(cp, options=["--pod-selector=app=drained"])
-    assert (reply["outcome"], "--force" in reply["message"], "default/guest" in reply["message"]) == (
-        "restored",
-        True,
-        True,
-    )
+    assert reply["outcome"] == "restored"
+    for words in ("cannot delete", "--force", "default/guest", "lockstep_drain_options"):
+        assert reply["message"].count(words) == 1, reply["message"]
     assert (drain(cp, check=True)["outcome"], state(cp)) == ("repaired", (False, False, True))
     assert (drain(cp)["outcome"], state(cp)) == ("repaired", (True, True, False))
 
@@ -68,6 +71,7 @@ def test_a_budget_blocks_it_and_without_one_the_node_is_drained_and_uncordoned(c
     assert (uncordon(cp, version="1.33.4")["outcome"], state(cp)) == ("repaired", (False, False, False))
 
 
+@pytest.mark.slow
 def test_somebody_elses_cordon_stays(cp):
     cp.lab.kubectl("cordon", "worker1")
     assert (drain(cp)["outcome"], uncordon(cp)["outcome"], state(cp)) == ("repaired", "unchanged", (True, False, False))
@@ -113,3 +117,59 @@ def test_uncordon_rides_out_an_api_server_that_is_away(cp):
     wait_for("the API server to stop", lambda: cp.lab.attempt("cp1", "kubectl get --raw /readyz").returncode)
     assert uncordon(cp)["message"] == "Uncordoned worker1."
     assert state(cp) == (False, False, False)
+
+
+@pytest.mark.slow
+def test_a_ready_that_a_dead_kubelet_left_behind_lifts_no_cordon(cp):
+    drain(cp)
+    cp.lab.run("worker1", "systemctl stop kubelet")
+    try:
+        reply = uncordon(cp, version="1.33.4", timeout=12)
+    finally:
+        cp.lab.run("worker1", "systemctl start kubelet")
+    assert (reply["outcome"], "has not renewed its Lease" in reply["message"]) == ("failed", True)
+    assert state(cp) == (True, True, False)
+    assert uncordon(cp)["outcome"] == "repaired"
+
+
+# An action that calls the module as the roles' steps do.
+ACTION = """
+from ansible.plugins.action import ActionBase
+from ansible_collections.lockstep.k8s.plugins.plugin_utils._ansible.orphan import ending_with_playbook
+
+class ActionModule(ActionBase):
+    def run(self, tmp=None, task_vars=None):
+        with ending_with_playbook():
+            return self._execute_module("lockstep.k8s.node_change", self._task.args, task_vars=task_vars)
+"""
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("how", ["ctrl-c", "kill"])
+@pytest.mark.parametrize("become", [True, False], ids=["sudo", "no-sudo"])
+@pytest.mark.parametrize("pipelining", [True, False], ids=["pipelining", "terminal"])
+def test_when_the_controller_goes_away_the_drain_stops_and_lifts_its_cordon(cp, pod, tmp_path, pipelining, become, how):
+    cp.lab.kubectl("create", "pdb", "keep-guest", "--selector=app=drained", "--min-available=1")
+    cp.lab.kubectl("label", "pdb", "keep-guest", "app=drained")
+    cp.sh("install -o lab -m 600 /etc/kubernetes/admin.conf /tmp/admin.conf")
+    request = REQUEST | OWN_POD | {"operation": "drain", "kubeconfig": "/tmp/admin.conf", "timeout": 120}
+    (tmp_path / "action_plugins").mkdir()
+    (tmp_path / "action_plugins/drain.py").write_text(ACTION)
+    task = {"drain": {"request": wrap_request(request)[0]}}
+    book = playbooks.playbook_of(tmp_path, task, hosts="cp1", become=become, vars={"ansible_pipelining": pipelining})
+
+    def at_work():
+        return cp.lab.attempt("cp1", "pgrep", "-f", "kubectl .* drain worker1").returncode == 0
+
+    with subprocess.Popen(
+        ["ansible-playbook", "-i", cp.lab.inventory, book],
+        env=playbooks.environment(),
+        stdin=subprocess.DEVNULL,
+        start_new_session=True,
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),  # a job in the background ignores it
+    ) as playbook:
+        wait_for("kubectl to start", at_work)
+        os.killpg(playbook.pid, signal.SIGINT) if how == "ctrl-c" else playbook.kill()
+    wait_for("the cordon to be lifted", lambda: state(cp) == (False, False, True), seconds=30)
+    assert not at_work()
+    cp.sh("rm /tmp/admin.conf")
