@@ -29,6 +29,10 @@ installed = _rpm.installed
 # The source answered, and with a no. Anything else may be the network's fault, and pass.
 _REFUSED = re.compile(r"Status code: (?:401|403|404|410)|GPG signature|Could ?n.t read a file")
 _OTHER_REPOSITORIES = "/etc/yum/repos.d,/etc/distro.repos.d,/usr/share/dnf5/repos.d"
+_ABOUT_PLUGINS = re.compile(r"No match(?:es found)? for the following (?:\w+ )*plugin|Failed loading plugin")
+_CAUSE = re.compile(
+    r"(?:Status code: |Curl error ).*|^(?:Error|No match|Failed|Argument | ?Problem| +- (?!Status|Curl)).*", re.M
+)
 _OFFER = re.compile(r"^offer (\S+) (\S+) (?:0:)?(\S+)$", re.M)
 
 
@@ -138,7 +142,7 @@ def _dnf(words: List[str], seconds: int) -> Result:
 
 
 def _complaint(result: Result) -> str:
-    causes = re.findall(
-        r"(?:Status code: |Curl error ).*|^(?:Error|No match|Failed| ?Problem).*", result.err + result.out, re.M
-    )
-    return one_line(" ".join(list(dict.fromkeys(causes))[:3]) or result.complaint)
+    """dnf's reason. A plugin that fails to load, or that is not there to be disabled, stops nothing."""
+    lines = [line for line in (result.err + "\n" + result.out).splitlines() if not _ABOUT_PLUGINS.match(line)]
+    causes = list(dict.fromkeys(_CAUSE.findall("\n".join(lines))))
+    return one_line(" ".join(causes[:4]) or Result(result.status, "", "\n".join(lines)).complaint)

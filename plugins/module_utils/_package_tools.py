@@ -22,13 +22,12 @@ T = TypeVar("T")
 Edits = Dict[str, bytes]  # by path, what a transaction is going to write
 
 _FLOCK = struct.Struct("hhqqi0q")
-_LOGIN = re.compile(r"(?<=://)[^/\s]*@")
-_QUERY = re.compile(r"(://[^\s?]*\?)\S+")
 
 
 def one_line(text: str) -> str:
-    """A tool's words, with no login and no token of a source's URL."""
-    return _QUERY.sub(r"\1...", _LOGIN.sub("", " ".join(text.split())))[:500]
+    """A tool's words, cut between two of them: the controller masks a URL's credentials only if it is whole."""
+    line = " ".join(text.split())
+    return line if len(line) <= 500 else line[:500].rpartition(" ")[0] + " ..."
 
 
 def patiently(attempt: Callable[[], Result], busy: str) -> Result:

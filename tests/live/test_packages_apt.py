@@ -217,3 +217,75 @@ def test_an_install_that_is_killed_is_finished_or_undone(node, moment, then, ver
         node.call(f"_package_change.{step}", change)
     assert (node.programs(), selections(node)) == ([f"v{version}"] * 2, held_at(version))
     assert node.run("dpkg", "--audit") == ""
+
+
+SLOW_PACKAGE = """
+mkdir -p /tmp/slow/DEBIAN && cd /tmp/slow
+printf 'Package: slow\\nVersion: 1\\nArchitecture: all\\nMaintainer: x\\nDescription: x\\n' > DEBIAN/control
+printf '#!/bin/sh\\ntouch /tmp/slow/started; {}\\n' > DEBIAN/postinst && chmod 755 DEBIAN/postinst
+rm -f started && dpkg-deb --build . /tmp/slow.deb
+systemd-run --collect --unit=slow dpkg --install /tmp/slow.deb
+until test -e started; do sleep 0.1; done
+"""
+
+
+def test_what_is_fetched_changes_nothing_and_is_installed_with_no_source(node):
+    node.put(HOOK, 'APT::Update::Post-Invoke {"touch /etc/apt/hook-ran";};\n')
+    request = node.request(UP, target_version="1.34.3")
+    before = node.run(STATE)
+    assert node.call("_package_fetch.fetch", request | {"check": True})["outcome"] == "unchanged"
+    assert not node.lab.exists("worker1", "/var/cache/lockstep/packages")
+    assert node.call("_package_fetch.fetch", request)["outcome"] == "unchanged"
+    assert node.run(STATE) == before
+    with node.offline():
+        reply = node.call("_transaction.apply", request)
+    assert (reply["outcome"], selections(node)) == ("repaired", held_at("1.34.3")), reply
+    assert not node.lab.exists("worker1", "/var/cache/lockstep/packages")
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("call", "outcome"), [("_package_fetch.fetch", "unchanged"), ("_transaction.apply", "repaired")]
+)
+def test_a_dpkg_at_work_is_waited_for(node, call, outcome):
+    request = node.request(UP, target_version="1.34.3")
+    node.run(SLOW_PACKAGE.format("sleep 5"))
+    reply = node.call(call, request)
+    node.run("dpkg --purge slow")
+    assert reply["outcome"] == outcome, reply
+
+
+def test_a_dpkg_that_failed_stops_the_fetch(node):
+    request = node.request(UP, target_version="1.34.3")
+    node.run(SLOW_PACKAGE.format("false"))
+    reply = node.call("_package_fetch.fetch", request)
+    node.run("dpkg --purge slow")
+    assert (reply["outcome"], "dpkg has not finished installing slow" in reply["message"]) == ("restored", True)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("seconds", [4, 16])
+def test_the_audit_does_not_take_an_install_under_way_for_an_unfinished_one(node, seconds):
+    script = "/var/lib/dpkg/info/kubectl.postinst"
+    with node.lab.preserved("worker1", script, "/tmp/started"):
+        node.put(script, f"#!/bin/sh\ntouch /tmp/started; sleep {seconds}\n", mode=0o755)
+        node.run("sed -i '/^Package: kubectl$/,/^Status/s/ok installed/ok unpacked/' /var/lib/dpkg/status")
+        node.run("systemd-run --collect --unit=slow dpkg --force-hold --configure kubectl")
+        wait_for("dpkg to start", lambda: node.lab.exists("worker1", "/tmp/started"))
+        answer = node.call("_packages.collect")
+        wait_for("dpkg to end", lambda: node.lab.attempt("worker1", "systemctl is-active slow").returncode)
+    if seconds == 4:
+        assert answer["packages"]["kubectl"]["whole"]
+    else:
+        assert "(dpkg) still has the package manager's lock" in answer["error"]
+
+
+def test_a_cache_with_no_room_stops_the_fetch(node):
+    request = node.request(UP, target_version="1.34.3")
+    node.run("mkdir -p /var/cache/lockstep && mount -t tmpfs -o size=20m tmpfs /var/cache/lockstep")
+    try:
+        reply = node.call("_package_fetch.fetch", request)
+        assert node.run("ls /var/cache/lockstep") == ""
+    finally:
+        node.run("umount /var/cache/lockstep")
+    assert (reply["outcome"], "no room for the new packages" in reply["message"]) == ("restored", True)

@@ -4,6 +4,7 @@
 import pytest
 
 from plugins.plugin_utils._fixes.packages import InstallVersion
+from tests.support.live import wait_for
 from tests.support.packages import EXCLUDE, NAMES, REPO, RealNode
 
 LOCKS = "/etc/dnf/plugins/versionlock.list"
@@ -70,15 +71,11 @@ def test_install_and_restore_need_no_source_once_prepared(node):
     change = node.request(UP, target_version="1.34.3")["packages"]
     node.put(REPO, SECTION.format("1.34") + EXCLUDE)
     node.call("_package_change.prepare", change)
-    rule = "OUTPUT -d apt.lab -p tcp -j REJECT --reject-with tcp-reset"
-    node.run(f"iptables -I {rule}")
-    try:
+    with node.offline():
         for step, version in (("install", "1.34.3"), ("restore", "1.33.4")):
             node.call(f"_package_change.{step}", change)
             node.call(f"_package_change.{step}", change)
             assert (node.programs(), installed(node)) == ([f"v{version}"] * 2, [version] * 3)
-    finally:
-        node.run(f"iptables -D {rule}")
 
 
 @pytest.mark.slow
@@ -138,3 +135,28 @@ def test_guards_hold_where_dnf_says_so_and_the_fix_makes_one(node, in_repo, in_m
     if issues and "disable_excludes" not in in_main:
         assert node.repair(issues[0].fix)["outcome"] == "repaired"
         assert not update_moves_kubelet(node)
+
+
+@pytest.mark.slow
+def test_what_is_fetched_changes_nothing_and_is_installed_with_no_source(node):
+    node.run("dnf", "versionlock", "add", "--disableexcludes=all", "kubelet")
+    node.put("/etc/yum.repos.d/o.repo", "[other]\nbaseurl=http://apt.lab/gone/\ngpgcheck=0\nskip_if_unavailable=0\n")
+    request = node.request(UP, target_version="1.34.3")
+    before = node.run(STATE)
+    assert node.call("_package_fetch.fetch", request)["outcome"] == "unchanged"
+    assert node.run(STATE) == before
+    with node.offline():
+        reply = node.call("_transaction.apply", request)
+    assert (reply["outcome"], installed(node)) == ("repaired", ["1.34.3"] * 3), reply
+
+
+@pytest.mark.slow
+def test_the_fetch_waits_for_rpm_and_quotes_the_reason_of_dnf(node):
+    request = node.request(InstallVersion("1.34.9"), target_version="1.34.9", probe_packages=False)
+    hold = "import fcntl, sys, time; f = open(sys.argv[1], 'w'); fcntl.lockf(f, fcntl.LOCK_EX); time.sleep(10)"
+    lock = node.run("rpm", "--eval", "%_rpmlock_path").strip()
+    node.run("systemd-run", "--collect", "--unit=busy", "python3", "-c", hold, lock)
+    wait_for("the lock", lambda: node.call("_package_tools.holder", [lock]))
+    reply = node.call("_package_fetch.fetch", request)
+    assert node.call("_package_tools.holder", [lock]) is None
+    assert (reply["outcome"], "No match for argument: kubelet-1.34.9" in reply["message"]) == ("restored", True)

@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
 """Hosts with packages: a tree that stands in for a live worker, and the repair of a real node in this process."""
 
+import contextlib
 import functools
 import time
 from dataclasses import dataclass, replace
@@ -120,6 +121,15 @@ class RealNode:
 
     def repair(self, fix, **options):
         return self.call("_transaction.apply", {**self.request(fix, **options), "check": False})
+
+    @contextlib.contextmanager
+    def offline(self):
+        rule = "OUTPUT -d apt.lab -p tcp -j REJECT --reject-with tcp-reset"
+        self.run(f"iptables -I {rule}")
+        try:
+            yield
+        finally:
+            self.run(f"iptables -D {rule}")
 
     def programs(self):
         """The versions that kubelet and kubeadm tell."""
