@@ -189,7 +189,7 @@ def node_name() -> Optional[str]:
 
 def _own_server(kubeconfigs: List[str]) -> Json:
     """The version and the failing health checks of this host's API server, which a load balancer would hide."""
-    address = _own_address()
+    address = own_address()
     state: Json = {}
     for kubeconfig in kubeconfigs if address else []:
         try:
@@ -210,7 +210,7 @@ def _own_server(kubeconfigs: List[str]) -> Json:
     return state
 
 
-def _own_address() -> Optional[str]:
+def own_address() -> Optional[str]:
     try:
         manifest = _kubeconfig.read(API_SERVER_MANIFEST).decode("utf-8", "replace")
     except NodeError:
