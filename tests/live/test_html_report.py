@@ -9,7 +9,7 @@ from selenium.webdriver.common.by import By
 
 from plugins.plugin_utils._report.write import write_all
 from tests.support.browser import chromium
-from tests.support.reports import CONTROLS, MARKUP, OLD_PAUSE, large_report, report_saying
+from tests.support.reports import CONTROLS, MARKUP, OLD_PAUSE, finding, large_report, node, report, report_saying
 
 # The colours of each piece of text, and of all that lies behind it.
 COLOURS = """
@@ -151,3 +151,22 @@ def test_all_text_has_the_contrast_of_wcag_aa(visit, name, scheme):
     for text, colour, layers in texts:
         ink, paper = luminance([colour]) + 0.05, luminance(layers) + 0.05
         assert (ink / paper if scheme == "dark" else paper / ink) >= 4.5, text
+
+
+@pytest.mark.parametrize("width", [390, 1100, 1280])
+def test_no_tag_breaks_across_lines(visit, pages, width):
+    image = "registry.mirror.example.com:5000/kubernetes/pause:3.10.1"
+    found = finding(["cp-1"], summary=f"containerd starts pods with {image}", found=image)
+    write_all(pages / "tags", report(found, nodes={"cp-1": node("cp-1", pause=image)}))
+    lines = """
+    const walker = document.createTreeWalker(document.body, NodeFilter.SHOW_TEXT), counts = [];
+    while (walker.nextNode()) {
+      const text = walker.currentNode, start = text.data.indexOf("3.10.1"), range = new Range();
+      if (start < 0) continue;
+      range.setStart(text, start);
+      range.setEnd(text, start + 6);
+      counts.push(range.getClientRects().length);
+    }
+    return counts;
+    """
+    assert set(visit("tags", width=width).execute_script(lines)) == {1}

@@ -43,7 +43,7 @@ def paste(line, directory):
 
 
 def test_it_brings_the_inventories_the_variables_and_the_vault_and_no_secret(tmp_path):
-    home = tmp_path / "the operator's $HOME"
+    home = tmp_path / "the operator's (a;b)"
     control_plane(home, files=pause("3.9"))
     tree(home, "worker-1", pause("3.8") | FLAG)
     tree(home, "worker-2", pause("3.7"))

@@ -56,14 +56,16 @@ def is_harmless(name: str, value: Any) -> bool:
 
 def _plain_ssh(words: list[str]) -> bool:
     """A ProxyCommand may be any program, such as sshpass with its password. Only ssh itself is shown."""
-    rest = iter(words)
+    rest, destinations = iter(words), 0
     for word in rest:
-        if not word.startswith("-o"):
-            if word.startswith("-") and not re.fullmatch(r"-[46ACOqv]+|-[FJWilp].*", word):
-                return False
+        if re.fullmatch(r"-[46ACOqv]+", word):
             continue
-        setting = word[2:] or next(rest, "")
-        proxy = re.fullmatch(r"ProxyCommand[= ]ssh ([^;|&$`]*)", setting, re.I)
-        if not (_plain_ssh(shlex.split(proxy[1])) if proxy else _SSH_SETTING.fullmatch(setting)):
+        if not word.startswith("-"):
+            destinations += 1  # a second such word begins a remote command
+            continue
+        value = word[2:] or next(rest, "")
+        proxy = re.fullmatch(r"ProxyCommand[= ]ssh ([^;|&$`]*)", value, re.I)
+        setting = _plain_ssh(shlex.split(proxy[1])) if proxy else _SSH_SETTING.fullmatch(value)
+        if not (setting if word.startswith("-o") else re.match("-[FJWilp]", word)):
             return False
-    return True
+    return destinations <= 1

@@ -71,6 +71,7 @@ def test_faults_that_keep_one_service_from_starting_are_repaired_together(tmp_pa
         ("ansible_ssh_common_args", "-o ProxyCommand='sshpass -p x ssh -W %h:%p jump'", False),
         ("ansible_ssh_common_args", "-o ProxyCommand='ssh jump nc --proxy-auth u:x %h %p'", False),
         ("ansible_ssh_common_args", "-oSetEnv=TOKEN=x", False),
+        ("ansible_ssh_common_args", "-o ProxyCommand='ssh jump sshpass -p x ssh inner'", False),
         ("ansible_ssh_common_args", "'", False),
     ],
 )
