@@ -4,7 +4,7 @@
 import contextlib
 import glob
 import os
-from typing import Any, Dict, Optional, Sequence
+from typing import Any, Dict, Optional
 
 from . import _etcd_config, _journal
 from ._cri import TIMEOUT, socket_path
@@ -41,20 +41,14 @@ def require_room(needs: Dict[str, int], purpose: str = "this step") -> None:
             )
 
 
-def require_room_for_kubeadm(arguments: Sequence[str] = ()) -> None:
-    """Raise NodeError unless the copy of etcd's data fits that `kubeadm upgrade` with `arguments` makes."""
-    size = _etcd_copy(_etcd_config.load()) if upgrades_etcd(arguments) else 0
+def require_room_for_kubeadm() -> None:
+    """Raise NodeError unless the copy of etcd's data fits that `kubeadm upgrade` makes."""
+    size = _etcd_copy(_etcd_config.load())
     try:
         require_room({KUBEADM_TMP: size}, "kubeadm's copy of etcd's data")
     except NodeError as error:
         old = ", ".join(f"{path} ({amount(used)})" for path, used in old_backups().items())
         raise NodeError(f"{error}. Earlier upgrades left {old}" if old else str(error)) from None
-
-
-def upgrades_etcd(arguments: Sequence[str]) -> bool:
-    """If so, kubeadm copies the data first, and only then looks whether etcd's version changes."""
-    values = [word.partition("=")[2] for word in arguments if word.partition("=")[0] == "--etcd-upgrade"]
-    return not values or values[-1].lower() not in ("false", "f", "0")
 
 
 def space(directory: str) -> Json:

@@ -11,15 +11,14 @@ from urllib.parse import urlsplit
 
 from . import _etcd_config, _kubeconfig
 from ._etcd_config import Config, Credentials
-from ._kube_client import ApiError, JsonClient, Unreachable
+from ._kube_client import TIMEOUT, ApiError, JsonClient, TimedOut, Unreachable
 from ._process import NodeError
 
 Json = Dict[str, Any]
 
-TIMEOUT = 5.0
 # A kubelet of a new minor restarts its etcd, so a member may be away when the next host's turn comes.
 WAIT_SECONDS = 60
-OWN_WAIT_SECONDS = 20
+OWN_WAIT_SECONDS = 20  # for this host's member, if nothing listens; one that is only slow gets the whole wait
 PAUSE_SECONDS = 2
 
 _ODD_REPLY = (LookupError, TypeError, AttributeError, ValueError)
@@ -37,7 +36,7 @@ def require_other_members_healthy() -> None:
         waited = time.monotonic() - started
         # A restart takes nothing from etcd where the member is down already, and may be what brings it back.
         own_down = own_down and view["own_down"]
-        if own_down and waited >= OWN_WAIT_SECONDS:
+        if own_down and waited >= (WAIT_SECONDS if view["own_slow"] else OWN_WAIT_SECONDS):
             return
         if waited >= WAIT_SECONDS:
             raise NodeError(objection)
@@ -70,7 +69,14 @@ def collect() -> Optional[Json]:
     if not config.endpoints:
         return None
     answers = _ask_all(config, config.endpoints)
-    own_down = bool(config.own_endpoints) and all(answers[url]["state"] == "down" for url in config.own_endpoints)
+    here = [answers[url] for url in config.own_endpoints]
+    view = {
+        "members": None,
+        "error": None,
+        "own_down": bool(here) and all(answer["state"] == "down" for answer in here),
+        "own_slow": any(answer.get("slow") for answer in here),
+        "own_peer_urls": config.own_peer_urls,
+    }
     listings = [answer for answer in answers.values() if answer.get("members")]
     if listings:
         # A member that is cut off from the others may have an old list.
@@ -80,14 +86,15 @@ def collect() -> Optional[Json]:
         listed = [_member({"name": url, "clientURLs": [url]}) for url in config.endpoints]
     else:
         reasons = [answer["reason"] for answer in sorted(answers.values(), key=lambda one: one["state"] == "down")]
-        return {"members": None, "error": reasons[0], "own_down": own_down, "own_peer_urls": config.own_peer_urls}
+        return dict(view, error=reasons[0])
     heard = {answer.get("id") for answer in answers.values()}
     more = [url for member in listed if member["id"] not in heard for url in member["client_urls"]]
     answers.update(_ask_all(config, [url for url in more if url not in answers]))
     own = _own(config, listed, answers)
     members = [dict(member, own=member is own, **_health(member, answers)) for member in listed]
-    own_down = own_down or (not config.own_endpoints and any(one["own"] and one["state"] == "down" for one in members))
-    return {"members": members, "error": None, "own_down": own_down, "own_peer_urls": config.own_peer_urls}
+    if not here and any(one["own"] and one["state"] == "down" for one in members):
+        view.update(own_down=True, own_slow=any(answer.get("slow") for answer in answers.values()))
+    return dict(view, members=members)
 
 
 def connect(url: str, credentials: Credentials) -> JsonClient:
@@ -115,7 +122,9 @@ def _ask(config: Config, url: str) -> Json:
                 _interview(client, answer)
             return answer
         except Unreachable as error:
-            return dict(answer, state="unhealthy" if answer else "down", reason=str(error))
+            return dict(
+                answer, state="unhealthy" if answer else "down", reason=str(error), slow=isinstance(error, TimedOut)
+            )
         except NodeError as error:
             failures.append(dict(answer, state="unknown", reason=str(error)))
         except _ODD_REPLY:

@@ -41,6 +41,10 @@ class Unreachable(NoAnswer):
     """Nothing listens, or nothing comes back. A server that hangs up, as on a bad certificate, is only NoAnswer."""
 
 
+class TimedOut(Unreachable):
+    """The server may be gone, or only slow."""
+
+
 class JsonClient:
     """Every failure is a NodeError. In messages, `peer` names the server and `origin` the file that gave `login`."""
 
@@ -132,7 +136,7 @@ class JsonClient:
     def _explain(self, error: Exception) -> NodeError:
         server = f"{self._peer} at {self.server}"
         if isinstance(error, socket.timeout):
-            return Unreachable(f"{server} did not answer within {self.timeout:g} s")
+            return TimedOut(f"{server} did not answer within {self.timeout:g} s")
         if isinstance(error, (ssl.SSLError, ssl.CertificateError)) and not isinstance(error, ssl.SSLEOFError):
             reason = getattr(error, "verify_message", None) or getattr(error, "reason", None) or "wrong name"
             return NodeError(f"TLS with {server} failed: {reason.lower().replace('_', ' ')}")

@@ -74,7 +74,7 @@ def test_a_healthy_cluster_of_one_member_may_restart_and_has_room(cluster):
 
 @pytest.mark.slow
 def test_with_one_member_down_the_upgrade_restarts_no_other(three):
-    assert found(three, "cluster-unhealthy", *PLANES) == []
+    wait_for("a healthy cluster", lambda: not found(three, "cluster-unhealthy", *PLANES), 180)
     before = etcd_processes(three)
     with third_member_back_afterwards(three):
         stop_third_member(three)
@@ -103,12 +103,12 @@ def test_a_member_that_dies_during_the_upgrade_stops_it(three, tmp_path):
 
 @pytest.mark.slow
 def test_a_dead_member_blocks_without_its_node_and_outside_the_limit(three):
+    [member] = [one for one in three.call("cp1", "_etcd.collect")["members"] if one["name"] == "cp3"]
     three.run("cp3", "ip link set eth0 down")
     three.kubectl("delete", "node", "cp3")
     run = three.playbook("audit", "--limit", "cp1,cp2", **UPGRADE)
     assert (run.status, run.report["verdict"]) == (2, "blocked"), run.output
     [finding] = blockers(run)
-    [member] = [one for one in three.call("cp1", "_etcd.collect")["members"] if one["name"] == "cp3"]
     assert f"etcdctl member remove {member['id']}" in json.dumps(finding)
 
 
@@ -124,7 +124,6 @@ def test_a_copy_of_etcd_that_does_not_fit_blocks_before_any_change(cluster):
         assert all(text in json.dumps(finding) for text in ("disk-space", "60 MiB free", f"{old} (40 MiB)"))
         with pytest.raises(NodeError, match=f"no room for kubeadm's copy of etcd's data in {TMP}.*{old}"):
             cluster.call("cp1", "_disk.require_room_for_kubeadm")
-        assert cluster.call("cp1", "_disk.require_room_for_kubeadm", ["--etcd-upgrade=false"]) is None
         cluster.run("cp1", f"mount -o remount,size=400m {TMP}")
         assert found(cluster, "disk-space", "cp1") == []
     finally:

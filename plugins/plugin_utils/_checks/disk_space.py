@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from ...module_utils._disk import MIB, SPARE, SPARE_BESIDE_ETCD, amount, upgrades_etcd
+from ...module_utils._disk import MIB, SPARE, SPARE_BESIDE_ETCD, amount
 from .._images.wanted import needed_from
 from .._judge.registry import Verdicts, check
 from .._model.base import Source
@@ -16,6 +16,7 @@ from .._model.fleet import Host
 from .._model.issue import ON_A_TREE, Issue, Skip
 from .._model.kubelet import Kubelet
 from .._packages.supply import need_for_target
+from .._plan.kubeadm_step import steps
 from ._api import some
 
 # Typical of Kubernetes' own builds. A runtime keeps an image both packed and unpacked.
@@ -43,7 +44,7 @@ def disk_space(host: Host) -> Verdicts:
 
     Fix: free or add space. Delete the `kubeadm-backup-*` directories of earlier upgrades once you no longer need them.
 
-    Quiet: for etcd's copy, when etcd is external or kubeadm is given `--etcd-upgrade=false`; for packages and images
+    Quiet: for etcd's copy, when etcd is external or kubeadm is told not to upgrade it; for packages and images
     that the host has already. The sizes of packages and images are estimates.
     """
     disks = host.node.disks
@@ -79,9 +80,9 @@ def _writes(host: Host, disks: Disks) -> Iterator[_Write]:
 
 
 def _copies_etcd(host: Host) -> bool:
+    """kubeadm copies the data first, and only then looks whether etcd's version changes."""
     running = host.cluster.api_servers.get(host.name)
-    arguments = [*(host.options.kubeadm_options or []), *(host.options.kubeadm_apply_options or [])]
-    return running is not None and running != host.wanted.target and upgrades_etcd(arguments)
+    return running not in (None, host.wanted.target) and any("etcd" not in one.leaves for one in steps(host).values())
 
 
 def _shortage(host: Host, disks: Disks, space: Space, writes: list[_Write]) -> Iterator[Issue]:

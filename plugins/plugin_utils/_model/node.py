@@ -23,6 +23,7 @@ class Machine:
     kernel: str
     cgroup_version: int | None = None
     swap: bool = False
+    proxy_variables: list[str] | None = None  # names only; kubeadm copies these variables into the manifests
 
 
 @dataclass(frozen=True)
