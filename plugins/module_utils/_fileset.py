@@ -23,18 +23,8 @@ def writing(path: str) -> Iterator[None]:
 
 
 def describe_folders(root: str, paths: List[str]) -> Json:
-    """What a restore needs to leave no trace: an audit takes a folder's time for that of its last edit."""
-    nearest = sorted({_atomic.nearest_folder(root, path) for path in paths})
-    return {
-        "created": sorted({folder for path in paths for folder in _atomic.missing_folders(root, path)}),
-        "times": {
-            folder: [_listing(root, folder), os.stat(_fs.outside(root, folder)).st_mtime_ns] for folder in nearest
-        },
-    }
-
-
-def _listing(root: str, folder: str) -> str:
-    return _fs.digest(os.fsencode("/".join(_fs.read_record(root, folder).get("names", []))))
+    """What a restore needs to leave no trace."""
+    return {"created": sorted({folder for path in paths for folder in _atomic.missing_folders(root, path)})}
 
 
 def remove_empty(root: str, folders: List[str]) -> None:
@@ -97,9 +87,3 @@ class FileSet:
         for swap in self._swaps:
             with contextlib.suppress(OSError):
                 swap.clean()
-
-    def reset_folder_times(self) -> None:
-        for folder, (known, mtime_ns) in self._folders["times"].items():
-            if _listing(self._root, folder) == known:
-                with contextlib.suppress(OSError):
-                    os.utime(_fs.outside(self._root, folder), ns=(mtime_ns, mtime_ns))

@@ -88,6 +88,12 @@ def pending(root: str, service: Json, own: List[str]) -> List[str]:
     return [path for path in unloaded(_with_new_files(root, service), process, look) if not is_own(path)]
 
 
+def pending_since_read(root: str, service: Json, own: List[str]) -> List[str]:
+    """Within a transaction, a file that is still as it was read is safe, whatever its time."""
+    differing = changed(root, service, own)
+    return [path for path in pending(root, service, own) if path in differing or path not in service["guards"]]
+
+
 def afresh(root: str, service: Json) -> Json:
     """A journal's service for a new transaction: its files as they are now, and nothing that the old plan accepted."""
     guards = restamp(root, _with_new_files(root, service)["guards"])

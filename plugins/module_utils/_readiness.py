@@ -86,7 +86,8 @@ def _is_ready_now(node: Json) -> bool:
             with contextlib.closing(_kube.Client(node["kubeconfig"])) as client:
                 return _ready_condition(client, node).get("status") == "True"
         except NodeError as error:
-            if getattr(error, "status", None) == 404:
+            # The repair may be what brings this host's API server back.
+            if getattr(error, "status", None) == 404 or node.get("own_server_down"):
                 return False
             if time.monotonic() > deadline:
                 raise Refused(

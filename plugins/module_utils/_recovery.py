@@ -112,7 +112,7 @@ def _refuse_if_overtaken(entry: _journal.Entry, transaction: _steps.Transaction,
         )
     for service in plan["services"]:
         if forward or _services.needs_revert(service):
-            for path in _guards.pending(
+            for path in _guards.pending_since_read(
                 entry.root, service, [each for each in transaction.paths if each not in foreign]
             ):
                 raise Refused(_guards.objection(service["unit"], path))

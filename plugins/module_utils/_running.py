@@ -67,6 +67,7 @@ def kubeadm_images(kubeadm: str) -> Optional[List[str]]:
 def services(units: Sequence[str]) -> Dict[str, Optional[Json]]:
     """Describe each service and, if it runs, its main process."""
     properties = "--property=LoadState,ActiveState,SubState,MainPID,NeedDaemonReload,StateChangeTimestampMonotonic"
+    properties += ",PassEnvironment"
     # From systemd 254, enabling any unit marks all as needing a reload. One that nobody edits tells that apart.
     asked = [*units, "systemd-journald"]
     result = run(["systemctl", "show", properties, "--", *(f"{unit}.service" for unit in asked)], SECONDS)
@@ -76,6 +77,7 @@ def services(units: Sequence[str]) -> Dict[str, Optional[Json]]:
     if "NeedDaemonReload=yes" in blocks[-1]:
         blocks = [block.replace("NeedDaemonReload=yes", "") for block in blocks]
     inherited = [line.partition("=")[0] for line in run(["systemctl", "show-environment"], SECONDS).out.splitlines()]
+    inherited += _variables(_properties(blocks[-1]).get("MainPID", "0"))  # what this systemd gives any service
     return {unit: _service(unit, blocks[index], inherited) for index, unit in enumerate(units)}
 
 
@@ -98,7 +100,7 @@ def running_version(service: Json, programs: Dict[str, Optional[Json]]) -> Optio
 
 
 def _service(unit: str, block: str, inherited: List[str]) -> Optional[Json]:
-    values = dict(line.partition("=")[::2] for line in block.splitlines())
+    values = _properties(block)
     if values.get("LoadState") == "not-found" and values.get("MainPID") == "0":
         return None
     service: Json = {
@@ -115,7 +117,8 @@ def _service(unit: str, block: str, inherited: List[str]) -> Optional[Json]:
         return service
     binary = re.sub(r" \(deleted\)$", "", binary)
     argv = _text(f"/proc/{pid}/cmdline").split("\0")[:-1]
-    variables = dict(each.partition("=")[::2] for each in _text(f"/proc/{pid}/environ").split("\0") if each)
+    variables = _variables(str(pid))
+    inherited = [*inherited, *values.get("PassEnvironment", "").split()]
     identity = f"{pid}@{ticks}"
     return dict(
         service,
@@ -131,6 +134,14 @@ def _service(unit: str, block: str, inherited: List[str]) -> Optional[Json]:
         reloaded_at=time.time() - time.monotonic() + int(values.get("StateChangeTimestampMonotonic") or 0) / 1e6,
         loaded=_loaded(unit, identity),
     )
+
+
+def _properties(block: str) -> Dict[str, str]:
+    return dict(line.partition("=")[::2] for line in block.splitlines())
+
+
+def _variables(pid: str) -> Dict[str, str]:
+    return dict(each.partition("=")[::2] for each in _text(f"/proc/{pid}/environ").split("\0") if each)
 
 
 def _replaced(pid: int, path: str) -> Optional[str]:

@@ -39,6 +39,11 @@ def expected(service: Json) -> Optional[str]:
     return "reload" if service["reload"] and service["found"] == UP else "restart"
 
 
+def restarted_along(service: Json) -> List[Json]:
+    """The kubelet or Docker, where systemd restarts it because it requires this service."""
+    return [other for other in service.get("neighbours", ()) if f"{other['unit']}.service" in service["dependents"]]
+
+
 def notes(service: Json, told: Dict[str, str]) -> List[str]:
     """What the operator might not expect."""
     unit = service["unit"]
@@ -70,17 +75,17 @@ def activate(service: Json) -> Optional[str]:
 
 
 def revert(service: Json) -> bool:
-    """Bring a service back to its restored files, and say whether it was told. One that never saw ours is left."""
+    """Bring a service back to its restored files, and say whether it runs with them anew."""
     if service["found"] == DOWN:
         with contextlib.suppress(NodeError):
             _systemctl.restart(service["unit"])
-    elif needs_revert(service):
-        return bool(activate(dict(service, new=service["old"], old=service["new"])))
-    return False
+        return False
+    return needs_revert(service) and bool(activate(dict(service, new=service["old"], old=service["new"])))
 
 
 def needs_revert(service: Json) -> bool:
-    return bool(service["found"] == UP and (service["reload"] or _has_restarted(service)))
+    """One that never saw our files is left running."""
+    return bool(service["found"] == DOWN or (service["found"] == UP and (service["reload"] or _has_restarted(service))))
 
 
 def as_mended(service: Json) -> Json:

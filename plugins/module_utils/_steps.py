@@ -6,7 +6,7 @@ docs/repairs.md describes the plan, which is what the journal keeps.
 
 import contextlib
 import time
-from typing import Any, Dict, List, Optional
+from typing import Any, Callable, Dict, List, Optional
 
 from . import (
     _apiedit,
@@ -69,7 +69,7 @@ class Transaction:
             _apiedit.needed(edit)
         self.files.check_writable()
         for service in self.plan["services"]:
-            self._refuse_pending(service, self.paths if self.plan["kind"] == "rollback" else [])
+            self._refuse_pending(service, _guards.pending, self.paths if self.plan["kind"] == "rollback" else [])
             _refuse_other_flags(service)
             # A kubelet's new flags are for its new binary.
             later = self.plan["packages"] and service["unit"] == "kubelet"
@@ -81,9 +81,9 @@ class Transaction:
     def observe_node(self) -> None:
         self.plan["node"] = _readiness.observe(self.plan) if self.plan["services"] else None
 
-    def _refuse_pending(self, service: Json, own: List[str]) -> None:
-        for loader in (service, *_restarted_along(service)):
-            for path in _guards.pending(self.root, loader, own):
+    def _refuse_pending(self, service: Json, find: Callable[..., List[str]], own: List[str]) -> None:
+        for loader in (service, *_services.restarted_along(service)):
+            for path in find(self.root, loader, own):
                 raise Refused(_guards.objection(loader["unit"], path))
 
     def _validates(self, service: Json) -> bool:
@@ -148,9 +148,9 @@ class Transaction:
         self._warnings += [f"Somebody else has changed {path}, so it is left alone." for path in self.files.foreign()]
         left = self.files.put_back()
         self.files.clean()
-        self.files.reset_folder_times()
         if self.plan["packages"] and "packages" in self._reached:
             left += _attempt("the packages are not restored", _package_change.restore, self.plan["packages"])
+            self._accept_packaged_units()
         if self._reached & {"packages", "services"}:
             all_back = not left
             left += _attempt("systemd has not read the units again", self._reload_units)
@@ -168,8 +168,7 @@ class Transaction:
         unit, foreign = service["unit"], self.files.foreign()
         own = [path for path in self.paths if path not in foreign]
         if _services.needs_revert(service):
-            for path in _guards.pending(self.root, service, own):
-                raise NodeError(_guards.objection(unit, path))
+            self._refuse_pending(service, _guards.pending_since_read, own)
         mended = _guards.changed(self.root, service, own)
         try:
             told = _services.revert(_services.as_mended(service) if mended else service)
@@ -201,7 +200,6 @@ class Transaction:
     def close(self, entry: _journal.Entry) -> None:
         """Remove all trace of a transaction that has changed nothing."""
         self.files.clean()
-        self.files.reset_folder_times()
         with contextlib.suppress(OSError):
             entry.discard()
 
@@ -264,12 +262,7 @@ class Transaction:
             self.require_etcd()
             self._reached.add("packages")
             _package_change.install(self.plan["packages"])
-            for service in services:
-                for loader in (service, *service.get("neighbours", ())):
-                    brought = _guards.restamp(self.root, loader.get("packaged", ()))  # a package's own unit files
-                    loader.update(
-                        guards={**loader["guards"], **brought}, accepted={**loader.get("accepted", {}), **brought}
-                    )
+            self._accept_packaged_units()
         for service in services:
             if service["unit"] not in self._validated:
                 _validate.validate(service["new"], {})
@@ -284,11 +277,19 @@ class Transaction:
         told = {}
         for service in filter(_services.expected, services):
             self.require_etcd()
-            self._refuse_pending(service, self.paths)
+            self._refuse_pending(service, _guards.pending_since_read, self.paths)
             told[service["unit"]] = str(_services.activate(service))
             self._told_at[service["unit"]] = time.time()
             _guards.remember(self.root, service, self.paths)
         return told
+
+    def _accept_packaged_units(self) -> None:
+        """A package brings its own unit files."""
+        for service in self.plan["services"]:
+            for loader in (service, *service.get("neighbours", ())):
+                brought = _guards.restamp(self.root, loader.get("packaged", ()))
+                loader["guards"].update(brought)
+                loader.setdefault("accepted", {}).update(brought)
 
     def _drop_downloads(self) -> None:
         if self.plan["packages"]:
@@ -330,11 +331,6 @@ def _refuse_other_flags(service: Json) -> None:
             f"the old files hold an edit that was never in effect, and {service['unit']} has been given other flags "
             "since, so it cannot be started without that edit: undo the reconcile by hand"
         )
-
-
-def _restarted_along(service: Json) -> List[Json]:
-    """The kubelet or Docker, where systemd restarts it because it requires this service."""
-    return [other for other in service.get("neighbours", ()) if f"{other['unit']}.service" in service["dependents"]]
 
 
 def _attempt(what: str, step: Any, *arguments: Any) -> List[str]:

@@ -100,6 +100,9 @@ def _apply(request: Json) -> Json:
         else request["services"]
     )
     services = [_services.observe(service) for service in services]
+    for other in (other for service in services for other in _services.restarted_along(service)):
+        if other["unsafe"]:
+            raise Refused(other["unsafe"])
     before, after, skipped = _order_images(request, services)
     plan = {key: request[key] for key in _AS_GIVEN}
     plan.update(

@@ -59,7 +59,13 @@ def describe_node(draft: Draft) -> Json | None:
     flag = kubelet.flag("node-status-update-frequency")
     period = str(flag.value if flag else kubelet.config.get("nodeStatusUpdateFrequency"))
     seconds = sum(float(number) * _SECONDS[unit] for number, unit in _DURATION.findall(period[:40]))
-    return {"name": name, "kubeconfig": kubelet.kubeconfig, "status_seconds": seconds or STATUS_SECONDS}
+    server = kubeadm.api.own_server if kubeadm.api else None
+    return {
+        "name": name,
+        "kubeconfig": kubelet.kubeconfig,
+        "status_seconds": seconds or STATUS_SECONDS,
+        "own_server_down": bool(server and server.down),
+    }
 
 
 def _service(draft: Draft, unit: str) -> Json:
@@ -75,10 +81,16 @@ def _service(draft: Draft, unit: str) -> Json:
     return {
         **_watched(draft, unit, reload),
         "reload": reload,
-        "neighbours": [_watched(draft, other) for other in others],
+        "neighbours": [_neighbour(draft, other) for other in others],
         "old": old,
         "new": new,
     }
+
+
+def _neighbour(draft: Draft, unit: str) -> Json:
+    """Only the node knows whether systemd restarts it too."""
+    watched = _watched(draft, unit)
+    return {**watched, "unsafe": watched["required"] and pending.objection(draft, unit, watched, daemon_reload=False)}
 
 
 def _watched(draft: Draft, unit: str, reload: bool = False) -> Json:
