@@ -118,7 +118,9 @@ def _tells_of_the_cluster(host: Host) -> bool:
 
 def _target(host: Host) -> str | None:
     given = host.options.target_version
-    return given if given and not is_bare_minor(given) else host.wanted.target and str(host.wanted.target)
+    if given and not is_bare_minor(given):
+        return given
+    return str(host.wanted.target) if host.wanted.target else None
 
 
 def _limit(names: Collection[str]) -> str | None:
