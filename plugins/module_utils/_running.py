@@ -36,6 +36,10 @@ def machine() -> Json:
         "kernel": system.release,
         "cgroup_version": cgroups or (1 if os.path.isdir("/sys/fs/cgroup/memory") else None),
         "swap": len(swaps) > 1,
+        # kubeadm copies these into the manifests. Their values may hold passwords.
+        "proxy_variables": sorted(
+            name for name, value in os.environ.items() if name.lower().endswith("_proxy") and value
+        ),
     }
 
 
