@@ -10,7 +10,6 @@ from .._model.kubelet import ENDPOINT_FLAG, FLAGS_FILE, INSTANCE_CONFIG, Kubelet
 from .._plan.draft import ApiEdit, Draft
 from .._read import yamlfile
 from .._read.files import Edits
-from .._read.kubelet_pending import by_name
 
 SOCKET_ANNOTATION = "kubeadm.alpha.kubernetes.io/cri-socket"
 SOCKET_KEY = "containerRuntimeEndpoint"
@@ -38,16 +37,6 @@ def edit(draft: Draft, edits: Edits, change: str) -> None:
         raise CannotRepair(f"after the step to {change}, the kubelet would have no {', '.join(after.lost)}")
     if after.problem and not before.problem:
         raise CannotRepair(f"after the step to {change}, the kubelet would not start: {after.problem.message}")
-    if _foreign_edits_are_gone(draft.before.node.kubelet, after):
-        draft.takes_pending.add("kubelet")
-
-
-def _foreign_edits_are_gone(before: Kubelet | None, after: Kubelet) -> bool:
-    """A fault that nobody restarted for is itself a pending edit. Once it is undone, a restart sets off nothing."""
-    if before is None or before.pending_kind != "edit" or after.newer_config:
-        return False
-    was, now = by_name(before.args), by_name(after.args)
-    return not any(name in after.pending_flags and was.get(name) == now.get(name) for name in before.pending_flags)
 
 
 def set_flag(draft: Draft, name: str, value: str, change: str) -> None:
