@@ -91,7 +91,7 @@ def file_system(path: str) -> Json:
     while not os.path.exists(path):
         path = os.path.dirname(path)
     try:
-        device, usage = os.stat(path).st_dev, os.statvfs(path)
+        device, usage = _device(path), os.statvfs(path)
     except OSError as error:
         raise NodeError(f"the free space in {path} cannot be read: {error.strerror}") from None
     return {"device": device, "size": usage.f_blocks * usage.f_frsize, "free": usage.f_bavail * usage.f_frsize}
@@ -113,3 +113,17 @@ def amount(size: float) -> str:
 
 def _etcd_copy(config: _etcd_config.Config) -> int:
     return tree_size(config.data_directory) if config.static_pod and config.data_directory else 0
+
+
+def _device(path: str) -> int:
+    """Of the mount, not of the file: each btrfs subvolume has a device number of its own, and all share one space."""
+    descriptor = os.open(path, os.O_PATH)
+    try:
+        with open(f"/proc/self/fdinfo/{descriptor}", "rb") as stream:
+            mount = stream.read().partition(b"mnt_id:")[2].split()[0]
+    finally:
+        os.close(descriptor)
+    with open("/proc/self/mountinfo", "rb") as stream:
+        numbers = [fields[2] for fields in map(bytes.split, stream) if fields[0] == mount]
+    # A chroot does not list the mount that it lies on.
+    return os.makedev(*map(int, numbers[0].split(b":"))) if numbers else os.stat(path).st_dev

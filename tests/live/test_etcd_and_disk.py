@@ -19,6 +19,7 @@ UPGRADE = {
 }
 MANIFEST = "/etc/kubernetes/manifests/etcd.yaml"
 GUARD = "_etcd.require_other_members_healthy"
+REFUSAL = "every other etcd member must be healthy"
 PLANES = ("cp1", "cp2", "cp3")
 TMP = "/etc/kubernetes/tmp"
 
@@ -36,6 +37,10 @@ def states(lab):
 
 def etcd_processes(lab):
     return [lab.run(node, "pidof etcd etcd-3.5") for node in ("cp1", "cp2")]
+
+
+def words(run):
+    return " ".join(run.output.split())
 
 
 def blockers(run):
@@ -84,6 +89,9 @@ def test_with_one_member_down_the_upgrade_restarts_no_other(three):
         assert three.call("cp3", GUARD) is None
         run = three.playbook("kubeadm_upgrade", **UPGRADE)
         assert (run.status, run.report["verdict"], set(run.changed.values())) == (2, "blocked", {0}), run.output
+        # reconcile has no such gate, and would restart containerd for the target's pause image.
+        run = three.playbook("reconcile", "--limit", "cp1", **UPGRADE)
+        assert (run.status, run.changed, REFUSAL in words(run)) == (2, {"cp1": 0}, True), run.output
     assert etcd_processes(three) == before
 
 
@@ -96,7 +104,7 @@ def test_a_member_that_dies_during_the_upgrade_stops_it(three, tmp_path):
     before = etcd_processes(three)
     with third_member_back_afterwards(three):
         run = three.playbook("kubeadm_upgrade", **UPGRADE, lockstep_before_node=hook, timeout=1800)
-        assert (run.status, "every other etcd member must be healthy" in run.output) == (2, True), run.output
+        assert (run.status, REFUSAL in words(run)) == (2, True), run.output
         assert states(three) == {"cp1": "healthy", "cp2": "healthy", "cp3": "down"}
     assert etcd_processes(three) == before
 
