@@ -80,7 +80,7 @@ def download(change: Json, names: List[str], work: str, edits: Edits) -> None:
     lift = ["all", "*"] if "/etc/dnf/versionlock.toml" in edits else change["lift"]
     with scratch(view) as folder:
         options = [f"--config={folder}/sources/dnf.conf", f"--setopt=reposdir={folder}/sources,{_OTHER_REPOSITORIES}"]
-        options += [f"--setopt=logdir={folder}", "--downloadonly"]
+        options += [f"--setopt=logdir={folder}", f"--setopt=persistdir={folder}", "--downloadonly"]
         result = _install(dict(change, lift=lift), names, work, options, DOWNLOAD_SECONDS)
     if result.status:
         raise NodeError(f"dnf cannot download {', '.join(names)} {change['version']}: {_complaint(result)}")

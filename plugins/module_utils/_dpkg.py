@@ -12,7 +12,7 @@ Json = Dict[str, Any]
 STATUS = "/var/lib/dpkg/status"
 LOCKS = ("/var/lib/dpkg/lock-frontend", "/var/lib/dpkg/lock")
 _UPDATES = "/var/lib/dpkg/updates"
-_FIELD = re.compile(rb"^(Status|Version): *(.*?) *$", re.M)
+_FIELD = re.compile(rb"^(Status|Version): *(.*[^ \n]|)", re.M)
 
 
 def is_release(version: str, release: str) -> bool:

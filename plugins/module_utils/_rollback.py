@@ -195,9 +195,10 @@ def _inverse_services(root: str, plans: List[Json], files: List[Json]) -> List[J
         if not steps:
             continue
         for path in _guards.pending(root, steps[-1], own):
-            raise Refused(f"{path} has an edit that {unit} has not taken, and a restart would put it into effect")
+            raise Refused(_guards.objection(unit, path))
         # The packages stay, and so does the version that runs.
         new = dict(steps[0]["old"], version=steps[-1]["new"]["version"])
         reload = all(step["reload"] for step in steps)
-        services.append(_services.observe(dict(steps[-1], old=steps[-1]["new"], new=new, reload=reload, guards={})))
+        service = _guards.afresh(root, steps[-1])
+        services.append(_services.observe(dict(service, old=steps[-1]["new"], new=new, reload=reload)))
     return services
