@@ -101,7 +101,7 @@ def _secrets_fault(request: Json) -> Optional[NodeError]:
     given = request.get("kubeconfig")
     kubeconfig = given if given and not os.path.exists(_kube.ADMIN_CONF) else _kube.ADMIN_CONF
     try:
-        with contextlib.closing(_kube.Client(kubeconfig, timeout=70, address=_kube._own_address())) as client:
+        with contextlib.closing(_kube.Client(kubeconfig, timeout=70, address=_kube.own_address())) as client:
             client.get(_NO_SECRETS)
     except NodeError as error:
         return error
