@@ -17,7 +17,7 @@ MASK = "********"
 
 # The text is a node's, so each pattern is bounded, or can begin only where a word begins.
 _IP = r"(?:\d{1,3}(?:\.\d{1,3}){3}|\[?(?=[0-9a-f:]{0,39}::|(?:[0-9a-f]{1,4}:){7})[0-9a-f:]{2,39}\]?)"
-_SWITCH = re.compile(r"true|false|(?:\d{1,6}(?:\.\d{1,9})?(?:ns|us|ms|s|m|h)){1,4}", re.I)
+_SWITCH = re.compile(r"true|false|[tf01]|(?:\d{1,6}(?:\.\d{1,9})?(?:ns|us|ms|s|m|h)){1,4}", re.I)
 _SHAPE = re.compile(
     r"-?\d{1,12}(?:\.\d{1,9})?(?:%|[kKMGTP]i?)?|\d{1,5}-\d{1,5}|yes|no|on|off"
     r"|v?\d{1,4}(?:\.\d{1,4}){1,3}(?:-(?:alpha|beta|rc)?[\d.]{1,12})?"
@@ -167,6 +167,8 @@ def _has_harmless_shape(item: str) -> bool:
 def _of_harmless_name(item: str) -> str:
     """Wrong quotes can put a neighbour into a value, and a list of pairs can hold any name."""
     key, equals, value = item.partition("=")
+    if _SWITCH.fullmatch(value.strip(" \t\n\"'")) and re.fullmatch(r"""[\s"']*[\w:]+\s*""", key):
+        return item  # a feature gate, which checks read in any spelling
     if not _PLAIN.fullmatch(item.strip()):
         return mask_url(item) if _URL.fullmatch(item) else MASK
     if equals and is_secret_name(key):

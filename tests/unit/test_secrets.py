@@ -89,6 +89,11 @@ def test_any_other_value_is_masked(name, value):
     assert mask_value(name, value) == MASK
 
 
+def test_what_checks_read_stays_in_any_spelling():
+    args = ["--fail-swap-on=F", "--feature-gates=Aa = true, ServiceAccountToken=1,kube:Bb=f"]
+    assert mask_args(args) == args
+
+
 def test_ordinary_arguments_stay():
     args = ["--anonymous-auth=false", "--authorization-mode=Webhook", "--token-auth-file=/etc/t.csv", "--v", "2"]
     assert mask_args(args) == args
