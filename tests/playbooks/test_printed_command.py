@@ -113,3 +113,20 @@ def test_the_line_of_saved_reports_repairs_the_host_and_only_that_check(tmp_path
     line = printed(judged.output, "[kubelet-flag-removed]")
     assert "lockstep_root" not in line  # the inventory says it
     assert paste(line, tmp_path)[0] == ["worker-1/etc/default/kubelet"]
+
+
+def test_a_variable_that_the_audit_cannot_work_out_and_does_not_use_is_only_named(tmp_path):
+    inventory = inventory_of(tmp_path, control_plane(tmp_path, files=pause("3.9")))
+    (tmp_path / "password").write_text("other\n")
+    locked = shell("ansible-vault encrypt_string --vault-password-file password x 2>/dev/null", tmp_path).strip()
+    (tmp_path / "vars.yml").write_text(f"unused: {locked}\n")
+    (tmp_path / "play.yml").write_text(
+        "- hosts: all\n  gather_facts: false\n  become_user: ops\n  roles: [lockstep.k8s.audit]\n  vars:\n"
+        "    lockstep_registry_auth: {username: u, password: '{{ unused }}'}\n"
+        "    lockstep_drain_options: '{{ unused }}'\n"
+    )
+    run = play(tmp_path / "play.yml", inventory, "-e", f"@{tmp_path}/vars.yml", lockstep_target_version="1.34.3")
+    assert run.status == 0, run.output
+    [command] = (one["command"] for one in run.report["findings"] if one["check"] == "pause-image-mismatch")
+    assert set(command["withheld"]) == {"lockstep_registry_auth", "lockstep_drain_options"}
+    assert "--become-user ops" in command["parts"]

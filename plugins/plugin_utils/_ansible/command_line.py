@@ -148,7 +148,7 @@ class _CommandLine:
     def _take(self, values: Json) -> None:
         # Ansible's own copy of a value is the one that may be templated.
         loaded = self._manager.extra_vars
-        self._extra |= {name: loaded[name] if loaded.get(name) == value else value for name, value in values.items()}
+        self._extra |= {name: loaded[name] if _same(loaded.get(name), v) else v for name, v in values.items()}
 
     def of_the_play(self) -> Iterator[tuple[str, Any]]:
         """What the play, its roles or the group_vars beside it set, other than a host's options."""
@@ -159,17 +159,22 @@ class _CommandLine:
         port = {"ansible_port": task.play.port} if task.play.port else {}
         inherited = self._inherited(task.host)
         for name, value in {**beside, **port, **played}.items():
-            if not connects(name) or name in self._manager.extra_vars or inherited.get(name) == value:
+            if not connects(name) or name in self._manager.extra_vars or _same(inherited.get(name), value):
                 continue
             # What differs by host cannot be said for all.
-            if name not in played | port or "{{" in str(value):
+            if name not in played | port or not is_harmless(name, "") or "{{" in str(value):
                 self.withheld.append(plain(name))
             elif self._shows(plain(name), value):
                 yield (plain(name), plain(value))
         for name in (_options.PREFIX + short for short in _options.OTHER_NAMES if short not in _LEFT_OUT):
-            differs = name in task.variables and task.variables[name] != inherited.get(name)
-            if differs and self._shows(name, value := task.variable(name)):
-                yield (name, value)
+            if name not in task.variables or _same(task.variables[name], inherited.get(name)):
+                continue
+            try:
+                # Credentials are not even looked up.
+                if self._shows(name, "") and self._shows(name, value := task.variable(name)):
+                    yield (name, value)
+            except BadInput:
+                self.withheld.append(name)
         checkout = None if task.options.kubespray_dir else find_checkout(task.variables, None)
         if checkout and (checkout.follows or checkout.folder == Path(self._loader.get_basedir()).resolve()):
             yield ("lockstep_kubespray_dir", str(checkout.folder))  # only this run's playbook led to it
@@ -231,6 +236,14 @@ class _CommandLine:
         if not (lasts := os.path.isdir(path) or (os.path.isfile(path) and not path.startswith(("/dev/fd", "/proc/")))):
             self.withheld.append(option)
         return lasts
+
+
+def _same(one: Any, other: Any) -> bool:
+    """Comparing decrypts, and a run need not have the password of a value that it does not use."""
+    try:
+        return one is other or bool(one == other)
+    except AnsibleError:
+        return False
 
 
 def _shortened(path: str) -> str:
