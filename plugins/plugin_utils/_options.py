@@ -229,6 +229,7 @@ OTHER_NAMES = (
     "before_node",
     "after_node",
 )
+_ARGUMENT_LISTS = ("kubeadm_options", "kubeadm_apply_options", "drain_options")
 _SET_BY_ROLES = ("report", "upgrade_phase")
 
 
@@ -240,6 +241,7 @@ def refuse_misspelt(names: Iterable[str]) -> None:
     known = (*NAMES, *OTHER_NAMES)
     ours = {PREFIX + name for name in (*known, *_SET_BY_ROLES)}
     values = names if isinstance(names, Mapping) else {}
+    _refuse_cut_arguments(values)
     for name in sorted(set(map(str, names)) - ours):
         meant = _spelling.meant(name, known)
         if meant is None or (isinstance(values.get(name), Mapping) and "changed" in values[name]):
@@ -249,6 +251,17 @@ def refuse_misspelt(names: Iterable[str]) -> None:
                 f"{name} is not a variable of lockstep.k8s; did you mean {PREFIX}{meant}? "
                 "If it is a variable of your own, rename it."
             )
+
+
+def _refuse_cut_arguments(variables: Mapping[str, Any]) -> None:
+    """Ansible cuts `-e NAME="A B"` at the space, and makes variables of the rest."""
+    strings = [PREFIX + name for name in _ARGUMENT_LISTS if isinstance(variables.get(PREFIX + name), str)]
+    rests = [str(variables.get("_raw_params", "")), *map(str, variables)] if strings else []
+    if rest := next((rest for rest in rests if rest.startswith("-")), None):
+        raise BadInput(
+            f"Ansible cut a value of -e at a space, so {' or '.join(strings)} lacks {rest.split()[0]}: "
+            "write -e 'NAME=\"A B\"', or set it in the inventory."
+        )
 
 
 def parse_value(label: str, parser: Callable[[Any], Any], value: Any) -> Any:
@@ -269,8 +282,6 @@ def overlay(options: Options, values: Mapping[str, Any], host: str, groups: Coll
         raise BadInput(f"{PREFIX}root is empty: give a directory, or / for the live host")
     given = {name: value for name, value in values.items() if value is not None and (value != "" or name == "fix")}
     parsed = {name: parse_value(PREFIX + name, _PARSERS[name], value) for name, value in given.items()}
-    if "kubeadm_options" in parsed:
-        parsed["kubeadm_patches"] = patch_folder(parsed["kubeadm_options"])
     if "ignore" in parsed:
         parsed["ignore"] = [_for_host(waiver, host, groups) for waiver in parsed["ignore"]]
     return replace(options, **parsed)

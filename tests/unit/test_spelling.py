@@ -1,4 +1,5 @@
 import pytest
+from ansible.parsing.splitter import parse_kv
 
 from plugins.plugin_utils._errors import BadInput
 from plugins.plugin_utils._options import NAMES, OTHER_NAMES, refuse_misspelt
@@ -40,3 +41,11 @@ def test_a_registered_result_and_a_variable_that_ours_is_set_from_pass():
     assert refuse_misspelt({**variables, "lockstep_target_version": "{{ lockstep_target }}"}) is None
     with pytest.raises(BadInput, match=r"^lockstep_target "):
         refuse_misspelt({**variables, "lockstep_target_version": "1.33.4"})
+
+
+@pytest.mark.parametrize("rest", ["--patches /p", "--patches=/p"])
+def test_arguments_that_ansible_cut_at_a_space_are_refused(rest):
+    with pytest.raises(BadInput, match="lockstep_kubeadm_options lacks --patches:"):
+        refuse_misspelt(parse_kv(f"lockstep_kubeadm_options=--v=2 {rest}"))
+    assert refuse_misspelt(parse_kv(f'lockstep_kubeadm_options="--v=2 {rest}"')) is None
+    assert refuse_misspelt(parse_kv(f"their_options=--v=2 {rest}")) is None

@@ -27,6 +27,8 @@ def nodes(version):
         ("v1.29.5", None, "kubelet-too-old"),
         ("v1.34.3", None, "kubelet-too-new"),
         ("v1.35.0", "1.34.3", "kubelet-too-new"),
+        ("", "1.34.3", "kubelet-too-old"),
+        ("", None, None),
         ("v1.30.5", None, None),
         ("v1.31.0", "1.34.3", None),
         ("v1.33.9", "1.34.3", None),

@@ -8,24 +8,41 @@ from collections.abc import Iterator
 from .. import _version
 from .._model.fleet import Host
 from .._model.issue import Issue, Severity
+from .._model.kubeadm import ApiNode
 from .._packages.skew import Skew, outside_limits
 from ._api import members, some
 
 
 def unread_skews(host: Host, kind: str) -> Iterator[tuple[Skew, list[str]]]:
     """Each skew of this kind with its Nodes. They are told on the host that listed the Nodes."""
-    cluster = host.cluster
-    if not (cluster.admin and cluster.admin.name == host.name and cluster.api and cluster.version):
-        return
-    read = {one.node.kubeadm.node_name or (one.node.kubeadm.hostname or one.name).lower() for one in members(cluster)}
     names: dict[_version.Version, list[str]] = {}
-    for node in cluster.api.nodes or ():
-        if node.name not in read and (version := _version.parse(node.kubelet_version)):
+    for node in _unread(host):
+        if version := _version.parse(node.kubelet_version):
             names.setdefault(version, []).append(node.name)
     for version in sorted(names):
-        skew = outside_limits(host, version, cluster.version)
+        skew = outside_limits(host, version, host.cluster.version) if host.cluster.version else None
         if skew and skew.kind == kind:
             yield skew, sorted(names[version])
+
+
+def without_version(host: Host) -> Iterator[Issue]:
+    """`kubeadm upgrade apply` stops at a Node whose version it cannot parse, such as one that no kubelet ever had."""
+    nodes = sorted(node.name for node in _unread(host) if _version.parse(node.kubelet_version) is None)
+    if nodes and host.cluster.target and not host.cluster.half_done:
+        yield Issue(
+            "blocker",
+            f"kubeadm refuses to upgrade a cluster with a Node that reports no kubelet version: {some(nodes, 3)}",
+            "Start the kubelet of each such Node, or run `kubectl delete node` for one that has no host.",
+            nodes=tuple(nodes),
+        )
+
+
+def _unread(host: Host) -> list[ApiNode]:
+    cluster = host.cluster
+    if not (cluster.admin and cluster.admin.name == host.name and cluster.api):
+        return []
+    read = {one.node.kubeadm.node_name or (one.node.kubeadm.hostname or one.name).lower() for one in members(cluster)}
+    return [node for node in cluster.api.nodes or () if node.name not in read]
 
 
 def unread_issue(host: Host, skew: Skew, nodes: list[str], fault: str) -> Issue:

@@ -7,7 +7,7 @@ from .._judge.registry import Verdicts, check
 from .._model.fleet import Host
 from .._packages.skew import Skew, skew_of
 from ._kubelet_version import kubelet_of, version_issue
-from ._unread_nodes import unread_issue, unread_skews
+from ._unread_nodes import unread_issue, unread_skews, without_version
 
 
 @check("kubelet-too-old", severity="blocker, warning", role="kubelet_version")
@@ -21,7 +21,7 @@ def kubelet_too_old(host: Host) -> Verdicts:
 
     Every Node of the cluster counts. One whose host was not read is judged by the version that it reports, and is shown
     on the host that listed the Nodes; a waiver names that Node. It is a warning for a batch of workers that follows
-    the control plane.
+    the control plane. A Node that reports no version stops kubeadm too.
 
     Quiet: the kubelet has the control plane's minor, however far off the target is.
     """
@@ -30,6 +30,7 @@ def kubelet_too_old(host: Host) -> Verdicts:
         yield version_issue(host, skew, "blocker", _fault(host, skew))
     for unread, nodes in unread_skews(host, "too-old"):
         yield unread_issue(host, unread, nodes, _fault(host, unread))
+    yield from without_version(host)
 
 
 def _fault(host: Host, skew: Skew) -> str:

@@ -25,7 +25,7 @@ class Options:
     kubeadm_config: str | None = None
     kubeadm_options: list[str] | None = None
     kubeadm_apply_options: list[str] | None = None
-    kubeadm_patches: str | None = None  # the folder that lockstep_kubeadm_options gives to --patches
+    kubeadm_patches: str | None = None  # only in reports of 0.1.1
     target_runtime_version: str | None = None
     role: str | None = None
     fail_on: str = "blocker"
