@@ -7,6 +7,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from typing import Any
 
+from .._edit.vendor import refuse_vendor_edits
 from .._errors import CannotRepair
 from .._model.fleet import Host
 from .._model.issue import Service
@@ -73,6 +74,7 @@ class Draft:
         }
         if not real:
             return
+        refuse_vendor_edits(files, real)
         for path, content in real.items():
             entry = files.get(path)
             if entry.kind not in ("file", "missing") and entry.problem:

@@ -1,61 +1,35 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
-"""The repairs of all hosts, and what they will leave."""
+"""Plan the repairs of every host, and tell what they would leave."""
 
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
+from .._judge.fleet import Fleet
 from .._judge.judge import Judgement, Observation
 from .._model.fleet import Host
 from .draft import Draft
-from .planner import HostPlan, new_draft, plan_host
+from .planner import HostPlan, plan_host
+from .projection import Projection, project, project_host
 from .selection import is_selected
 
 
 @dataclass(frozen=True)
 class FleetPlan:
+    fleet: Fleet
     plans: dict[Host, HostPlan]
-    observations: list[Observation]
 
     @property
-    def cleared(self) -> dict[str, set[str]]:
-        """The checks that the plans clear, by host. One host's fix clears a cluster's issue for all."""
-        left = {
-            host.name: {seen.check.id for seen in plan.remaining if seen.counts and seen.issue.severity != "info"}
-            for host, plan in self.plans.items()
-        }
-        planned = (seen for seen in self.observations if seen.host.name in left and seen.carries_fix)
-        gone = {id(seen.issue) for seen in planned if seen.check.id not in left[seen.host.name]}
-        cleared: dict[str, set[str]] = {}
-        for seen in self.observations:
-            if id(seen.issue) in gone:
-                cleared.setdefault(seen.host.name, set()).add(seen.check.id)
-        return cleared
+    def projections(self) -> dict[str, Projection]:
+        changing = {host.name: plan for host, plan in self.plans.items() if not plan.draft.empty}
+        return {name: project_host(plan.draft, tuple(plan.fixes)) for name, plan in changing.items()}
 
     @property
     def leave_a_blocker(self) -> bool:
-        """Whether the fleet would still not be ready, as far as can be told beforehand."""
-        cleared = self.cleared
-        # A Node that is not Ready may owe that to what is being repaired.
-        restarting = {host.name for host, plan in self.plans.items() if plan.draft.restarts}
-        old = (
-            seen
-            for seen in self.observations
-            if seen.check.id not in cleared.get(seen.host.name, ())
-            and not (seen.check.id == "cluster-unhealthy" and seen.host.name in restarting)
-        )
-        return any(seen.counts and seen.issue.severity in ("blocker", "unknown") for seen in old)
-
-    def without_changes(self) -> FleetPlan:
-        plans = {
-            host: HostPlan(new_draft(host, plan.draft.original), plan.refusals, self._of(host))
-            for host, plan in self.plans.items()
-        }
-        return replace(self, plans=plans)
-
-    def _of(self, host: Host) -> list[Observation]:
-        return [seen for seen in self.observations if seen.host is host]
+        """Whether the fleet would still not be ready after the repairs."""
+        after = project(self.fleet, self.projections)
+        return any(seen.counts and seen.issue.severity in ("blocker", "unknown") for seen in after.observations)
 
 
 def plan_fleet(judgement: Judgement, empty_draft: Callable[[Host], Draft], role: str | None = None) -> FleetPlan:
@@ -67,4 +41,4 @@ def plan_fleet(judgement: Judgement, empty_draft: Callable[[Host], Draft], role:
         for host in judgement.fleet.judged
         if any(is_selected(seen, role) for seen in by_host.get(host, ()))
     }
-    return FleetPlan(plans, judgement.observations)
+    return FleetPlan(judgement.fleet, plans)

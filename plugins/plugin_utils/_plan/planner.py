@@ -26,6 +26,7 @@ _MAX_FIXES = 200
 @dataclass
 class HostPlan:
     draft: Draft
+    fixes: list[Fix] = field(default_factory=list)  # those that the draft carries out
     refusals: dict[tuple[str, str], None] = field(default_factory=dict)  # check and reason, in order
     remaining: list[Observation] = field(default_factory=list)  # what the draft leaves unrepaired
 
@@ -50,6 +51,19 @@ def plan_host(empty: Draft, observations: Sequence[Observation], role: str | Non
         forbidden.update(unsafe)
 
 
+def plan_fixes(empty: Draft, fixes: Sequence[Fix]) -> HostPlan:
+    """Plan exactly these fixes, for a module, which drains nothing. One that cannot be made raises CannotRepair."""
+    plan = HostPlan(empty.copy(), list(fixes))
+    for fix in fixes:
+        fix.apply(plan.draft)
+    plan.remaining = judge_host(plan.draft.host)
+    reasons = list(unsafe_restarts(plan.draft, plan.remaining).values())
+    if plan.draft.needs_drain:
+        reasons.append("the node must be drained for this: run reconcile with -e lockstep_drain=true")
+    plan.refusals = dict.fromkeys(("", reason) for reason in reasons)
+    return plan
+
+
 def _repair(
     empty: Draft,
     of_cluster: Sequence[Observation],
@@ -58,7 +72,6 @@ def _repair(
 ) -> HostPlan:
     plan = HostPlan(empty)
     tried: list[Fix] = []
-    made: list[Fix] = []
     found = judge_host(empty.host)
     for _ in range(_MAX_FIXES):
         waiting = [seen for seen in (*of_cluster, *found) if selected(seen) and seen.issue.fix not in tried]
@@ -72,9 +85,12 @@ def _repair(
         except CannotRepair as refusal:
             plan.refusals[seen.check.id, str(refusal)] = None
         else:
-            made.append(fix)
+            plan.fixes.append(fix)
             found = judge_host(plan.draft.host)
-    plan.remaining = [seen for seen in (*of_cluster, *found) if seen.issue.fix not in made]
+    plan.remaining = [seen for seen in (*of_cluster, *found) if seen.issue.fix not in plan.fixes]
+    # A later fix may have cleared the finding whose own fix was refused.
+    left = {seen.check.id for seen in plan.remaining}
+    plan.refusals = {refusal: None for refusal in plan.refusals if refusal[0] in left}
     return plan
 
 

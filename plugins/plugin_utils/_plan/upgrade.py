@@ -3,8 +3,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
 
 from .. import _version
 from .._checks._api import members
@@ -12,6 +12,8 @@ from .._errors import BadInput
 from .._model.fleet import Cluster, Host
 from .._report.text import host_list
 from .._version import Version
+from .draft import Draft
+from .guards import unsafe_restarts
 
 Progress = Mapping[str, str]  # a host's noted steps, each begun or done
 
@@ -73,6 +75,16 @@ def visits(cluster: Cluster, progress: Mapping[str, Progress]) -> list[Visit]:
             ran = host in control_planes or _kubeadm_ran(host, target, steps)
             found.append(Visit(host, KUBELET, None if ran else "node"))
     return found
+
+
+def why_not_restart(host: Host, empty_draft: Callable[[Host], Draft]) -> str | None:
+    """Why the restart of the host's kubelet, the upgrade's last step there, would be refused."""
+    target = host.cluster.target
+    if target is None or host not in members(host.cluster) or _runs(host, target):
+        return None
+    draft = replace(empty_draft(host), restarts={"kubelet"}, needs_drain=True)
+    reason = unsafe_restarts(draft, ()).get("kubelet")
+    return None if draft.original.lacks_something else reason  # the step itself fetches it, and asks again
 
 
 def _why_not(host: Host) -> str | None:

@@ -23,6 +23,11 @@ class Evidence:
     versions: dict[str, str] = field(default_factory=dict)  # lockstep_versions
     misses: set[tuple[str, str]] = field(default_factory=set)
 
+    @property
+    def lacks_something(self) -> bool:
+        """Whether a reader has asked for something that was not fetched."""
+        return bool(self.misses or self.files.misses)
+
     def ask(self, section: str, key: str = "") -> Any:
         """Return the node's answer. A tree has none; one that was not fetched is noted for one more trip."""
         if self.live and key not in self.answers.get(section, {}):

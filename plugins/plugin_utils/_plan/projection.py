@@ -1,0 +1,73 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
+"""The fleet as it will be: each host read again with its planned changes laid over the evidence, and judged anew."""
+
+from __future__ import annotations
+
+import copy
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+
+from ...module_utils._kube import SOCKET_ANNOTATION
+from .._fixes import stored_config
+from .._judge.fleet import Fleet, build_fleet
+from .._judge.judge import Judgement, judge
+from .._model.issue import Fix
+from .._model.node import Node
+from .._read.evidence import Evidence
+from .draft import ApiEdit, Draft
+
+
+@dataclass(frozen=True)
+class Projection:
+    """One host after its repairs."""
+
+    node: Node
+    fixes: tuple[Fix, ...] = ()
+    restarts: bool = False
+
+
+def project_host(draft: Draft, fixes: tuple[Fix, ...]) -> Projection:
+    node = draft.node
+    if draft.api_edits:
+        node = replace(draft.interpret(_with_api_edits(draft.evidence, draft.api_edits)), images=node.images)
+    if draft.restarts:
+        node = _restarted(node, draft)
+    return Projection(replace(node, interrupted=None) if draft.recovers else node, fixes, bool(draft.restarts))
+
+
+def project(fleet: Fleet, projections: Mapping[str, Projection]) -> Judgement:
+    """What an audit would say once these hosts are repaired, by the checks of hosts and of clusters alike."""
+    members = [(projections[h.name].node if h.name in projections else h.node, h.options) for h in fleet.hosts]
+    judgement = judge(build_fleet(members, fleet.now, fleet.left_out))
+    # A running process or a Node shows a repair only once it is made, so there the repair's own finding is dropped.
+    live = {name: projection for name, projection in projections.items() if projection.node.live}
+    cured = {
+        id(seen.issue)
+        for seen in judgement.observations
+        if (own := live.get(seen.host.name))
+        and ((seen.carries_fix and seen.issue.fix in own.fixes) or (seen.issue.restart_may_cure and own.restarts))
+    }
+    judgement.observations = [seen for seen in judgement.observations if id(seen.issue) not in cured]
+    return judgement
+
+
+def _restarted(node: Node, draft: Draft) -> Node:
+    """A service that was restarted runs with what its files say."""
+    kubelet, runtime = node.kubelet, node.runtime
+    if runtime and ("runtime" in draft.restarts or runtime.dockershim):
+        runtime = replace(runtime, pending=None, pending_unit=None, silence=None)
+    if kubelet and ("kubelet" in draft.restarts or (runtime and runtime.dockershim)):
+        kubelet = replace(kubelet, pending=None, pending_kind=None, pending_flags=[], newer_config=None)
+    return replace(node, kubelet=kubelet, runtime=runtime)
+
+
+def _with_api_edits(evidence: Evidence, edits: list[ApiEdit]) -> Evidence:
+    replies = copy.deepcopy(evidence.answers.get("api", {}))
+    for reply in replies.values():
+        for edit in edits:
+            if (edit.path, edit.key) == (stored_config.PATH, stored_config.KEY) and reply.get("kubeadm_config"):
+                reply["kubeadm_config"]["text"] = edit.new
+            for item in (reply.get("node"), *(reply.get("nodes") or ())):
+                if item and (edit.path.rpartition("/")[2], edit.key[-1]) == (item["name"], SOCKET_ANNOTATION):
+                    item["cri_socket"] = edit.new
+    return replace(evidence, answers={**evidence.answers, "api": replies})
