@@ -4,7 +4,7 @@
   hosts: "{{ 'localhost' if _lockstep_no_host else lockstep_hosts | default('all') }}"
   gather_facts: false
   strategy: linear
-  tags: always
+  tags: lockstep_rollback
   vars:
     _lockstep_no_host: "{{ query('ansible.builtin.inventory_hostnames', lockstep_hosts | default('all')) | length == 0 }}"
   tasks:

@@ -13,7 +13,7 @@ from ..plugin_utils._fixes.cri_socket import SetCriSocket
 
 
 class ActionModule(Action):
-    _VALID_ARGS = frozenset(("endpoint", "kubeconfig", "root", "versions"))
+    _VALID_ARGS = frozenset(("endpoint", "kubeconfig", "root", "versions", "fail_on_refusal"))
 
     def perform(self, task: Task) -> Json:
         endpoint = task.arg("endpoint", _endpoint)

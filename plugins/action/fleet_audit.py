@@ -3,11 +3,9 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
-
 from ..plugin_utils._ansible import verdict
+from ..plugin_utils._ansible.gather import gather
 from ..plugin_utils._ansible.task import Action, Json, Task
-from ..plugin_utils._options import parse_options
 
 _FOR_ALL_HOSTS = ("target_version", "image_repository", "pause_image", "fail_on", "ignore")
 
@@ -17,9 +15,9 @@ class ActionModule(Action):
     _requires_connection = False
 
     def perform(self, task: Task) -> Json:
+        given = {name: task.args[name] for name in _FOR_ALL_HOSTS if name in task.args}
         with verdict.reporting_bad_input(task):
-            given = parse_options({name: task.args[name] for name in _FOR_ALL_HOSTS if name in task.args})
-            # One task cannot ask every node's registries: that is the audit role's second trip.
-            result = verdict.conclude(task, replace(given, probe_images=False, probe_packages=False))
-        del result["nodes"]
+            # One task cannot ask every node's registries: that is the audit role's second round trip.
+            result = verdict.conclude(task, gather(task, {**given, "probe_images": False, "probe_packages": False}))
+        del result["nodes"], result["hosts_at_fault"]
         return {"failed": result.pop("fails"), **result}

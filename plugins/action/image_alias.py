@@ -10,7 +10,7 @@ from ..plugin_utils._options import image, login
 
 
 class ActionModule(Action):
-    _VALID_ARGS = frozenset(("source", "image", "registry_auth"))
+    _VALID_ARGS = frozenset(("source", "image", "registry_auth", "fail_on_refusal"))
 
     def perform(self, task: Task) -> Json:
         fix = AliasImage(task.arg("source", image, required=True), task.arg("image", image, required=True))

@@ -12,7 +12,9 @@ from ..plugin_utils._options import repository
 
 
 class ActionModule(Action):
-    _VALID_ARGS = frozenset(("repository", "target_version", "pause_image", "kubeconfig", "root", "versions"))
+    _VALID_ARGS = frozenset(
+        ("repository", "target_version", "pause_image", "kubeconfig", "root", "versions", "fail_on_refusal")
+    )
 
     def perform(self, task: Task) -> Json:
         wanted = task.arg("repository", repository, required=True)

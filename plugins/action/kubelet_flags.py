@@ -14,7 +14,7 @@ from ..plugin_utils._options import items, mapping
 
 
 class ActionModule(Action):
-    _VALID_ARGS = frozenset(("present", "absent", "root", "versions"))
+    _VALID_ARGS = frozenset(("present", "absent", "root", "versions", "fail_on_refusal"))
 
     def perform(self, task: Task) -> Json:
         present = task.arg("present", lambda flags: {_name(k): _value(k, v) for k, v in mapping(flags).items()}, {})

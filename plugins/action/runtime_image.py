@@ -10,7 +10,7 @@ from ..plugin_utils._options import image, switch
 
 
 class ActionModule(Action):
-    _VALID_ARGS = frozenset(("image", "source", "pinned"))
+    _VALID_ARGS = frozenset(("image", "source", "pinned", "fail_on_refusal"))
 
     def perform(self, task: Task) -> Json:
         name, source = task.arg("image", image, required=True), task.arg("source", image)

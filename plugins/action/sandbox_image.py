@@ -12,7 +12,7 @@ from ..plugin_utils._options import image, switch
 
 
 class ActionModule(Action):
-    _VALID_ARGS = frozenset(("image", "enable_cri", "root", "versions"))
+    _VALID_ARGS = frozenset(("image", "enable_cri", "root", "versions", "fail_on_refusal"))
 
     def perform(self, task: Task) -> Json:
         wanted = task.arg("image", image, required=True)

@@ -14,7 +14,7 @@ attributes:
     description: Runs the same in check mode.
     support: full
   diff_mode:
-    description: Shows the changed lines, with credentials masked.
+    description: Shows the changed words, as far as they are known to be harmless.
     support: N/A
     details: It changes nothing.
   idempotent:
@@ -23,19 +23,24 @@ attributes:
 """
 
     CHANGES = r"""
-options: {}
+options:
+  fail_on_refusal:
+    description: Fail the task if the change is refused. Otherwise a refusal is a warning, and the play goes on.
+    type: bool
+    default: false
+    version_added: 0.2.0
 notes:
   - Needs C(become), except on a tree.
   - The change is one transaction. If a step fails, the node is restored and the task fails. The playbook
     C(lockstep.k8s.rollback) undoes its edits.
   - If a file changed meanwhile, or a restart would set off another fault or somebody's edit, the change is refused.
-    The task then warns, and does not fail.
+    So is a change while another run is changing the cluster.
 attributes:
   check_mode:
     description: Predicts the change and makes none.
     support: full
   diff_mode:
-    description: Shows the changed lines, with credentials masked.
+    description: Shows the changed words, as far as they are known to be harmless.
     support: full
   idempotent:
     description: A second run changes nothing.

@@ -3,19 +3,23 @@
 
 from typing import Any, Callable, Dict
 
-from . import _drain, _readiness, _rollback, _transaction, _upgrade
+from . import _drain, _lease, _package_fetch, _rollback, _transaction, _upgrade
 
 Json = Dict[str, Any]
 
 
-def _apply(request: Json) -> Json:
-    reply = _transaction.apply(request)
-    restarted = reply["outcome"] == "repaired" and request["services"] and not request.get("check")
-    return _readiness.confirm(reply, request["node"]) if restarted and request.get("node") else reply
+def _prepare(request: Json) -> Json:
+    """All that can make a transaction fail and needs no drained node: the downloads, and then its dry run."""
+    fetched = _package_fetch.fetch(request)
+    return _transaction.apply(dict(request, check=True, drained=True)) if fetched["outcome"] == "unchanged" else fetched
 
 
 _OPERATIONS: Dict[str, Callable[[Json], Json]] = {
-    "apply": _apply,
+    "apply": _transaction.apply,
+    "prepare": _prepare,
+    "lock": _lease.lock,
+    "unlock": _lease.unlock,
+    "last_run": _rollback.last_run,
     "undo": _rollback.undo,
     "drain": _drain.drain,
     "uncordon": _drain.uncordon,

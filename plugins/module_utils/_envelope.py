@@ -27,14 +27,14 @@ def open_request(text: str) -> Tuple[Json, str]:
 
 
 def wrap_reply(reply: Json, key: str) -> str:
-    return base64.b64encode(_xor(zlib.compress(json.dumps(reply).encode(), 1), key)).decode()
+    return base64.b64encode(xor(zlib.compress(json.dumps(reply).encode(), 1), key)).decode()
 
 
 def open_reply(text: str, key: str) -> Json:
-    reply: Json = json.loads(zlib.decompress(_xor(base64.b64decode(text), key)).decode())
+    reply: Json = json.loads(zlib.decompress(xor(base64.b64decode(text), key)).decode())
     return reply
 
 
-def _xor(data: bytes, key: str) -> bytes:
+def xor(data: bytes, key: str) -> bytes:
     stream = hashlib.shake_256(key.encode()).digest(len(data))
     return (int.from_bytes(data, "big") ^ int.from_bytes(stream, "big")).to_bytes(len(data), "big")

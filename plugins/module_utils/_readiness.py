@@ -68,11 +68,6 @@ def wait(plan: Json, since: float, runtime_too: bool) -> Optional[Doubt]:
         time.sleep(1)
 
 
-def confirm(reply: Json, node: Json) -> Json:
-    """The transaction has waited already."""
-    return reply
-
-
 def _own_node() -> Optional[Json]:
     """For a journal that names none."""
     name = _kube.node_name()

@@ -63,7 +63,7 @@ def test_a_host_that_cannot_be_read_is_unknown_and_the_others_are_judged(tmp_pat
             f"no-tree lockstep_root={tmp_path}/absent\n"
         )
         run = play("audit", more, "-i", inventory)
-    says_once(run, "The verdict is unknown")
+    assert (run.status, run.failed) == (2, ["a-lost", "no-tree"]), run.output
     assert [(finding["check"], finding["hosts"]) for finding in findings(run.report)] == [
         ("node-unreachable", ["a-lost"]),
         ("node-unreachable", ["no-tree"]),
@@ -76,9 +76,8 @@ def test_a_limit_is_said(inventory):
     assert (run.status, run.report["skipped"][0]["hosts"]) == (0, ["worker-1"])
 
 
-def test_a_misspelt_variable_is_pointed_out(inventory):
-    run = play("audit", inventory, lockstep_target_verison="1.36.0")
-    assert any("Did you mean lockstep_target_version" in note for note in run.report["notes"])
+def test_a_misspelt_variable_stops_the_run(inventory):
+    says_once(play("audit", inventory, lockstep_target_verison="1.36.0"), "lockstep_target_version")
 
 
 @pytest.mark.parametrize(("keywords", "reason"), [({"serial": 1}, "serial"), ({"strategy": "free"}, "free strategy")])

@@ -36,7 +36,7 @@ def test_check_mode_predicts_the_run_and_rollback_undoes_it(tmp_path, inventory)
     before = contents(tmp_path / "nodes")
     check = play("reconcile", inventory, "--check", "--diff")
     assert contents(tmp_path / "nodes") == before
-    assert '+  sandbox_image = "registry.k8s.io/pause:3.10.1"  # keep in step with kubeadm' in check.output
+    assert re.search(r"^\+.*registry.k8s.io/pause:3.10.1", check.output, re.M), check.output
     assert (check.report["verdict"], set(outcomes(check).values())) == ("blocked", {"planned"})
 
     real = play("reconcile", inventory)

@@ -32,6 +32,11 @@ class Run:
         """The recap's count of changed tasks, by host."""
         return {host: int(count) for host, count in re.findall(r"^(\S+) +: ok=\d+ +changed=(\d+)", self.output, re.M)}
 
+    @property
+    def failed(self):
+        """The hosts that failed, by the recap."""
+        return re.findall(r"^(\S+) +: ok=.* failed=[1-9]", self.output, re.M)
+
 
 def environment(**more):
     """Stock settings, whatever the developer's are."""

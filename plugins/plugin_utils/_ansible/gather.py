@@ -7,20 +7,31 @@ import dataclasses
 import time
 from dataclasses import dataclass, replace
 
+from ansible.plugins.loader import lookup_loader
+
 from .._errors import BadInput
 from .._judge.fleet import Fleet, Member, build_fleet
 from .._judge.wanted import is_bare_minor
-from .._model.fleet import Host
 from .._model.node import Node
 from .._model.options import Options
+from .._options import overlay
 from .._report import saved
 from .._report.text import host_list
-from .survey import Reading
-from .task import Task, plain
+from .survey import READING, Reading
+from .task import Json, Task, plain
 
 _LINEAR = ("linear", "debug")
 # What a saved node was read with stays as it was.
-_OF_THE_READING = ("root", "versions", "role", "kubeadm_config", "kubeconfig", "target_runtime_version")
+_OF_THE_READING = (
+    "root",
+    "versions",
+    "role",
+    "kubeadm_config",
+    "kubeconfig",
+    "target_runtime_version",
+    "kubeadm_options",
+    "kubeadm_apply_options",
+)
 
 
 @dataclass(frozen=True)
@@ -45,28 +56,29 @@ def require_whole_fleet(task: Task) -> None:
     )
 
 
-def is_stand_in(task: Task) -> bool:
+def is_placeholder(task: Task) -> bool:
     """Our playbooks run on localhost where no host matches, only to say so. It is never read."""
     return task.host == "localhost" and bool(task.variable("_lockstep_no_host"))
 
 
 def play_hosts(task: Task) -> list[str]:
-    hosts: list[str] = [] if is_stand_in(task) else plain(task.variables["ansible_play_hosts_all"])
+    hosts: list[str] = [] if is_placeholder(task) else plain(task.variables["ansible_play_hosts_all"])
     return hosts
 
 
-def gather(task: Task, overrides: Options | None = None) -> Gathered:
-    """`overrides` are options that hold for every host."""
-    readings = {host: task.store.get("reading", host) or _not_read(host) for host in play_hosts(task)}
+def gather(task: Task, overrides: Json | None = None) -> Gathered:
+    """`overrides` are values of options that hold for every host, whatever its variables say."""
+    require_whole_fleet(task)
+    readings = {host: task.store.get(READING, host) or _not_read(host) for host in play_hosts(task)}
     _raise_bad_input(readings)
     if task.options.from_reports:
-        return _from_reports(task, readings)
-    members = [(one.node, _overlay(one.options, overrides)) for one in readings.values() if one.node]
+        return _from_reports(task, readings, overrides)
+    members = _with_overrides(task, [(one.node, one.options) for one in readings.values() if one.node], overrides)
     left_out = [host for host in plain(task.variables["groups"]["all"]) if host not in readings]
     return Gathered(build_fleet(members, time.time(), left_out), _without_limit(task) or list(readings))
 
 
-def gather_for_change(task: Task, overrides: Options | None = None) -> Gathered:
+def gather_for_change(task: Task, overrides: Json | None = None) -> Gathered:
     gathered = gather(task, overrides)
     if gathered.from_reports:
         raise BadInput("lockstep_from_reports judges saved nodes, which cannot be changed: use it with the audit")
@@ -77,11 +89,6 @@ def gather_for_change(task: Task, overrides: Options | None = None) -> Gathered:
                 f"Give the whole version, such as {host.wanted.target}."
             )
     return gathered
-
-
-def alone(host: Host) -> Host:
-    """A host without the rest of its cluster, which its fork need not load."""
-    return replace(host, cluster=replace(host.cluster, hosts=[], admin=None, api=None, left_out=[]))
 
 
 def _not_read(host: str) -> Reading:
@@ -99,19 +106,35 @@ def _raise_bad_input(readings: dict[str, Reading]) -> None:
 
 
 def _without_limit(task: Task) -> list[str]:
-    inventory = task.action._task.get_variable_manager()._inventory
-    matched = inventory.get_hosts(task.play.hosts, ignore_limits=True, ignore_restrictions=True)
-    return [] if is_stand_in(task) else [plain(host.name) for host in matched]
+    if is_placeholder(task):
+        return []
+    lookup = lookup_loader.get("ansible.builtin.inventory_hostnames", task.action._loader, task.templar)
+    matched: list[str] = plain(lookup.run(plain(task.play.hosts), task.variables))
+    return matched
 
 
-def _from_reports(task: Task, readings: dict[str, Reading]) -> Gathered:
+def groups_by_host(task: Task) -> dict[str, list[str]]:
+    names: dict[str, list[str]] = {}
+    for group, members in plain(task.variables["groups"]).items():
+        for host in members:
+            names.setdefault(host, []).append(group)
+    return names
+
+
+def _with_overrides(task: Task, members: list[Member], overrides: Json | None) -> list[Member]:
+    if not overrides:
+        return members
+    groups = groups_by_host(task)
+    return [(node, overlay(options, overrides, node.name, groups.get(node.name, ()))) for node, options in members]
+
+
+def _from_reports(task: Task, readings: dict[str, Reading], overrides: Json | None) -> Gathered:
     found = saved.load(task.options.from_reports)
     asked = {host: reading.options for host, reading in readings.items() if reading.node is None}
     # One host's variables say nothing of another's, unless all hosts have them.
     common = _common([*asked.values()] or [task.options])
     members: list[Member] = [
-        (node, _overlay(options, asked.get(name) or common, keep=_OF_THE_READING))
-        for name, (node, options) in found.nodes.items()
+        (node, _overlay(options, asked.get(name) or common)) for name, (node, options) in found.nodes.items()
     ]
     expected = list(dict.fromkeys([*found.inventory, *(host for host in readings if host != "localhost")]))
     members += [
@@ -119,7 +142,7 @@ def _from_reports(task: Task, readings: dict[str, Reading]) -> Gathered:
         for name in expected
         if name not in found.nodes
     ]
-    fleet = build_fleet(members, time.time())
+    fleet = build_fleet(_with_overrides(task, members, overrides), time.time())
     fleet.notes += found.notes
     return Gathered(fleet, expected, from_reports=True, vouched_for=not found.nodes.keys().isdisjoint(readings))
 
@@ -129,9 +152,10 @@ def _common(options: list[Options]) -> Options:
     return Options(**{name: value for name, value in first.items() if all(vars(o)[name] == value for o in options)})
 
 
-def _overlay(options: Options, over: Options | None, keep: tuple[str, ...] = ()) -> Options:
-    if over is None:
-        return options
+def _overlay(saved_with: Options, asked: Options) -> Options:
+    """The options of a saved node, under those that this run sets."""
     defaults = Options()
-    names = (field.name for field in dataclasses.fields(Options) if field.name not in keep)
-    return replace(options, **{name: vars(over)[name] for name in names if vars(over)[name] != vars(defaults)[name]})
+    names = (field.name for field in dataclasses.fields(Options) if field.name not in _OF_THE_READING)
+    return replace(
+        saved_with, **{name: vars(asked)[name] for name in names if vars(asked)[name] != vars(defaults)[name]}
+    )

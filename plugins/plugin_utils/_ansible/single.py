@@ -4,24 +4,24 @@
 from __future__ import annotations
 
 import time
-import uuid
 from dataclasses import replace
 
 from .._errors import CannotRepair
+from .._fixes.interrupted import CloseTransaction
 from .._judge.fleet import build_fleet
 from .._judge.judge import judge_host
 from .._model.fleet import Host
 from .._model.issue import Fix
 from .._model.node import Node
 from .._model.options import Options
+from .._options import switch
 from .._plan import diff
-from .._plan.draft import Draft
-from .._plan.guards import unsafe_restarts
-from .._plan.planner import new_draft
+from .._plan.planner import HostPlan, new_draft, plan_fixes
 from .._plan.wire import to_request
 from .._probes import all as probes
 from .._read.evidence import Evidence
-from . import host_steps, outcomes, survey
+from . import lock, operations, record, survey
+from .operations import Outcome, shown
 from .task import Json, Task
 
 
@@ -37,35 +37,42 @@ def read_alone(task: Task, options: Options | None = None, *, probe: bool = Fals
 
 
 def repair(task: Task, host: Host, evidence: Evidence, *fixes: Fix, login: dict[str, str] | None = None) -> Json:
-    """Apply the fixes as one transaction."""
+    """Apply the fixes as one transaction, after what an earlier run left unfinished."""
+    fail_on_refusal = task.arg("fail_on_refusal", switch, False)
+    interrupted = host.node.interrupted
+    wanted = [CloseTransaction(), *fixes] if interrupted and interrupted.certain else fixes
 
-    def plan() -> Draft | CannotRepair:
-        draft = new_draft(host, evidence, login)
+    def plan() -> tuple[HostPlan, Json | None] | CannotRepair:
         try:
-            for fix in (*fixes_of(host, "repair-interrupted"), *fixes):
-                fix.apply(draft)
+            planned = plan_fixes(new_draft(host, evidence, login), wanted)
         except CannotRepair as refusal:
-            return refusal  # it may be for want of a file that the next trip brings
-        return draft
+            return refusal  # it may be for want of a file that the next round trip brings
+        return planned, to_request(planned.draft, record.run_id(task))
 
-    draft = survey.settle(task, evidence, plan)
-    if isinstance(draft, CannotRepair):
-        raise draft
-    request = to_request(draft, uuid.uuid4().hex)
-    if request is None:
-        return host_steps.result_of(outcomes.outcome("unchanged", message="Nothing to change."))
-    if unsafe := unsafe_restarts(draft, judge_host(draft.host)):
-        reply = outcomes.outcome("refused", draft.changes, "; ".join(unsafe.values()))
-    else:
-        reply = host_steps.change(task, "apply", request)
-    if reply["outcome"] == "refused":
-        reply["warnings"] = [f"{task.host} was not changed: {reply['message']}"]
-    result = host_steps.result_of(reply)
-    return {**result, "diff": {"prepared": diff.show(draft)}} if task.diff and result["changed"] else result
+    result = survey.settle(task, evidence, plan)
+    if isinstance(result, CannotRepair):
+        raise result
+    planned, request = result
+    outcome = _carry_out(task, planned, request) if request else Outcome("unchanged", "Nothing to change.")
+    if outcome.name == "refused":
+        outcome = replace(outcome, warnings=[f"{task.host} was not changed: {outcome.message}"])
+    failed = outcome.went_wrong or (fail_on_refusal and outcome.name == "refused")
+    answer = {**outcome.as_result(), "failed": failed}
+    return {**answer, "diff": {"prepared": diff.show(planned.draft)}} if task.diff and answer["changed"] else answer
 
 
 def fixes_of(host: Host, check_id: str) -> list[Fix]:
     return [seen.issue.fix for seen in judge_host(host) if seen.check.id == check_id and seen.issue.fix]
+
+
+def _carry_out(task: Task, planned: HostPlan, request: Json) -> Outcome:
+    changes = [shown(change) for change in planned.draft.changes]
+    if planned.refusals:
+        return Outcome("refused", shown("; ".join(reason for _, reason in planned.refusals)), changes)
+    locked = lock.acquire_for_module(task, planned.draft.before)
+    if not locked.succeeded:
+        return Outcome("refused", locked.message, changes)
+    return operations.perform(task, "apply", {**request, "drained": False})
 
 
 def _as_fleet(node: Node, options: Options) -> Host:

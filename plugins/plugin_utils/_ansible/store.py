@@ -1,42 +1,71 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
 """What the forks of one play hand to each other.
 
-It lies in Ansible's private temporary folder, which is removed on exit. Going through `hostvars` instead would
-cost six times a ping for 1,000 hosts, and would put raw evidence into task results.
+Going through `hostvars` would cost six times a ping for 1,000 hosts, and would put raw evidence into task results.
+So values lie in Ansible's private temporary directory. A killed run leaves that directory behind, and evidence holds
+passwords, so each value is encrypted with a key that exists only in the memory of this run's processes.
 """
 
 from __future__ import annotations
 
+import contextlib
+import fcntl
 import hashlib
 import os
 import pickle
 import shutil
+from collections.abc import Iterator
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Generic, TypeVar
+
+from ...module_utils._envelope import xor
+
+T = TypeVar("T")
+
+# Ansible imports an action plugin in its main process, before it forks for the hosts.
+_KEY = os.urandom(32).hex()
+_NONCE_BYTES = 16
+
+
+@dataclass(frozen=True)
+class Key(Generic[T]):
+    """The name and the type of a value that is kept for each host, or once for the play."""
+
+    name: str
 
 
 class Store:
-    def __init__(self, folder: Path) -> None:
-        self._folder = folder
+    def __init__(self, directory: Path) -> None:
+        self._directory = directory
 
-    def put(self, kind: str, host: str, value: Any) -> None:
-        """Keep a value for a host, or with `host` empty for the play."""
-        path = self._path(kind, host)
+    def put(self, key: Key[T], value: T, host: str = "") -> None:
+        path, nonce = self._path(key, host), os.urandom(_NONCE_BYTES)
         path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-        draft = path.with_suffix(f".{os.getpid()}")
-        draft.write_bytes(pickle.dumps(value, pickle.HIGHEST_PROTOCOL))
-        draft.replace(path)
+        aside = path.with_suffix(f".{os.getpid()}")
+        aside.write_bytes(nonce + xor(pickle.dumps(value, pickle.HIGHEST_PROTOCOL), _KEY + nonce.hex()))
+        aside.replace(path)
 
-    def get(self, kind: str, host: str = "") -> Any:
+    def get(self, key: Key[T], host: str = "") -> T | None:
         try:
-            return pickle.loads(self._path(kind, host).read_bytes())
+            data = self._path(key, host).read_bytes()
         except FileNotFoundError:
             return None
+        value: T = pickle.loads(xor(data[_NONCE_BYTES:], _KEY + data[:_NONCE_BYTES].hex()))
+        return value
 
-    def clear(self, *kinds: str) -> None:
-        """Forget these kinds, or with none everything."""
-        for kind in kinds or ("",):
-            shutil.rmtree(self._folder / kind, ignore_errors=True)
+    def clear(self, *keys: Key[T]) -> None:
+        """Forget these keys for all hosts, or with none everything."""
+        for name in [key.name for key in keys] or [""]:
+            shutil.rmtree(self._directory / name, ignore_errors=True)
 
-    def _path(self, kind: str, host: str) -> Path:
-        return self._folder / kind / hashlib.sha256(host.encode("utf-8", "replace")).hexdigest()
+    @contextlib.contextmanager
+    def exclusive(self) -> Iterator[None]:
+        """Keep the other forks waiting, to read a value and write it back."""
+        self._directory.mkdir(mode=0o700, parents=True, exist_ok=True)
+        with open(self._directory / ".lock", "w", encoding="ascii") as lock:
+            fcntl.flock(lock, fcntl.LOCK_EX)
+            yield
+
+    def _path(self, key: Key[T], host: str) -> Path:
+        return self._directory / key.name / hashlib.sha256(os.fsencode(host)).hexdigest()

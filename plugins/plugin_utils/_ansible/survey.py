@@ -4,16 +4,17 @@
 from __future__ import annotations
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import TypeVar
 
 from ansible.errors import AnsibleConnectionFailure
 
+from ...module_utils._fs import Record
 from ...module_utils._process import NodeError
 from ...module_utils._serve import describe_bug
-from .._errors import BadInput
+from .._errors import BadInput, present
 from .._kubespray.inventory import read_kubespray
 from .._model.fleet import Host
 from .._model.node import Node
@@ -24,6 +25,7 @@ from .._read.evidence import Evidence
 from .._read.files import Files
 from .._read.node import read_node
 from .._secrets import mask
+from .store import Key
 from .task import Json, Task
 
 T = TypeVar("T")
@@ -36,6 +38,12 @@ class Reading:
     node: Node | None = None  # None with lockstep_from_reports, and after bad input
     options: Options = field(default_factory=Options)
     bad_input: str | None = None
+
+
+READING = Key[Reading]("reading")
+_EVIDENCE = Key[tuple[dict[str, Record], dict[str, Json], bool]]("evidence")  # files, answers, and whether in process
+_QUESTIONS = Key[tuple[Host, probes.Needs]]("questions")
+_RETRY_AFTER = Key[float]("retry-after")
 
 
 def read(task: Task) -> tuple[Node, Evidence]:
@@ -67,36 +75,68 @@ def read_and_keep(task: Task) -> Node:
     try:
         node, evidence = read(task)
     except BadInput as error:
-        task.store.put("reading", task.host, Reading(bad_input=str(error)))
+        task.store.put(READING, Reading(bad_input=str(error)), task.host)
         raise
     except (NodeError, AnsibleConnectionFailure) as error:
         unread = Node(task.host, read_at=time.time(), unreachable=_without_host(str(error), task))
-        task.store.put("reading", task.host, Reading(unread, task.options))
+        task.store.put(READING, Reading(unread, task.options), task.host)
         raise
     keep(task, node, evidence)
     return node
 
 
 def keep(task: Task, node: Node, evidence: Evidence) -> None:
-    task.store.put("reading", task.host, Reading(node, task.options))
-    task.store.put("evidence", task.host, (evidence.files.records, evidence.answers, task.in_process))
+    task.store.put(READING, Reading(node, task.options), task.host)
+    task.store.put(_EVIDENCE, (evidence.files.records, evidence.answers, task.in_process), task.host)
 
 
 def kept_evidence(task: Task, host: Host) -> Evidence:
-    records, answers, in_process = task.store.get("evidence", host.name)
+    records, answers, in_process = present(task.store.get(_EVIDENCE, host.name))
     files = Files.of_tree(host.options.root) if in_process else Files({})
     files.add(records)
     return Evidence(files, host.node.live, answers, host.options.versions)
 
 
+def plan_probes(task: Task, hosts: Iterable[Host]) -> int:
+    """Work out what each host must ask registries and package sources, and return how many have a question."""
+    task.store.clear(_QUESTIONS)
+    asking = {host: needs for host in hosts if (needs := probes.needs(host))}
+    for host, needs in asking.items():
+        task.store.put(_QUESTIONS, (alone(host), needs), host.name)
+    return len(asking)
+
+
+def probe_and_keep(task: Task) -> None:
+    if asked := task.store.get(_QUESTIONS, task.host):
+        host, needs = asked
+        evidence = kept_evidence(task, host)
+        try:
+            keep(task, probe_for(task, host, evidence, needs), evidence)
+        except (NodeError, AnsibleConnectionFailure) as error:
+            keep(task, replace(host.node, unreachable=f"its probes were cut off: {mask(str(error))}"), evidence)
+
+
+def alone(host: Host) -> Host:
+    """A host without the rest of its cluster, which its fork need not load."""
+    return replace(host, cluster=replace(host.cluster, hosts=[], admin=None, api=None, left_out=[]))
+
+
+def read_again(task: Task, host: Host) -> tuple[Host, Evidence]:
+    """The host as it is now, with what its probes learned before."""
+    probed = kept_evidence(task, host).answers.get("probe", {})
+    node, evidence = read(task)
+    evidence.answers["probe"] = probed
+    return replace(host, node=probes.absorb(node, probed)), evidence
+
+
 def probe(task: Task, evidence: Evidence, build_request: Callable[[], Json]) -> Json:
     """Ask registries and package sources from the node. A registry's Retry-After holds back every host."""
     request = settle(task, evidence, build_request)
-    if "images" in request and (task.store.get("retry-after") or 0) > time.time():
+    if "images" in request and (task.store.get(_RETRY_AFTER) or 0) > time.time():
         request["images"]["held_back"] = True
     replies = task.call("node_probe", request) if request else {}
     if wait := replies.get("images", {}).get("retry_after"):
-        task.store.put("retry-after", "", time.time() + wait)
+        task.store.put(_RETRY_AFTER, time.time() + wait)
     return replies
 
 

@@ -6,7 +6,6 @@ from __future__ import annotations
 import datetime
 import os
 from collections.abc import Callable, Mapping
-from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -14,13 +13,16 @@ from typing import Any
 from ansible import constants
 from ansible.errors import AnsibleConnectionFailure, AnsibleError
 from ansible.plugins.action import ActionBase
+from ansible.utils.display import Display
 
 from ...module_utils import _envelope, _serve
 from ...module_utils._process import NodeError
 from .. import _options
 from .._errors import BadInput, CannotRepair
 from .._model.options import Options
+from .._report.text import visible
 from .._secrets import mask
+from .compat import play_id
 from .store import Store
 
 Json = dict[str, Any]
@@ -36,7 +38,7 @@ class Task:
         self.check_mode = bool(action._task.check_mode)
         self.diff = bool(action._task.diff)
         self.play = action._task.get_play()
-        self.store = Store(Path(constants.DEFAULT_LOCAL_TMP, "lockstep", self.play._uuid))
+        self.store = Store(Path(constants.DEFAULT_LOCAL_TMP, "lockstep", play_id(self.play)))
         self.extras: Json = {}  # what Ansible wants back with the result: the interpreter that it discovered
 
     @cached_property
@@ -58,13 +60,14 @@ class Task:
         return default if value in (None, "") else _options.parse_value(_options.PREFIX + name, parser, value)
 
     def arg(self, name: str, parser: Callable[[Any], Any], default: Any = None, *, required: bool = False) -> Any:
-        if self.args.get(name) is None and required:
-            raise BadInput(f"the option {name} is required")
         value = self.args.get(name)
+        if value is None and required:
+            raise BadInput(f"the option {name} is required")
         return default if value is None else _options.parse_value(f"the option {name}", parser, value)
 
     @cached_property
     def options(self) -> Options:
+        _options.refuse_misspelt(self.variables)
         values = {name: self.args[name] for name in _options.NAMES if name in self.args}
         for name in _options.NAMES:
             if name not in values and _options.PREFIX + name in self.variables:
@@ -74,8 +77,12 @@ class Task:
             if not self._is_local:
                 raise BadInput(f"lockstep_root must be an absolute path on the host, not {root!r}")
             values["root"] = os.path.abspath(os.path.expanduser(root))
-        patches = _options.patch_folder(self.setting("kubeadm_options", _options.words, []))
-        return replace(_options.parse_options(values, self.host, self.groups), kubeadm_patches=patches)
+        return _options.parse_options(values, self.host, self.groups)
+
+    def say(self, text: str) -> None:
+        """Print past the callbacks, unless the task has no_log. A JSON callback's output must stay JSON."""
+        if not self.action._task.no_log:
+            Display().display(text, stderr="json" in str(constants.DEFAULT_STDOUT_CALLBACK))
 
     @property
     def _is_local(self) -> bool:
@@ -128,7 +135,7 @@ class Action(ActionBase):
         try:
             result.update({"changed": False, **self.perform(task)})
         except (BadInput, CannotRepair, NodeError) as error:
-            result.update(failed=True, changed=False, msg=str(error))
+            result.update(failed=True, changed=False, msg=visible(str(error)))
         finally:
             self._remove_tmp_path(self._connection._shell.tmpdir)
         return {**result, **task.extras}

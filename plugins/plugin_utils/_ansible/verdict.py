@@ -1,71 +1,91 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
-"""Judge the gathered fleet, show and write the report, and say whether the run fails."""
+"""Judge the gathered fleet, show and write the report, and say whether the run fails, and for which hosts."""
 
 from __future__ import annotations
 
 import contextlib
-import difflib
-import time
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
-from ansible import constants
-from ansible.utils.display import Display
-
-from .. import _options
 from .._errors import BadInput
-from .._judge.fleet import build_fleet
 from .._judge.judge import Judgement, Observation, judge
 from .._judge.registry import all_checks
 from .._kubespray.patch import make_patch
 from .._model.issue import Issue
-from .._model.options import Options
 from .._report import document, terminal
-from .._report.text import count, host_list
+from .._report.run import with_run
+from .._report.text import count
 from .._report.write import write_all
-from . import outcomes
-from .gather import gather, play_hosts, require_whole_fleet
-from .task import Json, Task
+from . import command_line, record, repairs
+from .gather import Gathered
+from .task import Json, Task, plain
 
 _ALWAYS = ("node-unreachable", "repair-interrupted")
 
 
-def conclude(task: Task, overrides: Options | None = None, role: str | None = None, at_least: str = "never") -> Json:
-    """With `role`, only that role's checks can fail the run. `at_least` overrules a laxer lockstep_fail_on."""
-    require_whole_fleet(task)
-    gathered = gather(task, overrides)
+def conclude(
+    task: Task, gathered: Gathered, role: str | None = None, *, gate: bool = False, quietly: bool = False
+) -> Json:
+    """With `role`, only that role's checks can fail the run.
+
+    The `gate` of an upgrade is closed by a blocker or an unknown, whatever lockstep_fail_on says.
+    """
     judgement = judge(gathered.fleet)
     if not gathered.vouched_for:
         _doubt_completeness(judgement)
-    report = document.build_report(judgement, gathered.inventory, _misspelt(task))
-    report["repairs"] = outcomes.summary(task.store, play_hosts(task))
-    report["failed"] = _fails(task, judgement, role, at_least) or any(map(outcomes.went_wrong, report["repairs"]))
+    report = document.build_report(judgement, gathered.inventory, command=command_line.describe(task))
+    # Repairs that were only planned count as made, so that check mode fails where the real run would.
+    foreseen = repairs.after_repairs(task, gathered.fleet)
+    if foreseen:
+        later = document.build_report(foreseen)
+        report["after_repairs"] = {key: later[key] for key in ("verdict", "counts", "findings")}
+    failing = _failing(foreseen or judgement, role, "blocker" if gate else "never")
+    report["failed"] = bool(failing) or document.fails(judgement, (), "blocker" if gate else "never")
     edits = [seen.issue.inventory_edit for seen in judgement.observations if seen.issue.inventory_edit and seen.counts]
     patch = make_patch(list(dict.fromkeys(edits))) if edits else None
     if patch:
         report["inventory_patch"] = {"diff": patch.diff, "folder": patch.folder}
-    say(terminal.render(report))
-    if task.options.report_dir:
+    report, at_fault = _with_record(task, report, gathered, gate)
+    if not quietly:
+        task.say(terminal.render(report))
+    if gate and not report["failed"] and not task.check_mode:
+        record.keep_report(task, report)  # the upgrade's plan is the next to write it
+    elif task.options.report_dir:
         write_all(task.options.report_dir, report, patch.text.encode() if patch else None)
-    return _registered(report)
+    hosts = still_in_play(task, at_fault or [seen.host.name for seen in failing]) if report["failed"] else []
+    return {**_registered(report), "hosts_at_fault": hosts}
 
 
 @contextlib.contextmanager
 def reporting_bad_input(task: Task) -> Iterator[None]:
-    """An earlier `ready` must not be left standing in the report folder."""
+    """An earlier `ready` must not be left standing in the report directory."""
     try:
         yield
     except BadInput as error:
         with contextlib.suppress(BadInput):
-            if folder := task.setting("report_dir", _options.text):
-                report = document.build_report(Judgement(build_fleet([], time.time())))
-                write_all(folder, {**report, "notes": [str(error)]})
+            record.write_stop(task, str(error))
         raise
 
 
-def say(text: str) -> None:
-    # A JSON callback's output must stay JSON.
-    Display().display(text, stderr="json" in str(constants.DEFAULT_STDOUT_CALLBACK))
+def still_in_play(task: Task, hosts: Iterable[str]) -> list[str]:
+    """Those of `hosts` whose task can fail. If there are none, the task's own host fails in their place."""
+    return sorted(set(hosts).intersection(plain(task.variables["ansible_play_hosts"]))) or [task.host]
+
+
+def _with_record(task: Task, report: Json, gathered: Gathered, gate: bool) -> tuple[Json, list[str]]:
+    run = record.current(task)
+    if run is None or not run.hosts:
+        return report, []
+    lenient = {host.name for host in gathered.fleet.hosts if host.options.fail_on == "never"}
+    # An upgrade can do without a repair whose finding does not block it.
+    at_fault = record.hosts_at_fault(run, lambda name: run.playbook != "kubeadm_upgrade" and name not in lenient)
+    summary = record.summary(task, run, at_fault, {host.name: host.node for host in gathered.fleet.hosts})
+    report = {**report, "repairs": record.repairs(run)}
+    if gate and not at_fault:
+        if not report["failed"] or (report["verdict"] != "ready" and not report["repairs"]):
+            return report, []
+        summary = replace(summary, state="failed", message=f"The upgrade did not begin. {_headline(report)}")
+    return with_run(report, summary), at_fault
 
 
 def _doubt_completeness(judgement: Judgement) -> None:
@@ -86,23 +106,9 @@ def _doubt_completeness(judgement: Judgement) -> None:
             judgement.observations += [Observation(all_checks()["node-unreachable"], host, missing) for host in joined]
 
 
-def _fails(task: Task, judgement: Judgement, role: str | None, at_least: str) -> bool:
-    among = [seen for seen in judgement.observations if not role or role == seen.check.role or seen.check.id in _ALWAYS]
-    if task.check_mode and (foreseen := outcomes.foreseen(task.store, play_hosts(task))):
-        # Check mode fails where the real run would: on what the planned repairs leave.
-        among = [seen for seen in among if seen.check.id not in foreseen.get(seen.host.name, ())]
-    return document.fails(judgement, among, at_least)
-
-
-def _misspelt(task: Task) -> list[str]:
-    """A misspelt target would have the fleet judged as it stands, and pass."""
-    known = (*_options.NAMES, *_options.OTHER_NAMES, "report", "upgrade_phase")
-    names = (name.removeprefix(_options.PREFIX) for name in task.variables if name.startswith(_options.PREFIX))
-    return [
-        f"The variable lockstep_{name} has no effect. Did you mean lockstep_{close[0]}?"
-        for name in sorted(names)
-        if name not in known and (close := difflib.get_close_matches(name, known, 1, 0.85))
-    ]
+def _failing(judgement: Judgement, role: str | None, at_least: str) -> list[Observation]:
+    own = (seen for seen in judgement.observations if not role or role == seen.check.role or seen.check.id in _ALWAYS)
+    return [seen for seen in own if document.fails(judgement, [seen], at_least)]
 
 
 def _registered(report: Json) -> Json:
@@ -117,12 +123,13 @@ def _registered(report: Json) -> Json:
 
 
 def _headline(report: Json) -> str:
-    for repair in report["repairs"]:
-        if outcomes.went_wrong(repair):
-            return f"The repair of {host_list(repair['hosts'])} did not succeed: {repair['message']}"
+    if message := report.get("run", {}).get("message"):
+        return str(message)
     if not report["clusters"] and not report["findings"]:
         return document.NO_HOST
+    judged = report.get("after_repairs", report)
     tally = [
-        count(report["counts"][name], name) for name in ("blocker", "unknown", "warning") if report["counts"][name]
+        count(judged["counts"][name], name) for name in ("blocker", "unknown", "warning") if judged["counts"][name]
     ]
-    return f"The verdict is {report['verdict']}" + (f": {', '.join(tally)}. The report is above." if tally else ".")
+    opening = "The verdict is" if judged is report else "After the repairs, the verdict would be"
+    return f"{opening} {judged['verdict']}" + (f": {', '.join(tally)}. The report is above." if tally else ".")

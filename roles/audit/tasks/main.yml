@@ -2,11 +2,19 @@
 - name: Audit the fleet
   tags: always
   block:
-    - name: Begin
-      ansible.builtin.import_tasks: begin.yml
+    - name: Start
+      ansible.builtin.import_role:
+        name: lockstep.k8s._common
+        tasks_from: start
+      vars:
+        _lockstep_playbook: audit
 
-    - name: Examine
-      ansible.builtin.import_tasks: examine.yml
+    - name: Read the hosts
+      ansible.builtin.import_role:
+        name: lockstep.k8s._common
+        tasks_from: read
 
-    - name: Conclude
-      ansible.builtin.import_tasks: conclude.yml
+    - name: Report
+      ansible.builtin.import_role:
+        name: lockstep.k8s._common
+        tasks_from: report

@@ -1,23 +1,55 @@
 ---
-- name: Pull the target's images
-  lockstep.k8s.host_step:
-    step: pull
-  any_errors_fatal: true
+- name: Lock the clusters
+  ansible.builtin.import_role:
+    name: lockstep.k8s._common
+    tasks_from: lock
+  vars:
+    _lockstep_locks: "{{ _lockstep_upgrade.locks }}"
+    _lockstep_lock_state: locked
 
-- name: Go through the stages
-  ansible.builtin.include_tasks: stage.yml
-  loop: "{{ range(_lockstep_upgrade.stages | length) | list }}"
-  loop_control:
-    loop_var: _lockstep_stage
+- name: Pull the images on all hosts
+  ansible.builtin.import_role:
+    name: lockstep.k8s._common
+    tasks_from: batches
+  vars:
+    _lockstep_stages: "{{ _lockstep_upgrade.images }}"
+    _lockstep_phase: images
+    _lockstep_host_tasks: "{{ ansible_parent_role_paths | first }}/tasks/pull_images.yml"
 
-- name: Stop if a host is unfinished
-  lockstep.k8s.fleet_step:
-    step: end_upgrade
-  run_once: true
-  any_errors_fatal: true
+- name: Upgrade the control planes, one by one
+  ansible.builtin.import_role:
+    name: lockstep.k8s._common
+    tasks_from: batches
+  vars:
+    _lockstep_stages: "{{ _lockstep_upgrade.control_planes }}"
+    _lockstep_phase: control_plane
+    _lockstep_host_tasks: "{{ ansible_parent_role_paths | first }}/tasks/upgrade_host.yml"
+    lockstep_upgrade_phase: control_plane
 
-- name: Examine the upgraded hosts
-  ansible.builtin.import_tasks: ../../audit/tasks/examine.yml
+- name: Upgrade the kubelets of control planes one by one, then workers in batches
+  ansible.builtin.import_role:
+    name: lockstep.k8s._common
+    tasks_from: batches
+  vars:
+    _lockstep_stages: "{{ _lockstep_upgrade.kubelets }}"
+    _lockstep_phase: kubelet
+    _lockstep_host_tasks: "{{ ansible_parent_role_paths | first }}/tasks/upgrade_host.yml"
+    lockstep_upgrade_phase: kubelet
 
-- name: Conclude
-  ansible.builtin.import_tasks: ../../audit/tasks/conclude.yml
+- name: Unlock the clusters
+  ansible.builtin.import_role:
+    name: lockstep.k8s._common
+    tasks_from: lock
+  vars:
+    _lockstep_locks: "{{ _lockstep_upgrade.locks }}"
+    _lockstep_lock_state: unlocked
+
+- name: Read the hosts again
+  ansible.builtin.import_role:
+    name: lockstep.k8s._common
+    tasks_from: read
+
+- name: Report
+  ansible.builtin.import_role:
+    name: lockstep.k8s._common
+    tasks_from: report

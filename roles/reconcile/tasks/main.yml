@@ -1,12 +1,25 @@
 ---
-- name: Begin
-  ansible.builtin.import_tasks: ../../audit/tasks/begin.yml
+- name: Reconcile the fleet
+  tags: lockstep_repair
+  block:
+    - name: Start
+      ansible.builtin.import_role:
+        name: lockstep.k8s._common
+        tasks_from: start
+      vars:
+        _lockstep_playbook: reconcile
 
-- name: Examine
-  ansible.builtin.import_tasks: ../../audit/tasks/examine.yml
+    - name: Read the hosts
+      ansible.builtin.import_role:
+        name: lockstep.k8s._common
+        tasks_from: read
 
-- name: Repair
-  ansible.builtin.import_tasks: repair.yml
+    - name: Repair the hosts
+      ansible.builtin.import_role:
+        name: lockstep.k8s._common
+        tasks_from: repair
 
-- name: Conclude
-  ansible.builtin.import_tasks: ../../audit/tasks/conclude.yml
+    - name: Report
+      ansible.builtin.import_role:
+        name: lockstep.k8s._common
+        tasks_from: report

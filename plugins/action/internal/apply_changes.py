@@ -1,0 +1,15 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
+"""Make a host's planned changes, as one transaction."""
+
+from __future__ import annotations
+
+from ...plugin_utils._ansible import repairs
+from ...plugin_utils._ansible.task import Action, Json, Task
+from ...plugin_utils._options import switch
+
+
+class ActionModule(Action):
+    _VALID_ARGS = frozenset(("download_only",))
+
+    def perform(self, task: Task) -> Json:
+        return repairs.prepare(task) if task.arg("download_only", switch, False) else repairs.apply(task)

@@ -1,0 +1,21 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
+"""Cordon and drain a Node."""
+
+from __future__ import annotations
+
+from ...plugin_utils._ansible import drain
+from ...plugin_utils._ansible.task import Action, Json, Task
+from ...plugin_utils._options import count, text, words
+
+
+class ActionModule(Action):
+    _VALID_ARGS = frozenset(("node", "kubeconfig", "options", "timeout"))
+
+    def perform(self, task: Task) -> Json:
+        request = {
+            "node": task.arg("node", text, required=True),
+            "kubeconfig": task.arg("kubeconfig", text, required=True),
+            "options": task.arg("options", words, []),
+            "timeout": task.arg("timeout", count),
+        }
+        return drain.drain(task, request)

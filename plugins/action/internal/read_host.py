@@ -1,0 +1,35 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
+"""Read a host, and keep what was learned for the tasks that see the whole fleet."""
+
+from __future__ import annotations
+
+import contextlib
+
+from ansible.errors import AnsibleConnectionFailure
+
+from ...module_utils._process import NodeError
+from ...plugin_utils._ansible import repairs, survey
+from ...plugin_utils._ansible.gather import is_placeholder
+from ...plugin_utils._ansible.task import Action, Json, Task
+from ...plugin_utils._errors import BadInput
+from ...plugin_utils._options import count, words
+
+
+class ActionModule(Action):
+    def perform(self, task: Task) -> Json:
+        """It never fails: a host that has failed takes no part in later tasks, and the report must still be written."""
+        if is_placeholder(task):
+            return {}
+        try:
+            if task.options.from_reports:
+                task.store.put(survey.READING, survey.Reading(options=task.options), task.host)
+                return {}
+            # A mistake in what is used much later must stop the run before any change.
+            task.setting("drain_options", words)
+            task.setting("drain_timeout", count)
+            repairs.keep_login(task)
+            with contextlib.suppress(NodeError, AnsibleConnectionFailure):
+                survey.read_and_keep(task)
+        except BadInput as error:
+            task.store.put(survey.READING, survey.Reading(bad_input=str(error)), task.host)
+        return {}

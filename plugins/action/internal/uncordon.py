@@ -1,0 +1,20 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
+"""Wait until a Node is Ready, and lift the cordon of this collection."""
+
+from __future__ import annotations
+
+from ...plugin_utils._ansible import drain
+from ...plugin_utils._ansible.task import Action, Json, Task
+from ...plugin_utils._options import text
+
+
+class ActionModule(Action):
+    _VALID_ARGS = frozenset(("node", "kubeconfig", "kubelet_version"))
+
+    def perform(self, task: Task) -> Json:
+        request = {
+            "node": task.arg("node", text, required=True),
+            "kubeconfig": task.arg("kubeconfig", text, required=True),
+            "version": task.arg("kubelet_version", text),
+        }
+        return drain.uncordon(task, request)

@@ -1,0 +1,18 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
+# GNU General Public License v3.0+ (see LICENSE or https://www.gnu.org/licenses/gpl-3.0.txt)
+
+DOCUMENTATION = r"""
+module: apply_changes
+short_description: Make a host's planned changes, as one transaction
+description:
+  - A task of this collection's roles. It is not part of the interface.
+options:
+  download_only:
+    description: Download what the changes need and try them as a dry run, ahead of a drain.
+    type: bool
+author: The lockstep.k8s contributors (!UNKNOWN)
+"""
+
+EXAMPLES = "# See the task files of the roles."
+
+RETURN = "#"

@@ -1,0 +1,20 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
+# GNU General Public License v3.0+ (see LICENSE or https://www.gnu.org/licenses/gpl-3.0.txt)
+
+DOCUMENTATION = r"""
+module: kubeadm
+short_description: Run kubeadm's step of an upgrade, and verify what it left
+description:
+  - A task of this collection's roles. It is not part of the interface.
+options:
+  arguments:
+    description: The arguments of C(kubeadm).
+    type: list
+    elements: str
+    required: true
+author: The lockstep.k8s contributors (!UNKNOWN)
+"""
+
+EXAMPLES = "# See the task files of the roles."
+
+RETURN = "#"

@@ -1,0 +1,26 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
+# GNU General Public License v3.0+ (see LICENSE or https://www.gnu.org/licenses/gpl-3.0.txt)
+
+DOCUMENTATION = r"""
+module: lock
+short_description: Keep other runs from changing a cluster, or let them again
+description:
+  - A task of this collection's roles. It is not part of the interface.
+options:
+  cluster:
+    description: The cluster's name in the report.
+    type: str
+    required: true
+  state:
+    description: V(locked) also renews the lock.
+    type: str
+    choices:
+      - locked
+      - unlocked
+    required: true
+author: The lockstep.k8s contributors (!UNKNOWN)
+"""
+
+EXAMPLES = "# See the task files of the roles."
+
+RETURN = "#"

@@ -1,0 +1,19 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
+# GNU General Public License v3.0+ (see LICENSE or https://www.gnu.org/licenses/gpl-3.0.txt)
+
+DOCUMENTATION = r"""
+module: plan_rollback
+short_description: Choose the run to undo, or plan how to undo it
+description:
+  - A task of this collection's roles. It is not part of the interface.
+options:
+  undo:
+    description: The ids of the run to undo. Without it, they are returned.
+    type: list
+    elements: str
+author: The lockstep.k8s contributors (!UNKNOWN)
+"""
+
+EXAMPLES = "# See the task files of the roles."
+
+RETURN = "#"

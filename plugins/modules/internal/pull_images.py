@@ -1,0 +1,20 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
+# GNU General Public License v3.0+ (see LICENSE or https://www.gnu.org/licenses/gpl-3.0.txt)
+
+DOCUMENTATION = r"""
+module: pull_images
+short_description: Pull images with a node's runtime
+description:
+  - A task of this collection's roles. It is not part of the interface.
+options:
+  images:
+    description: The images.
+    type: list
+    elements: str
+    required: true
+author: The lockstep.k8s contributors (!UNKNOWN)
+"""
+
+EXAMPLES = "# See the task files of the roles."
+
+RETURN = "#"

@@ -1,0 +1,19 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
+# GNU General Public License v3.0+ (see LICENSE or https://www.gnu.org/licenses/gpl-3.0.txt)
+
+DOCUMENTATION = r"""
+module: read_journal
+short_description: Find the last run in a host's journal, or what undoing a run would change
+description:
+  - A task of this collection's roles. It is not part of the interface.
+options:
+  undo:
+    description: The ids of the run to undo.
+    type: list
+    elements: str
+author: The lockstep.k8s contributors (!UNKNOWN)
+"""
+
+EXAMPLES = "# See the task files of the roles."
+
+RETURN = "#"

@@ -1,0 +1,19 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
+# GNU General Public License v3.0+ (see LICENSE or https://www.gnu.org/licenses/gpl-3.0.txt)
+
+DOCUMENTATION = r"""
+module: start
+short_description: Begin a run, and name the groups that kubespray would put each host in
+description:
+  - A task of this collection's roles. It is not part of the interface.
+options:
+  playbook:
+    description: V(audit), V(reconcile), V(kubeadm_upgrade) or V(rollback).
+    type: str
+    required: true
+author: The lockstep.k8s contributors (!UNKNOWN)
+"""
+
+EXAMPLES = "# See the task files of the roles."
+
+RETURN = "#"

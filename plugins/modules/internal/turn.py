@@ -1,0 +1,30 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
+# GNU General Public License v3.0+ (see LICENSE or https://www.gnu.org/licenses/gpl-3.0.txt)
+
+DOCUMENTATION = r"""
+module: turn
+short_description: Begin or end a host's turn to be changed
+description:
+  - A task of this collection's roles. It is not part of the interface.
+options:
+  phase:
+    description: V(repair), V(control_plane) or V(kubelet).
+    type: str
+    required: true
+  state:
+    description: V(begun) returns whether the host may be changed, and what is planned for it.
+    type: str
+    choices:
+      - begun
+      - done
+      - failed
+    required: true
+  batch:
+    description: The name of the host's batch, with V(begun).
+    type: str
+author: The lockstep.k8s contributors (!UNKNOWN)
+"""
+
+EXAMPLES = "# See the task files of the roles."
+
+RETURN = "#"

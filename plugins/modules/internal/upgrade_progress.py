@@ -1,0 +1,25 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
+# GNU General Public License v3.0+ (see LICENSE or https://www.gnu.org/licenses/gpl-3.0.txt)
+
+DOCUMENTATION = r"""
+module: upgrade_progress
+short_description: Learn, or note on a node, how far its upgrade has got
+description:
+  - A task of this collection's roles. It is not part of the interface.
+options:
+  phase:
+    description: V(control_plane) or V(kubelet). Without it, the notes of an earlier run are loaded.
+    type: str
+  state:
+    description: V(settled) waits until the API server has been well for a while.
+    type: str
+    choices:
+      - begun
+      - settled
+      - done
+author: The lockstep.k8s contributors (!UNKNOWN)
+"""
+
+EXAMPLES = "# See the task files of the roles."
+
+RETURN = "#"

@@ -1,0 +1,15 @@
+---
+- name: Read the hosts
+  lockstep.k8s.internal.read_host:
+
+- name: Work out what the hosts must be able to fetch
+  lockstep.k8s.internal.plan_probes:
+  register: _lockstep_probes
+  run_once: true
+  any_errors_fatal: true
+
+- name: Ask registries and package sources
+  lockstep.k8s.internal.probe:
+  when: _lockstep_probes.hosts | default(0) > 0
+  run_once: "{{ _lockstep_probes.hosts | default(0) == 0 }}"
+  throttle: 20

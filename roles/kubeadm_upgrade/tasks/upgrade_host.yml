@@ -1,0 +1,64 @@
+---
+- name: Note on the node that this phase has begun
+  lockstep.k8s.internal.upgrade_progress:
+    phase: "{{ lockstep_upgrade_phase }}"
+    state: begun
+
+- name: Run the tasks of lockstep_before_node
+  ansible.builtin.include_tasks: "{{ _lockstep_upgrade.before_node }}"
+  when: _lockstep_upgrade.before_node is string
+
+- name: Let kubeadm upgrade the node
+  when: _lockstep_turn.kubeadm_arguments | length > 0
+  block:
+    - name: Install kubeadm
+      lockstep.k8s.internal.install_packages:
+        names: [kubeadm]
+        version: "{{ _lockstep_turn.version }}"
+
+    - name: Run kubeadm upgrade; follow it in /var/lib/lockstep/upgrade.log
+      lockstep.k8s.internal.kubeadm:
+        arguments: "{{ _lockstep_turn.kubeadm_arguments }}"
+
+- name: Upgrade the kubelet
+  when: lockstep_upgrade_phase == "kubelet"
+  block:
+    - name: Download the kubelet and kubectl
+      lockstep.k8s.internal.install_packages:
+        names: [kubelet, kubectl]
+        version: "{{ _lockstep_turn.version }}"
+        download_only: true
+
+    - name: Drain the node
+      lockstep.k8s.internal.drain:
+        node: "{{ _lockstep_turn.node_name }}"
+        kubeconfig: "{{ _lockstep_turn.kubeconfig }}"
+        options: "{{ lockstep_drain_options | default(omit, true) }}"
+        timeout: "{{ lockstep_drain_timeout | default(omit, true) }}"
+      delegate_to: "{{ _lockstep_turn.drained_by }}"
+
+    - name: Install the kubelet and kubectl, and restart the kubelet
+      lockstep.k8s.internal.install_packages:
+        names: [kubelet, kubectl]
+        version: "{{ _lockstep_turn.version }}"
+
+    - name: Wait until the API server has settled
+      lockstep.k8s.internal.upgrade_progress:
+        phase: kubelet
+        state: settled
+
+    - name: Wait until the node is Ready, and uncordon it
+      lockstep.k8s.internal.uncordon:
+        node: "{{ _lockstep_turn.node_name }}"
+        kubeconfig: "{{ _lockstep_turn.kubeconfig }}"
+        kubelet_version: "{{ _lockstep_turn.version }}"
+      delegate_to: "{{ _lockstep_turn.drained_by }}"
+
+- name: Run the tasks of lockstep_after_node
+  ansible.builtin.include_tasks: "{{ _lockstep_upgrade.after_node }}"
+  when: _lockstep_upgrade.after_node is string
+
+- name: Note on the node that this phase is done
+  lockstep.k8s.internal.upgrade_progress:
+    phase: "{{ lockstep_upgrade_phase }}"
+    state: done
