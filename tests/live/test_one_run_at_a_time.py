@@ -9,7 +9,7 @@ from tests.support.playbooks import environment
 
 PAUSE = {"lockstep_pause_image": "registry.k8s.io/pause:3.10.1"}
 CONFIG = "/etc/containerd/config.toml"
-WAITS = "[Service]\nExecStartPre=/bin/sh -c 'touch /run/waiting; while [ -e /run/hold ]; do sleep 1; done'\nTimeoutStartSec=600\n"
+WAITS = "[Service]\nExecStartPre=/bin/sh -c 'touch /run/waiting; while [ -e /run/hold ]; do sleep 1; done'\n"
 
 
 @pytest.mark.slow
