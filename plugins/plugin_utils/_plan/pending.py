@@ -35,6 +35,7 @@ _RELOADED_BY_CRIO = {
     "log_filter",
 }
 _SAME_STEP_SECONDS = 2
+_UNPACK_SECONDS = 30  # dpkg removes its backup of a file once it has unpacked the whole package
 
 
 def watch(draft: Draft, unit: str, reload: bool = False) -> Json:
@@ -220,5 +221,5 @@ def _directories_of(files: Files, safe: list[str], younger: list[str]) -> list[s
         directory
         for path in safe
         if (directory := posixpath.dirname(path)) in younger
-        and files.get(directory).changed < files.get(path).changed + _SAME_STEP_SECONDS
+        and files.get(directory).changed < files.get(path).changed + _UNPACK_SECONDS
     ]
