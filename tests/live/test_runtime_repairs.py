@@ -46,9 +46,9 @@ def test_an_edit_is_pending_until_the_restart(node):
     node.sh(f"touch {CONFIG}")
     assert found(node) == [PENDING] * ("version = 3" in node.sh(f"cat {CONFIG}"))
     node.sh(f"sed -i 's,{OLD},{NEW},' {CONFIG}")
-    assert found(node) == [("pause-image-mismatch", "warning"), PENDING]
+    assert found(node) == [PENDING]
     repair(node, RestartRuntime())
-    assert found(node) == [("pause-image-mismatch", "warning")]
+    assert found(node) == []
     repair(node, SetPauseImage(OLD))
     assert found(node) == []
 
