@@ -134,8 +134,16 @@ def _saved_node(host: Host) -> Json:
         "repository": pause.repository if pause else None,
         "read_at": timestamp(node.read_at or host.cluster.now),
         "options": encode(_saved_options(host.options)),
-        "facts": encode(node),
+        "facts": encode(_saved_facts(node)),
     }
+
+
+def _saved_facts(node: Node) -> Node:
+    """kubeadm's arguments are run as they were given, so they are masked only here."""
+    if not node.kubeadm.steps:
+        return node
+    steps = {name: replace(step, arguments=mask_args(step.arguments)) for name, step in node.kubeadm.steps.items()}
+    return replace(node, kubeadm=replace(node.kubeadm, steps=steps))
 
 
 def _saved_options(options: Options) -> Options:

@@ -80,7 +80,7 @@ def test_only_what_is_known_to_be_harmless_is_shown(name, value, shown):
 
 
 def test_credentials_among_kubeadms_arguments_are_not_saved(tmp_path):
-    given = "--patches /etc/patches --certificate-key hunter2"
+    given = "--patches /etc/patches --certificate-key=hunter2"
     report = build_report(judge(fleet_of(control_plane(tmp_path), kubeadm_options=given, kubeadm_apply_options=given)))
     assert "hunter2" not in str(report)
     assert report["nodes"]["cp-1"]["options"]["kubeadm_options"][:2] == ["--patches", "/etc/patches"]
