@@ -29,7 +29,7 @@ installed = _rpm.installed
 # The source answered, and with a no. Anything else may be the network's fault, and pass.
 _REFUSED = re.compile(r"Status code: (?:401|403|404|410)|GPG signature|Could ?n.t read a file")
 _OTHER_REPOSITORIES = "/etc/yum/repos.d,/etc/distro.repos.d,/usr/share/dnf5/repos.d"
-_ABOUT_PLUGINS = re.compile(r"No match(?:es found)? for the following (?:\w+ )*plugin|Failed loading plugin")
+_ABOUT_PLUGINS = re.compile(r"No matches (?:were )?found for the following (?:\w+ )?plugin|Failed loading plugin")
 _CAUSE = re.compile(
     r"(?:Status code: |Curl error ).*|^(?:Error|No match|Failed|Argument | ?Problem| +- (?!Status|Curl)).*", re.M
 )

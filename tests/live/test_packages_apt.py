@@ -7,7 +7,7 @@ import pytest
 
 from plugins.plugin_utils._fixes.packages import HoldPackages, InstallVersion
 from tests.support.live import wait_for
-from tests.support.packages import LIST, NAMES, RealNode
+from tests.support.packages import LIST, NAMES, SLOW_PACKAGE, RealNode
 
 SOURCE = "deb [trusted=yes] http://apt.lab/core:/stable:/v{}/deb/ /\n"
 UP, DOWN = InstallVersion("1.34.3"), InstallVersion("1.32.3")
@@ -217,16 +217,6 @@ def test_an_install_that_is_killed_is_finished_or_undone(node, moment, then, ver
         node.call(f"_package_change.{step}", change)
     assert (node.programs(), selections(node)) == ([f"v{version}"] * 2, held_at(version))
     assert node.run("dpkg", "--audit") == ""
-
-
-SLOW_PACKAGE = """
-mkdir -p /tmp/slow/DEBIAN && cd /tmp/slow
-printf 'Package: slow\\nVersion: 1\\nArchitecture: all\\nMaintainer: x\\nDescription: x\\n' > DEBIAN/control
-printf '#!/bin/sh\\ntouch /tmp/slow/started; {}\\n' > DEBIAN/postinst && chmod 755 DEBIAN/postinst
-rm -f started && dpkg-deb --build . /tmp/slow.deb
-systemd-run --collect --unit=slow dpkg --install /tmp/slow.deb
-until test -e started; do sleep 0.1; done
-"""
 
 
 def test_what_is_fetched_changes_nothing_and_is_installed_with_no_source(node):

@@ -33,6 +33,15 @@ gpgcheck=1
 gpgkey=https://pkgs.k8s.io/core:/stable:/v{0}/rpm/repodata/repomd.xml.key
 """
 EXCLUDE = "exclude=kubelet kubeadm kubectl cri-tools kubernetes-cni\n"
+# Start dpkg on a package whose postinst runs the given command.
+SLOW_PACKAGE = """
+mkdir -p /tmp/slow/DEBIAN && cd /tmp/slow
+printf 'Package: slow\\nVersion: 1\\nArchitecture: all\\nMaintainer: x\\nDescription: x\\n' > DEBIAN/control
+printf '#!/bin/sh\\ntouch /tmp/slow/started; {}\\n' > DEBIAN/postinst && chmod 755 DEBIAN/postinst
+rm -f started && dpkg-deb --build . /tmp/slow.deb
+systemd-run --collect --unit=slow dpkg --install /tmp/slow.deb
+until test -e started; do sleep 0.1; done
+"""
 _KUBEADM_WRITES = (
     "/etc/kubernetes/kubelet.conf",
     "/etc/kubernetes/pki/ca.crt",

@@ -1,0 +1,18 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
+"""What is quoted of a dnf that failed. The lines are those of dnf 5.4."""
+
+from plugins.module_utils._dnf import _complaint
+from plugins.module_utils._process import Result
+
+WARNING = "No matches were found for the following plugin name patterns while disabling libdnf plugins: versionlock\n"
+
+
+def test_the_reason_is_quoted_and_not_a_warning_about_a_plugin():
+    reason = (
+        "Failed to resolve the transaction:\nArgument 'kubelet-1.34.3' matches only packages excluded by versionlock."
+    )
+    assert _complaint(Result(1, "", f"{WARNING}Repositories loaded.\n{reason}\n")) == reason.replace("\n", " ")
+
+
+def test_a_reason_of_no_known_form_is_quoted_too():
+    assert _complaint(Result(1, "", f"{WARNING}Something else\n")) == "Something else"
