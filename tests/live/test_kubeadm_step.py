@@ -87,3 +87,18 @@ def test_encryption_that_a_waiver_let_kubeadm_drop_is_named_and_put_back(new_lab
 
     again = lab.playbook("kubeadm_upgrade", **OPTIONS)
     assert [finding["severity"] for finding in findings(again.report, "config-drift")] == ["blocker"], again.output
+
+
+@pytest.mark.slow
+def test_a_copy_of_etcd_that_does_not_fit_is_removed_and_the_reason_is_quoted(new_lab):
+    lab = new_lab(init=True, workers=0)
+    tmp = "/etc/kubernetes/tmp"
+    lab.run(
+        "cp1",
+        f"mkdir -p {tmp} /var/lib/lockstep; mount -t tmpfs -o size=1m tmp {tmp}; mkdir {tmp}/kubeadm-backup-etcd-old\n"
+        "mount -t tmpfs -o size=4k full /var/lib/lockstep; head -c 4096 /dev/zero >/var/lib/lockstep/filler",
+    )
+    argv = ["kubeadm", "upgrade", "apply", "v1.33.4", "--yes", OPTIONS["lockstep_kubeadm_options"]]
+    failure = lab.call("cp1", "_kubeadm.run", argv)
+    assert all(words in failure for words in ("failed to back up etcd data", "was removed", "lacks some of its output"))
+    assert lab.run("cp1", f"ls -d {tmp}/kubeadm-backup-etcd-*").split() == [f"{tmp}/kubeadm-backup-etcd-old"]

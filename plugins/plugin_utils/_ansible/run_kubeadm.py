@@ -14,7 +14,7 @@ from .._checks.config_drift import remedy
 from .._errors import present
 from .._model.fleet import Host
 from .._model.kubeadm import Drift, Kubeadm
-from .._plan.kubeadm_step import is_loss
+from .._plan.kubeadm_step import is_loss, steps
 from .._read import pod_settings
 from .._read.drift import key
 from .._read.files import Files
@@ -87,12 +87,18 @@ def _require_as_judged(host: Host, now: Kubeadm, command: str) -> None:
     refusal = f"kubeadm upgrade {command} was not run, as the audit did not judge what it would do now"
     if step is None or (step.arguments, step.patches) != (judged.arguments, judged.patches):
         raise NodeError(f"{refusal}: its config file has changed. Run the playbook again.")
-    if problems := [problem.message for problem in step.problems if problem not in judged.problems]:
+    waived = judged.problems if command in steps(host) else []
+    if problems := [problem.message for problem in step.problems if problem not in waived]:
         raise NodeError(f"{refusal}: {'; '.join(problems)}")
-    known = {key(drift) for drift in _of(command, host.node.kubeadm)}
+    known = {key(drift) for drift in _waived(host, command)}
     if new := [drift for drift in _of(command, now) if key(drift) not in known and is_loss(host, drift)]:
         first = [drift for drift in new if drift.component == new[0].component]
         raise NodeError(f"{refusal}: it would lose {_listed(new)}. {remedy(host, first)}")
+
+
+def _waived(host: Host, command: str) -> list[Drift]:
+    """What the audit showed of this command has been waived, or the upgrade would not have begun."""
+    return _of(command, host.node.kubeadm) if command in steps(host) else []
 
 
 def _of(command: str, kubeadm: Kubeadm) -> list[Drift]:
@@ -103,8 +109,8 @@ def _require_no_loss(task: Task, host: Host, request: Json) -> list[Drift]:
     """Put back what kubeadm dropped, and fail. Return the losses that a waiver accepted."""
     node, evidence = survey.read(task)
     lost = [drift for drift in node.kubeadm.lost or () if is_loss(host, drift)]
-    # What the audit showed has been waived. No waiver covers the removal of encryption, authentication or etcd's data.
-    waived = {key(drift) for drift in (*_of(request["command"], host.node.kubeadm), *(host.node.kubeadm.lost or ()))}
+    # No waiver covers the removal of encryption, authentication or etcd's data.
+    waived = {key(drift) for drift in (*_waived(host, request["command"]), *(host.node.kubeadm.lost or ()))}
     harmful = [drift for drift in lost if key(drift) not in waived or (drift.vital and drift.stored is None)]
     if not harmful:
         return lost

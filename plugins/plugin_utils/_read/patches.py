@@ -101,7 +101,7 @@ def _read(files: Files, path: str, name: re.Match[str]) -> list[Patch]:
     return [Patch(name[1], kind, document.value, Source(path, document.root.line)) for document in documents]
 
 
-def _without_key(patch: dict[str, Any]) -> str | None:
+def _without_key(patch: Any) -> str | None:
     """Of the lists that every control-plane pod has, and that kubeadm therefore merges."""
     spec = mapping(patch.get("spec"))
     for name in ("containers", "volumes"):
@@ -151,7 +151,7 @@ def _merged(base: Any, patch: Any, strategic: bool) -> Any:
 def _merged_list(base: list[dict[str, Any]], patch: list[dict[str, Any]], key: str) -> list[Any]:
     replaced = {"$patch": "replace"} in patch
     old = {} if replaced else {text(item.get(key)): item for item in base}
-    new = {}
+    new: dict[str, Any] = {}
     for item in patch:
         name = text(item.get(key))
         if item.get("$patch") == "delete":
