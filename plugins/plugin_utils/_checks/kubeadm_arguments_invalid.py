@@ -67,7 +67,7 @@ def refusals(command: str, step: KubeadmStep, series: Series, severity: Severity
     for flag in flags:
         row = data["flags"].get(flag.name)
         if not flag.name:
-            yield Issue(severity, f"{program} is given a word that belongs to no flag", _CORRECT, found=flag.value)
+            yield Issue(severity, f"{program} is given a word that belongs to no flag", _CORRECT)
         elif not row or not _has(row, series):
             yield Issue(if_absent, f"{program} of {series[0]}.{series[1]} has no flag --{flag.name}", _CORRECT)
         elif row.get("only", command) != command:
