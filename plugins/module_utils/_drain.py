@@ -33,7 +33,7 @@ def drain(request: Json) -> Json:
     try:
         if not _process.which("kubectl"):
             raise NodeError("kubectl is not installed on the control-plane host")
-        was_cordoned = node.read()["spec"].get("unschedulable", False)
+        inherited = is_ours(node.read())
     except NodeError as error:
         return reply("restored", f"Cannot drain {node.name}: {error}. Nothing was changed.")
     try:
@@ -42,9 +42,9 @@ def drain(request: Json) -> Json:
                 node.cordon()
             warnings = _evict(node, request)
     except _process.Interrupted:
-        return _give_up(node, "the run was interrupted", check, lift=not was_cordoned)
+        return _give_up(node, "the run was interrupted", check, inherited)
     except NodeError as error:
-        return _give_up(node, str(error), check, lift=not was_cordoned)
+        return _give_up(node, str(error), check, inherited)
     return reply("repaired", f"{'Would drain' if check else 'Drained'} {node.name}.", warnings)
 
 
@@ -182,22 +182,17 @@ def _some(names: List[str]) -> str:
     return ", ".join(sorted(names)[:NAMED]) + (f" and {len(names) - NAMED} more" if len(names) > NAMED else "")
 
 
-def _give_up(node: _Node, reason: str, check: bool, lift: bool) -> Json:
-    """A cordon from before this drain stays even if it is ours: an earlier run may have left the node half-way."""
+def _give_up(node: _Node, reason: str, check: bool, inherited: bool) -> Json:
     if check:
         return reply("restored", f"The drain of {node.name} would be blocked: {reason}. Nothing was changed.")
     blocked = f"The drain of {node.name} is blocked: {reason}."
+    if inherited:  # that run may have left the node half-way
+        return reply("failed", f"{blocked} It is left cordoned, as an earlier run left it.")
     try:
-        lifted = lift and node.lift()
+        lifted = node.lift()
     except NodeError as error:
         return reply("failed", f"{blocked} It is left cordoned: {error}.")
-    cordon = (
-        "It is uncordoned again"
-        if lifted
-        else "It keeps the cordon that it had"
-        if not lift
-        else "It has no cordon of ours"
-    )
+    cordon = "It is uncordoned again" if lifted else "It has no cordon of ours"
     return reply("restored", f"{blocked} {cordon}, and nothing was changed on it, but other pods may have moved.")
 
 

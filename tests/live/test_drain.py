@@ -89,6 +89,7 @@ def test_a_cordon_that_replaced_ours_stays(cp):
 def test_the_cordon_of_a_killed_run_is_still_ours_in_the_next(cp):
     assert cp.killed("kubectl", REQUEST | OWN_POD, "_drain.drain")
     assert state(cp) == (True, True, False)
+    assert (drain(cp, options=["--no-such-flag"])["outcome"], state(cp)) == ("failed", (True, True, False))
     assert (drain(cp)["outcome"], uncordon(cp)["outcome"], state(cp)) == ("repaired", "repaired", (False, False, False))
 
 
