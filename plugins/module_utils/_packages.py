@@ -34,7 +34,8 @@ def _settled(database: Any) -> Dict[str, Json]:
         return found
     from ._package_tools import when_idle  # late: a node compiles what it imports, on every run
 
-    return when_idle(database.LOCKS, lambda: database.installed(NAMES), BUSY_SECONDS)
+    found = when_idle(database.LOCKS, lambda: database.installed(NAMES), BUSY_SECONDS)
+    return found
 
 
 def _ways_to(name: str, program: Optional[str]) -> List[str]:
