@@ -5,7 +5,6 @@ from __future__ import annotations
 
 import datetime
 import difflib
-import itertools
 import re
 import shlex
 from collections.abc import Callable, Collection, Iterable, Mapping
@@ -54,11 +53,6 @@ def words(value: Any) -> list[str]:
     """Arguments for a program: a list, or one string that is split as a shell would."""
     value = _structured(value)
     return shlex.split(value) if isinstance(value, str) else [str(word) for word in items(value)]
-
-
-def patch_folder(arguments: list[str]) -> str | None:
-    parts = [part for argument in arguments for part in argument.split("=", 1)]
-    return next((folder for flag, folder in itertools.pairwise(parts) if flag == "--patches"), None)
 
 
 def mapping(value: Any) -> dict[str, Any]:

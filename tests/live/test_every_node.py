@@ -45,7 +45,7 @@ def test_a_machine_is_known_again_and_told_from_its_neighbour(cluster):
 
 
 @pytest.mark.slow
-def test_the_upgrade_plans_one_visit_for_a_host_with_two_names(cluster, tmp_path):
+def test_the_upgrade_plans_once_for_a_host_with_two_names(cluster, tmp_path):
     lines = [line for line in Path(cluster.inventory).read_text().splitlines() if "ansible_host=" in line]
     further = tmp_path / "further.ini"
     further.write_text("".join(f"again-{line}\n" for line in lines))
@@ -53,5 +53,5 @@ def test_the_upgrade_plans_one_visit_for_a_host_with_two_names(cluster, tmp_path
     assert run.status == 0, run.output
     assert [one["hosts"] for one in run.report["clusters"]] == [["cp1", "worker1"]]
     assert findings(run.report, "node-name-duplicate") == []
-    assert run.changed["again-cp1"] == run.changed["again-worker1"] == 0
+    assert {host for repair in run.report["repairs"] for host in repair["hosts"]} == {"cp1", "worker1"}
     print(run.output)

@@ -5,7 +5,7 @@ import yaml
 
 from plugins.plugin_utils._errors import BadInput
 from plugins.plugin_utils._model.options import Waiver
-from plugins.plugin_utils._options import NAMES, OTHER_NAMES, overlay, parse_options, patch_folder
+from plugins.plugin_utils._options import NAMES, OTHER_NAMES, overlay, parse_options
 from tools import generate_specs
 
 
@@ -64,11 +64,6 @@ def test_an_empty_lockstep_fix_repairs_nothing():
 def test_a_waiver_for_a_group_holds_for_its_host():
     given = {"ignore": [{"check": "config-drift", "hosts": "edge"}]}
     assert parse_options(given, "worker-1", ["edge"]).ignore == [Waiver("config-drift", ["worker-1"])]
-
-
-@pytest.mark.parametrize("arguments", [["--patches", "/p"], ["--v=2", "--patches=/p"]])
-def test_the_patch_folder_is_found(arguments):
-    assert patch_folder(arguments) == "/p"
 
 
 def test_the_roles_specs_are_current_and_name_every_variable():

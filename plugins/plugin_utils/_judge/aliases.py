@@ -18,7 +18,7 @@ def find_aliases(members: Sequence[Member]) -> dict[str, str]:
     for member in members:
         if machine := _machine(*member):
             machines.setdefault(machine, []).append(member)
-    aliases = {}
+    aliases: dict[str, str] = {}
     for names in machines.values():
         first, *further = (node.name for node, _ in sorted(names, key=_preference))
         aliases |= dict.fromkeys(further, first)
