@@ -19,6 +19,7 @@ from plugins.plugin_utils._read.traced import Traced
 from plugins.plugin_utils._read.trips import settle
 from tests.support.kubelets import CONFIG, CONTAINERD, CRIO, DROP_IN, EXTRA, SOCKET_FLAG
 from tests.support.live import CACHE, wait_for
+from tests.support.repairs import Repairs, writing
 
 RESTART = "systemctl daemon-reload; systemctl reset-failed kubelet; systemctl restart kubelet"
 TARGET = {"target_version": "1.34.3", "probe_images": False, "probe_packages": False}
@@ -198,3 +199,6 @@ def test_the_flags_file_under_kubeadm_1_34(worker, upgrade, tmp_path):
 def test_kubeadms_own_rewrite_is_no_foreign_edit(worker, upgrade):
     worker.run("worker1", upgrade)
     assert worker.survey("worker1")[0].kubelet.pending_kind == "kubeadm"
+    node = Repairs(worker)
+    reply = node.apply(node.plan(writing(EXTRA, "KUBELET_EXTRA_ARGS=--v=2\n", "kubelet")), check=True)
+    assert reply["outcome"] == "repaired", reply
