@@ -30,11 +30,10 @@ def collect() -> Optional[Json]:
 def _settled(database: Any) -> Dict[str, Json]:
     """A package that is being installed just now is not one that was left unfinished."""
     found: Dict[str, Json] = database.installed(NAMES)
-    if all(package["whole"] for package in found.values()):
-        return found
-    from ._package_tools import when_idle  # late: a node compiles what it imports, on every run
+    if not all(package["whole"] for package in found.values()):
+        from ._package_tools import when_idle  # late: a node compiles what it imports, on every run
 
-    found = when_idle(database.LOCKS, lambda: database.installed(NAMES), BUSY_SECONDS)
+        found = when_idle(database.LOCKS, lambda: database.installed(NAMES), BUSY_SECONDS)
     return found
 
 

@@ -43,7 +43,7 @@ def undo(request: Json) -> Json:
 def _recover_and_undo(request: Json) -> Json:
     root, check = request["root"], request.get("check", False)
     last = last_run(request)
-    runs: List[str] = request.get("runs", last["runs"])
+    runs = {**last, **request}["runs"]
     if last["runs"] and last["runs"][0] not in runs:
         if {*last["runs"], *last["earlier"]} & set(runs):
             raise Refused("a later run has changed this host since the run that is rolled back")
