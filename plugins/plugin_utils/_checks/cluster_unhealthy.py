@@ -4,6 +4,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from .. import _version
 from .._judge.registry import Verdicts, check
@@ -134,23 +135,25 @@ def _speaker(cluster: Cluster) -> tuple[str, ...]:
 
 
 def _not_ready(cluster: Cluster, nodes: list[ApiNode], by_node: dict[str, Host]) -> Iterator[Issue]:
-    groups: dict[tuple[bool, bool], list[str]] = {}
-    for node in nodes:
-        host = by_node.get(node.name)
-        if not node.ready:
-            control_plane = node.control_plane or (host is not None and host.node.role == "control_plane")
-            groups.setdefault((control_plane, host is not None), []).append(node.name)
-    for (control_plane, ours), names in groups.items():
-        kind = "control-plane Node" if control_plane else "Node"
-        remedy = "See why with `kubectl describe node`, and `journalctl -u kubelet` on it. Delete a Node that is gone"
-        yield Issue(
-            "blocker" if control_plane else "warning",
-            f"the {kind} is not Ready" if ours else f"a {kind} outside this run is not Ready",
-            remedy + (", after `etcdctl member remove` for its etcd member." if control_plane else "."),
-            found=None if ours else some(names),
-            hosts=tuple(by_node[name].name for name in names) if ours else _speaker(cluster),
-            restart_may_cure=ours,
-        )
+    """Each host has an issue of its own, since a restart cures only that host."""
+    outside: dict[bool, list[str]] = {}
+    for node in (node for node in nodes if not node.ready):
+        if host := by_node.get(node.name):
+            issue = _node_issue(node.control_plane or host.node.role == "control_plane", "the {} is not Ready")
+            yield replace(issue, hosts=(host.name,), restart_may_cure=True)
+        else:
+            outside.setdefault(node.control_plane, []).append(node.name)
+    for control_plane, names in outside.items():
+        issue = _node_issue(control_plane, "a {} outside this run is not Ready")
+        yield replace(issue, found=some(names), hosts=_speaker(cluster))
+
+
+def _node_issue(control_plane: bool, summary: str) -> Issue:
+    remedy = "See why with `kubectl describe node`, and `journalctl -u kubelet` on it. Delete a Node that is gone"
+    if control_plane:
+        remedy += ", after `etcdctl member remove` for its etcd member."
+        return Issue("blocker", summary.format("control-plane Node"), remedy)
+    return Issue("warning", summary.format("Node"), f"{remedy}.")
 
 
 def _pods(cluster: Cluster, by_node: dict[str, Host], explained: set[str]) -> Iterator[Issue]:

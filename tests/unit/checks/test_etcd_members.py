@@ -96,3 +96,9 @@ def test_a_standalone_etcd_host_has_that_role_in_any_group(tmp_path):
     )
     host = tree(tmp_path, "etcd-1", {**NOT_JOINED, f"{MANIFESTS}/etcd.yaml": pod})
     assert read_node(host.name, host.evidence(), host.parsed_options(), ["masters"]).role == "etcd"
+
+
+def test_each_node_that_is_not_ready_needs_its_own_cure(tmp_path):
+    answer = reply(nodes=[api_node("cp-1", ready=False), api_node("cp-2", ready=False)])
+    found = verdicts(tmp_path, dict.fromkeys(("cp-1", "cp-2"), Etcd()), **{"1": answer, "2": answer})
+    assert [issue.hosts for issue in found] == [("cp-1",), ("cp-2",)]
