@@ -31,6 +31,7 @@ def small_disk(node, folder):
     node.sh(f"mkdir -p {folder}; cp -a {folder} /run/copy; mount -t tmpfs -o size=256k none {folder}")
     try:
         node.sh(f"cp -a /run/copy/. {folder}; rm -r /run/copy")
+        node.restart()  # the copies are younger than the daemon
         yield f"cat /dev/zero >>{folder}/filler 2>/dev/null || true"
     finally:
         node.sh(f"umount {folder}")
