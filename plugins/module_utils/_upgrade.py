@@ -102,7 +102,13 @@ def _secrets_fault(request: Json) -> Optional[NodeError]:
     kubeconfig = given if given and not os.path.exists(_kube.ADMIN_CONF) else _kube.ADMIN_CONF
     try:
         with contextlib.closing(_kube.Client(kubeconfig, timeout=70, address=_kube.own_address())) as client:
-            client.get(_NO_SECRETS)
+            try:
+                client.get(_NO_SECRETS)
+            except _kube.ApiError as error:
+                # While its cache of Secrets is not filled, only a plain page is read from etcd and shows why.
+                if error.status == 429:
+                    client.get("/api/v1/secrets?limit=100")
+                raise
     except NodeError as error:
         return error
     return None

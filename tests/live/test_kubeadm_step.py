@@ -6,6 +6,7 @@ import pytest
 import yaml
 
 from plugins.module_utils._old_manifests import DIRECTORY
+from plugins.module_utils._process import NodeError
 from tests.support.live import wait_for
 from tests.support.trees import findings
 
@@ -102,3 +103,16 @@ def test_a_copy_of_etcd_that_does_not_fit_is_removed_and_the_reason_is_quoted(ne
     failure = lab.call("cp1", "_kubeadm.run", argv)
     assert all(words in failure for words in ("failed to back up etcd data", "was removed", "lacks some of its output"))
     assert lab.run("cp1", f"ls -d {tmp}/kubeadm-backup-etcd-*").split() == [f"{tmp}/kubeadm-backup-etcd-old"]
+
+
+@pytest.mark.slow
+def test_an_api_server_that_cannot_read_secrets_is_not_waited_for(new_lab):
+    lab = new_lab(init=True, workers=0)
+    encrypt(lab)
+    lab.run("cp1", f"sed -i /{FLAG}/d {MANIFEST}")
+    wait_for(
+        "the old API server to end", lambda: FLAG not in lab.attempt("cp1", "cat /proc/[0-9]*/cmdline").stdout, 180
+    )
+    request = {"stage": "verify", "target": "1.33.4", "command": "apply", "control_plane": True}
+    with pytest.raises(NodeError, match=r"cannot read Secrets: .*encrypted data"):
+        lab.call("cp1", "_upgrade.kubeadm", request)
