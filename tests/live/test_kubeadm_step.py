@@ -65,6 +65,7 @@ def test_a_cluster_with_the_faults_of_its_age_is_upgraded_and_keeps_its_secrets(
     encrypt(lab)
 
     audit = lab.playbook("audit", **OPTIONS)
+    assert audit.report, audit.output
     [finding] = findings(audit.report, "config-drift")
     assert (finding["severity"], PATCHES in finding["remedy"]) == ("blocker", True), audit.output
 
