@@ -54,4 +54,3 @@ def test_the_upgrade_plans_once_for_a_host_with_two_names(cluster, tmp_path):
     assert [one["hosts"] for one in run.report["clusters"]] == [["cp1", "worker1"]]
     assert findings(run.report, "node-name-duplicate") == []
     assert {host for repair in run.report["repairs"] for host in repair["hosts"]} == {"cp1", "worker1"}
-    print(run.output)
