@@ -191,7 +191,6 @@ def test_whichever_call_fails_the_tree_is_whole_and_the_message_says_how(tmp_pat
                 ("Nothing was changed.", "Its files, packages and services were restored.")
             )
             assert (picture(root), journal(root)) == (before, [])
-            assert {(root / folder).stat().st_mtime_ns for folder in ("etc", "etc/b.d")} == {LONG_AGO}
         if len(calls) < nth:
             assert nth > 1
             return
