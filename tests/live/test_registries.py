@@ -11,6 +11,7 @@ from plugins.plugin_utils._judge.fleet import build_fleet
 from plugins.plugin_utils._model.options import Options
 from plugins.plugin_utils._plan.planner import new_draft
 from plugins.plugin_utils._probes import images as probes
+from plugins.plugin_utils._read.probes import with_images
 from tests.support import registries as r
 from tests.support.live import wait_for
 
@@ -236,7 +237,7 @@ def test_an_image_on_the_node_is_not_held_if_it_is_for_another_architecture(regi
         assert not node.images.holds("a.example/pause:1")
 
         request = registries.settled(evidence, lambda: probes.request_for(node, evidence, [arm, mislabelled]))
-        images = probes.absorb(node, lab.call(NODE, "_image_probe.probe", request)).images
+        images = with_images(node, lab.call(NODE, "_image_probe.probe", request)).images
         assert (images.built_for(arm), images.lacks(arm)) == ("arm64", True)
         assert (images.built_for(mislabelled), images.holds(mislabelled)) == (None, True)
     finally:

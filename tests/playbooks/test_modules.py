@@ -72,6 +72,6 @@ def test_reading_a_node_ships_no_code_that_probes_or_installs(tmp_path):
     assert run.status == 0, run.output
     (packed,) = tmp_path.glob("remote/*/AnsiballZ_node_query.py")
     shell(f"python {packed} explode", tmp_path)
-    shipped = {path.stem for path in packed.parent.glob("debug_dir/ansible_collections/**/module_utils/*.py")}
+    shipped = {path.stem for path in packed.parent.glob("debug_dir/ansible_collections/**/module_utils/**/*.py")}
     assert "_collect" in shipped
     assert not shipped & {"_apt", "_dnf", "_registry", "_image_store", "_transaction"}

@@ -54,6 +54,6 @@ def test_installed_elsewhere_it_runs_the_audit(tmp_path, checkout, tarball, orig
 
 @pytest.mark.parametrize(("kind", "folder"), [("module", "plugins/modules"), ("role", "roles")])
 def test_ansible_doc_shows_every_page(kind, folder):
-    names = [f"lockstep.k8s.{path.stem}" for path in (PROJECT / folder).glob("[a-z]*")]
+    names = [f"lockstep.k8s.{path.stem}" for path in (PROJECT / folder).glob("[a-z]*") if path.stem != "internal"]
     pages = json.loads(shell(f"ansible-doc --json -t {kind} {' '.join(names)} 2>/dev/null", PROJECT))
     assert sorted(pages) == sorted(names)

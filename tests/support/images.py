@@ -8,6 +8,7 @@ from plugins.plugin_utils._model.base import Setting, Source
 from plugins.plugin_utils._model.images import Images
 from plugins.plugin_utils._model.kubeadm import Api, ApiNode, KubeadmConfig
 from plugins.plugin_utils._probes import images as probes
+from plugins.plugin_utils._read.probes import with_images
 from plugins.plugin_utils._report.document import build_report
 from tests.support import trees
 
@@ -45,7 +46,7 @@ class Live:
             items = probes.request(host, self.trees[host.name].evidence(), needs)["images"] if needs else []
             self.asked[host.name] = [item["image"] for item in items]
             answers = [_answer(host.node.images, image, statuses) for image in self.asked[host.name]]
-            self.nodes[host.name] = probes.absorb(host.node, {"images": answers})
+            self.nodes[host.name] = with_images(host.node, {"images": answers})
         return self
 
     def fleet(self):

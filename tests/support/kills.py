@@ -57,8 +57,8 @@ def killed(when, function, *args):
 
 
 if __name__ == "__main__":
-    module, name = sys.argv[1].split(".")
-    function = getattr(importlib.import_module("module_utils." + module), name)
+    module, name = sys.argv[1].rsplit(".", 1)
+    function = getattr(importlib.import_module(module), name)
     request = json.load(sys.stdin)
     die_at(int(sys.argv[2]) if sys.argv[2].isdigit() else sys.argv[2])
     json.dump(function(request), sys.stdout)

@@ -27,9 +27,9 @@ PYTHON = playbooks.NODE_PYTHON or "python3"  # runs the node code that tests cal
 _CALL = """
 import importlib, json, sys
 from module_utils._process import NodeError
-module, function = sys.argv[1].split(".")
+module, function = sys.argv[1].rsplit(".", 1)
 try:
-    reply = {"value": getattr(importlib.import_module("module_utils." + module), function)(*json.load(sys.stdin))}
+    reply = {"value": getattr(importlib.import_module(module), function)(*json.load(sys.stdin))}
 except NodeError as error:
     reply = {"error": str(error)}
 json.dump(reply, sys.stdout)
@@ -45,12 +45,19 @@ def wait_for(what, ready, seconds=60):
     return value
 
 
+def qualified(function):
+    """The whole name of a function of the node code, such as `_cri.describe`. Its files have unique names."""
+    module, name = function.split(".")
+    [path] = (PROJECT / "plugins/module_utils").rglob(f"{module}.py")
+    return ".".join([*path.relative_to(PROJECT / "plugins").with_suffix("").parts, name])
+
+
 @functools.cache
 def _node_code():
     packed = io.BytesIO()
     with tarfile.open(fileobj=packed, mode="w") as tar:
-        for path in (PROJECT / "plugins/module_utils").glob("*.py"):
-            tar.add(path, f"module_utils/{path.name}")
+        for path in (PROJECT / "plugins/module_utils").rglob("*.py"):
+            tar.add(path, path.relative_to(PROJECT / "plugins"))
     return packed.getvalue()
 
 
@@ -132,7 +139,7 @@ class Lab:
 
     def call(self, node, function, *args):
         """Call node code there, as in `call("cp1", "_cri.describe", endpoint)`. Its NodeError is raised here."""
-        argv = ["env", f"PYTHONPATH={self.node_code(node)}", PYTHON, "-c", _CALL, function]
+        argv = ["env", f"PYTHONPATH={self.node_code(node)}", PYTHON, "-c", _CALL, qualified(function)]
         reply = json.loads(self.run(node, *argv, stdin=json.dumps(args)))
         if "error" in reply:
             raise NodeError(reply["error"])

@@ -15,6 +15,7 @@ from plugins.plugin_utils._plan.wire import to_request
 from plugins.plugin_utils._probes import packages as probes
 from plugins.plugin_utils._read.evidence import Evidence
 from plugins.plugin_utils._read.node import read_node
+from plugins.plugin_utils._read.probes import with_offers
 from plugins.plugin_utils._read.trips import settle
 from tests.support import trees
 
@@ -68,7 +69,7 @@ class Case:
     def answered(self, reply):
         """The same host, after its probe."""
         self.evidence.answers["probe"] = {"packages": reply}
-        return Case(replace(self.host, node=probes.absorb(self.host.node, reply)), self.evidence)
+        return Case(replace(self.host, node=with_offers(self.host.node, reply)), self.evidence)
 
 
 def offer(*versions, url="https://mirror.example/k8s/", error="", certain=False):

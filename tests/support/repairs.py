@@ -13,7 +13,7 @@ from plugins.plugin_utils._plan.planner import new_draft
 from plugins.plugin_utils._plan.wire import to_request
 from plugins.plugin_utils._read.node import read_node
 from plugins.plugin_utils._read.trips import first_trip, settle
-from tests.support.live import wait_for
+from tests.support.live import qualified, wait_for
 
 CONFIG = "/etc/containerd/config.toml"
 ENDPOINT = "unix:///run/containerd/containerd.sock"
@@ -73,7 +73,7 @@ class Repairs:
         folder = self.lab.node_code(self.node)
         self.put(f"{folder}/kills.py", Path(__file__).with_name("kills.py").read_text())
         done = self.lab.attempt(
-            self.node, "python3", "-B", f"{folder}/kills.py", function, str(when), stdin=json.dumps(request)
+            self.node, "python3", "-B", f"{folder}/kills.py", qualified(function), str(when), stdin=json.dumps(request)
         )
         assert not done.stderr, done.stderr
         return done.returncode != 0

@@ -24,6 +24,7 @@ from .._read import trips
 from .._read.evidence import Evidence
 from .._read.files import Files
 from .._read.node import read_node
+from .._read.probes import with_probes
 from .._secrets import mask
 from .store import Key
 from .task import Json, Task
@@ -126,7 +127,7 @@ def read_again(task: Task, host: Host) -> tuple[Host, Evidence]:
     probed = kept_evidence(task, host).answers.get("probe", {})
     node, evidence = read(task)
     evidence.answers["probe"] = probed
-    return replace(host, node=probes.absorb(node, probed)), evidence
+    return replace(host, node=with_probes(node, probed)), evidence
 
 
 def probe(task: Task, evidence: Evidence, build_request: Callable[[], Json]) -> Json:
@@ -142,7 +143,7 @@ def probe(task: Task, evidence: Evidence, build_request: Callable[[], Json]) -> 
 
 def probe_for(task: Task, host: Host, evidence: Evidence, needs: probes.Needs) -> Node:
     evidence.answers["probe"] = probe(task, evidence, lambda: probes.request(host, evidence, needs))
-    return probes.absorb(host.node, evidence.answers["probe"])
+    return with_probes(host.node, evidence.answers["probe"])
 
 
 def _without_host(message: str, task: Task) -> str:

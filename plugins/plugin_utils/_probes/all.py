@@ -6,9 +6,7 @@ from __future__ import annotations
 from typing import Any
 
 from .._model.fleet import Host
-from .._model.node import Node
 from .._read.evidence import Evidence, Json
-from .._read.masking import mask_facts
 from . import images, packages
 
 Needs = dict[str, list[Any]]
@@ -22,10 +20,3 @@ def needs(host: Host) -> Needs:
 
 def request(host: Host, evidence: Evidence, needed: Needs) -> Json:
     return {kind: _KINDS[kind].request(host, evidence, need) for kind, need in needed.items()}
-
-
-def absorb(node: Node, replies: Json) -> Node:
-    """The node with the probes' answers. Every reading ends here, so this is where its facts are masked."""
-    for kind, reply in replies.items():
-        node = _KINDS[kind].absorb(node, reply)
-    return mask_facts(node)

@@ -4,15 +4,15 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Sequence
-from dataclasses import replace
 from typing import Any
 
 from .._images import routes
 from .._images.wanted import alias_sources, needed_from, pause_in_use, repositories_to_ask
 from .._model.fleet import Host
-from .._model.images import Pull, key
+from .._model.images import key
 from .._model.node import Node
 from .._read.evidence import Evidence
+from .._read.probes import pull_of
 
 Json = dict[str, Any]
 
@@ -41,18 +41,6 @@ def request_for(node: Node, evidence: Evidence, images: list[str]) -> Json:
     return _request(node, evidence, images, always=images)
 
 
-def absorb(node: Node, reply: Json) -> Node:
-    images, answers = node.images, reply["images"]
-    held = images.held
-    here = {answer["image"]: answer.get("foreign") for answer in answers if answer["present"]}
-    foreign = {image: arch for image, arch in (images.foreign | here).items() if arch}
-    if any(answer["present"] is not None for answer in answers):
-        held = sorted({*(held or ()), *here} - foreign.keys())
-    pinned = sorted({*images.pinned, *(answer["image"] for answer in answers if answer["pinned"])})
-    pulls = {answer["image"]: _pull(answer) for answer in answers if "status" in answer}
-    return replace(node, images=replace(images, held=held, pinned=pinned, pulls=images.pulls | pulls, foreign=foreign))
-
-
 def answers(node: Node, reply: Json) -> list[Json]:
     """The result of `image_info`. `digest` is the registry's, else that of the image on the node."""
     return [
@@ -60,7 +48,7 @@ def answers(node: Node, reply: Json) -> list[Json]:
             "image": answer["image"],
             "present": answer["present"],
             "pinned": answer["pinned"],
-            "pullable": _pull(answer).works,
+            "pullable": pull_of(answer).works,
             "status": answer["status"],
             "detail": answer["detail"],
             "digest": answer["digest"],
@@ -82,7 +70,3 @@ def _request(node: Node, evidence: Evidence, images: Sequence[str], always: Coll
         "environment": router.environment,
         "images": [{"image": key(image), "route": router.route(image), "always": image in always} for image in images],
     }
-
-
-def _pull(answer: Json) -> Pull:
-    return Pull(answer["status"], answer["detail"], answer["digest"])

@@ -3,19 +3,13 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
-
 from .._edit.package_source import switch_source
 from .._errors import present
-from .._model.base import Problem
 from .._model.fleet import Host
-from .._model.node import Node
-from .._model.packages import Offer
 from .._packages.sources import read_sources, serving, switched_off, views
 from .._packages.supply import Need, need_for_repair, need_for_target
 from .._read.evidence import Evidence, Json
 from .._read.packages import shown_url
-from .._secrets import mask
 
 
 def needs(host: Host) -> list[Need]:
@@ -37,15 +31,3 @@ def request(host: Host, evidence: Evidence, needs: list[Need]) -> Json:
             "releases": [need.release for need in needs if need.version.short == minor],
         }
     return {"manager": packages.manager, "names": list(packages.installed), "minors": minors}
-
-
-def absorb(node: Node, reply: Json) -> Node:
-    if node.packages is None:
-        return node
-    offers = {minor: _offer(answer) for minor, answer in reply.items()}
-    return replace(node, packages=replace(node.packages, offers=offers))
-
-
-def _offer(answer: Json) -> Offer:
-    problem = Problem(mask(answer["error"]), certain=answer["certain"]) if answer["error"] else None
-    return Offer(answer["url"], answer["versions"], problem)

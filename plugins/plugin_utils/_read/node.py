@@ -11,7 +11,6 @@ from .._model.kubeadm import Kubeadm
 from .._model.kubelet import Kubelet
 from .._model.node import Machine, Node
 from .._model.options import Options
-from .._probes.all import absorb
 from .disk import read_disks
 from .distribution import other_distribution
 from .etcd import read_etcd
@@ -21,6 +20,7 @@ from .journal import read_interrupted
 from .kubeadm import has_joined, read_kubeadm
 from .kubelet import read_kubelet
 from .packages import read_packages
+from .probes import with_probes
 from .runtime import read_runtime
 
 _CONTROL_PLANE_GROUPS = {
@@ -69,7 +69,7 @@ def read_node(name: str, evidence: Evidence, options: Options, groups: Collectio
         etcd=read_etcd(evidence),
         disks=read_disks(evidence, kubelet, runtime, packages),
     )
-    return absorb(node, evidence.answers.get("probe", {}))
+    return with_probes(node, evidence.answers.get("probe", {}))
 
 
 def _role(kubelet: Kubelet | None, kubeadm: Kubeadm, groups: Collection[str]) -> str | None:

@@ -1,0 +1,51 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
+"""What registries and package sources answered when a node asked them."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+from .._model.base import Problem
+from .._model.images import Pull
+from .._model.node import Node
+from .._model.packages import Offer
+from .._secrets import mask
+from .evidence import Json
+from .masking import mask_facts
+
+
+def with_probes(node: Node, replies: Json) -> Node:
+    """The node with the probes' answers. Every reading ends here, so this is where its facts are masked."""
+    if "images" in replies:
+        node = with_images(node, replies["images"])
+    if "packages" in replies:
+        node = with_offers(node, replies["packages"])
+    return mask_facts(node)
+
+
+def with_images(node: Node, reply: Json) -> Node:
+    images, answers = node.images, reply["images"]
+    held = images.held
+    here = {answer["image"]: answer.get("foreign") for answer in answers if answer["present"]}
+    foreign = {image: arch for image, arch in (images.foreign | here).items() if arch}
+    if any(answer["present"] is not None for answer in answers):
+        held = sorted({*(held or ()), *here} - foreign.keys())
+    pinned = sorted({*images.pinned, *(answer["image"] for answer in answers if answer["pinned"])})
+    pulls = {answer["image"]: pull_of(answer) for answer in answers if "status" in answer}
+    return replace(node, images=replace(images, held=held, pinned=pinned, pulls=images.pulls | pulls, foreign=foreign))
+
+
+def pull_of(answer: Json) -> Pull:
+    return Pull(answer["status"], answer["detail"], answer["digest"])
+
+
+def with_offers(node: Node, reply: Json) -> Node:
+    if node.packages is None:
+        return node
+    offers = {minor: _offer(answer) for minor, answer in reply.items()}
+    return replace(node, packages=replace(node.packages, offers=offers))
+
+
+def _offer(answer: Json) -> Offer:
+    problem = Problem(mask(answer["error"]), certain=answer["certain"]) if answer["error"] else None
+    return Offer(answer["url"], answer["versions"], problem)
