@@ -3,7 +3,9 @@
 
 from typing import Any, Callable, Dict
 
-from . import _drain, _lease, _package_fetch, _rollback, _transaction, _upgrade
+from ._change import _drain, _package_fetch, _rollback, _transaction
+from ._cluster import _lease
+from ._upgrading import _upgrade
 
 Json = Dict[str, Any]
 

@@ -18,9 +18,13 @@ import os
 import threading
 from typing import Any, Callable, Dict, List, Sequence, Tuple
 
-from . import _cri, _disk, _etcd, _identity, _journal, _kube, _kubelet_flags, _packages, _running
-from ._prefetch import UNITS, Prefetch
-from ._process import which
+from . import _disk
+from ._cluster import _etcd, _kube
+from ._common._process import which
+from ._host import _identity, _journal, _kubelet_flags, _running
+from ._host._prefetch import UNITS, Prefetch
+from ._packaging import _packages
+from ._runtime import _cri
 
 Json = Dict[str, Any]
 Question = Tuple[str, str]

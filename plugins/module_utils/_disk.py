@@ -6,10 +6,11 @@ import glob
 import os
 from typing import Any, Dict, Optional
 
-from . import _etcd_config, _journal
-from ._cri import TIMEOUT, socket_path
-from ._grpc import call
-from ._process import NodeError
+from ._cluster import _etcd_config
+from ._common._process import NodeError
+from ._host import _journal
+from ._runtime._cri import TIMEOUT, socket_path
+from ._runtime._grpc import call
 
 Json = Dict[str, Any]
 

@@ -3,7 +3,8 @@
 
 from typing import Any, Dict
 
-from . import _image_probe, _package_offers
+from ._packaging import _package_offers
+from ._registries import _image_probe
 
 Json = Dict[str, Any]
 

@@ -26,8 +26,8 @@ reply:
 
 from ansible.module_utils.basic import AnsibleModule
 
+from ..module_utils._common._serve import serve
 from ..module_utils._probe import probe
-from ..module_utils._serve import serve
 
 
 def main() -> None:

@@ -27,7 +27,7 @@ reply:
 from ansible.module_utils.basic import AnsibleModule
 
 from ..module_utils._collect import collect
-from ..module_utils._serve import serve
+from ..module_utils._common._serve import serve
 
 
 def main() -> None:

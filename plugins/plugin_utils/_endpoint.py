@@ -5,7 +5,7 @@ from __future__ import annotations
 
 import posixpath
 
-from ..module_utils._running import CRI_SOCKETS
+from ..module_utils._host._running import CRI_SOCKETS
 
 DEFAULT = "unix:///run/containerd/containerd.sock"
 DOCKERSHIM = "unix:///var/run/dockershim.sock"

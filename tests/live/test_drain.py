@@ -8,7 +8,7 @@ import subprocess
 
 import pytest
 
-from plugins.module_utils._envelope import wrap_request
+from plugins.module_utils._common._envelope import wrap_request
 from tests.support import playbooks
 from tests.support.live import wait_for
 from tests.support.repairs import Repairs

@@ -6,7 +6,7 @@ import time
 
 import pytest
 
-from plugins.module_utils._process import NodeError
+from plugins.module_utils._common._process import NodeError
 from plugins.plugin_utils._judge.fleet import build_fleet
 from plugins.plugin_utils._judge.judge import judge
 from plugins.plugin_utils._options import parse_options

@@ -5,8 +5,8 @@ import base64
 import pytest
 import yaml
 
-from plugins.module_utils._old_manifests import DIRECTORY
-from plugins.module_utils._process import NodeError
+from plugins.module_utils._common._process import NodeError
+from plugins.module_utils._upgrading._old_manifests import DIRECTORY
 from tests.support.live import wait_for
 from tests.support.trees import findings
 

@@ -199,9 +199,7 @@ def test_an_install_that_is_killed_is_finished_or_undone(node, moment, then, ver
     logger = f"grep -qm1 'kubelet: {state}' && systemctl kill --signal=KILL lockstep-test"
     node.put("/etc/apt/logger", f"#!/bin/sh\n{logger}\n", mode=0o755)
     node.put(HOOK, 'DPkg::Options {"--status-logger=/etc/apt/logger";};\n')
-    script = (
-        f"from module_utils._package_change import install; import json; install(json.loads({json.dumps(change)!r}))"
-    )
+    script = f"from module_utils._packaging._package_change import install; import json; install(json.loads({json.dumps(change)!r}))"
     unit = [
         "systemd-run",
         "--wait",

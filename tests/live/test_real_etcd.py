@@ -10,8 +10,8 @@ import threading
 import pytest
 import yaml
 
-from plugins.module_utils import _etcd, _etcd_config
-from plugins.module_utils._process import NodeError
+from plugins.module_utils._cluster import _etcd, _etcd_config
+from plugins.module_utils._common._process import NodeError
 from tests.support.authority import Authority
 from tests.support.live import CACHE, wait_for
 

@@ -5,7 +5,7 @@ import json
 
 import pytest
 
-from plugins.module_utils._process import NodeError
+from plugins.module_utils._common._process import NodeError
 from plugins.plugin_utils._fixes.images import AliasImage, PinImage, PullImage, TagImage
 from plugins.plugin_utils._judge.fleet import build_fleet
 from plugins.plugin_utils._model.options import Options

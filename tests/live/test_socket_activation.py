@@ -5,7 +5,7 @@ import contextlib
 
 import pytest
 
-from plugins.module_utils._process import NodeError
+from plugins.module_utils._common._process import NodeError
 from tests.support.live import wait_for
 
 NODE = "worker1"

@@ -2,7 +2,7 @@
 
 import pytest
 
-from plugins.module_utils._envelope import wrap_request
+from plugins.module_utils._common._envelope import wrap_request
 from tests.support.playbooks import examples, inventory_of, play, playbook_of, shell
 from tests.support.trees import contents, control_plane, tree
 

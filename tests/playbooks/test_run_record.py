@@ -8,7 +8,7 @@ import subprocess
 
 import pytest
 
-from plugins.module_utils import _journal
+from plugins.module_utils._host import _journal
 from tests.support.live import wait_for
 from tests.support.playbooks import environment, inventory_of, play, playbook_of
 from tests.support.trees import contents, control_plane, tree

@@ -11,7 +11,7 @@ import tarfile
 import time
 from pathlib import Path
 
-from plugins.module_utils._process import NodeError
+from plugins.module_utils._common._process import NodeError
 from plugins.plugin_utils._options import parse_options
 from plugins.plugin_utils._read.node import read_node
 from plugins.plugin_utils._read.trips import first_trip, settle
@@ -26,7 +26,7 @@ PYTHON = playbooks.NODE_PYTHON or "python3"  # runs the node code that tests cal
 
 _CALL = """
 import importlib, json, sys
-from module_utils._process import NodeError
+from module_utils._common._process import NodeError
 module, function = sys.argv[1].rsplit(".", 1)
 try:
     reply = {"value": getattr(importlib.import_module(module), function)(*json.load(sys.stdin))}
@@ -146,7 +146,7 @@ class Lab:
         return reply["value"]
 
     def node_code(self, node):
-        """Copy the node code there, and return the folder from which `import module_utils._fs` works."""
+        """Copy the node code there, and return the folder from which `import module_utils._host._fs` works."""
         if node not in self._have_code:
             self.run(node, f"rm -rf {NODE_CODE} && mkdir {NODE_CODE} && tar -C {NODE_CODE} -xf-", stdin=_node_code())
             if playbooks.NODE_PYTHON:

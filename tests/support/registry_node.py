@@ -108,7 +108,8 @@ def serve(kind, port):
 
 def pull(*images):
     """Print containerd's complaint about each image, or null; and leave no image behind."""
-    from module_utils import _cri, _process
+    from module_utils._common import _process
+    from module_utils._runtime import _cri
 
     runtime, results = _cri.Runtime("unix:///run/containerd/containerd.sock"), {}
     for image in images:

@@ -29,9 +29,9 @@ import tempfile
 import time
 from pathlib import Path
 
-from plugins.module_utils import _cri
-from plugins.module_utils._grpc import CallFailed, call
-from plugins.module_utils._protobuf import Message, field
+from plugins.module_utils._runtime import _cri
+from plugins.module_utils._runtime._grpc import CallFailed, call
+from plugins.module_utils._runtime._protobuf import Message, field
 from plugins.plugin_utils._read.toml_places import loads
 
 PROJECT = Path(__file__).resolve().parents[2]

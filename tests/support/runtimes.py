@@ -11,7 +11,7 @@ import time
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from plugins.module_utils._fs import digest
+from plugins.module_utils._host._fs import digest
 from plugins.plugin_utils._judge.fleet import build_fleet
 from plugins.plugin_utils._judge.registry import all_checks
 from plugins.plugin_utils._model.kubeadm import Kubeadm

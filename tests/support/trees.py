@@ -11,7 +11,7 @@ import time
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from plugins.module_utils import _transaction
+from plugins.module_utils._change import _transaction
 from plugins.plugin_utils._judge.fleet import build_fleet
 from plugins.plugin_utils._judge.judge import judge
 from plugins.plugin_utils._options import parse_options

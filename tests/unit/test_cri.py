@@ -10,9 +10,9 @@ import threading
 
 import pytest
 
-from plugins.module_utils import _cri, _grpc, _hpack
-from plugins.module_utils._process import NodeError
-from plugins.module_utils._protobuf import Message, field
+from plugins.module_utils._common._process import NodeError
+from plugins.module_utils._runtime import _cri, _grpc, _hpack
+from plugins.module_utils._runtime._protobuf import Message, field
 
 
 def frame(kind, flags, payload):

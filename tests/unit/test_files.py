@@ -2,7 +2,8 @@ import os
 
 import pytest
 
-from plugins.module_utils import _collect, _fs
+from plugins.module_utils import _collect
+from plugins.module_utils._host import _fs
 from plugins.plugin_utils._options import parse_options
 from plugins.plugin_utils._read import trips
 from plugins.plugin_utils._read.files import Files

@@ -14,8 +14,8 @@ from cryptography import x509
 from cryptography.hazmat.primitives import serialization
 from cryptography.hazmat.primitives.asymmetric import ec
 
-from plugins.module_utils import _kube, _kube_client, _kubeconfig
-from plugins.module_utils._process import NodeError
+from plugins.module_utils._cluster import _kube, _kube_client, _kubeconfig
+from plugins.module_utils._common._process import NodeError
 from tests.support.clusters import certificate, embedded, kubeconfig
 
 KEY = ec.generate_private_key(ec.SECP256R1())

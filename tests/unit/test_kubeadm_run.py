@@ -2,7 +2,8 @@
 
 import pytest
 
-from plugins.module_utils import _disk, _kubeadm
+from plugins.module_utils import _disk
+from plugins.module_utils._upgrading import _kubeadm
 
 REASON = """[upgrade] FATAL: the version argument is invalid due to these errors:
 \t- There are kubelets in this cluster that are too old that have these versions [v1.30.5]"""

@@ -7,7 +7,7 @@ from dataclasses import replace
 
 import pytest
 
-from plugins.module_utils._guards import CLOCK_TICKS
+from plugins.module_utils._change._guards import CLOCK_TICKS
 from plugins.plugin_utils._model import codec
 from plugins.plugin_utils._model.base import Setting, Source
 from plugins.plugin_utils._model.kubelet import INSTANCE_CONFIG, Kubelet

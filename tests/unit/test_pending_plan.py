@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import pytest
 
-from plugins.module_utils._guards import CLOCK_TICKS
+from plugins.module_utils._change._guards import CLOCK_TICKS
 from plugins.plugin_utils._fixes.kubelet import RemoveKubeletGate
 from plugins.plugin_utils._judge.fleet import build_fleet
 from plugins.plugin_utils._plan.planner import new_draft

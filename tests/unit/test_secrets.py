@@ -3,8 +3,8 @@ import zlib
 
 import pytest
 
-from plugins.module_utils import _envelope
-from plugins.module_utils._fs import blank_keys
+from plugins.module_utils._common import _envelope
+from plugins.module_utils._host._fs import blank_keys
 from plugins.plugin_utils._secrets import MASK, mask, mask_args, mask_value
 
 

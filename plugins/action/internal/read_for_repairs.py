@@ -7,7 +7,7 @@ import contextlib
 
 from ansible.errors import AnsibleConnectionFailure
 
-from ...module_utils._process import NodeError
+from ...module_utils._common._process import NodeError
 from ...plugin_utils._ansible import repairs
 from ...plugin_utils._ansible.task import Action, Json, Task
 

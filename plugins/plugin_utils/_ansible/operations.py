@@ -8,7 +8,7 @@ from typing import Literal
 
 from ansible.errors import AnsibleConnectionFailure
 
-from ...module_utils._process import NodeError
+from ...module_utils._common._process import NodeError
 from .._report.text import one_line
 from .._secrets import mask
 from .task import Json, Task

@@ -13,7 +13,7 @@ from collections.abc import Iterator
 
 @contextlib.contextmanager
 def ending_with_playbook() -> Iterator[None]:
-    """For a module that watches its output (`module_utils/_hangup.py`): that closes when the fork ends."""
+    """For a module that watches its output (`module_utils/_common/_hangup.py`): that closes when the fork ends."""
     parent, done = multiprocessing.parent_process(), threading.Event()
 
     def watch(pid: int | None) -> None:

@@ -15,7 +15,7 @@ from typing import Literal, get_args
 
 from ansible.errors import AnsibleConnectionFailure
 
-from ...module_utils._process import NodeError
+from ...module_utils._common._process import NodeError
 from .. import _options
 from .._errors import BadInput, CannotRepair, present
 from .._judge.fleet import build_fleet

@@ -5,7 +5,7 @@ from __future__ import annotations
 
 from ansible.errors import AnsibleConnectionFailure
 
-from ...module_utils._process import NodeError
+from ...module_utils._common._process import NodeError
 from .._errors import BadInput, present
 from .._judge.judge import judge
 from .._plan.rollback import choose_run

@@ -8,8 +8,8 @@ import re
 
 import yaml
 
-from ...module_utils._old_manifests import DIRECTORY
-from ...module_utils._process import NodeError
+from ...module_utils._common._process import NodeError
+from ...module_utils._upgrading._old_manifests import DIRECTORY
 from .._checks.config_drift import remedy
 from .._errors import present
 from .._model.fleet import Host

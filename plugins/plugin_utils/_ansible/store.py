@@ -19,7 +19,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Generic, TypeVar
 
-from ...module_utils._envelope import xor
+from ...module_utils._common._envelope import xor
 
 T = TypeVar("T")
 

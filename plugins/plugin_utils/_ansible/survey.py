@@ -11,9 +11,9 @@ from typing import TypeVar
 
 from ansible.errors import AnsibleConnectionFailure
 
-from ...module_utils._fs import Record
-from ...module_utils._process import NodeError
-from ...module_utils._serve import describe_bug
+from ...module_utils._common._process import NodeError
+from ...module_utils._common._serve import describe_bug
+from ...module_utils._host._fs import Record
 from .._errors import BadInput, present
 from .._kubespray.inventory import read_kubespray
 from .._model.fleet import Host

@@ -15,8 +15,8 @@ from ansible.errors import AnsibleConnectionFailure, AnsibleError
 from ansible.plugins.action import ActionBase
 from ansible.utils.display import Display
 
-from ...module_utils import _envelope, _serve
-from ...module_utils._process import NodeError
+from ...module_utils._common import _envelope, _serve
+from ...module_utils._common._process import NodeError
 from .. import _options
 from .._errors import BadInput, CannotRepair
 from .._model.options import Options

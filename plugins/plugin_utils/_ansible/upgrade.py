@@ -9,7 +9,7 @@ from collections.abc import Collection
 
 from ansible.errors import AnsibleConnectionFailure
 
-from ...module_utils._process import NodeError
+from ...module_utils._common._process import NodeError
 from .. import _options, _version
 from .._errors import BadInput, present
 from .._images.wanted import needed_from

@@ -6,8 +6,8 @@ from __future__ import annotations
 import re
 from dataclasses import dataclass
 
-from ...module_utils._dpkg import is_release
-from ...module_utils._packages import NAMES
+from ...module_utils._packaging._dpkg import is_release
+from ...module_utils._packaging._packages import NAMES
 from .. import _version
 from .._edit.package_source import add_excludes, switch_source
 from .._errors import BadInput, CannotRepair, present
@@ -132,7 +132,7 @@ def _hold(draft: Draft, moved: tuple[str, ...]) -> None:
 
 
 def _change(draft: Draft, packages: Packages) -> Json:
-    """See module_utils/_package_change.py. Copies of a draft share it, so it is replaced and never altered."""
+    """See module_utils/_packaging/_package_change.py. Copies of a draft share it, so it is replaced and never altered."""
     return draft.package_change or {
         "manager": packages.manager,
         "version": None,

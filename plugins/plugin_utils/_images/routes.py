@@ -27,7 +27,7 @@ class Router:
     environment: dict[str, str] = field(default_factory=dict, repr=False)
 
     def route(self, image: str) -> Json:
-        """A route for `module_utils/_registry.py`; or the `status` and `detail`, where no registry need be asked."""
+        """A route for `module_utils/_registries/_registry.py`; or the `status` and `detail`, where no registry need be asked."""
         reference = _imageref.parse(image)
         if reference is None:
             return {"status": "missing", "detail": "no runtime takes that name"}

@@ -14,17 +14,7 @@ from .._read import toml
 from .._read.evidence import Evidence
 from .._read.runtime import registry_settings
 from .._read.shapes import mapping, text
-from .endpoint import (
-    Endpoint,
-    NoRoute,
-    api_host,
-    at_most,
-    fields,
-    host_and_port,
-    is_loopback,
-    split_url,
-    texts,
-)
+from .endpoint import Endpoint, NoRoute, api_host, at_most, fields, host_and_port, is_loopback, split_url, texts
 from .logins import login_of
 
 _FIRST_WITHOUT_HOST_TABLES = (1, 7, 32)  # before it, a hosts.toml with no `host` table is not decoded

@@ -6,7 +6,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 
-from ...module_utils._serve import describe_bug
+from ...module_utils._common._serve import describe_bug
 from .._kubespray.advice import advise
 from .._model.fleet import Cluster, Host
 from .._model.issue import Issue, Skip

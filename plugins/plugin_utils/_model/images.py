@@ -10,7 +10,7 @@ from .. import _imageref
 
 @dataclass(frozen=True)
 class Pull:
-    """What a pull by the host's runtime would meet. `module_utils/_registry_status.py` lists the statuses."""
+    """What a pull by the host's runtime would meet. `module_utils/_registries/_registry_status.py` lists the statuses."""
 
     status: str
     detail: str = ""

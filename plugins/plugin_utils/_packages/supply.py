@@ -5,8 +5,8 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-from ...module_utils._dpkg import is_release
-from ...module_utils._packages import NAMES
+from ...module_utils._packaging._dpkg import is_release
+from ...module_utils._packaging._packages import NAMES
 from .. import _version
 from .._model.fleet import Host
 from .._model.packages import Packages

@@ -5,7 +5,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from ...module_utils._guards import way_on
+from ...module_utils._change._guards import way_on
 from .. import _version
 from .._errors import CannotRepair
 from .._judge.judge import Observation

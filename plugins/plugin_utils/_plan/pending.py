@@ -2,7 +2,7 @@
 """Find what a restart would put into effect besides the draft's own edits.
 
 Any file that the service loads, and that is younger than its process, forbids the restart. This module names the few
-that are known to be safe all the same; `module_utils/_guards.py` applies the rule, here and again on the node.
+that are known to be safe all the same; `module_utils/_change/_guards.py` applies the rule, here and again on the node.
 """
 
 from __future__ import annotations
@@ -10,7 +10,8 @@ from __future__ import annotations
 import posixpath
 from collections.abc import Iterator
 
-from ...module_utils import _fs, _guards
+from ...module_utils._change import _guards
+from ...module_utils._host import _fs
 from .._errors import present
 from .._model.kubelet import Kubelet
 from .._model.node import Node

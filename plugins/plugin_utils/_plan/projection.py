@@ -7,7 +7,7 @@ import copy
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
-from ...module_utils._kube import SOCKET_ANNOTATION
+from ...module_utils._cluster._kube import SOCKET_ANNOTATION
 from .._fixes import stored_config
 from .._judge.fleet import Fleet, build_fleet
 from .._judge.judge import Judgement, judge

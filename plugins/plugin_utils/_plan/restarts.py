@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import re
 
-from ...module_utils._readiness import STATUS_SECONDS
+from ...module_utils._change._readiness import STATUS_SECONDS
 from .._kubelet_steps import runs_static_pods
 from .._model.issue import Service
 from .._model.kubelet import Kubelet
@@ -50,7 +50,7 @@ def objections(draft: Draft, services: list[Json]) -> dict[str, str]:
 
 
 def describe_node(draft: Draft) -> Json | None:
-    """What `module_utils/_readiness.py` needs to see the Node Ready again."""
+    """What `module_utils/_change/_readiness.py` needs to see the Node Ready again."""
     kubeadm, kubelet = draft.node.kubeadm, draft.node.kubelet
     own = kubeadm.api.own_node if kubeadm.api else None
     name = own.name if own else kubeadm.node_name

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
-"""The API server's answers, as `module_utils/_kube.py` sends them."""
+"""The API server's answers, as `module_utils/_cluster/_kube.py` sends them."""
 
 from __future__ import annotations
 

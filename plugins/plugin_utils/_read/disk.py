@@ -3,7 +3,8 @@
 
 from __future__ import annotations
 
-from ...module_utils import _disk, _journal
+from ...module_utils import _disk
+from ...module_utils._host import _journal
 from .._model.disk import Disks, Space
 from .._model.kubelet import Kubelet
 from .._model.packages import Packages

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
-"""etcd's answers, as `module_utils/_etcd.py` sends them."""
+"""etcd's answers, as `module_utils/_cluster/_etcd.py` sends them."""
 
 from __future__ import annotations
 

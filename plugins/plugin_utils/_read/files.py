@@ -9,7 +9,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from typing import Literal
 
-from ...module_utils import _fs
+from ...module_utils._host import _fs
 from .._model.base import Problem, Source
 
 MAX_FILES = 5000

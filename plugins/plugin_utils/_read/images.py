@@ -3,7 +3,7 @@
 
 from __future__ import annotations
 
-from ...module_utils._cri import KUBERNETES_IMAGE
+from ...module_utils._runtime._cri import KUBERNETES_IMAGE
 from .. import _imageref, _version
 from .._data import kubeadm as releases
 from .._model.images import Images, KubeadmTags, key

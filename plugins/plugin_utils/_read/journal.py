@@ -5,7 +5,7 @@ from __future__ import annotations
 
 from typing import Any
 
-from ...module_utils import _journal
+from ...module_utils._host import _journal
 from .._model.base import Problem, Source
 from .evidence import Evidence
 

@@ -6,7 +6,8 @@ from __future__ import annotations
 import posixpath
 import re
 
-from ...module_utils import _fs, _guards
+from ...module_utils._change import _guards
+from ...module_utils._host import _fs
 from .._data import components
 from .._model.runtime import Runtime
 from . import containerd, kubeconfig, unitfile

@@ -5,7 +5,7 @@ from __future__ import annotations
 
 import posixpath
 
-from ...module_utils._old_manifests import DIRECTORY, UNVERIFIED
+from ...module_utils._upgrading._old_manifests import DIRECTORY, UNVERIFIED
 from .._data.load import load
 from .._model.base import Source
 from .._model.kubeadm import Drift

@@ -5,8 +5,8 @@ from __future__ import annotations
 
 import re
 
-from ...module_utils import _dpkg
-from ...module_utils._packages import NAMES
+from ...module_utils._packaging import _dpkg
+from ...module_utils._packaging._packages import NAMES
 from .._model.base import Problem
 from .._model.packages import Packages, Repository
 from .._packages import apt, dnf, locks

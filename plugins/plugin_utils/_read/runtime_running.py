@@ -7,7 +7,7 @@ import posixpath
 from collections.abc import Iterator
 from dataclasses import replace
 
-from ...module_utils._fs import digest
+from ...module_utils._host._fs import digest
 from .. import _imageref, _version
 from .._model.base import Problem, Process, Setting, Source
 from .._model.runtime import Runtime

@@ -4,8 +4,9 @@ from dataclasses import replace
 
 import pytest
 
-from plugins.module_utils import _disk, _etcd_config
-from plugins.module_utils._process import NodeError
+from plugins.module_utils import _disk
+from plugins.module_utils._cluster import _etcd_config
+from plugins.module_utils._common._process import NodeError
 from plugins.plugin_utils._checks.disk_space import disk_space
 from plugins.plugin_utils._judge.fleet import build_fleet
 from plugins.plugin_utils._model.disk import Disks, Space

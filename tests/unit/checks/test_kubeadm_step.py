@@ -6,7 +6,7 @@ import time
 import pytest
 import yaml
 
-from plugins.module_utils._old_manifests import DIRECTORY, UNVERIFIED
+from plugins.module_utils._upgrading._old_manifests import DIRECTORY, UNVERIFIED
 from plugins.plugin_utils._ansible.run_kubeadm import mended
 from plugins.plugin_utils._judge.fleet import build_fleet
 from plugins.plugin_utils._plan.kubeadm_step import arguments

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import pytest
 
-from plugins.module_utils._transaction import apply
+from plugins.module_utils._change._transaction import apply
 from plugins.plugin_utils._checks.repair_interrupted import repair_interrupted
 from plugins.plugin_utils._model.kubeadm import Api, ApiNode
 from plugins.plugin_utils._plan.wire import to_request

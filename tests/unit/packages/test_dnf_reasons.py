@@ -1,8 +1,8 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
 """What is quoted of a dnf that failed. The lines are those of dnf 5.4."""
 
-from plugins.module_utils._dnf import _complaint
-from plugins.module_utils._process import Result
+from plugins.module_utils._common._process import Result
+from plugins.module_utils._packaging._dnf import _complaint
 
 WARNING = "No matches were found for the following plugin name patterns while disabling libdnf plugins: versionlock\n"
 

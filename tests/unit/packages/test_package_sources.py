@@ -4,7 +4,7 @@ import random
 
 import pytest
 
-from plugins.module_utils._dpkg import parse_status
+from plugins.module_utils._packaging._dpkg import parse_status
 from plugins.plugin_utils._edit.package_source import add_excludes, switch_source
 from plugins.plugin_utils._errors import BadInput
 from plugins.plugin_utils._model import codec

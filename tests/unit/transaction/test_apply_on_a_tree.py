@@ -9,8 +9,8 @@ from pathlib import Path
 
 import pytest
 
-from plugins.module_utils import _journal
-from plugins.module_utils._transaction import apply
+from plugins.module_utils._change._transaction import apply
+from plugins.module_utils._host import _journal
 from plugins.plugin_utils._plan.wire import to_request
 from tests.support.edits import LONG_AGO, empty_draft, journal, picture, plant, request
 

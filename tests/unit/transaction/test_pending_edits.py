@@ -6,7 +6,8 @@ import time
 
 import pytest
 
-from plugins.module_utils import _fs, _guards, _service_log
+from plugins.module_utils._change import _guards
+from plugins.module_utils._host import _fs, _service_log
 
 PATH = "/etc/app/main.conf"
 PREPARE = """

@@ -6,9 +6,9 @@ import json
 
 import pytest
 
-from plugins.module_utils import _journal
-from plugins.module_utils._rollback import undo
-from plugins.module_utils._transaction import apply
+from plugins.module_utils._change._rollback import undo
+from plugins.module_utils._change._transaction import apply
+from plugins.module_utils._host import _journal
 from tests.support.edits import journal, picture, plant, request
 from tests.support.kills import killed
 

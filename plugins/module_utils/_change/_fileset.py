@@ -1,0 +1,90 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
+"""The files of one transaction, and the folders that hold them."""
+
+import contextlib
+import errno
+import os
+from typing import Any, Dict, Iterator, List
+
+from .._common._process import NodeError
+from .._host import _fs, _journal
+from .._host._journal import Refused
+from . import _atomic
+
+Json = Dict[str, Any]
+
+
+@contextlib.contextmanager
+def writing(path: str) -> Iterator[None]:
+    """Name the operator's file in an error, and not our temporary one."""
+    try:
+        yield
+    except OSError as error:
+        raise NodeError(f"cannot write {path}: {error.strerror}") from None
+
+
+def describe_folders(root: str, paths: List[str]) -> Json:
+    """What a restore needs to leave no trace."""
+    return {"created": sorted({folder for path in paths for folder in _atomic.missing_folders(root, path)})}
+
+
+def remove_empty(root: str, folders: List[str]) -> None:
+    for folder in sorted(folders, reverse=True):
+        with contextlib.suppress(OSError):
+            if not _atomic.has_moved(root, folder):
+                os.rmdir(_fs.outside(root, folder))
+
+
+class FileSet:
+    def __init__(self, root: str, plan: Json, contents: _atomic.Contents) -> None:
+        self._root = root
+        self._folders = plan["folders"]
+        self._contents = contents
+        self._swaps = [_atomic.Swap(root, change, index) for index, change in enumerate(plan["files"])]
+
+    def foreign(self) -> List[str]:
+        """The paths that hold neither what was there nor what we wrote."""
+        return [swap.path for swap in self._swaps if not (swap.is_at(swap.old) or swap.is_at(swap.new))]
+
+    def check_writable(self) -> None:
+        """What check mode can foresee of the disks. The writes themselves have the last word."""
+        journal = _fs.resolve(self._root, _journal.FOLDER)[0]
+        needs_space = {swap.path: swap.new["kind"] != "missing" for swap in self._swaps}
+        for path, grows in {**needs_space, journal: True}.items():
+            folder = _fs.outside(self._root, _atomic.nearest_folder(self._root, path))
+            if not os.access(folder, os.W_OK):
+                raise NodeError(f"cannot write {path}: its folder is read-only")
+            disk = os.statvfs(folder)
+            if grows and disk.f_blocks and not disk.f_bfree:
+                raise NodeError(f"cannot write {path}: {os.strerror(errno.ENOSPC)}")
+
+    def stage(self) -> None:
+        for swap in self._swaps:
+            with writing(swap.path):
+                swap.stage(self._contents)
+
+    def put(self, paths: List[str]) -> None:
+        for swap in self._swaps:
+            if swap.path in paths and not swap.is_at(swap.new):
+                if not swap.is_at(swap.old):
+                    raise Refused(f"{swap.path} has changed since it was read")
+                with writing(swap.path):
+                    swap.put()
+
+    def put_back(self) -> List[str]:
+        """Restore all that can be restored, and return what is left."""
+        left = []
+        for swap in reversed(self._swaps):
+            try:
+                if swap.is_at(swap.new):
+                    with writing(swap.path):
+                        swap.put_back(self._contents)
+            except NodeError as error:
+                left.append(f"{swap.path} is not restored ({error})")
+        remove_empty(self._root, self._folders["created"])
+        return left
+
+    def clean(self) -> None:
+        for swap in self._swaps:
+            with contextlib.suppress(OSError):
+                swap.clean()

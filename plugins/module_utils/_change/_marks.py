@@ -1,0 +1,39 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
+"""The traces that an upgrade leaves on a node, whoever made it. Old settings may not fit what runs after one."""
+
+import base64
+import re
+from typing import Any, Dict, Optional
+
+from .._common import _process
+from .._host import _fs
+
+Json = Dict[str, Any]
+
+_API_SERVER = re.compile(rb"^[ \t-]*image:.*kube-apiserver[\w-]{0,32}:(v[\w.+-]+)", re.M)
+# `upgrade apply` and `upgrade node` keep backups here. `upgrade plan` and dry runs use other names.
+_KUBEADM_TMP = "/etc/kubernetes/tmp"
+_BACKUPS = ("kubeadm-backup-", "kubeadm-kubelet-config")
+
+
+def read(root: str, kubelet: Optional[str]) -> Json:
+    """`kubelet` is the binary to ask for its version; a tree has none."""
+    manifest = _fs.read_record(root, "/etc/kubernetes/manifests/kube-apiserver.yaml")
+    image = _API_SERVER.search(base64.b64decode(manifest.get("data", "")))
+    said = _process.run([kubelet, "--version"], 20).out.split() if kubelet else []
+    return {
+        "joined": _fs.read_record(root, "/etc/kubernetes/kubelet.conf")["kind"] != "missing",
+        "api_server": image.group(1).decode("ascii") if image else None,
+        "kubelet": said[-1] if said else None,
+        "backups": [name for name in _fs.read_record(root, _KUBEADM_TMP).get("names", []) if name.startswith(_BACKUPS)],
+    }
+
+
+def upgrade_since(then: Json, now: Json) -> Optional[str]:
+    for key, name in (("api_server", "the API server"), ("kubelet", "the kubelet")):
+        if then[key] and now[key] and then[key] != now[key]:
+            return f"an upgrade has taken {name} from {then[key]} to {now[key]}"
+    backups = sorted(set(now["backups"]) - set(then["backups"]))
+    if backups:
+        return f"`kubeadm upgrade` has run here (it left {_KUBEADM_TMP}/{backups[-1]})"
+    return "this host has joined a cluster" if now["joined"] and not then["joined"] else None

@@ -1,0 +1,134 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
+"""Learn whether the Node is Ready, from evidence that is younger than a restart.
+
+The Ready condition alone is none: it stays True for 40 s after a kubelet has lost the API server, and a kubelet whose
+status is the same need not post it for five minutes. The times in the Node and its Lease come from this host's clock.
+"""
+
+import calendar
+import contextlib
+import time
+from typing import Any, Dict, NamedTuple, Optional
+from urllib.parse import quote
+
+from .._cluster import _kube
+from .._common._process import NodeError
+from .._host._journal import Refused
+from .._runtime import _cri
+from . import _guards
+
+Json = Dict[str, Any]
+
+READY_SECONDS = 120
+NEW_KUBELET_SECONDS = 300  # a new version may restart the static pods, and so the API server
+SHORT_SECONDS = 40  # for a Node that was not Ready before, and for a runtime that says itself that it is not
+API_SECONDS = 30  # for an API server that is away before the change
+STATUS_SECONDS = 10  # the default of nodeStatusUpdateFrequency
+RUNTIME_SECONDS = 6  # the kubelet asks the runtime every 5 s
+
+_LEASES = "/apis/coordination.k8s.io/v1/namespaces/kube-node-lease/leases/"
+
+
+class Doubt(NamedTuple):
+    """Why the Node is not seen Ready."""
+
+    reason: str
+    seen: bool = True  # False: the API server does not tell
+
+
+def observe(plan: Json) -> Optional[Json]:
+    """The plan's "node" with how it is found: "was_ready". None where there is no Node to wait for."""
+    node = plan["node"] if "node" in plan else _own_node()
+    if not node or not plan["services"]:
+        return None
+    kubelet = _guards.running("kubelet")
+    if not kubelet and not any(each["unit"] == "kubelet" and each["found"] != "idle" for each in plan["services"]):
+        return None
+    # Whatever the Node still says, it is not Ready without these.
+    serving = any(word.startswith("--kubeconfig") for word in kubelet.get("argv", []))
+    if not serving or _runtime_doubt(plan["endpoint"]):
+        return dict(node, was_ready=False)
+    # A rollback returns to what the reconcile found, which may be a Node that was not Ready.
+    expected = plan["kind"] != "rollback" or node.get("was_ready", True)
+    return dict(node, was_ready=_is_ready_now(node) and expected)
+
+
+def wait(plan: Json, since: float, runtime_too: bool) -> Optional[Doubt]:
+    """`since` is the time of the last restart, and `runtime_too` whether the kubelet has still to notice one."""
+    node = plan["node"]
+    patience = (NEW_KUBELET_SECONDS if plan["packages"] else READY_SECONDS) if node["was_ready"] else SHORT_SECONDS
+    noticed = since + (RUNTIME_SECONDS if runtime_too else 0)
+    # By then, the kubelet would have posted any change.
+    settled = since + RUNTIME_SECONDS + node["status_seconds"] + 1
+    began = time.monotonic()
+    while True:
+        local = _runtime_doubt(plan["endpoint"])
+        doubt = local or _api_doubt(node, since, noticed, settled)
+        limit = SHORT_SECONDS if local else patience + node["status_seconds"]
+        if doubt is None or time.monotonic() - began > limit:
+            return doubt
+        time.sleep(1)
+
+
+def _own_node() -> Optional[Json]:
+    """For a journal that names none."""
+    name = _kube.node_name()
+    return {"name": name, "kubeconfig": _kube.KUBELET_CONF, "status_seconds": STATUS_SECONDS} if name else None
+
+
+def _is_ready_now(node: Json) -> bool:
+    deadline = time.monotonic() + API_SECONDS
+    while True:
+        try:
+            with contextlib.closing(_kube.Client(node["kubeconfig"])) as client:
+                return _ready_condition(client, node).get("status") == "True"
+        except NodeError as error:
+            # The repair may be what brings this host's API server back.
+            if getattr(error, "status", None) == 404 or node.get("own_server_down"):
+                return False
+            if time.monotonic() > deadline:
+                raise Refused(
+                    f"this host could not see its Node Ready after a restart, because {error}. "
+                    f"Make {node['kubeconfig']} work, then run this again"
+                ) from None
+        time.sleep(1)
+
+
+def _runtime_doubt(endpoint: Optional[str]) -> Optional[Doubt]:
+    try:
+        unmet = _cri.Runtime(endpoint).unmet_conditions() if endpoint else {}
+    except (NodeError, ValueError) as error:
+        return Doubt(f"the runtime does not answer: {error}")
+    return next((Doubt(f"the runtime says {name}=false: {why[:300]}") for name, why in sorted(unmet.items())), None)
+
+
+def _api_doubt(node: Json, since: float, noticed: float, settled: float) -> Optional[Doubt]:
+    now = time.time()
+    try:
+        with contextlib.closing(_kube.Client(node["kubeconfig"])) as client:
+            ready = _ready_condition(client, node)
+            if ready.get("status") != "True":
+                return Doubt(f"its Ready condition is {ready.get('status')}: {str(ready.get('message'))[:300]}")
+            posted = _seconds(ready.get("lastHeartbeatTime"))
+            if posted > noticed:
+                return None
+            if now < settled:
+                return Doubt("the kubelet has not posted its status since the restart")
+            lease = client.get(_LEASES + quote(node["name"], safe=""))
+    except NodeError as error:
+        return Doubt(str(error), seen=getattr(error, "status", None) == 404)
+    renewed = _seconds(lease.get("spec", {}).get("renewTime"))
+    return None if max(posted, renewed) > since else Doubt("the kubelet has not renewed its Lease since the restart")
+
+
+def _ready_condition(client: _kube.Client, node: Json) -> Json:
+    conditions = client.get("/api/v1/nodes/" + quote(node["name"], safe="")).get("status", {}).get("conditions") or []
+    return next((each for each in conditions if each.get("type") == "Ready"), {})
+
+
+def _seconds(text: Optional[str]) -> float:
+    """Rounded down, so that nothing looks younger than it is."""
+    try:
+        return calendar.timegm(time.strptime((text or "")[:19], "%Y-%m-%dT%H:%M:%S"))
+    except ValueError:
+        return 0

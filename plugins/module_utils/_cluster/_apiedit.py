@@ -1,0 +1,76 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
+"""Change one text of an API object from `old` to `new`, and only if nobody else has changed it."""
+
+import contextlib
+import time
+from typing import Any, Callable, Dict, Optional, TypeVar
+
+from .._host._journal import Refused
+from . import _kube
+
+Json = Dict[str, Any]
+T = TypeVar("T")
+
+PATIENCE_SECONDS = 120  # a restart of a control-plane kubelet can take the API server away for a minute
+
+_PASSING = (409, 429, 500, 502, 503, 504)
+# An API server that has just started forbids everything until it has loaded its roles.
+_FORBIDDEN = 403
+_STARTING_SECONDS = 30
+
+
+def patiently(kubeconfig: str, work: Callable[[_kube.Client], T], seconds: float = PATIENCE_SECONDS) -> T:
+    """Repeat `work` while the API server is away, or another writer comes between its read and its write."""
+    last_away = time.monotonic()
+    deadline = last_away + seconds
+    while True:
+        try:
+            with contextlib.closing(_kube.Client(kubeconfig)) as client:
+                return work(client)
+        except (_kube.NoAnswer, _kube.ApiError) as error:
+            now, status = time.monotonic(), getattr(error, "status", None)
+            if status is None or status in _PASSING:
+                last_away = now
+            elif status != _FORBIDDEN or now - last_away > _STARTING_SECONDS:
+                raise
+            if now > deadline:
+                raise
+        time.sleep(1)
+
+
+def name(edit: Json) -> str:
+    return f"{edit['key'][-1]} of {edit['path']}"
+
+
+def inverse(edit: Json) -> Json:
+    return dict(edit, old=edit["new"], new=edit["old"])
+
+
+def needed(edit: Json) -> bool:
+    return patiently(edit["kubeconfig"], lambda client: _is_old(edit, client.get(edit["path"])), seconds=10)
+
+
+def make(edit: Json) -> None:
+    def work(client: _kube.Client) -> None:
+        found = client.get(edit["path"])
+        if _is_old(edit, found):
+            patch: Any = edit["new"]
+            for part in reversed(edit["key"]):
+                patch = {part: patch}
+            patch.setdefault("metadata", {})["resourceVersion"] = found["metadata"]["resourceVersion"]
+            client.patch(edit["path"], patch)
+
+    patiently(edit["kubeconfig"], work)
+
+
+def _is_old(edit: Json, found: Json) -> bool:
+    value = _value(edit, found)
+    if value not in (edit["old"], edit["new"]):
+        raise Refused(f"somebody else has changed {name(edit)}")
+    return bool(value != edit["new"])
+
+
+def _value(edit: Json, found: Any) -> Optional[str]:
+    for part in edit["key"]:
+        found = found.get(part) if isinstance(found, dict) else None
+    return found if isinstance(found, str) else None

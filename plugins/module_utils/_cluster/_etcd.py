@@ -1,0 +1,203 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
+"""Ask etcd for its members, and each member for its health. etcd's client port speaks JSON as well as gRPC."""
+
+import contextlib
+import json
+import socket
+import time
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any, Dict, List, Optional
+from urllib.parse import urlsplit
+
+from .._common._process import NodeError
+from . import _etcd_config, _kubeconfig
+from ._etcd_config import Config, Credentials
+from ._kube_client import TIMEOUT, ApiError, JsonClient, TimedOut, Unreachable
+
+Json = Dict[str, Any]
+
+# A kubelet of a new minor restarts its etcd, so a member may be away when the next host's turn comes.
+WAIT_SECONDS = 60
+OWN_WAIT_SECONDS = 20  # for this host's member, if nothing listens; one that is only slow gets the whole wait
+PAUSE_SECONDS = 2
+
+_ODD_REPLY = (LookupError, TypeError, AttributeError, ValueError)
+
+
+def require_other_members_healthy() -> None:
+    """Raise NodeError unless etcd can do without this host's member for a while, as far as it ever can."""
+    started = time.monotonic()
+    own_down = True
+    while True:
+        view = collect()
+        objection = view and _objection(view)
+        if not view or not objection:
+            return
+        waited = time.monotonic() - started
+        # A restart takes nothing from etcd where the member is down already, and may be what brings it back.
+        own_down = own_down and view["own_down"]
+        if own_down and waited >= (WAIT_SECONDS if view["own_slow"] else OWN_WAIT_SECONDS):
+            return
+        if waited >= WAIT_SECONDS:
+            raise NodeError(objection)
+        time.sleep(PAUSE_SECONDS)
+
+
+def _objection(view: Json) -> Optional[str]:
+    if view["members"] is None:
+        return f"etcd's members could not be listed, so a restart on this host may cost the quorum: {view['error']}"
+    # A learner has no vote.
+    ill = [one for one in view["members"] if one["state"] != "healthy" and not one["own"] and not one["learner"]]
+    if not ill:
+        return None
+    named = "; ".join(f"{one['name'] or one['id']} ({one['reason']})" for one in ill)
+    return (
+        f"every other etcd member must be healthy before a restart on this host, and these are not: {named}. "
+        "Bring each back, or remove one that is gone for good with `etcdctl member remove`"
+    )
+
+
+def collect() -> Optional[Json]:
+    """None on a host that neither uses nor runs etcd. Otherwise "members", or None there and an "error".
+
+    A member's "state" is healthy, unhealthy (it says so itself), down, unstarted, or unknown (it could not be asked).
+    """
+    try:
+        config = _etcd_config.load()
+    except NodeError as error:
+        return {"members": None, "error": str(error), "own_down": False, "own_peer_urls": []}
+    if not config.endpoints:
+        return None
+    answers = _ask_all(config, config.endpoints)
+    here = [answers[url] for url in config.own_endpoints]
+    view = {
+        "members": None,
+        "error": None,
+        "own_down": bool(here) and all(answer["state"] == "down" for answer in here),
+        "own_slow": any(answer.get("slow") for answer in here),
+        "own_peer_urls": config.own_peer_urls,
+    }
+    listings = [answer for answer in answers.values() if answer.get("members")]
+    if listings:
+        # A member that is cut off from the others may have an old list.
+        listed = min(listings, key=lambda answer: answer["state"] != "healthy")["members"]
+    elif not config.own_endpoints and any(answer.get("refused") for answer in answers.values()):
+        # An external etcd may have its JSON gateway off. kubeadm too goes by the API server's endpoints there.
+        listed = [_member({"name": url, "clientURLs": [url]}) for url in config.endpoints]
+    else:
+        reasons = [answer["reason"] for answer in sorted(answers.values(), key=lambda one: one["state"] == "down")]
+        return dict(view, error=reasons[0])
+    heard = {answer.get("id") for answer in answers.values()}
+    more = [url for member in listed if member["id"] not in heard for url in member["client_urls"]]
+    answers.update(_ask_all(config, [url for url in more if url not in answers]))
+    own = _own(config, listed, answers)
+    members = [dict(member, own=member is own, **_health(member, answers)) for member in listed]
+    if not here and any(one["own"] and one["state"] == "down" for one in members):
+        view.update(own_down=True, own_slow=any(answer.get("slow") for answer in answers.values()))
+    return dict(view, members=members)
+
+
+def connect(url: str, credentials: Credentials) -> JsonClient:
+    secure = not url.startswith("http://")
+    authority, certificate, key = (
+        _kubeconfig.read(path) if path and secure else None
+        for path in (credentials.authority, credentials.certificate, credentials.key)
+    )
+    login = _kubeconfig.Login(url, None, None, True, authority, certificate, key, None)
+    return JsonClient(login, credentials.origin, "etcd", TIMEOUT, "https" if secure else "http")
+
+
+def _ask_all(config: Config, urls: List[str]) -> Dict[str, Json]:
+    """Side by side, so that all that hang cost one wait."""
+    with ThreadPoolExecutor(len(urls) or 1) as pool:
+        return dict(zip(urls, pool.map(lambda url: _ask(config, url), urls)))
+
+
+def _ask(config: Config, url: str) -> Json:
+    failures = []
+    for credentials in config.credentials:
+        answer: Json = {}
+        try:
+            with contextlib.closing(connect(url, credentials)) as client:
+                _interview(client, answer)
+            return answer
+        except Unreachable as error:
+            return dict(
+                answer, state="unhealthy" if answer else "down", reason=str(error), slow=isinstance(error, TimedOut)
+            )
+        except NodeError as error:
+            failures.append(dict(answer, state="unknown", reason=str(error)))
+        except _ODD_REPLY:
+            return {"state": "unknown", "reason": f"the server at {url} does not answer as etcd does"}
+    return failures[0]
+
+
+def _interview(client: JsonClient, answer: Json) -> None:
+    """Fill `answer` step by step, since a member without a quorum gives its list and then hangs."""
+    try:
+        listing = client.post("/v3/cluster/member/list", {})
+        answer.update(id=_hex(listing["header"]["member_id"]), members=[_member(one) for one in listing["members"]])
+    except ApiError as error:
+        # A learner lists nobody, but it does give its status.
+        answer["refused"] = str(error)
+    with contextlib.suppress(ApiError):
+        status = client.post("/v3/maintenance/status", {})
+        answer["id"] = _hex(status["header"]["member_id"])
+        if not int(status.get("leader", 0)):
+            answer.update(state="unhealthy", reason="it has no leader")
+            return
+    health = json.loads(client.request("GET", "/health")[1].decode("utf-8"))
+    if health["health"] == "true":
+        answer.update(state="healthy", reason=answer.get("refused"))
+    else:
+        answer.update(state="unhealthy", reason=f"its health check fails: {health.get('reason') or 'no reason'}"[:200])
+
+
+def _member(item: Json) -> Json:
+    """etcd leaves out what is empty. A member has neither name nor client URLs until it has started."""
+    return {
+        "id": _hex(item["ID"]) if "ID" in item else "",
+        "name": str(item.get("name", "")),
+        "peer_urls": [url.rstrip("/") for url in item.get("peerURLs", [])],
+        "client_urls": [url.rstrip("/") for url in item.get("clientURLs", [])],
+        "learner": bool(item.get("isLearner")),
+    }
+
+
+def _hex(number: str) -> str:
+    """An ID as etcdctl prints and takes it."""
+    return format(int(number), "x")
+
+
+def _health(member: Json, answers: Dict[str, Json]) -> Json:
+    if not member["client_urls"]:
+        return {"state": "unstarted", "reason": f"it was added as {', '.join(member['peer_urls'])} and never started"}
+    its_own = [answer for answer in answers.values() if answer.get("id") == member["id"]]
+    for url in [] if its_own else member["client_urls"]:
+        if member["id"] and answers[url].get("id"):
+            state = "unknown" if _etcd_config.is_loopback(url) else "down"
+            its_own.append({"state": state, "reason": f"another member answers at {url}"})
+        else:
+            its_own.append(answers[url])
+    best = min(its_own, key=lambda answer: ("healthy", "unhealthy", "unknown", "down").index(answer["state"]))
+    return {"state": best["state"], "reason": None if best["state"] == "healthy" else best["reason"]}
+
+
+def _own(config: Config, members: List[Json], answers: Dict[str, Json]) -> Optional[Json]:
+    """Without a member's configuration, a loopback endpoint may be a proxy, and says nothing of who runs here."""
+    if not config.own_peer_urls:
+        return next((member for member in members if any(map(_is_here, member["peer_urls"]))), None)
+    answering = {answers[url].get("id") for url in config.own_endpoints}
+    found = [member for member in members if member["id"] in answering]
+    found += [member for member in members if set(member["peer_urls"]) & set(config.own_peer_urls)]
+    return found[0] if found else None
+
+
+def _is_here(url: str) -> bool:
+    """Whether the route to an address starts at that address. Connecting a UDP socket sends nothing."""
+    with contextlib.suppress(OSError, ValueError):
+        family, kind, _, _, address = socket.getaddrinfo(urlsplit(url).hostname, 1, type=socket.SOCK_DGRAM)[0]
+        with socket.socket(family, kind) as probe:
+            probe.connect(address)
+            return bool(probe.getsockname()[0] == address[0])
+    return False

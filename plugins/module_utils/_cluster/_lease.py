@@ -1,0 +1,93 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
+"""The Lease that a run holds while it changes a cluster."""
+
+import calendar
+import json
+import time
+from typing import Any, Dict, Optional
+
+from .._common._process import NodeError
+from .._common._reply import reply
+from . import _apiedit, _kube
+
+Json = Dict[str, Any]
+
+NAME = "lockstep"
+_LEASES = "/apis/coordination.k8s.io/v1/namespaces/kube-system/leases"
+_TIME = "%Y-%m-%dT%H:%M:%S"
+
+
+def lock(request: Json) -> Json:
+    """Take or renew it for "holder", for "seconds". A holder whose name begins with "takes_over" has ended."""
+
+    def work(client: _kube.Client) -> Json:
+        found = _read(client)
+        spec = found["spec"] if found else {}
+        holder, left = spec.get("holderIdentity"), _seconds_left(spec)
+        if holder and not holder.startswith(request["takes_over"]) and left > 0:
+            return reply(
+                "refused",
+                f"Another run of lockstep.k8s is changing this cluster: {holder}. If that run was killed, wait "
+                f"{left // 60 + 1} minutes, or run `kubectl -n kube-system delete lease {NAME}`.",
+            )
+        if not request["check"]:
+            _write(client, found, request)
+        return reply("unchanged", "")
+
+    try:
+        return _apiedit.patiently(request["kubeconfig"], work)
+    except _kube.ApiError as error:
+        if error.status == 403:
+            return reply("unchanged", "", [f"Runs from other controllers are not kept out: {error}."])
+        return reply("refused", f"The cluster cannot be locked against other runs: {error}.")
+    except NodeError as error:
+        return reply("refused", f"The cluster cannot be locked against other runs: {error}.")
+
+
+def unlock(request: Json) -> Json:
+    def work(client: _kube.Client) -> None:
+        found = _read(client)
+        if found and found["spec"].get("holderIdentity") == request["holder"]:
+            _send(client, "DELETE", f"{_LEASES}/{NAME}", None)
+
+    try:
+        _apiedit.patiently(request["kubeconfig"], work, seconds=20)
+    except NodeError as error:
+        return reply("failed", f"The Lease kube-system/{NAME} is left until it expires: {error}.")
+    return reply("unchanged", "")
+
+
+def _read(client: _kube.Client) -> Optional[Json]:
+    try:
+        return client.get(f"{_LEASES}/{NAME}")
+    except _kube.ApiError as error:
+        if error.status != 404:
+            raise
+    return None
+
+
+def _write(client: _kube.Client, found: Optional[Json], request: Json) -> None:
+    """Both ways fail with 409 if another run came between, and are then tried again from the read."""
+    spec = {
+        "holderIdentity": request["holder"],
+        "leaseDurationSeconds": request["seconds"],
+        "renewTime": time.strftime(_TIME + ".000000Z", time.gmtime()),
+    }
+    if found:
+        metadata = {"resourceVersion": found["metadata"]["resourceVersion"]}
+        client.patch(f"{_LEASES}/{NAME}", {"metadata": metadata, "spec": spec})
+    else:
+        _send(client, "POST", _LEASES, {"metadata": {"name": NAME}, "spec": spec})
+
+
+def _send(client: _kube.Client, method: str, path: str, body: Optional[Json]) -> None:
+    status, _ = client.request(method, path, json.dumps(body).encode() if body else None)
+    if status >= 300:
+        raise _kube.ApiError(f"the API server answered {method} {path} with {status}", status)
+
+
+def _seconds_left(spec: Json) -> int:
+    if not spec.get("renewTime"):
+        return 0
+    renewed = calendar.timegm(time.strptime(spec["renewTime"][:19], _TIME))
+    return int(renewed + spec.get("leaseDurationSeconds", 0) - time.time())

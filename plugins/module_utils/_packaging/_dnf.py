@@ -1,0 +1,148 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
+"""Ask, download and install with dnf. Only options that dnf 4 and 5 share are used."""
+
+import glob
+import os
+import re
+from typing import Any, Dict, Iterator, List, Tuple
+
+from .._common._process import NodeError, Result, run, which
+from . import _rpm
+from ._package_tools import (
+    ASK_SECONDS,
+    DOWNLOAD_SECONDS,
+    INSTALL_SECONDS,
+    Edits,
+    edited,
+    edited_directory,
+    one_line,
+    patiently,
+    scratch,
+)
+
+Json = Dict[str, Any]
+
+SUFFIX = ".rpm"
+LOCKS = _rpm.LOCKS
+installed = _rpm.installed
+
+# The source answered, and with a no. Anything else may be the network's fault, and pass.
+_REFUSED = re.compile(r"Status code: (?:401|403|404|410)|GPG signature|Could ?n.t read a file")
+_OTHER_REPOSITORIES = "/etc/yum/repos.d,/etc/distro.repos.d,/usr/share/dnf5/repos.d"
+_ABOUT_PLUGINS = re.compile(r"No matches (?:were )?found for the following (?:\w+ )?plugin|Failed loading plugin")
+_CAUSE = re.compile(
+    r"(?:Status code: |Curl error ).*|^(?:Error|No match|Failed|Argument | ?Problem| +- (?!Status|Curl)).*", re.M
+)
+_OFFER = re.compile(r"^offer (\S+) (\S+) (?:0:)?(\S+)$", re.M)
+
+
+def offers(view: Dict[str, str], names: List[str], enable: List[str]) -> Json:
+    try:
+        # One upstream repository holds every architecture, and the sources.
+        archs = {"noarch", *(package["arch"] for package in installed(names).values())}
+        with scratch(view) as folder:
+            template = "offer %{name} %{arch} %{epoch}:%{version}-%{release}\n"
+            result = _dnf(
+                [*_private(folder, view, enable), "repoquery", "--queryformat", template, *names], ASK_SECONDS
+            )
+    except NodeError as error:
+        return {"versions": {}, "error": str(error), "certain": False}
+    found: Dict[str, List[str]] = {}
+    for name, arch, version in _OFFER.findall(result.out):
+        if arch in archs:
+            found.setdefault(name, []).append(version)
+    failed = result.status or re.search(
+        "Failed to download metadata|Errors during downloading|Librepo error", result.err
+    )
+    error_text = _complaint(result) if failed else ""
+    return {"versions": found, "error": error_text, "certain": bool(_REFUSED.search(error_text))}
+
+
+def fetch(view: Dict[str, str], wanted: Dict[str, str], enable: List[str]) -> Iterator[Tuple[str, str]]:
+    """Download those of these installed versions that the view has, and yield each name and its temporary file."""
+    with scratch(view) as folder:
+        options = [*_private(folder, view, enable), "--disableplugin=versionlock", "--setopt=keepcache=1"]
+        _dnf([*options, "reinstall", "--downloadonly", *wanted], DOWNLOAD_SECONDS)
+        for path in glob.glob(f"{folder}/cache/*/packages/*{SUFFIX}"):
+            name = run(["rpm", "--query", "--nosignature", "--queryformat", "%{NAME}", "--package", path]).out
+            if name in wanted:
+                yield name, path
+
+
+def check_sound() -> None:
+    """dnf leaves other packages alone, whatever their state."""
+
+
+def download(change: Json, names: List[str], work: str, edits: Edits) -> None:
+    """From the node's repositories as `edits` will leave them. The metadata and the packages go to `work`."""
+    view = {**edited_directory("/etc/yum.repos.d", edits), "dnf.conf": edited("/etc/dnf/dnf.conf", edits)}
+    # dnf 5 has no plugin to disable. It passes a version lock that is yet to be moved only along with every exclude.
+    lift = ["all", "*"] if "/etc/dnf/versionlock.toml" in edits else change["lift"]
+    with scratch(view) as folder:
+        options = [f"--config={folder}/sources/dnf.conf", f"--setopt=reposdir={folder}/sources,{_OTHER_REPOSITORIES}"]
+        options += [f"--setopt=logdir={folder}", f"--setopt=persistdir={folder}", "--downloadonly"]
+        result = _install(dict(change, lift=lift), names, work, options, DOWNLOAD_SECONDS)
+    if result.status:
+        raise NodeError(f"dnf cannot download {', '.join(names)} {change['version']}: {_complaint(result)}")
+
+
+def install(change: Json, names: List[str], work: str) -> None:
+    result = _install(change, names, work, ["--cacheonly"], INSTALL_SECONDS)
+    if result.status:
+        raise NodeError(f"dnf install failed: {_complaint(result)}")
+
+
+def install_files(paths: List[str]) -> None:
+    """With rpm alone, which knows no excludes and no locks."""
+    argv = ["rpm", "--upgrade", "--oldpackage", "--replacepkgs", *paths]
+    result = patiently(lambda: run(argv, timeout=INSTALL_SECONDS), "transaction lock")
+    if result.status:
+        raise NodeError(f"rpm --upgrade failed: {_complaint(result)}")
+
+
+def set_holds(hold: List[str], release: List[str]) -> None:
+    """Excludes are lifted for one command only, and locks are files that the transaction edits."""
+
+
+def _install(change: Json, names: List[str], work: str, options: List[str], seconds: int) -> Result:
+    lifted = [f"--setopt=disable_excludes={','.join(change['lift'])}"] if change["lift"] else []
+    enabled = [f"--enablerepo={name}" for name in change["enable"]]
+    # An unrelated repository may be down. dnf picks the newest revision, and goes down as readily as up.
+    common = ["--setopt=*.skip_if_unavailable=1", "--setopt=install_weak_deps=0", "--disableplugin=versionlock"]
+    specs = [f"{name}-{change['version'].replace('-', '~')}" for name in names]
+    common += [f"--setopt={option}={work}/dnf" for option in ("cachedir", "system_cachedir")]
+    common += ["--setopt=keepcache=1", "--disableplugin=generate_completion_cache"]
+    return _dnf([*common, *lifted, *enabled, "install", *options, *specs], seconds)
+
+
+def _private(folder: str, view: Dict[str, str], enable: List[str]) -> List[str]:
+    """Options that keep the node's keys, variables and proxies, and none of its repositories or state."""
+    places = {
+        "reposdir": "sources",
+        "cachedir": "cache",
+        "system_cachedir": "cache",
+        "logdir": "log",
+        "persistdir": "state",
+    }
+    for place in places.values():
+        os.makedirs(f"{folder}/{place}", exist_ok=True)
+    return [
+        *(f"--setopt={option}={folder}/{place}" for option, place in places.items()),
+        *(f"--enablerepo={name}" for name in enable if any(f"[{name}]" in text for text in view.values())),
+        "--disableplugin=generate_completion_cache",  # it writes to the node's own cache
+        "--setopt=disable_excludes=all,*",
+        "--setopt=*.skip_if_unavailable=1",
+        "--setopt=*.timeout=8",
+        "--setopt=*.retries=1",
+    ]
+
+
+def _dnf(words: List[str], seconds: int) -> Result:
+    return run([which("dnf") or "dnf5", "--assumeyes", *words], timeout=seconds)
+
+
+def _complaint(result: Result) -> str:
+    """dnf's reason. A plugin that fails to load, or that is not there to be disabled, stops nothing."""
+    lines = [line for line in (result.err + "\n" + result.out).splitlines() if not _ABOUT_PLUGINS.match(line)]
+    causes = list(dict.fromkeys(_CAUSE.findall("\n".join(lines))))
+    return one_line(" ".join(causes[:4]) or Result(result.status, "", "\n".join(lines)).complaint)

@@ -1,0 +1,110 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
+"""What the apt and the dnf code share."""
+
+import contextlib
+import fcntl
+import os
+import re
+import shutil
+import struct
+import tempfile
+import time
+from typing import Callable, Dict, Iterator, Optional, Sequence, TypeVar
+
+from .._common._process import NodeError, Result
+
+ASK_SECONDS = 30
+DOWNLOAD_SECONDS = 600
+INSTALL_SECONDS = 600
+LOCK_SECONDS = 120
+
+T = TypeVar("T")
+Edits = Dict[str, bytes]  # by path, what a transaction is going to write
+
+_FLOCK = struct.Struct("hhqqi0q")
+
+
+def one_line(text: str) -> str:
+    """A tool's words, cut between two of them: the controller masks a URL's credentials only if it is whole."""
+    line = " ".join(text.split())
+    return line if len(line) <= 500 else line[:500].rpartition(" ")[0] + " ..."
+
+
+def patiently(attempt: Callable[[], Result], busy: str) -> Result:
+    """Try again while the error matches `busy`: another package manager has the lock."""
+    deadline = time.monotonic() + LOCK_SECONDS
+    while True:
+        result = attempt()
+        if not result.status or not re.search(busy, result.err) or time.monotonic() > deadline:
+            return result
+        time.sleep(1)
+
+
+def holder(locks: Sequence[str]) -> Optional[str]:
+    """The process that has one of a package manager's lock files. Asking takes no lock, so it fails nobody."""
+    for path in locks:
+        with contextlib.suppress(OSError), open(path, "rb") as stream:
+            answer = fcntl.fcntl(stream, fcntl.F_GETLK, _FLOCK.pack(fcntl.F_WRLCK, os.SEEK_SET, 0, 0, 0))
+            kind, _, _, _, pid = _FLOCK.unpack(answer)
+            if kind != fcntl.F_UNLCK:
+                with contextlib.suppress(OSError), open(f"/proc/{pid}/comm", errors="replace") as name:
+                    return f"process {pid} ({name.read().strip()})"
+                return "another process"
+    return None
+
+
+def when_idle(locks: Sequence[str], read: Callable[[], T], seconds: float = LOCK_SECONDS) -> T:
+    """What `read` gives while nobody has the lock. A package manager at work looks like one that was cut off."""
+    deadline = time.monotonic() + seconds
+    while True:
+        busy = holder(locks)
+        if not busy:
+            found = read()
+            busy = holder(locks)
+            if not busy:
+                return found
+        if time.monotonic() > deadline:
+            raise NodeError(f"after {seconds:g} s, {busy} still has the package manager's lock: let it finish first")
+        time.sleep(0.5)
+
+
+def edited(path: str, edits: Edits) -> str:
+    """A file's text as it will be. An edit may name the file by another link."""
+    for target, content in edits.items():
+        if os.path.realpath(target) == os.path.realpath(path):
+            return content.decode("utf-8", "replace")
+    if not os.path.isfile(path):
+        return ""
+    with disk_errors(f"read {path}"), open(path, encoding="utf-8", errors="replace") as stream:
+        return stream.read()
+
+
+def edited_directory(directory: str, edits: Edits) -> Dict[str, str]:
+    """By name, the texts of a directory's files as they will be."""
+    names = os.listdir(directory) if os.path.isdir(directory) else []
+    names += [os.path.basename(path) for path in edits if os.path.dirname(path) == directory]
+    return {name: edited(f"{directory}/{name}", edits) for name in names}
+
+
+@contextlib.contextmanager
+def disk_errors(doing: str) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise NodeError(f"cannot {doing}: {error.strerror or error}") from None
+
+
+@contextlib.contextmanager
+def scratch(view: Dict[str, str]) -> Iterator[str]:
+    """A temporary folder that apt's download user can enter. The view is in its `sources`, for us alone."""
+    with disk_errors("write a temporary folder"):
+        folder = tempfile.mkdtemp(prefix="lockstep-packages-", dir="/var/tmp")
+        try:
+            os.chmod(folder, 0o711)
+            os.mkdir(f"{folder}/sources", 0o700)
+            for name, text in view.items():
+                with open(f"{folder}/sources/{name}", "wb") as stream:
+                    stream.write(text.encode("utf-8", "replace"))
+            yield folder
+        finally:
+            shutil.rmtree(folder, ignore_errors=True)

@@ -1,0 +1,162 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
+"""Learn whether an image could be pulled, and give an image a further tag. No layer is ever fetched.
+
+A route has the `reference` (a tag or a digest) and the `endpoints`, in the order in which the runtime tries them.
+`plugin_utils/_images/endpoint.py` describes an endpoint.
+"""
+
+import hashlib
+import re
+from typing import Any, Dict, List, NamedTuple, Optional, Tuple
+
+from .._common._platform import named
+from .._common._process import NodeError
+from . import _registry_status as status
+from ._registry_client import Client, json_object
+from ._registry_http import Reply
+from ._registry_status import Failure
+
+Json = Dict[str, Any]
+
+# With fewer types a registry hides an index, or swaps it for one platform's manifest.
+_ACCEPT = {
+    "Accept": "application/vnd.oci.image.index.v1+json, application/vnd.oci.image.manifest.v1+json, "
+    "application/vnd.docker.distribution.manifest.list.v2+json, application/vnd.docker.distribution.manifest.v2+json"
+}
+_DIGEST = re.compile(r"(sha256|sha384|sha512):[0-9a-f]{64,128}")
+_MAX_INDEX_DEPTH = 3
+# When endpoints fail in different ways, the first of these is the answer. It is MISSING only if all agree.
+_TELLING = (status.RATE_LIMITED, status.REFUSED, status.UNTRUSTED, status.MALFORMED, status.UNKNOWN, status.UNREACHABLE)
+
+
+class Found(NamedTuple):
+    endpoint: Json
+    reply: Reply
+
+    @property
+    def digest(self) -> str:
+        return "sha256:" + hashlib.sha256(self.reply.body).hexdigest()
+
+    def document(self) -> Json:
+        document = json_object(self.reply.body)
+        if document is None:
+            raise self.malformed()
+        return document
+
+    def malformed(self) -> Failure:
+        return Failure(status.MALFORMED, f"{self.endpoint['host']} sends something that is not a container image")
+
+
+def probe(client: Client, route: Json, arch: str) -> Json:
+    """Return the `status` of a pull on a Linux node of this architecture, with its `detail` and any `digest`."""
+    reference = route["reference"]
+    try:
+        for endpoint in route["endpoints"]:
+            if endpoint["vital"] and (endpoint["cas"] or endpoint["clients"]):
+                client.session.context(endpoint)
+        endpoints = [endpoint for endpoint in route["endpoints"] if endpoint["resolves"] or ":" in reference]
+        top = _fetch(client, endpoints, "manifests", reference)
+        others = [endpoint for endpoint in route["endpoints"] if endpoint is not top.endpoint]
+        _check_platform(client, [top.endpoint, *others], top, arch)
+    except Failure as failure:
+        return {"status": failure.status, "detail": str(failure)}
+    return {"status": status.PULLABLE, "detail": f"{top.endpoint['host']} has it", "digest": top.digest}
+
+
+def alias_source(client: Client, route: Json, source: str, any_will_do: bool) -> Optional[Found]:
+    """The manifest that the route's tag is to get, or None if the tag needs no making. `source` is a tag or digest."""
+    found = _fetch(client, route["endpoints"], "manifests", source)
+    if not {"manifests", "config"} & found.document().keys():
+        raise found.malformed()
+    try:
+        existing = _fetch(client, [found.endpoint], "manifests", route["reference"])
+    except Failure as failure:
+        if failure.status == status.MISSING:  # the one answer that proves that nothing is overwritten
+            return found
+        raise
+    if existing.digest != found.digest and not any_will_do:
+        raise NodeError(f"the tag exists and holds another image ({existing.digest}), and is never overwritten")
+    return None
+
+
+def put_alias(client: Client, source: Found, tag: str) -> None:
+    """The same bytes under a new tag are the same digest, with every architecture."""
+    kind = {"Content-Type": source.reply.headers.get("Content-Type", "")}
+    client.ask(source.endpoint, "PUT", f"manifests/{tag}", kind, source.reply.body)
+    if _fetch(client, [source.endpoint], "manifests", tag).digest != source.digest:
+        raise NodeError(f"{source.endpoint['host']} took the tag, but serves another image under it")
+
+
+def _fetch(client: Client, endpoints: List[Json], kind: str, reference: str) -> Found:
+    """Get a manifest or a blob from the first endpoint that gives it."""
+    failures: List[Tuple[str, Failure]] = []
+    for endpoint in endpoints:
+        try:
+            found = Found(endpoint, client.ask(endpoint, "GET", f"{kind}/{reference}", _ACCEPT))
+            digest = _DIGEST.fullmatch(reference)
+            if digest and hashlib.new(digest.group(1), found.reply.body).hexdigest() != reference.partition(":")[2]:
+                raise found.malformed()
+            return found
+        except Failure as failure:
+            failures.append((endpoint["host"], failure))
+    raise _overall(failures)
+
+
+def _overall(failures: List[Tuple[str, Failure]]) -> Failure:
+    if not failures:
+        return Failure(status.UNKNOWN, "the runtime's settings leave no endpoint to pull it from")
+    # A registry that is listed under both HTTP and HTTPS answers under only one of them.
+    answered = {host for host, failure in failures if failure.status == status.MISSING}
+    telling = [one for host, one in failures if host not in answered or one.status != status.UNREACHABLE]
+    statuses = [failure.status for failure in telling]
+    details = list(map(str, telling))
+    overall = next((one for one in _TELLING if one in statuses), status.MISSING)
+    return Failure(overall, "; ".join(sorted(set(details), key=details.index)))
+
+
+def _check_platform(client: Client, endpoints: List[Json], found: Found, arch: str) -> None:
+    """Follow an index to this platform's manifest, and that to its configuration, which names its architecture."""
+    for _ in range(_MAX_INDEX_DEPTH + 1):
+        document = found.document()
+        if "manifests" not in document:
+            config = _part(client, endpoints, "blobs", found, document.get("config")).document()
+            _choose([{"platform": config}], arch)
+            return
+        entries = document["manifests"]
+        if not isinstance(entries, list) or not all(isinstance(entry, dict) for entry in entries):
+            break
+        entry = _choose(entries, arch)
+        found = _part(client, endpoints, "manifests", found, entry)
+        if _platform(entry) and "config" in found.document():
+            return
+    raise found.malformed()
+
+
+def _part(client: Client, endpoints: List[Json], kind: str, parent: Found, descriptor: Any) -> Found:
+    digest = descriptor.get("digest") if isinstance(descriptor, dict) else None
+    if not isinstance(digest, str) or not _DIGEST.fullmatch(digest):
+        raise parent.malformed()
+    try:
+        return _fetch(client, endpoints, kind, digest)
+    except Failure as failure:
+        if failure.status == status.MISSING:
+            raise Failure(status.MISSING, f"{parent.endpoint['host']} has the tag, but not all its parts") from None
+        raise
+
+
+def _choose(entries: List[Json], arch: str) -> Json:
+    """The entry for this platform, else one that names none."""
+    for wanted in (f"linux/{arch}", None):
+        for entry in entries:
+            if _platform(entry) == wanted:
+                return entry
+    offered = {str(_platform(entry)) for entry in entries} - {"unknown/unknown"}
+    shown = sorted(name for name in offered if re.fullmatch(r"[a-z0-9]{1,12}/[a-z0-9]{1,12}", name))[:8]
+    raise Failure(status.WRONG_ARCHITECTURE, f"it is built for {', '.join(shown) or 'others'}, not for linux/{arch}")
+
+
+def _platform(entry: Json) -> Optional[str]:
+    platform = entry.get("platform")
+    if not isinstance(platform, dict) or not platform.get("architecture"):
+        return None
+    return f"{str(platform.get('os') or 'linux').lower()}/{named(str(platform['architecture']))}"

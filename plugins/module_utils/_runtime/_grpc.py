@@ -1,0 +1,130 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
+"""One unary gRPC call over a Unix socket. Nodes need neither crictl nor a gRPC library for that."""
+
+import re
+import socket
+import struct
+import time
+from typing import Dict, List, Optional, Sequence, Tuple
+
+from .._common._process import NodeError
+from . import _hpack
+from ._protobuf import Message
+
+MAX_REPLY_BYTES = 16 * 1024 * 1024  # the kubelet's own limit
+UNIMPLEMENTED = 12
+
+_PREFACE = b"PRI * HTTP/2.0\r\n\r\nSM\r\n\r\n"
+_DATA, _HEADERS, _RESET, _SETTINGS, _PING, _GOAWAY, _WINDOW_UPDATE, _CONTINUATION = 0, 1, 3, 4, 6, 7, 8, 9
+_END_STREAM = _ACK = 1
+_END_HEADERS = 4
+_INITIAL_WINDOW_SIZE = 4
+_MAX_FRAME_BYTES = 16384  # the default, which we never raise
+_MAX_HEADER_BYTES = 65536
+
+
+class CallFailed(NodeError):
+    """`code` is the daemon's gRPC status, or None if it gave none."""
+
+    def __init__(self, message: str, code: Optional[int] = None) -> None:
+        super().__init__(message)
+        self.code = code
+
+
+def call(
+    path: str, method: str, request: bytes = b"", timeout: float = 3, metadata: Sequence[_hpack.Header] = ()
+) -> Message:
+    """Call `/package.Service/Method`. `timeout` bounds the whole call, however slowly the daemon answers."""
+    try:
+        with socket.socket(socket.AF_UNIX) as link:
+            link.settimeout(timeout)
+            link.connect(path)
+            link.sendall(_opening(method, request, metadata))
+            headers, body = _read_reply(link, time.monotonic() + timeout)
+        status = int(headers["grpc-status"])
+        if status:
+            raise CallFailed(_unescape(headers.get("grpc-message", "")) or f"gRPC status {status}", status)
+        if body[:5] != struct.pack(">BI", 0, max(len(body) - 5, 0)):
+            raise ValueError("not one plain message")
+        return Message(body[5:])
+    except socket.timeout:
+        raise CallFailed(f"{path} did not answer within {timeout:g} s") from None
+    except OSError as error:
+        raise CallFailed(f"{path}: {error.strerror or error}") from None
+    except (KeyError, ValueError):
+        raise CallFailed(f"{path} does not answer in gRPC") from None
+
+
+def _frame(kind: int, flags: int, stream: int, payload: bytes = b"") -> bytes:
+    return len(payload).to_bytes(3, "big") + struct.pack(">BBI", kind, flags, stream) + payload
+
+
+def _opening(method: str, request: bytes, metadata: Sequence[_hpack.Header]) -> bytes:
+    """All that we send unasked. The windows are opened to the limit at once, so no flow control follows."""
+    headers = [
+        (":method", "POST"),
+        (":scheme", "http"),
+        (":path", method),
+        (":authority", "localhost"),
+        ("content-type", "application/grpc"),
+        ("te", "trailers"),
+        *metadata,
+    ]
+    window = 2 * MAX_REPLY_BYTES
+    return (
+        _PREFACE
+        + _frame(_SETTINGS, 0, 0, struct.pack(">HI", _INITIAL_WINDOW_SIZE, window))
+        + _frame(_WINDOW_UPDATE, 0, 0, struct.pack(">I", window))
+        + _frame(_HEADERS, _END_HEADERS, 1, _hpack.encode(headers))
+        + _frame(_DATA, _END_STREAM, 1, struct.pack(">BI", 0, len(request)) + request)
+    )
+
+
+def _read_reply(link: socket.socket, deadline: float) -> Tuple[Dict[str, str], bytes]:
+    headers: Dict[str, str] = {}
+    table: List[_hpack.Header] = []
+    body, block, ended = bytearray(), b"", False
+    while len(body) <= MAX_REPLY_BYTES and len(block) <= _MAX_HEADER_BYTES:
+        kind, flags, payload = _read_frame(link, deadline)
+        if kind == _DATA:
+            body += payload
+        elif kind in (_HEADERS, _CONTINUATION):
+            block += payload
+            ended = ended or bool(kind == _HEADERS and flags & _END_STREAM)
+            if flags & _END_HEADERS:
+                headers.update(_hpack.decode(block, table))
+                block = b""
+                if ended:
+                    return headers, bytes(body)
+        elif kind in (_SETTINGS, _PING) and not flags & _ACK:
+            link.sendall(_frame(kind, _ACK, 0, payload if kind == _PING else b""))
+        elif kind == _RESET or (kind == _GOAWAY and any(payload[4:8])):
+            raise OSError("the daemon broke off the call")
+    raise OSError(f"the reply is larger than {MAX_REPLY_BYTES >> 20} MiB")
+
+
+def _read_frame(link: socket.socket, deadline: float) -> Tuple[int, int, bytes]:
+    head = _read(link, 9, deadline)
+    size = int.from_bytes(head[:3], "big")
+    if size > _MAX_FRAME_BYTES:
+        raise ValueError("not an HTTP/2 frame")
+    return head[3], head[4], _read(link, size, deadline)
+
+
+def _read(link: socket.socket, size: int, deadline: float) -> bytes:
+    data = b""
+    while len(data) < size:
+        left = deadline - time.monotonic()
+        if left <= 0:
+            raise socket.timeout
+        link.settimeout(left)
+        part = link.recv(size - len(data))
+        if not part:
+            raise OSError("the daemon closed the connection")
+        data += part
+    return data
+
+
+def _unescape(message: str) -> str:
+    raw = re.sub(rb"%([0-9A-Fa-f]{2})", lambda match: bytes([int(match.group(1), 16)]), message.encode())
+    return " ".join(raw.decode("utf-8", "replace").split())[:800]

@@ -1,0 +1,180 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
+"""Run kubeadm's upgrade on a node, and note how far it got, so that a later run goes on from there."""
+
+import contextlib
+import json
+import os
+import signal
+import time
+from typing import Any, Dict, Iterator, Optional
+
+from .. import _disk
+from .._change import _prove
+from .._cluster import _etcd, _kube
+from .._common._process import NodeError
+from .._host import _journal
+from . import _kubeadm, _old_manifests
+
+Json = Dict[str, Any]
+
+FORMAT = 1
+PROGRESS = _journal.HOME + "/upgrade.json"
+SETTLE_SECONDS = 300
+# A kubelet of a new minor restarts the static pods some seconds after it has started.
+STEADY_SECONDS = 15
+# An API server that has just started may refuse a request or two.
+UNREADABLE_SECONDS = 20
+# To find none by this name, the API server decrypts every Secret, and sends us nothing of any.
+_NO_SECRETS = "/api/v1/secrets?fieldSelector=metadata.name%3Dlockstep.k8s.none"
+
+
+def progress(request: Json) -> Json:
+    """Return the steps noted for "target", after waiting for what a run that was cut off left in motion."""
+    steps = _load(request["target"])
+    if steps and not request.get("check"):
+        with _lock(_kubeadm.SECONDS):
+            steps = _load(request["target"])
+        if "begun" in steps.values():
+            with contextlib.suppress(NodeError):  # the audit that follows names it
+                _await_api(request, 0, secrets=os.path.exists(_old_manifests.UNVERIFIED))
+    return {"steps": steps}
+
+
+def note(request: Json) -> Json:
+    """Note that "step" is in "state", once the API has been well for a while if "steady" is set."""
+    if request.get("steady"):
+        _await_api(request, STEADY_SECONDS)
+    with _lock(_journal.LOCK_SECONDS):
+        _save(request["target"], request["step"], request["state"])
+    return {}
+
+
+def kubeadm(request: Json) -> Json:
+    """Carry out one "stage" of the step "command", which is `apply` or `node`. Only `verify` notes it as done."""
+    # Half an upgrade is worse than a whole one, so a lost connection does not end it.
+    signal.signal(signal.SIGHUP, signal.SIG_IGN)
+    stages = {"run": _run, "put_back": _put_back, "release": _release, "verify": _verify}
+    with _lock(_journal.LOCK_SECONDS):
+        try:
+            return stages[request["stage"]](request)
+        except OSError as error:
+            raise NodeError(f"{error.filename or _journal.HOME} cannot be written: {error.strerror}") from None
+
+
+def _run(request: Json) -> Json:
+    _await_api(request, 0, secrets=request["control_plane"])
+    if request["control_plane"]:
+        _etcd.require_other_members_healthy()
+        if request["upgrades_etcd"]:
+            _disk.require_room_for_kubeadm()
+        if request["copy_manifests"]:
+            _old_manifests.keep()
+    _save(request["target"], request["command"], "begun")
+    failure = _kubeadm.run(request["argv"])
+    return {"failure": failure, "api_away": bool(failure and _doubt(_kube.collect(request.get("kubeconfig") or "")))}
+
+
+def _put_back(request: Json) -> Json:
+    if "etcd" in request["manifests"]:
+        _etcd.require_other_members_healthy()
+    _old_manifests.replace(request["manifests"])
+    _old_manifests.release()
+    # The old API server answers for a while yet, and cannot read Secrets: that is no reason to give up here.
+    _await_api(request, STEADY_SECONDS)
+    _await_api(request, 0, secrets=True)
+    return {}
+
+
+def _release(request: Json) -> Json:
+    _old_manifests.release()
+    return {}
+
+
+def _verify(request: Json) -> Json:
+    target = request["target"]
+    running = (_await_api(request, 0, secrets=request["control_plane"]).get("local") or {}).get("version")
+    if request["control_plane"] and _prove.release(running or "") != _prove.release(target):
+        raise NodeError(f"this host's API server is {running or 'silent'}, not {target}")
+    _old_manifests.release()
+    _save(target, request["command"], "done")
+    return {}
+
+
+def _secrets_fault(request: Json) -> Optional[NodeError]:
+    """Ask this host's own API server: behind a load balancer, another could answer."""
+    given = request.get("kubeconfig")
+    kubeconfig = given if given and not os.path.exists(_kube.ADMIN_CONF) else _kube.ADMIN_CONF
+    try:
+        with contextlib.closing(_kube.Client(kubeconfig, timeout=70, address=_kube.own_address())) as client:
+            try:
+                client.get(_NO_SECRETS)
+            except _kube.ApiError as error:
+                # While its cache of Secrets is not filled, only a plain page is read from etcd and shows why.
+                if error.status == 429:
+                    client.get("/api/v1/secrets?limit=100")
+                raise
+    except NodeError as error:
+        return error
+    return None
+
+
+def _doubt(survey: Json) -> Optional[str]:
+    own = survey.get("local") or {}
+    failing = "its checks fail: " + ", ".join(own["failing"]) if own.get("failing") else None
+    return survey.get("error") or own.get("error") or failing
+
+
+def _await_api(request: Json, steady: float, secrets: bool = False) -> Json:
+    deadline = time.monotonic() + SETTLE_SECONDS
+    well_since = readable_at = time.monotonic()
+    while True:
+        survey = _kube.collect(request.get("kubeconfig") or "")
+        fault = _secrets_fault(request) if secrets else None
+        doubt, now = _doubt(survey) or (fault and f"it reads no Secret: {fault}"), time.monotonic()
+        # An API server that reaches etcd and answers with an error of its own will not get better.
+        failing = (survey.get("local") or {}).get("failing") or ()
+        if not isinstance(fault, _kube.ApiError) or fault.status not in (403, 500) or "etcd" in failing:
+            readable_at = now
+        elif now - readable_at > UNREADABLE_SECONDS:
+            raise NodeError(f"this host's API server cannot read Secrets: {fault}")
+        if doubt:
+            well_since = now
+        elif now - well_since >= steady:
+            return survey
+        if now > deadline:
+            raise NodeError(f"the API server did not settle within {SETTLE_SECONDS} s: {doubt or 'it comes and goes'}")
+        time.sleep(2)
+
+
+@contextlib.contextmanager
+def _lock(seconds: float) -> Iterator[None]:
+    deadline = time.monotonic() + seconds
+    with contextlib.ExitStack() as held:
+        while True:
+            try:
+                held.enter_context(_journal.lock("/"))
+                break
+            except _journal.Refused:
+                if time.monotonic() > deadline:
+                    raise
+        yield
+
+
+def _load(target: str) -> Dict[str, str]:
+    try:
+        with open(PROGRESS, encoding="utf-8") as stream:
+            noted = json.load(stream)
+        if noted["format"] != FORMAT:
+            raise NodeError(f"{PROGRESS} was written by a newer release of lockstep.k8s: use that release")
+        return dict(noted["steps"]) if noted["target"] == target else {}
+    except (FileNotFoundError, ValueError, KeyError, TypeError):
+        return {}  # every step can be repeated
+
+
+def _save(target: str, step: str, state: str) -> None:
+    steps = {**_load(target), step: state}
+    with open(PROGRESS + ".new", "w", encoding="utf-8") as stream:
+        json.dump({"format": FORMAT, "target": target, "steps": steps}, stream)
+        stream.flush()
+        os.fsync(stream.fileno())
+    os.rename(PROGRESS + ".new", PROGRESS)
