@@ -9,7 +9,7 @@ import re
 from pathlib import Path
 from typing import Any
 
-from plugins.plugin_utils._version import Version, known
+from plugins.plugin_utils._base.version import Version, known
 from tools.release import tables
 from tools.release.binaries import COMPONENTS, Binaries, ReleaseError
 

@@ -10,7 +10,7 @@ from typing import Any
 
 import yaml
 
-from plugins.plugin_utils._judge.registry import Check, all_checks
+from plugins.plugin_utils._checks._registry import Check, all_checks
 
 ROOT = Path(__file__).parents[1]
 

@@ -6,9 +6,9 @@ from __future__ import annotations
 import re
 from typing import Any
 
-from ..plugin_utils._ansible import single
+from ..plugin_utils._ansible.steps import single
 from ..plugin_utils._ansible.task import Action, Json, Task
-from ..plugin_utils._errors import CannotRepair
+from ..plugin_utils._base.errors import CannotRepair
 from ..plugin_utils._fixes.cri_socket import SetCriSocket
 
 

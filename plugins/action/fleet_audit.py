@@ -3,8 +3,8 @@
 
 from __future__ import annotations
 
-from ..plugin_utils._ansible import verdict
 from ..plugin_utils._ansible.gather import gather
+from ..plugin_utils._ansible.steps import verdict
 from ..plugin_utils._ansible.task import Action, Json, Task
 
 _FOR_ALL_HOSTS = ("target_version", "image_repository", "pause_image", "fail_on", "ignore")

@@ -3,11 +3,12 @@
 
 from __future__ import annotations
 
-from ..plugin_utils._ansible import single, survey
+from ..plugin_utils._ansible import survey
+from ..plugin_utils._ansible.steps import single
 from ..plugin_utils._ansible.task import Action, Json, Task
-from ..plugin_utils._errors import BadInput
-from ..plugin_utils._options import image, items
-from ..plugin_utils._probes import images as probes
+from ..plugin_utils._base.errors import BadInput
+from ..plugin_utils._policy.probes import images as probes
+from ..plugin_utils._variables.options import image, items
 
 
 class ActionModule(Action):

@@ -5,10 +5,10 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-from ..plugin_utils._ansible import single
+from ..plugin_utils._ansible.steps import single
 from ..plugin_utils._ansible.task import Action, Json, Task
 from ..plugin_utils._fixes.repository import MoveRepository
-from ..plugin_utils._options import repository
+from ..plugin_utils._variables.options import repository
 
 
 class ActionModule(Action):

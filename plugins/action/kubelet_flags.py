@@ -6,11 +6,11 @@ from __future__ import annotations
 import re
 from typing import Any
 
-from ..plugin_utils._ansible import single
+from ..plugin_utils._ansible.steps import single
 from ..plugin_utils._ansible.task import Action, Json, Task
-from ..plugin_utils._errors import BadInput
+from ..plugin_utils._base.errors import BadInput
 from ..plugin_utils._fixes.kubelet import SetKubeletFlags
-from ..plugin_utils._options import items, mapping
+from ..plugin_utils._variables.options import items, mapping
 
 
 class ActionModule(Action):

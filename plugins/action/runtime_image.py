@@ -3,10 +3,10 @@
 
 from __future__ import annotations
 
-from ..plugin_utils._ansible import single
+from ..plugin_utils._ansible.steps import single
 from ..plugin_utils._ansible.task import Action, Json, Task
 from ..plugin_utils._fixes.images import PinImage, PullImage, TagImage
-from ..plugin_utils._options import image, switch
+from ..plugin_utils._variables.options import image, switch
 
 
 class ActionModule(Action):

@@ -5,10 +5,10 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-from ..plugin_utils._ansible import single
+from ..plugin_utils._ansible.steps import single
 from ..plugin_utils._ansible.task import Action, Json, Task
 from ..plugin_utils._fixes.pause_image import SetPauseImage
-from ..plugin_utils._options import image, switch
+from ..plugin_utils._variables.options import image, switch
 
 
 class ActionModule(Action):

@@ -9,8 +9,8 @@ import tarfile
 
 import pytest
 
+from plugins.plugin_utils._base.version import known
 from plugins.plugin_utils._data import components, kubeadm
-from plugins.plugin_utils._version import known
 from tests.support.live import CACHE
 from tools.add_release import DATA, add_release, rewrite
 from tools.release.binaries import COMPONENTS, ReleaseError

@@ -6,10 +6,10 @@ import time
 
 import pytest
 
-from plugins.plugin_utils._judge.fleet import build_fleet
-from plugins.plugin_utils._judge.registry import all_checks
-from plugins.plugin_utils._model.issue import Issue
-from plugins.plugin_utils._options import parse_options
+from plugins.plugin_utils._checks._registry import all_checks
+from plugins.plugin_utils._fixes.issue import Issue
+from plugins.plugin_utils._policy.fleet import build_fleet
+from plugins.plugin_utils._variables.options import parse_options
 from tests.support.clusters import MANIFESTS, certificate, kubeconfig_with
 from tests.support.live import CACHE, wait_for
 

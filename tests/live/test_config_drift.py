@@ -3,10 +3,10 @@
 import pytest
 import yaml
 
-from plugins.plugin_utils._read import yamlfile
-from plugins.plugin_utils._read.kubelet_drift import KUBELET_CONFIG, kubelet_drift
-from plugins.plugin_utils._read.manifest_drift import manifest_drift
-from plugins.plugin_utils._read.manifests import read_manifests
+from plugins.plugin_utils._formats.yaml import yamlfile
+from plugins.plugin_utils._read.kubeadm.kubelet_drift import KUBELET_CONFIG, kubelet_drift
+from plugins.plugin_utils._read.kubeadm.manifest_drift import manifest_drift
+from plugins.plugin_utils._read.kubeadm.manifests import read_manifests
 from tests.support.live import CACHE
 from tests.support.trees import tree
 

@@ -7,9 +7,9 @@ import time
 import pytest
 
 from plugins.module_utils._common._process import NodeError
-from plugins.plugin_utils._judge.fleet import build_fleet
 from plugins.plugin_utils._judge.judge import judge
-from plugins.plugin_utils._options import parse_options
+from plugins.plugin_utils._policy.fleet import build_fleet
+from plugins.plugin_utils._variables.options import parse_options
 from tests.support.live import wait_for
 
 # The lab's nodes have the host's kernel and its two cores.

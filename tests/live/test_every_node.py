@@ -7,9 +7,9 @@ from pathlib import Path
 
 import pytest
 
-from plugins.plugin_utils._judge.fleet import build_fleet
 from plugins.plugin_utils._judge.judge import judge
-from plugins.plugin_utils._options import parse_options
+from plugins.plugin_utils._policy.fleet import build_fleet
+from plugins.plugin_utils._variables.options import parse_options
 from tests.support.trees import findings
 
 FORGOTTEN = {

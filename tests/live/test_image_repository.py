@@ -2,10 +2,10 @@
 
 import pytest
 
+from plugins.plugin_utils._base.version import known
 from plugins.plugin_utils._data.kubeadm import release
-from plugins.plugin_utils._images.wanted import kubeadm_images
-from plugins.plugin_utils._read.kubeadm_config import read_given
-from plugins.plugin_utils._version import known
+from plugins.plugin_utils._policy.images.wanted import kubeadm_images
+from plugins.plugin_utils._read.kubeadm.kubeadm_config import read_given
 from tests.support import trees
 from tests.support.live import wait_for
 

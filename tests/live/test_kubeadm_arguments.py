@@ -5,11 +5,11 @@ import json
 import pytest
 import yaml
 
+from plugins.plugin_utils._base.version import known
 from plugins.plugin_utils._checks.kubeadm_arguments_invalid import refusals
 from plugins.plugin_utils._data.load import load
 from plugins.plugin_utils._model.kubeadm import KubeadmStep
-from plugins.plugin_utils._read.patches import read_patches
-from plugins.plugin_utils._version import known
+from plugins.plugin_utils._read.kubeadm.patches import read_patches
 from tests.support.live import CACHE
 from tests.support.trees import tree
 

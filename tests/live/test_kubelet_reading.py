@@ -8,9 +8,9 @@ import re
 import pytest
 
 from plugins.plugin_utils._data import components
-from plugins.plugin_utils._read.evidence import Evidence
-from plugins.plugin_utils._read.files import Files
-from plugins.plugin_utils._read.kubelet import read_kubelet
+from plugins.plugin_utils._model.evidence import Evidence
+from plugins.plugin_utils._model.files import Files
+from plugins.plugin_utils._read.kubelet.kubelet import read_kubelet
 
 SERIES = (1, 33)
 FOLDER = "/tmp/lockstep-kubelet"

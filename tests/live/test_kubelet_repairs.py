@@ -7,16 +7,16 @@ import time
 import pytest
 
 from plugins.plugin_utils._fixes.kubelet_files import SOCKET_ANNOTATION
-from plugins.plugin_utils._judge.fleet import build_fleet
+from plugins.plugin_utils._formats.systemd.traced import Traced
 from plugins.plugin_utils._judge.judge import judge
+from plugins.plugin_utils._model.files import Files
 from plugins.plugin_utils._model.kubelet import ENDPOINT_FLAG, FLAGS_FILE, INSTANCE_CONFIG
-from plugins.plugin_utils._options import parse_options
 from plugins.plugin_utils._plan.planner import new_draft, plan_host
 from plugins.plugin_utils._plan.wire import to_request
-from plugins.plugin_utils._read.files import Files
-from plugins.plugin_utils._read.kubeadm_flags import as_systemd_reads, read_flags_file
-from plugins.plugin_utils._read.traced import Traced
+from plugins.plugin_utils._policy.fleet import build_fleet
+from plugins.plugin_utils._read.kubelet.kubeadm_flags import as_systemd_reads, read_flags_file
 from plugins.plugin_utils._read.trips import settle
+from plugins.plugin_utils._variables.options import parse_options
 from tests.support.kubelets import CONFIG, CONTAINERD, CRIO, DROP_IN, EXTRA, SOCKET_FLAG
 from tests.support.live import CACHE, wait_for
 from tests.support.repairs import Repairs, writing

@@ -7,10 +7,10 @@ import pytest
 
 from plugins.module_utils._common._process import NodeError
 from plugins.plugin_utils._fixes.images import AliasImage, PinImage, PullImage, TagImage
-from plugins.plugin_utils._judge.fleet import build_fleet
 from plugins.plugin_utils._model.options import Options
 from plugins.plugin_utils._plan.planner import new_draft
-from plugins.plugin_utils._probes import images as probes
+from plugins.plugin_utils._policy.fleet import build_fleet
+from plugins.plugin_utils._policy.probes import images as probes
 from plugins.plugin_utils._read.probes import with_images
 from tests.support import registries as r
 from tests.support.live import wait_for

@@ -7,9 +7,9 @@ import pytest
 
 from plugins.plugin_utils._fixes.pause_image import SetPauseImage
 from plugins.plugin_utils._fixes.runtime import EnableCri, RestartRuntime
-from plugins.plugin_utils._judge.fleet import build_fleet
 from plugins.plugin_utils._judge.judge import judge_host
 from plugins.plugin_utils._model.options import Options
+from plugins.plugin_utils._policy.fleet import build_fleet
 from tests.support.live import wait_for
 from tests.support.repairs import CONFIG, ENDPOINT, NEW, OLD, Repairs
 

@@ -10,12 +10,12 @@ import tarfile
 
 import pytest
 
-from plugins.plugin_utils._edit.environment import set_variable
-from plugins.plugin_utils._edit.flags import remove_flag, set_flag
-from plugins.plugin_utils._errors import CannotRepair
-from plugins.plugin_utils._read.files import Files
-from plugins.plugin_utils._read.flags import tokens
-from plugins.plugin_utils._read.systemd import read_service
+from plugins.plugin_utils._base.errors import CannotRepair
+from plugins.plugin_utils._formats.flags import tokens
+from plugins.plugin_utils._formats.systemd.edit_environment import set_variable
+from plugins.plugin_utils._formats.systemd.edit_flags import remove_flag, set_flag
+from plugins.plugin_utils._formats.systemd.systemd import read_service
+from plugins.plugin_utils._model.files import Files
 from tests.support import units
 
 COUNT = int(os.environ.get("UNIT_COUNT") or 150)

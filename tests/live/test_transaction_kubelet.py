@@ -5,8 +5,8 @@ import json
 
 import pytest
 
+from plugins.plugin_utils._fixes.draft import ApiEdit
 from plugins.plugin_utils._fixes.packages import InstallVersion
-from plugins.plugin_utils._plan.draft import ApiEdit
 from tests.support.live import wait_for
 from tests.support.repairs import CONFIG, NEW, OLD, Repairs, recovering, replacing, writing
 

@@ -13,12 +13,12 @@ from cryptography import x509
 from cryptography.hazmat.primitives import hashes, serialization
 from cryptography.hazmat.primitives.asymmetric import ec
 
-from plugins.plugin_utils._judge.fleet import build_fleet
-from plugins.plugin_utils._judge.registry import all_checks
+from plugins.plugin_utils._checks._registry import all_checks
+from plugins.plugin_utils._fixes.issue import Issue
 from plugins.plugin_utils._model import codec
-from plugins.plugin_utils._model.issue import Issue
 from plugins.plugin_utils._model.node import Node
-from plugins.plugin_utils._read.kubeadm import read_kubeadm
+from plugins.plugin_utils._policy.fleet import build_fleet
+from plugins.plugin_utils._read.kubeadm.kubeadm import read_kubeadm
 
 MANIFESTS = "/etc/kubernetes/manifests"
 API_SERVER = f"{MANIFESTS}/kube-apiserver.yaml"

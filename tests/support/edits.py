@@ -6,13 +6,13 @@ import os
 import stat
 from pathlib import Path
 
+from plugins.plugin_utils._fixes.draft import Draft
+from plugins.plugin_utils._model.evidence import Evidence
+from plugins.plugin_utils._model.files import Files
 from plugins.plugin_utils._model.fleet import Cluster, Host, Wanted
 from plugins.plugin_utils._model.node import Node
 from plugins.plugin_utils._model.options import Options
-from plugins.plugin_utils._plan.draft import Draft
 from plugins.plugin_utils._plan.wire import to_request
-from plugins.plugin_utils._read.evidence import Evidence
-from plugins.plugin_utils._read.files import Files
 
 LONG_AGO = 1_600_000_000_123_456_789
 

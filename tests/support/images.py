@@ -2,12 +2,12 @@
 
 from dataclasses import replace
 
-from plugins.plugin_utils._judge.fleet import build_fleet
 from plugins.plugin_utils._judge.judge import judge
 from plugins.plugin_utils._model.base import Setting, Source
 from plugins.plugin_utils._model.images import Images
 from plugins.plugin_utils._model.kubeadm import Api, ApiNode, KubeadmConfig
-from plugins.plugin_utils._probes import images as probes
+from plugins.plugin_utils._policy.fleet import build_fleet
+from plugins.plugin_utils._policy.probes import images as probes
 from plugins.plugin_utils._read.probes import with_images
 from plugins.plugin_utils._report.document import build_report
 from tests.support import trees

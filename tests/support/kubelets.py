@@ -3,8 +3,8 @@
 
 from dataclasses import replace
 
-from plugins.plugin_utils._judge.registry import all_checks
-from plugins.plugin_utils._model.issue import Issue
+from plugins.plugin_utils._checks._registry import all_checks
+from plugins.plugin_utils._fixes.issue import Issue
 from plugins.plugin_utils._model.kubelet import FLAGS_FILE
 from plugins.plugin_utils._plan.planner import new_draft
 from tests.support import trees

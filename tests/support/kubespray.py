@@ -10,7 +10,6 @@ from ansible.template import Templar
 from ansible.utils.collection_loader import AnsibleCollectionConfig
 from ansible.vars.manager import VariableManager
 
-from plugins.plugin_utils._judge.fleet import build_fleet
 from plugins.plugin_utils._kubespray.groups import groups_to_join
 from plugins.plugin_utils._kubespray.inventory import read_kubespray
 from plugins.plugin_utils._model.kubeadm import Api, Kubeadm
@@ -18,6 +17,7 @@ from plugins.plugin_utils._model.kubelet import Kubelet
 from plugins.plugin_utils._model.node import Node
 from plugins.plugin_utils._model.options import Options
 from plugins.plugin_utils._model.runtime import Runtime
+from plugins.plugin_utils._policy.fleet import build_fleet
 
 HOSTS = "[kube_control_plane]\ncp-1\n[etcd]\ncp-1\n[kube_node]\nworker-1\n"
 DECLARED = "[k8s_cluster:children]\nkube_control_plane\nkube_node\n"  # which releases up to 2.26 need

@@ -12,9 +12,9 @@ import time
 from pathlib import Path
 
 from plugins.module_utils._common._process import NodeError
-from plugins.plugin_utils._options import parse_options
 from plugins.plugin_utils._read.node import read_node
 from plugins.plugin_utils._read.trips import first_trip, settle
+from plugins.plugin_utils._variables.options import parse_options
 from tests.support import playbooks
 
 PROJECT = Path(__file__).resolve().parents[2]

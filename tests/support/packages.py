@@ -6,17 +6,17 @@ import functools
 import time
 from dataclasses import dataclass, replace
 
-from plugins.plugin_utils._judge.fleet import build_fleet
-from plugins.plugin_utils._judge.registry import all_checks
+from plugins.plugin_utils._checks._registry import all_checks
+from plugins.plugin_utils._model.evidence import Evidence
 from plugins.plugin_utils._model.fleet import Host
-from plugins.plugin_utils._options import parse_options
 from plugins.plugin_utils._plan.planner import new_draft
 from plugins.plugin_utils._plan.wire import to_request
-from plugins.plugin_utils._probes import packages as probes
-from plugins.plugin_utils._read.evidence import Evidence
+from plugins.plugin_utils._policy.fleet import build_fleet
+from plugins.plugin_utils._policy.probes import packages as probes
 from plugins.plugin_utils._read.node import read_node
 from plugins.plugin_utils._read.probes import with_offers
 from plugins.plugin_utils._read.trips import settle
+from plugins.plugin_utils._variables.options import parse_options
 from tests.support import trees
 
 NAMES = ("kubelet", "kubeadm", "kubectl")

@@ -8,7 +8,7 @@ from pathlib import Path
 from cryptography.hazmat.primitives import hashes, serialization
 from cryptography.hazmat.primitives.asymmetric import ec, utils
 
-from plugins.plugin_utils._probes import images as probes
+from plugins.plugin_utils._policy.probes import images as probes
 from plugins.plugin_utils._read.trips import settle
 from tests.support.authority import Authority
 from tests.support.live import CACHE, wait_for

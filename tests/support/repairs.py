@@ -6,11 +6,11 @@ import json
 import time
 from pathlib import Path
 
-from plugins.plugin_utils._errors import CannotRepair
-from plugins.plugin_utils._judge.fleet import build_fleet
+from plugins.plugin_utils._base.errors import CannotRepair
 from plugins.plugin_utils._model.options import Options
 from plugins.plugin_utils._plan.planner import new_draft
 from plugins.plugin_utils._plan.wire import to_request
+from plugins.plugin_utils._policy.fleet import build_fleet
 from plugins.plugin_utils._read.node import read_node
 from plugins.plugin_utils._read.trips import first_trip, settle
 from tests.support.live import qualified, wait_for

@@ -32,7 +32,7 @@ from pathlib import Path
 from plugins.module_utils._runtime import _cri
 from plugins.module_utils._runtime._grpc import CallFailed, call
 from plugins.module_utils._runtime._protobuf import Message, field
-from plugins.plugin_utils._read.toml_places import loads
+from plugins.plugin_utils._formats.toml.toml_places import loads
 
 PROJECT = Path(__file__).resolve().parents[2]
 PROGRAMS = Path("/run/oracle/bin")

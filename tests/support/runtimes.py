@@ -12,13 +12,13 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from plugins.module_utils._host._fs import digest
-from plugins.plugin_utils._judge.fleet import build_fleet
-from plugins.plugin_utils._judge.registry import all_checks
+from plugins.plugin_utils._checks._registry import all_checks
+from plugins.plugin_utils._model.evidence import Evidence
+from plugins.plugin_utils._model.files import Files
 from plugins.plugin_utils._model.kubeadm import Kubeadm
-from plugins.plugin_utils._read.evidence import Evidence
-from plugins.plugin_utils._read.files import Files
+from plugins.plugin_utils._policy.fleet import build_fleet
 from plugins.plugin_utils._read.node import read_node
-from plugins.plugin_utils._read.runtime import read_runtime
+from plugins.plugin_utils._read.runtime.runtime import read_runtime
 from tests.support import runtime_oracle, trees
 
 CONFIG = "/etc/containerd/config.toml"

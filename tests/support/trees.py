@@ -12,14 +12,14 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from plugins.module_utils._change import _transaction
-from plugins.plugin_utils._judge.fleet import build_fleet
 from plugins.plugin_utils._judge.judge import judge
-from plugins.plugin_utils._options import parse_options
 from plugins.plugin_utils._plan.planner import new_draft, plan_host
 from plugins.plugin_utils._plan.wire import to_request
+from plugins.plugin_utils._policy.fleet import build_fleet
 from plugins.plugin_utils._read.node import read_node
 from plugins.plugin_utils._read.trips import of_local_tree
 from plugins.plugin_utils._report.document import build_report
+from plugins.plugin_utils._variables.options import parse_options
 from tests.support.schema import validate
 
 BASES = Path(__file__).resolve().parents[1] / "data/nodes"

@@ -5,9 +5,9 @@ from dataclasses import replace
 
 import pytest
 
-from plugins.plugin_utils._errors import BadInput
-from plugins.plugin_utils._judge.fleet import build_fleet
+from plugins.plugin_utils._base.errors import BadInput
 from plugins.plugin_utils._judge.judge import judge
+from plugins.plugin_utils._policy.fleet import build_fleet
 from plugins.plugin_utils._report import saved
 from plugins.plugin_utils._report.document import build_report
 from plugins.plugin_utils._report.write import to_json

@@ -2,7 +2,7 @@
 
 import pytest
 
-from plugins.plugin_utils._judge.registry import all_checks
+from plugins.plugin_utils._checks._registry import all_checks
 from tests.faults import steps, table
 from tests.faults.faults import FAULTS, NOT_STAGED
 

@@ -4,10 +4,10 @@ import pytest
 
 from plugins.module_utils import _collect
 from plugins.module_utils._host import _fs
-from plugins.plugin_utils._options import parse_options
+from plugins.plugin_utils._model.files import Files
 from plugins.plugin_utils._read import trips
-from plugins.plugin_utils._read.files import Files
 from plugins.plugin_utils._read.node import read_node
+from plugins.plugin_utils._variables.options import parse_options
 from tests.support.trees import VERSIONS, control_plane
 
 

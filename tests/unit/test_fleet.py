@@ -4,12 +4,12 @@ import time
 
 import pytest
 
-from plugins.plugin_utils._errors import BadInput
-from plugins.plugin_utils._judge.fleet import build_fleet
+from plugins.plugin_utils._base.errors import BadInput
 from plugins.plugin_utils._judge.judge import judge
 from plugins.plugin_utils._model.codec import decode, encode
 from plugins.plugin_utils._model.node import Node
 from plugins.plugin_utils._model.options import Options
+from plugins.plugin_utils._policy.fleet import build_fleet
 from plugins.plugin_utils._read.node import read_node
 from plugins.plugin_utils._report.document import NO_HOST, build_report
 from tests.support.playbooks import PROJECT

@@ -8,17 +8,17 @@ import yaml
 from ansible.inventory.manager import InventoryManager
 from ansible.parsing.dataloader import DataLoader
 
-from plugins.plugin_utils import _options
-from plugins.plugin_utils._errors import BadInput
-from plugins.plugin_utils._judge.fleet import build_fleet
+from plugins.plugin_utils._base.errors import BadInput
 from plugins.plugin_utils._judge.judge import judge
 from plugins.plugin_utils._kubespray.inventory import read_kubespray
 from plugins.plugin_utils._plan.planner import new_draft, plan_host
+from plugins.plugin_utils._policy.fleet import build_fleet
 from plugins.plugin_utils._read.node import read_node
 from plugins.plugin_utils._read.trips import of_local_tree
 from plugins.plugin_utils._report import saved
 from plugins.plugin_utils._report.document import build_report
 from plugins.plugin_utils._report.write import to_json
+from plugins.plugin_utils._variables import options as _options
 from tests.support import fleets
 from tests.support.kubespray import host_variables
 

@@ -3,7 +3,7 @@
 
 import pytest
 
-from plugins.plugin_utils._judge.registry import Check
+from plugins.plugin_utils._checks._registry import Check
 from tools import generate_docs
 
 SPEC = """

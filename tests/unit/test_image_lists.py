@@ -5,9 +5,9 @@ from pathlib import Path
 
 import pytest
 
+from plugins.plugin_utils._base.version import known
 from plugins.plugin_utils._data.kubeadm import release
-from plugins.plugin_utils._images.wanted import cluster_images, kubeadm_images
-from plugins.plugin_utils._version import known
+from plugins.plugin_utils._policy.images.wanted import cluster_images, kubeadm_images
 from tests.support.images import Live
 
 RUNS = json.loads((Path(__file__).parents[1] / "data/kubeadm-image-lists.json").read_text())["runs"]

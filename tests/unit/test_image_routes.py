@@ -5,8 +5,8 @@ import json
 
 import pytest
 
-from plugins.plugin_utils._images import routes
 from plugins.plugin_utils._model.runtime import Runtime
+from plugins.plugin_utils._read.registries import routes
 from tests.support import trees
 
 CONTAINERD = Runtime("containerd", "1.7.24", "containerd")

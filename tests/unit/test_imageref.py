@@ -1,6 +1,6 @@
 import pytest
 
-from plugins.plugin_utils._imageref import parse, same_image
+from plugins.plugin_utils._base.imageref import parse, same_image
 
 DIGEST, OTHER = ("@sha256:" + digit * 64 for digit in "ab")
 

@@ -4,8 +4,8 @@ import json
 
 import pytest
 
-from plugins.plugin_utils._packages import apt
-from plugins.plugin_utils._read import yamlfile
+from plugins.plugin_utils._formats.yaml import yamlfile
+from plugins.plugin_utils._read.packages import apt
 from tests.support.trees import audit, control_plane, findings, tree
 
 CONFIG = "/var/lib/kubelet/config.yaml"

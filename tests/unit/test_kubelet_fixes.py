@@ -3,7 +3,7 @@
 
 import pytest
 
-from plugins.plugin_utils._errors import CannotRepair
+from plugins.plugin_utils._base.errors import CannotRepair
 from plugins.plugin_utils._fixes.cri_socket import SetCriSocket
 from plugins.plugin_utils._fixes.kubelet import SetKubeletFlags
 from plugins.plugin_utils._model.kubelet import FLAGS_FILE, INSTANCE_CONFIG

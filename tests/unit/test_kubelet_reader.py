@@ -11,7 +11,7 @@ from plugins.module_utils._change._guards import CLOCK_TICKS
 from plugins.plugin_utils._model import codec
 from plugins.plugin_utils._model.base import Setting, Source
 from plugins.plugin_utils._model.kubelet import INSTANCE_CONFIG, Kubelet
-from plugins.plugin_utils._read.kubelet import read_kubelet
+from plugins.plugin_utils._read.kubelet.kubelet import read_kubelet
 from tests.support.kubelets import (
     CONFIG,
     CONFIG_HEAD,

@@ -3,9 +3,9 @@ import datetime
 import pytest
 import yaml
 
-from plugins.plugin_utils._errors import BadInput
+from plugins.plugin_utils._base.errors import BadInput
 from plugins.plugin_utils._model.options import Waiver
-from plugins.plugin_utils._options import NAMES, OTHER_NAMES, overlay, parse_options
+from plugins.plugin_utils._variables.options import NAMES, OTHER_NAMES, overlay, parse_options
 from tools import generate_specs
 
 

@@ -8,11 +8,11 @@ import pytest
 
 from plugins.module_utils._change._guards import CLOCK_TICKS
 from plugins.plugin_utils._fixes.kubelet import RemoveKubeletGate
-from plugins.plugin_utils._judge.fleet import build_fleet
+from plugins.plugin_utils._formats.systemd.systemd import read_service
 from plugins.plugin_utils._plan.planner import new_draft
 from plugins.plugin_utils._plan.wire import to_request
+from plugins.plugin_utils._policy.fleet import build_fleet
 from plugins.plugin_utils._read.node import read_node
-from plugins.plugin_utils._read.systemd import read_service
 from tests.support.kubelets import CONFIG, EXTRA
 from tests.support.repairs import NEW, OLD, writing
 from tests.support.runtimes import DAEMON_JSON, crio_node, docker_node, unit, verdicts

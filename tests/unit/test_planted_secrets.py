@@ -7,10 +7,10 @@ import time
 
 import pytest
 
-from plugins.plugin_utils._judge.fleet import build_fleet
 from plugins.plugin_utils._judge.judge import judge
 from plugins.plugin_utils._model.codec import encode
 from plugins.plugin_utils._plan import diff
+from plugins.plugin_utils._policy.fleet import build_fleet
 from plugins.plugin_utils._report import saved
 from plugins.plugin_utils._report.document import build_report, describe_node, describe_sources
 from tests.support.trees import audit, control_plane, findings, plan, tree

@@ -7,11 +7,11 @@ import pytest
 from plugins.plugin_utils._fixes.interrupted import CloseTransaction
 from plugins.plugin_utils._judge.judge import judge
 from plugins.plugin_utils._model.base import Problem
+from plugins.plugin_utils._model.evidence import Evidence
+from plugins.plugin_utils._model.files import Files
 from plugins.plugin_utils._plan.fleet import plan_fleet
 from plugins.plugin_utils._plan.planner import new_draft, plan_fixes
 from plugins.plugin_utils._plan.projection import project
-from plugins.plugin_utils._read.evidence import Evidence
-from plugins.plugin_utils._read.files import Files
 from plugins.plugin_utils._read.trips import of_local_tree
 from plugins.plugin_utils._report.document import build_report
 from tests.support.trees import VERSIONS, control_plane, fleet_of, reconcile, tree

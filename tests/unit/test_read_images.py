@@ -3,11 +3,11 @@
 import pytest
 
 from plugins.plugin_utils._model.base import Setting
+from plugins.plugin_utils._model.evidence import Evidence
+from plugins.plugin_utils._model.files import Files
 from plugins.plugin_utils._model.images import KubeadmTags
 from plugins.plugin_utils._model.runtime import Runtime
-from plugins.plugin_utils._read.evidence import Evidence
-from plugins.plugin_utils._read.files import Files
-from plugins.plugin_utils._read.images import read_images
+from plugins.plugin_utils._read.runtime.images import read_images
 
 SOCKET = "unix:///run/cri.sock"
 DIGEST = f"sha256:{'0' * 64}"

@@ -7,15 +7,16 @@ import yaml
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from plugins.plugin_utils._errors import CannotRepair
+from plugins.plugin_utils._base.errors import CannotRepair
+from plugins.plugin_utils._fixes.draft import Draft
 from plugins.plugin_utils._fixes.stored_config import set_stored_repository, with_value
+from plugins.plugin_utils._formats.yaml import yamlfile
 from plugins.plugin_utils._model.base import Flag, Gate, Setting, Source
 from plugins.plugin_utils._model.fleet import Cluster, Host, Wanted
-from plugins.plugin_utils._plan.draft import Draft
-from plugins.plugin_utils._read import kubeadm_config, yamlfile
-from plugins.plugin_utils._read.kubeadm import has_joined, read_kubeadm
-from plugins.plugin_utils._read.manifest_drift import manifest_drift
-from plugins.plugin_utils._read.manifests import read_manifests
+from plugins.plugin_utils._read.kubeadm import kubeadm_config
+from plugins.plugin_utils._read.kubeadm.kubeadm import has_joined, read_kubeadm
+from plugins.plugin_utils._read.kubeadm.manifest_drift import manifest_drift
+from plugins.plugin_utils._read.kubeadm.manifests import read_manifests
 from tests.support.clusters import API_SERVER, MANIFESTS, NOT_JOINED, live, live_evidence, member, reply, worker_reply
 from tests.support.trees import BASES, Tree, control_plane, tree
 

@@ -15,7 +15,7 @@ import pytest
 from plugins.module_utils._common._process import NodeError
 from plugins.module_utils._registries import _image_probe, _images, _registry_http
 from plugins.module_utils._registries._registry_link import proxy_for
-from plugins.plugin_utils._images.endpoint import Endpoint
+from plugins.plugin_utils._read.registries.endpoint import Endpoint
 from tests.support.authority import Authority
 
 LOGIN = {"username": "user", "password": "hunter2"}

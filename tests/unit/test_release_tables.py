@@ -5,8 +5,8 @@ import json
 
 import pytest
 
+from plugins.plugin_utils._base.version import Version, known
 from plugins.plugin_utils._data.kubeadm import newest_series
-from plugins.plugin_utils._version import Version, known
 from tools.add_release import DATA, add_release, rewrite
 from tools.release import tables
 from tools.release.binaries import ReleaseError

@@ -4,7 +4,7 @@ import pytest
 import yaml
 from ansible.module_utils.common.arg_spec import ArgumentSpecValidator
 
-from plugins.plugin_utils._options import NAMES, parse_options
+from plugins.plugin_utils._variables.options import NAMES, parse_options
 from tools import generate_specs
 
 SPEC = {

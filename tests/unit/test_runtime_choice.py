@@ -6,7 +6,7 @@ import pytest
 from plugins.plugin_utils._model import codec
 from plugins.plugin_utils._model.base import Setting, Source
 from plugins.plugin_utils._model.runtime import Runtime
-from plugins.plugin_utils._read.runtime import registry_settings
+from plugins.plugin_utils._read.runtime.runtime import registry_settings
 from tests.support import trees
 from tests.support.runtimes import (
     CONFIG,

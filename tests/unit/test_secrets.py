@@ -5,7 +5,7 @@ import pytest
 
 from plugins.module_utils._common import _envelope
 from plugins.module_utils._host._fs import blank_keys
-from plugins.plugin_utils._secrets import MASK, mask, mask_args, mask_value
+from plugins.plugin_utils._base.secrets import MASK, mask, mask_args, mask_value
 
 
 @pytest.mark.parametrize(

@@ -1,8 +1,8 @@
 import pytest
 from ansible.parsing.splitter import parse_kv
 
-from plugins.plugin_utils._errors import BadInput
-from plugins.plugin_utils._options import NAMES, OTHER_NAMES, refuse_misspelt
+from plugins.plugin_utils._base.errors import BadInput
+from plugins.plugin_utils._variables.options import NAMES, OTHER_NAMES, refuse_misspelt
 
 MISSES = {
     "target_version": """lockstep_target_verison lockstep_targetversion lockstep_target lockstep_version

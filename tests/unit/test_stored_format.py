@@ -4,12 +4,12 @@ import json
 
 import pytest
 
-from plugins.plugin_utils._errors import BadInput
-from plugins.plugin_utils._judge import registry
-from plugins.plugin_utils._judge.fleet import build_fleet
+from plugins.plugin_utils._base.errors import BadInput
+from plugins.plugin_utils._checks import _registry
 from plugins.plugin_utils._judge.judge import judge
 from plugins.plugin_utils._model.node import Node
 from plugins.plugin_utils._model.options import Options
+from plugins.plugin_utils._policy.fleet import build_fleet
 from plugins.plugin_utils._report import saved
 from plugins.plugin_utils._report.document import build_report
 from tests.support.stored import FOLDER, fields_of
@@ -62,6 +62,6 @@ def test_a_saved_fact_under_an_unknown_name_is_refused(tmp_path, field):
 
 
 def test_a_check_id_cannot_be_taken_twice(monkeypatch):
-    monkeypatch.setattr(registry, "_CHECKS", dict(registry.all_checks()))
+    monkeypatch.setattr(_registry, "_CHECKS", dict(_registry.all_checks()))
     with pytest.raises(ValueError, match="node-name-mismatch"):
-        registry.check("node-name-mismatch", severity="warning")(lambda host: ())
+        _registry.check("node-name-mismatch", severity="warning")(lambda host: ())

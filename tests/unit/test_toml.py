@@ -5,10 +5,10 @@ import random
 
 import pytest
 
-from plugins.plugin_utils._edit import toml as editing
-from plugins.plugin_utils._errors import CannotRepair
-from plugins.plugin_utils._read import toml
-from plugins.plugin_utils._read.toml_places import loads
+from plugins.plugin_utils._base.errors import CannotRepair
+from plugins.plugin_utils._formats.toml import toml
+from plugins.plugin_utils._formats.toml import toml_edit as editing
+from plugins.plugin_utils._formats.toml.toml_places import loads
 from tests.support.runtime_configs import containerd_files, written
 from tests.support.runtimes import in_memory
 

@@ -4,8 +4,8 @@ import time
 
 import pytest
 
-from plugins.plugin_utils._judge.fleet import build_fleet
 from plugins.plugin_utils._judge.judge import judge
+from plugins.plugin_utils._policy.fleet import build_fleet
 from tests.support.clusters import api_node, live, member, reply, worker_reply
 from tests.support.trees import control_plane, tree
 

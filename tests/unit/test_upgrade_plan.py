@@ -2,8 +2,7 @@
 
 import pytest
 
-from plugins.plugin_utils._errors import BadInput
-from plugins.plugin_utils._judge.fleet import build_fleet
+from plugins.plugin_utils._base.errors import BadInput
 from plugins.plugin_utils._model.base import Process, Setting, Source
 from plugins.plugin_utils._model.kubeadm import Api, ApiNode, Kubeadm, KubeadmConfig, StaticPod
 from plugins.plugin_utils._model.kubelet import Kubelet
@@ -11,6 +10,7 @@ from plugins.plugin_utils._model.node import Node
 from plugins.plugin_utils._model.options import Options
 from plugins.plugin_utils._model.packages import Packages
 from plugins.plugin_utils._plan.upgrade import require_upgradable, visits
+from plugins.plugin_utils._policy.fleet import build_fleet
 
 OLD, NEW = "1.33.4", "1.34.3"
 HERE = Source("/x")

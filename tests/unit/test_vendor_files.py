@@ -3,8 +3,8 @@
 
 import pytest
 
-from plugins.plugin_utils._edit.vendor import refuse_vendor_edits
-from plugins.plugin_utils._errors import CannotRepair
+from plugins.plugin_utils._base.errors import CannotRepair
+from plugins.plugin_utils._formats.vendor import refuse_vendor_edits
 from tests.support import kubelets, runtimes, trees
 from tests.support.runtimes import CONFIG, CRI, WANTED, unit
 

@@ -2,7 +2,7 @@ import itertools
 
 import pytest
 
-from plugins.plugin_utils._version import known, parse
+from plugins.plugin_utils._base.version import known, parse
 
 
 @pytest.mark.parametrize(

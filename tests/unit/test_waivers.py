@@ -1,13 +1,13 @@
 import pytest
 from ansible.plugins.inventory import expand_hostname_range
 
-from plugins.plugin_utils._errors import BadInput
-from plugins.plugin_utils._host_patterns import matches
-from plugins.plugin_utils._judge.fleet import build_fleet
+from plugins.plugin_utils._base.errors import BadInput
+from plugins.plugin_utils._base.host_patterns import matches
+from plugins.plugin_utils._base.text import host_list
 from plugins.plugin_utils._judge.judge import judge
-from plugins.plugin_utils._options import overlay, parse_options
+from plugins.plugin_utils._policy.fleet import build_fleet
 from plugins.plugin_utils._report.document import build_report
-from plugins.plugin_utils._report.text import host_list
+from plugins.plugin_utils._variables.options import overlay, parse_options
 from tests.support.clusters import member
 from tests.support.images import Live
 from tests.support.trees import control_plane, findings, tree

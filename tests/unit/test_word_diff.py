@@ -2,9 +2,9 @@
 
 import pytest
 
+from plugins.plugin_utils._fixes.draft import ApiEdit
+from plugins.plugin_utils._formats.word_diff import hunks
 from plugins.plugin_utils._plan import diff
-from plugins.plugin_utils._plan.draft import ApiEdit
-from plugins.plugin_utils._word_diff import hunks
 from tests.support.trees import control_plane, plan, tree
 
 SITE = '"VSPHERE_PASS=1234" "OS_PASSWORD=my --hunter /etc/x" "HTTPS_PROXY=http://me:a/b@proxy.example.com:3128"'

@@ -3,9 +3,9 @@
 
 import pytest
 
-from plugins.plugin_utils._edit.yaml_keys import with_text, without_key
-from plugins.plugin_utils._errors import CannotRepair
-from plugins.plugin_utils._read.yamlfile import load
+from plugins.plugin_utils._base.errors import CannotRepair
+from plugins.plugin_utils._formats.yaml.yaml_keys import with_text, without_key
+from plugins.plugin_utils._formats.yaml.yamlfile import load
 
 
 @pytest.mark.parametrize(

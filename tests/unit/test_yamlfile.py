@@ -4,8 +4,8 @@
 import pytest
 import yaml
 
+from plugins.plugin_utils._formats.yaml import yamlfile
 from plugins.plugin_utils._model.base import Setting, Source
-from plugins.plugin_utils._read import yamlfile
 
 
 @pytest.fixture(autouse=True, params=["CSafeLoader", "SafeLoader"])

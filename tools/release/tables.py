@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from typing import Any
 
-from plugins.plugin_utils._version import Version, known
+from plugins.plugin_utils._base.version import Version, known
 
 Row = dict[str, Any]
 

@@ -3,9 +3,9 @@
 
 from __future__ import annotations
 
-from ...plugin_utils._ansible import repairs
+from ...plugin_utils._ansible.steps import repairs
 from ...plugin_utils._ansible.task import Action, Json, Task
-from ...plugin_utils._options import switch
+from ...plugin_utils._variables.options import switch
 
 
 class ActionModule(Action):

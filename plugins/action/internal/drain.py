@@ -3,9 +3,9 @@
 
 from __future__ import annotations
 
-from ...plugin_utils._ansible import drain
+from ...plugin_utils._ansible.steps import drain
 from ...plugin_utils._ansible.task import Action, Json, Task
-from ...plugin_utils._options import count, text, words
+from ...plugin_utils._variables.options import count, text, words
 
 
 class ActionModule(Action):

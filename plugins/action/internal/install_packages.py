@@ -3,10 +3,10 @@
 
 from __future__ import annotations
 
-from ...plugin_utils._ansible import upgrade_node
+from ...plugin_utils._ansible.steps import upgrade_node
 from ...plugin_utils._ansible.task import Action, Json, Task
-from ...plugin_utils._options import items, switch
-from ...plugin_utils._version import known
+from ...plugin_utils._base.version import known
+from ...plugin_utils._variables.options import items, switch
 
 
 class ActionModule(Action):

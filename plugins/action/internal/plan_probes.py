@@ -3,8 +3,9 @@
 
 from __future__ import annotations
 
-from ...plugin_utils._ansible import survey, verdict
+from ...plugin_utils._ansible import survey
 from ...plugin_utils._ansible.gather import gather
+from ...plugin_utils._ansible.steps import verdict
 from ...plugin_utils._ansible.task import Action, Json, Task
 
 

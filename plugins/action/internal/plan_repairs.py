@@ -3,10 +3,10 @@
 
 from __future__ import annotations
 
-from ...plugin_utils._ansible import repairs, upgrade, verdict
 from ...plugin_utils._ansible.gather import gather_for_change
+from ...plugin_utils._ansible.steps import repairs, upgrade, verdict
 from ...plugin_utils._ansible.task import Action, Json, Task
-from ...plugin_utils._options import switch, text
+from ...plugin_utils._variables.options import switch, text
 
 
 class ActionModule(Action):

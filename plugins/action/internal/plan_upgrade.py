@@ -3,10 +3,10 @@
 
 from __future__ import annotations
 
-from ...plugin_utils._ansible import upgrade, verdict
+from ...plugin_utils._ansible.steps import upgrade, verdict
 from ...plugin_utils._ansible.task import Action, Json, Task
-from ...plugin_utils._options import switch
 from ...plugin_utils._plan.upgrade import CONTROL_PLANE, KUBELET
+from ...plugin_utils._variables.options import switch
 
 
 class ActionModule(Action):

@@ -8,7 +8,7 @@ import contextlib
 from ansible.errors import AnsibleConnectionFailure
 
 from ...module_utils._common._process import NodeError
-from ...plugin_utils._ansible import repairs
+from ...plugin_utils._ansible.steps import repairs
 from ...plugin_utils._ansible.task import Action, Json, Task
 
 

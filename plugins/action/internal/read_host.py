@@ -8,11 +8,12 @@ import contextlib
 from ansible.errors import AnsibleConnectionFailure
 
 from ...module_utils._common._process import NodeError
-from ...plugin_utils._ansible import repairs, survey
+from ...plugin_utils._ansible import survey
 from ...plugin_utils._ansible.gather import is_placeholder
+from ...plugin_utils._ansible.steps import repairs
 from ...plugin_utils._ansible.task import Action, Json, Task
-from ...plugin_utils._errors import BadInput
-from ...plugin_utils._options import count, words
+from ...plugin_utils._base.errors import BadInput
+from ...plugin_utils._variables.options import count, words
 
 
 class ActionModule(Action):

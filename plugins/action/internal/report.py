@@ -3,11 +3,12 @@
 
 from __future__ import annotations
 
-from ...plugin_utils._ansible import record, rollback, verdict
+from ...plugin_utils._ansible import record
 from ...plugin_utils._ansible.gather import gather
+from ...plugin_utils._ansible.steps import rollback, verdict
 from ...plugin_utils._ansible.task import Action, Json, Task
-from ...plugin_utils._errors import present
-from ...plugin_utils._options import switch, text
+from ...plugin_utils._base.errors import present
+from ...plugin_utils._variables.options import switch, text
 
 
 class ActionModule(Action):

@@ -6,11 +6,12 @@ from __future__ import annotations
 from collections import ChainMap
 from typing import get_args
 
-from ...plugin_utils._ansible import record, verdict
+from ...plugin_utils._ansible import record
 from ...plugin_utils._ansible.gather import groups_by_host, play_hosts, require_whole_fleet
+from ...plugin_utils._ansible.steps import verdict
 from ...plugin_utils._ansible.task import Action, Json, Task, plain
 from ...plugin_utils._kubespray.groups import any_to_join, groups_to_join
-from ...plugin_utils._options import one_of
+from ...plugin_utils._variables.options import one_of
 
 
 class ActionModule(Action):

@@ -2,7 +2,7 @@
 """Learn whether an image could be pulled, and give an image a further tag. No layer is ever fetched.
 
 A route has the `reference` (a tag or a digest) and the `endpoints`, in the order in which the runtime tries them.
-`plugin_utils/_images/endpoint.py` describes an endpoint.
+`plugin_utils/_read/registries/endpoint.py` describes an endpoint.
 """
 
 import hashlib

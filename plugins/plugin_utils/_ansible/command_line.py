@@ -15,14 +15,14 @@ from ansible.inventory.helpers import get_group_vars
 from ansible.parsing.splitter import parse_kv
 from ansible.vars.plugins import get_vars_from_inventory_sources, get_vars_from_path
 
-from .. import _options
-from .._errors import BadInput
+from .._base.errors import BadInput
 from .._kubespray.checkout import find_checkout
 from .._model.fleet import Host
 from .._model.options import Options
 from .._plan import selection
 from .._report.command import Invocation
 from .._report.harmless import connects, is_harmless
+from .._variables import options as _options
 from .task import Json, Task, plain
 
 # These would make another run of the command, or the command sets them itself.

@@ -9,14 +9,14 @@ from dataclasses import dataclass, replace
 
 from ansible.plugins.loader import lookup_loader
 
-from .._errors import BadInput
-from .._judge.fleet import Fleet, Member, build_fleet
-from .._judge.wanted import is_bare_minor
+from .._base.errors import BadInput
+from .._base.text import host_list
 from .._model.node import Node
 from .._model.options import Options
-from .._options import overlay
+from .._policy.fleet import Fleet, Member, build_fleet
+from .._policy.wanted import is_bare_minor
 from .._report import saved
-from .._report.text import host_list
+from .._variables.options import overlay
 from .survey import READING, Reading
 from .task import Json, Task, plain
 

@@ -9,8 +9,8 @@ from typing import Literal
 from ansible.errors import AnsibleConnectionFailure
 
 from ...module_utils._common._process import NodeError
-from .._report.text import one_line
-from .._secrets import mask
+from .._base.secrets import mask
+from .._base.text import one_line
 from .task import Json, Task
 
 OutcomeName = Literal["failed", "restored", "refused", "not-attempted", "repaired", "planned", "unchanged"]

@@ -16,16 +16,16 @@ from typing import Literal, get_args
 from ansible.errors import AnsibleConnectionFailure
 
 from ...module_utils._common._process import NodeError
-from .. import _options
-from .._errors import BadInput, CannotRepair, present
-from .._judge.fleet import build_fleet
+from .._base.errors import BadInput, CannotRepair, present
+from .._base.secrets import mask
+from .._base.text import host_list, visible
 from .._judge.judge import Judgement
 from .._model.node import Node
+from .._policy.fleet import build_fleet
 from .._report import document
 from .._report.run import NodeRecord, RunRecord, versions, with_run
-from .._report.text import host_list, visible
 from .._report.write import write_all
-from .._secrets import mask
+from .._variables import options
 from .gather import play_hosts
 from .operations import Outcome, OutcomeName, shown
 from .store import Key
@@ -67,7 +67,7 @@ def start(task: Task, playbook: Playbook) -> None:
     task.store.clear()
     task.store.put(_RUN, Run(playbook))
     # Saved reports may lie in the very directory that this run writes to.
-    if not task.setting("from_reports", _options.items):
+    if not task.setting("from_reports", options.items):
         _write_without_nodes(task, "The run was interrupted, or is still reading the hosts.")
 
 
@@ -100,7 +100,7 @@ def write_stop(task: Task, reason: str) -> None:
 
 def _write_without_nodes(task: Task, reason: str) -> None:
     """Replace the reports of an earlier run, whose `ready` must not be taken for this one's."""
-    if directory := task.setting("report_dir", _options.text):
+    if directory := task.setting("report_dir", options.text):
         report = document.build_report(Judgement(build_fleet([], time.time())), play_hosts(task))
         write_all(directory, {**report, "notes": [reason]})
 

@@ -14,18 +14,18 @@ from ansible.errors import AnsibleConnectionFailure
 from ...module_utils._common._process import NodeError
 from ...module_utils._common._serve import describe_bug
 from ...module_utils._host._fs import Record
-from .._errors import BadInput, present
+from .._base.errors import BadInput, present
+from .._base.secrets import mask
 from .._kubespray.inventory import read_kubespray
+from .._model.evidence import Evidence
+from .._model.files import Files
 from .._model.fleet import Host
 from .._model.node import Node
 from .._model.options import Options
-from .._probes import all as probes
+from .._policy.probes import all as probes
 from .._read import trips
-from .._read.evidence import Evidence
-from .._read.files import Files
 from .._read.node import read_node
 from .._read.probes import with_probes
-from .._secrets import mask
 from .store import Key
 from .task import Json, Task
 

@@ -17,11 +17,11 @@ from ansible.utils.display import Display
 
 from ...module_utils._common import _envelope, _serve
 from ...module_utils._common._process import NodeError
-from .. import _options
-from .._errors import BadInput, CannotRepair
+from .._base.errors import BadInput, CannotRepair
+from .._base.secrets import mask
+from .._base.text import visible
 from .._model.options import Options
-from .._report.text import visible
-from .._secrets import mask
+from .._variables import options as _options
 from .compat import play_id
 from .store import Store
 

@@ -5,14 +5,14 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from .. import _imageref, _version
+from .._base import imageref, version
+from .._base.version import Version
 from .._data.kubeadm import Release
 from .._data.load import load
+from .._fixes.issue import Issue, Severity
 from .._model.base import Source
 from .._model.fleet import Host
-from .._model.issue import Issue, Severity
 from .._model.kubeadm import Api
-from .._version import Version
 from ._api import some
 
 _MIGRATES_FROM = (1, 16)
@@ -24,13 +24,13 @@ _ETCD_SAFE_FOR_3_6 = Version(3, 5, 20)
 
 def coredns(api: Api, target: Version, release: Release) -> Iterator[Issue]:
     """kubeadm's preflight migrates the Corefile to its own version, whatever dns.imageTag and dns.disabled say."""
-    image, wanted = _imageref.parse(api.coredns_image), _version.parse(release.coredns)
+    image, wanted = imageref.parse(api.coredns_image), version.parse(release.coredns)
     if not image or not image.tag or not wanted or target.series < _MIGRATES_FROM:
         return
     tag, data = image.tag.removeprefix("v"), load("coredns")
     if tag == str(wanted) or not api.corefile:
         return
-    running, known = _version.parse(tag), [_version.known(one) for one in data["releases"]]
+    running, known = version.parse(tag), [version.known(one) for one in data["releases"]]
     if running and running <= wanted and (tag in data["releases"] or (running > known[-1] and tag == str(running))):
         steps = [step for step in known if running < step <= wanted] or known[-1:]
         yield from _corefile(api.corefile, steps, "blocker" if wanted in known else "warning")
@@ -66,18 +66,18 @@ def _is_known(name: str, steps: list[Version]) -> bool:
     plugin, _, option = name.partition(" ")
     if plugin not in data["plugins"] or (option and option not in data["plugins"][plugin]):
         return False
-    since, until = _version.parse(data["since"].get(name)), _version.parse(data["until"].get(name))
+    since, until = version.parse(data["since"].get(name)), version.parse(data["until"].get(name))
     return (since is None or since <= steps[0]) and (until is None or steps[-1] <= until)
 
 
 def etcd(host: Host, target: Version, release: Release) -> Iterator[Issue]:
     pod, config = host.node.kubeadm.pod("etcd"), host.cluster.config
-    image = _imageref.parse(pod.image.value) if pod and pod.image else None
-    running, own = _version.parse(image.tag if image else None), _version.known(release.etcd)
+    image = imageref.parse(pod.image.value) if pod and pod.image else None
+    running, own = version.parse(image.tag if image else None), version.known(release.etcd)
     if not pod or not pod.image or not running or (config and config.external_etcd):
         return
     pin = config.etcd_tag if config else None
-    wanted = _version.parse(pin.value) if pin else own
+    wanted = version.parse(pin.value) if pin else own
     snapshot = "Take a snapshot, then upgrade etcd"
     if wanted and wanted.series > (running.major, running.minor + 1):
         summary = f"kubeadm {target} would take etcd from {running} to {wanted}, but etcd cannot skip a minor"

@@ -3,8 +3,8 @@
 
 from __future__ import annotations
 
+from .._fixes.issue import ON_A_TREE, Issue, Skip
 from .._model.fleet import Cluster, Host
-from .._model.issue import ON_A_TREE, Issue, Skip
 
 NO_CONTROL_PLANE = Skip("no control-plane host was read, and a kubelet may not list the cluster")
 BRING_IT_UP = "See cluster-unhealthy, and audit again once the API server answers."

@@ -7,9 +7,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from urllib.parse import urlsplit
 
+from .._fixes.issue import Issue, Severity, Skip
 from .._model.etcd import Etcd, EtcdMember
 from .._model.fleet import Cluster, Host
-from .._model.issue import Issue, Severity, Skip
 
 _NOT_COLLECTED = Skip("the saved report does not have etcd's members")
 _LOG = "etcd's log (`crictl logs`, or `journalctl -u etcd`)"

@@ -5,17 +5,17 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 
-from .. import _imageref, _version
+from .._base import imageref, version
+from .._base.version import Version
 from .._data import kubeadm as releases
 from .._data.load import load
+from .._fixes.issue import Issue
 from .._model.fleet import Host
-from .._model.issue import Issue
-from .._version import Version
 
 
 def known_faults(host: Host, target: Version) -> Iterator[Issue]:
     for fault in load("kubeadm-faults")["faults"]:
-        first, last = _version.known(fault["from"]), _version.parse(fault["to"])
+        first, last = version.known(fault["from"]), version.parse(fault["to"])
         if first <= target and (last is None or target <= last) and _CONDITIONS[fault["when"]](host, target):
             yield Issue(fault["severity"], f"kubeadm {target} {fault['summary']}", fault["remedy"], found=str(target))
 
@@ -38,7 +38,7 @@ def _kubelet_tuned(host: Host, _: Version) -> bool:
 
 def _defaulted_etcd_stays(host: Host, target: Version) -> bool:
     etcd, release, config = host.node.kubeadm.pod("etcd"), releases.release(target), host.cluster.config
-    image = _imageref.parse(etcd.image.value) if etcd and etcd.defaulted and etcd.image else None
+    image = imageref.parse(etcd.image.value) if etcd and etcd.defaulted and etcd.image else None
     if image is None or release is None:
         return False
     return image.tag == (config.etcd_tag.value if config and config.etcd_tag else release.etcd)

@@ -3,11 +3,11 @@
 
 from __future__ import annotations
 
+from .._fixes.issue import Issue, Severity
 from .._fixes.packages import InstallVersion
 from .._model.fleet import Host
-from .._model.issue import Issue, Severity
-from .._packages.skew import Skew
-from .._packages.supply import companions, managed, need_for_repair, refusal, why_by_hand
+from .._policy.packages.skew import Skew
+from .._policy.packages.supply import companions, managed, need_for_repair, refusal, why_by_hand
 
 
 def version_issue(host: Host, skew: Skew, severity: Severity, summary: str, latent: bool = False) -> Issue:

@@ -5,12 +5,12 @@ from __future__ import annotations
 
 from dataclasses import replace
 
+from .._fixes.issue import Fix, Issue, Skip
 from .._fixes.pause_image import SetPauseImage
+from .._fixes.pullable import blocked, proven
 from .._fixes.repository import ProveRepository, StoreRepository
-from .._images import repositories
 from .._model.fleet import Cluster, Host
-from .._model.issue import Fix, Issue, Skip
-from ._pullable import blocked, proven
+from .._policy.images import repositories
 
 EDIT_STORED = "`kubectl -n kube-system edit configmap kubeadm-config`"
 

@@ -6,14 +6,14 @@ from __future__ import annotations
 from collections.abc import Callable
 from dataclasses import dataclass
 
+from .._base.version import Series, Version, known
 from .._data import components
 from .._data.components import Refusal
 from .._data.load import HOW_TO_ADD
-from .._kubelet_steps import next_minor
+from .._fixes.issue import Issue
 from .._model.base import Flag
 from .._model.fleet import Host
-from .._model.issue import Issue
-from .._version import Series, Version, known
+from .._policy.kubelet_steps import next_minor
 
 
 @dataclass(frozen=True)

@@ -3,16 +3,16 @@
 
 from __future__ import annotations
 
-from .. import _version
+from .._base import version as _version
 from .._data.load import HOW_TO_ADD
 from .._data.runtimes import Release
+from .._fixes.issue import Issue, Service, Skip
+from .._formats.flags import BOOLEANS
 from .._model.base import Setting, Source
 from .._model.fleet import Host
-from .._model.issue import Issue, Service, Skip
 from .._model.kubeadm import Drift
 from .._model.runtime import Runtime
-from .._plan import kubeadm_step
-from .._read.flags import BOOLEANS
+from .._policy import kubeadm_step
 
 _DRIVER_GATE = "KubeletCgroupDriverFromCRI"
 _STORED = Source("ConfigMap kube-system/kubelet-config")

@@ -5,11 +5,11 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from .. import _version
+from .._base import version as _version
+from .._fixes.issue import Issue, Severity
 from .._model.fleet import Host
-from .._model.issue import Issue, Severity
 from .._model.kubeadm import ApiNode
-from .._packages.skew import Skew, outside_limits
+from .._policy.packages.skew import Skew, outside_limits
 from ._api import members, some
 
 

@@ -6,11 +6,11 @@ from __future__ import annotations
 import posixpath
 from datetime import datetime, timedelta, timezone
 
-from .._judge.registry import Verdicts, check
+from .._fixes.issue import Issue
 from .._model.fleet import Host
-from .._model.issue import Issue
 from .._model.kubeadm import Certificate
 from ._api import some
+from ._registry import Verdicts, check
 
 _NOTICE = 30 * 24 * 3600
 _ROTATED_BY = 0.9  # the kubelet renews its certificate between 70% and 90% of its lifetime

@@ -6,11 +6,11 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from .._data.runtimes import Release
-from .._judge.registry import check
+from .._fixes.issue import ON_A_TREE, Issue, Service, Skip
 from .._model.base import Setting
 from .._model.fleet import Host
-from .._model.issue import ON_A_TREE, Issue, Service, Skip
 from .._model.runtime import Runtime
+from ._registry import check
 from ._runtime import judged, kubelet_driver, kubelet_releases, named, not_known, owner, runtimes, trips
 
 _WHERE = {

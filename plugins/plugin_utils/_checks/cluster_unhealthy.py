@@ -6,14 +6,14 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import replace
 
-from .. import _version
-from .._judge.registry import Verdicts, check
+from .._base import version
+from .._fixes.issue import ON_A_TREE, Issue, Severity
 from .._model.base import Source
 from .._model.fleet import Cluster, Host
-from .._model.issue import ON_A_TREE, Issue, Severity
 from .._model.kubeadm import CONTROL_PLANE, MANIFESTS, Api, ApiNode
 from ._api import members, some, unanswered
 from ._etcd_members import EtcdHealth, etcd_health, etcd_verdicts
+from ._registry import Verdicts, check
 
 _LOOK = "Look at `crictl ps -a`, the container's log and `journalctl -u kubelet` on this host."
 # A container that is merely starting, or ended once when its API server restarted, is not stuck.
@@ -123,7 +123,7 @@ def _logins(cluster: Cluster, hosts: list[Host]) -> Iterator[Issue]:
 
 
 def _stale(host: Host, answered: str | None) -> Iterator[Issue]:
-    running, written = _version.parse(answered), host.cluster.api_servers.get(host.name)
+    running, written = version.parse(answered), host.cluster.api_servers.get(host.name)
     if running and written and running != written and not host.node.kubeadm.duplicates:
         summary = f"the API server runs {running}, but its manifest says {written}"
         yield Issue("blocker", summary, _LOOK, found=str(running), expected=str(written), hosts=(host.name,))

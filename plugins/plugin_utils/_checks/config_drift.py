@@ -7,12 +7,12 @@ from collections.abc import Iterator
 
 from .._data import kubeadm as releases
 from .._data.load import HOW_TO_ADD
-from .._judge.registry import Verdicts, check
+from .._fixes.issue import ON_A_TREE, Issue, Severity
 from .._model.fleet import Host
-from .._model.issue import ON_A_TREE, Issue, Severity
 from .._model.kubeadm import Drift
-from .._plan import kubeadm_step
+from .._policy import kubeadm_step
 from ._api import BRING_IT_UP, some
+from ._registry import Verdicts, check
 
 _MAX_VALUE = 120
 

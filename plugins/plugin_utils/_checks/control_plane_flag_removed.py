@@ -7,11 +7,11 @@ from collections.abc import Iterator
 from functools import partial
 
 from .._data import components
-from .._judge.registry import Verdicts, check
+from .._fixes.issue import Issue
 from .._model.base import Flag
 from .._model.fleet import Host
-from .._model.issue import Issue
 from . import _removed
+from ._registry import Verdicts, check
 
 _COMPONENTS = ("kube-apiserver", "kube-controller-manager", "kube-scheduler")
 _STORED = "Remove it from the component's extraArgs (`kubectl -n kube-system edit configmap kubeadm-config`)."

@@ -6,16 +6,16 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import replace
 
-from .. import _endpoint
+from .._base import endpoint as _endpoint
 from .._fixes.cri_socket import SetCriSocket, upgrade_loses_socket
+from .._fixes.issue import ON_A_TREE, Issue
 from .._fixes.kubelet_files import SOCKET_ANNOTATION, SOCKET_KEY
-from .._judge.registry import Verdicts, check
-from .._kubelet_steps import flags_file_edit, is_upgraded_by_kubeadm, visible_kubelet
 from .._model.base import Setting, Source
 from .._model.fleet import Host
-from .._model.issue import ON_A_TREE, Issue
 from .._model.kubelet import ENDPOINT_FLAG, FLAGS_FILE, INSTANCE_CONFIG, Kubelet
-from .._read.kubelet import uses_dockershim
+from .._policy.kubelet_steps import flags_file_edit, is_upgraded_by_kubeadm, visible_kubelet
+from .._read.kubelet.kubelet import uses_dockershim
+from ._registry import Verdicts, check
 
 _ANNOTATED = ((1, 11), (1, 35))  # the kubeadm minors that stop on a Node with no record
 _INSTANCE_CONFIG_FROM = (1, 34)

@@ -8,16 +8,16 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from ...module_utils._disk import MIB, SPARE, SPARE_BESIDE_ETCD, amount
-from .._images.wanted import needed_from
-from .._judge.registry import Verdicts, check
+from .._fixes.issue import ON_A_TREE, Issue, Skip
 from .._model.base import Source
 from .._model.disk import Disks, Space
 from .._model.fleet import Host
-from .._model.issue import ON_A_TREE, Issue, Skip
 from .._model.kubelet import Kubelet
-from .._packages.supply import need_for_target
-from .._plan.kubeadm_step import steps
+from .._policy.images.wanted import needed_from
+from .._policy.kubeadm_step import steps
+from .._policy.packages.supply import need_for_target
 from ._api import some
+from ._registry import Verdicts, check
 
 # Typical of Kubernetes' own builds. A runtime keeps an image both packed and unpacked.
 _IMAGE = 130 * MIB

@@ -3,11 +3,11 @@
 
 from __future__ import annotations
 
-from .._judge.registry import Verdicts, check
+from .._fixes.issue import Issue
 from .._model.fleet import Cluster
-from .._model.issue import Issue
 from .._model.kubeadm import Budget
 from ._api import members, some, unanswered
+from ._registry import Verdicts, check
 
 
 @check("drain-blocked", severity="warning", scope="cluster")

@@ -7,16 +7,16 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import partial
 
+from .._base.version import Series, Version, known
 from .._data import components
 from .._data.components import Refusal
+from .._fixes.issue import Fix, Issue
 from .._fixes.kubelet import RemoveKubeletGate, RemoveStoredKubeletGate
-from .._judge.registry import Verdicts, check
-from .._kubelet_steps import visible_kubelet
 from .._model.base import Gate
 from .._model.fleet import Host
-from .._model.issue import Fix, Issue
-from .._version import Series, Version, known
+from .._policy.kubelet_steps import visible_kubelet
 from . import _removed
+from ._registry import Verdicts, check
 from ._removed import Bite
 
 _SUPPORTED_MINORS = 3

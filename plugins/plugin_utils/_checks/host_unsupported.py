@@ -6,12 +6,12 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
+from .._base.version import Version
 from .._data.runtimes import Release, first_with, kernel_rule
-from .._judge.registry import check
+from .._fixes.issue import ON_A_TREE, Issue, Severity, Skip
 from .._model.fleet import Host
-from .._model.issue import ON_A_TREE, Issue, Severity, Skip
 from .._model.node import Machine
-from .._version import Version
+from ._registry import check
 from ._runtime import kubelet_releases, kubelet_switch
 
 

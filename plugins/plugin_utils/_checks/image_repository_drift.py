@@ -5,13 +5,13 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from .._imageref import same_repository
-from .._images.repositories import lies_in, retired
-from .._images.wanted import pause_in_use
-from .._judge.registry import check
+from .._base.imageref import same_repository
+from .._fixes.issue import InventoryEdit, Issue
 from .._model.fleet import Cluster, Host
-from .._model.issue import InventoryEdit, Issue
+from .._policy.images.repositories import lies_in, retired
+from .._policy.images.wanted import pause_in_use
 from ._moving import EDIT_STORED, members, move_cluster, move_pause_image, spokesman
+from ._registry import check
 
 
 @check("image-repository-drift", severity="warning", scope="cluster", role="image_repository")

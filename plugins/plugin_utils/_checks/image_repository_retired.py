@@ -6,14 +6,14 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import replace
 
-from .._images.repositories import SUCCESSOR, never_got, rebased, retired, upgrade_rewrites
-from .._images.wanted import pause_in_use
-from .._judge.registry import check
+from .._fixes.issue import InventoryEdit, Issue
+from .._fixes.pullable import proven
 from .._model.base import Setting
 from .._model.fleet import Cluster, Host
-from .._model.issue import InventoryEdit, Issue
+from .._policy.images.repositories import SUCCESSOR, never_got, rebased, retired, upgrade_rewrites
+from .._policy.images.wanted import pause_in_use
 from ._moving import EDIT_STORED, members, move_cluster, move_pause_image, spokesman
-from ._pullable import proven
+from ._registry import check
 
 
 @check("image-repository-retired", severity="blocker, warning", scope="cluster", role="image_repository")

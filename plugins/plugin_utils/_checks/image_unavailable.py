@@ -6,13 +6,13 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from .._data.load import HOW_TO_ADD
-from .._images.repositories import never_got
-from .._images.wanted import Image, has_next_step, needed_from, release_for, repositories_to_ask
-from .._judge.registry import check
+from .._fixes.issue import Issue, Skip
+from .._fixes.pullable import COPIED, not_judged, prefetch, unavailable
 from .._model.fleet import Host
-from .._model.issue import Issue, Skip
+from .._policy.images.repositories import never_got
+from .._policy.images.wanted import Image, has_next_step, needed_from, release_for, repositories_to_ask
 from ._moving import until_moved
-from ._pullable import COPIED, not_judged, prefetch, unavailable
+from ._registry import check
 
 
 @check("image-unavailable", severity="blocker", role="image_repository")

@@ -6,16 +6,16 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import Any
 
+from .._base.version import Series, known
 from .._data.load import load
-from .._judge.registry import Verdicts, check
+from .._fixes.issue import Issue, Severity
+from .._formats.flags import BOOLEANS
 from .._model.base import Flag
 from .._model.fleet import Host
-from .._model.issue import Issue, Severity
 from .._model.kubeadm import KubeadmStep
-from .._plan import kubeadm_step
-from .._read.flags import BOOLEANS
-from .._read.kubeadm_step import parse_arguments
-from .._version import Series, known
+from .._policy import kubeadm_step
+from .._read.kubeadm.kubeadm_step import parse_arguments
+from ._registry import Verdicts, check
 
 _VARIABLES = "lockstep_kubeadm_options or lockstep_kubeadm_apply_options"
 _CORRECT = f"Correct {_VARIABLES}."

@@ -5,14 +5,14 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from .. import _version
+from .._base import version as _version
+from .._base.version import Version
 from .._data import kubeadm as releases
-from .._judge.registry import Verdicts, check
+from .._fixes.issue import ON_A_TREE, Issue
 from .._model.base import Problem
 from .._model.fleet import Host
-from .._model.issue import ON_A_TREE, Issue
 from .._model.kubeadm import Api, KubeadmConfig
-from .._version import Version
+from ._registry import Verdicts, check
 
 _EDIT = "Correct it with `kubectl -n kube-system edit configmap`."
 _UPLOAD = "`kubeadm init phase upload-config {} --config FILE`"

@@ -5,12 +5,12 @@ from __future__ import annotations
 
 from .._data import components
 from .._fixes.flags_file import MendFlagsFile
-from .._judge.registry import Verdicts, check
-from .._kubelet_steps import fails_on_empty_flags_file, flags_file_edit, visible_kubelet
+from .._fixes.issue import Issue, Service, Severity
 from .._model.base import Source
 from .._model.fleet import Host
-from .._model.issue import Issue, Service, Severity
 from .._model.kubelet import ENDPOINT_FLAG, FLAGS_FILE, KUBEADM_VARIABLE, Kubelet
+from .._policy.kubelet_steps import fails_on_empty_flags_file, flags_file_edit, visible_kubelet
+from ._registry import Verdicts, check
 
 _FIRST_WRITTEN = (1, 11)
 _FORM = f'Make the file the one line {KUBEADM_VARIABLE}="--name=value --name=value", with no comment.'

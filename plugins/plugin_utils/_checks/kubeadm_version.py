@@ -5,14 +5,14 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from .. import _version
+from .._base import version as _version
+from .._base.version import Version
 from .._data import kubeadm as releases
-from .._judge.registry import Verdicts, check
+from .._fixes.issue import Issue, Severity
 from .._model.fleet import Host
-from .._model.issue import Issue, Severity
-from .._version import Version
 from . import _addons
 from ._kubeadm_faults import known_faults
+from ._registry import Verdicts, check
 
 
 @check("kubeadm-version", severity="blocker, warning")

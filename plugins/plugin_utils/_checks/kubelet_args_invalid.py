@@ -3,10 +3,10 @@
 
 from __future__ import annotations
 
-from .._judge.registry import Verdicts, check
-from .._kubelet_steps import visible_kubelet
+from .._fixes.issue import Issue, Severity
 from .._model.fleet import Host
-from .._model.issue import Issue, Severity
+from .._policy.kubelet_steps import visible_kubelet
+from ._registry import Verdicts, check
 
 
 @check("kubelet-args-invalid", severity="blocker")

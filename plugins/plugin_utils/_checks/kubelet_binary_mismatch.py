@@ -3,11 +3,11 @@
 
 from __future__ import annotations
 
-from .. import _version
-from .._judge.registry import Verdicts, check
+from .._base import version
+from .._fixes.issue import ON_A_TREE, Issue
 from .._model.base import Source
 from .._model.fleet import Host
-from .._model.issue import ON_A_TREE, Issue
+from ._registry import Verdicts, check
 
 
 @check("kubelet-binary-mismatch", severity="warning")
@@ -29,7 +29,7 @@ def kubelet_binary_mismatch(host: Host) -> Verdicts:
             summary = f"{kubelet.binary or 'the kubelet'} does not tell its version"
             yield Issue("unknown", summary, "Run it with --version, and reinstall it if that fails.")
         return
-    running = _version.parse(kubelet.running.version) if kubelet.running else None
+    running = version.parse(kubelet.running.version) if kubelet.running else None
     if running and running != started:
         yield Issue(
             "warning",
@@ -39,7 +39,7 @@ def kubelet_binary_mismatch(host: Host) -> Verdicts:
             expected=str(started),
             source=Source(kubelet.binary) if kubelet.binary else None,
         )
-    packaged = _version.parse(node.packages.installed.get("kubelet")) if node.packages else None
+    packaged = version.parse(node.packages.installed.get("kubelet")) if node.packages else None
     if packaged and packaged != started:
         yield Issue(
             "warning",
@@ -49,7 +49,7 @@ def kubelet_binary_mismatch(host: Host) -> Verdicts:
             expected=str(packaged),
             source=Source(kubelet.binary) if kubelet.binary else None,
         )
-    displaced = _version.parse(kubelet.displaced.value) if kubelet.displaced else None
+    displaced = version.parse(kubelet.displaced.value) if kubelet.displaced else None
     if kubelet.displaced and displaced and displaced != started:
         yield Issue(
             "warning",

@@ -7,14 +7,14 @@ from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
 
+from .._fixes.issue import ON_A_TREE, Fix, Issue
 from .._fixes.kubelet import RenameKubeletFlag, SetKubeletFlags, needed_by
-from .._judge.registry import Verdicts, check
-from .._kubelet_steps import kubeadm_takes_out, visible_kubelet
 from .._model.base import Flag
 from .._model.fleet import Host
-from .._model.issue import ON_A_TREE, Fix, Issue
 from .._model.kubelet import Kubelet
+from .._policy.kubelet_steps import kubeadm_takes_out, visible_kubelet
 from . import _removed
+from ._registry import Verdicts, check
 from ._removed import Bite
 
 _RESTART = "then run `systemctl daemon-reload` and restart the kubelet."

@@ -5,11 +5,11 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-from .._judge.registry import Verdicts, check
+from .._fixes.issue import ON_A_TREE, Issue, Skip
 from .._model.fleet import Host
-from .._model.issue import ON_A_TREE, Issue, Skip
-from .._packages.skew import goal_of, skew_of
+from .._policy.packages.skew import goal_of, skew_of
 from ._kubelet_version import kubelet_of, version_issue
+from ._registry import Verdicts, check
 from ._unread_nodes import unread_issue, unread_skews
 
 

@@ -3,10 +3,10 @@
 
 from __future__ import annotations
 
-from .._judge.registry import Verdicts, check
 from .._model.fleet import Host
-from .._packages.skew import Skew, skew_of
+from .._policy.packages.skew import Skew, skew_of
 from ._kubelet_version import kubelet_of, version_issue
+from ._registry import Verdicts, check
 from ._unread_nodes import unread_issue, unread_skews, without_version
 
 

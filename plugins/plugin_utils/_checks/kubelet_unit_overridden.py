@@ -5,11 +5,11 @@ from __future__ import annotations
 
 import posixpath
 
+from .._fixes.issue import Issue
 from .._fixes.unit_override import RetireOverride
-from .._judge.registry import Verdicts, check
-from .._kubelet_steps import is_standalone
 from .._model.fleet import Host
-from .._model.issue import Issue
+from .._policy.kubelet_steps import is_standalone
+from ._registry import Verdicts, check
 
 
 @check("kubelet-unit-overridden", severity="blocker, info", role="kubelet_config")

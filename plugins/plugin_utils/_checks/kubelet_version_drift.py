@@ -3,11 +3,11 @@
 
 from __future__ import annotations
 
-from .._judge.registry import Verdicts, check
+from .._fixes.issue import Severity
 from .._model.fleet import Host
-from .._model.issue import Severity
-from .._packages.skew import skew_of
+from .._policy.packages.skew import skew_of
 from ._kubelet_version import version_issue
+from ._registry import Verdicts, check
 
 
 @check("kubelet-version-drift", severity="warning, info", role="kubelet_version")

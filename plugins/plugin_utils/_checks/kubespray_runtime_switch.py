@@ -3,14 +3,14 @@
 
 from __future__ import annotations
 
-from .. import _version
-from .._judge.registry import Verdicts, check
-from .._kubespray import releases
-from .._kubespray.names import NO_CHECKOUT, RUNTIMES
+from .._base import version as _version
+from .._data import kubespray as releases
+from .._data.kubespray_names import NO_CHECKOUT, RUNTIMES
+from .._fixes.issue import InventoryEdit, Issue
 from .._model.base import Setting, Source
 from .._model.fleet import Cluster
-from .._model.issue import InventoryEdit, Issue
 from .._model.kubespray import Kubespray
+from ._registry import Verdicts, check
 
 
 @check("kubespray-runtime-switch", severity="blocker", scope="cluster")

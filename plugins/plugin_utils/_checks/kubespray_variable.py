@@ -5,16 +5,17 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from .. import _imageref, _version
+from .._base import imageref
+from .._base import version as _version
+from .._base.version import Version
+from .._data import kubespray as releases
+from .._data.kubespray_names import NO_CHECKOUT, RUNTIMES
 from .._data.load import HOW_TO_ADD
 from .._data.runtimes import Release
-from .._judge.registry import Verdicts, check
-from .._kubespray import releases
-from .._kubespray.names import NO_CHECKOUT, RUNTIMES
+from .._fixes.issue import InventoryEdit, Issue, Severity, Skip
 from .._model.fleet import Host
-from .._model.issue import InventoryEdit, Issue, Severity, Skip
 from .._model.kubespray import Kubespray, Variable
-from .._version import Version
+from ._registry import Verdicts, check
 
 
 @check("kubespray-variable", severity="blocker, warning")
@@ -133,7 +134,7 @@ def _pins(host: Host, kubespray: Kubespray) -> Iterator[Issue]:
 
 def _repositories(kubespray: Kubespray) -> Iterator[Issue]:
     for name, variable in kubespray.variables.items():
-        valid = variable.value and _imageref.parse(f"{variable.value}/pause")
+        valid = variable.value and imageref.parse(f"{variable.value}/pause")
         if name.endswith("_image_repo") and not valid and not _is_unresolved(kubespray, variable):
             remedy = "Write it as HOST/PATH, with no scheme, tag or final slash."
             yield _by_hand("blocker", name, variable, "is not an image repository", remedy)
@@ -142,12 +143,12 @@ def _repositories(kubespray: Kubespray) -> Iterator[Issue]:
 def _pause(host: Host, kubespray: Kubespray) -> Iterator[Issue]:
     variables, given, asked = kubespray.variables, kubespray.pause_image, host.options.pause_image
     if asked:
-        if given and not _imageref.same_image(given.value, asked):
+        if given and not imageref.same_image(given.value, asked):
             remedy = "Set pod_infra_image_repo and pod_infra_version to the two parts of lockstep_pause_image."
             summary = "kubespray would set another pause image than lockstep_pause_image"
             yield Issue("warning", summary, remedy, found=given.value, expected=asked, source=given.source)
         return
-    kubeadms = _imageref.parse(host.wanted.kubeadm_pause_image)
+    kubeadms = imageref.parse(host.wanted.kubeadm_pause_image)
     for name, variable in ((name, variables.get(name)) for name in ("pod_infra_version", "pod_infra_image_tag")):
         if variable is None:
             continue

@@ -3,11 +3,11 @@
 
 from __future__ import annotations
 
-from .._judge.aliases import kubelet_certificate
-from .._judge.registry import Verdicts, check
+from .._fixes.issue import Issue, Skip
 from .._model.fleet import Cluster, Host
-from .._model.issue import Issue, Skip
+from .._policy.aliases import kubelet_certificate
 from ._api import members
+from ._registry import Verdicts, check
 
 _COPIES = Skip("several hosts have one kubelet certificate, and nothing read tells whether they are one machine")
 

@@ -3,9 +3,9 @@
 
 from __future__ import annotations
 
-from .._judge.registry import Verdicts, check
+from .._fixes.issue import ON_A_TREE, Issue
 from .._model.fleet import Host
-from .._model.issue import ON_A_TREE, Issue
+from ._registry import Verdicts, check
 
 
 @check("node-name-mismatch", severity="blocker")

@@ -3,11 +3,11 @@
 
 from __future__ import annotations
 
-from .._judge.registry import Verdicts, check
+from .._fixes.issue import Issue, Skip
 from .._model.fleet import Cluster
-from .._model.issue import Issue, Skip
 from .._model.kubeadm import ApiNode
 from ._api import members, some, unanswered
+from ._registry import Verdicts, check
 
 _LEFT_OUT = Skip("some Nodes are hosts that this run did not read")
 

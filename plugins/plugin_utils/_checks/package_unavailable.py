@@ -3,13 +3,13 @@
 
 from __future__ import annotations
 
-from .. import _version
-from .._judge.registry import Verdicts, check
+from .._base import version
+from .._fixes.issue import ON_A_TREE, Issue, Skip
 from .._model.fleet import Host
-from .._model.issue import ON_A_TREE, Issue, Skip
 from .._model.packages import Packages
-from .._packages.skew import skew_of
-from .._packages.supply import Need, lacking, managed, need_for_repair, need_for_target, refusal
+from .._policy.packages.skew import skew_of
+from .._policy.packages.supply import Need, lacking, managed, need_for_repair, need_for_target, refusal
+from ._registry import Verdicts, check
 
 _OTHER_SOURCE = "or name another source with lockstep_package_repository"
 
@@ -49,7 +49,7 @@ def _verdict(host: Host, packages: Packages, need: Need) -> Issue | Skip | None:
         return None
     source = next((repository.source for repository in packages.repositories), None)
     if reason := refusal(packages, need):
-        offered = (_version.parse(text) for text in offer.versions.get(names[0], []))
+        offered = (version.parse(text) for text in offer.versions.get(names[0], []))
         newest = max((one for one in offered if one and one.series == need.version.series), default=None)
         remedy = f"Have the source carry {need.release}, {_OTHER_SOURCE}."
         if offer.url and ".kubernetes.io" in offer.url:

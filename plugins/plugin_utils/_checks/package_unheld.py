@@ -3,11 +3,11 @@
 
 from __future__ import annotations
 
+from .._fixes.issue import ON_A_TREE, Issue
 from .._fixes.packages import HoldPackages
-from .._judge.registry import Verdicts, check
 from .._model.fleet import Host
-from .._model.issue import ON_A_TREE, Issue
-from .._packages.supply import managed
+from .._policy.packages.supply import managed
+from ._registry import Verdicts, check
 
 
 @check("package-unheld", severity="warning", role="kubelet_version")

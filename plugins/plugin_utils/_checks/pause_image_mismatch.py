@@ -5,19 +5,19 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from .. import _imageref
+from .._base import imageref
+from .._base.imageref import same_image
+from .._base.secrets import mask
 from .._data.load import HOW_TO_ADD
+from .._fixes.issue import ON_A_TREE, Issue, Skip
 from .._fixes.pause_image import SetPauseImage, shielding_flag
-from .._imageref import same_image
-from .._images.pause import is_older, named_pause_image, wanted_pause_image
-from .._images.repositories import UPSTREAM
-from .._judge.registry import check
+from .._fixes.pullable import blocked
 from .._model.base import Setting
 from .._model.fleet import Host
-from .._model.issue import ON_A_TREE, Issue, Skip
 from .._model.runtime import Runtime
-from .._secrets import mask
-from ._pullable import blocked
+from .._policy.images.pause import is_older, named_pause_image, wanted_pause_image
+from .._policy.images.repositories import UPSTREAM
+from ._registry import check
 from ._runtime import judged, named, not_known
 
 _FLAG = "--pod-infra-container-image"
@@ -70,7 +70,7 @@ def pause_image_mismatch(host: Host) -> Iterator[Issue | Skip]:
 def _kept(host: Host, runtime: Runtime, used: Setting) -> Iterator[Issue]:
     """How an image that no repair replaces differs from kubeadm's."""
     expected = host.wanted.kubeadm_pause_image
-    image, kubeadms = _imageref.parse(used.value), _imageref.parse(expected)
+    image, kubeadms = imageref.parse(used.value), imageref.parse(expected)
     if image is None or kubeadms is None or (image.name == kubeadms.name and not is_older(image, kubeadms)):
         return
     past_the_mirror = image.repository in UPSTREAM and kubeadms.repository not in UPSTREAM

@@ -6,14 +6,14 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import replace
 
-from .._images.repositories import never_got
-from .._images.wanted import alias_sources, needed_from, pause_in_use, repositories_to_ask
-from .._judge.registry import check
+from .._fixes.issue import Issue, Skip
+from .._fixes.pullable import COPIED, not_judged, prefetch, stand_in, unavailable
 from .._model.fleet import Host
 from .._model.images import key
-from .._model.issue import Issue, Skip
+from .._policy.images.repositories import never_got
+from .._policy.images.wanted import alias_sources, needed_from, pause_in_use, repositories_to_ask
 from ._moving import until_moved
-from ._pullable import COPIED, not_judged, prefetch, stand_in, unavailable
+from ._registry import check
 
 
 @check("pause-image-unavailable", severity="blocker", role="pause_image")

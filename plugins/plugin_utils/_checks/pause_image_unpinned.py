@@ -5,15 +5,15 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from .._base.imageref import same_image
 from .._data import kubeadm as releases
 from .._fixes.images import PinImage
-from .._imageref import same_image
-from .._images import pinning
-from .._images.wanted import pause_in_use
-from .._judge.registry import check
+from .._fixes.issue import ON_A_TREE, Issue, Skip
 from .._model.fleet import Host
-from .._model.issue import ON_A_TREE, Issue, Skip
 from .._model.runtime import Runtime
+from .._policy.images import pinning
+from .._policy.images.wanted import pause_in_use
+from ._registry import check
 
 _FLAG = "pod-infra-container-image"
 _FIRST_THAT_HONOURS_PINS = (1, 23)

@@ -4,9 +4,9 @@
 from __future__ import annotations
 
 from .._fixes.interrupted import CloseTransaction, LiftCordon
-from .._judge.registry import Verdicts, check
+from .._fixes.issue import Issue
 from .._model.fleet import Host
-from .._model.issue import Issue
+from ._registry import Verdicts, check
 
 
 @check("repair-interrupted", severity="blocker, warning")

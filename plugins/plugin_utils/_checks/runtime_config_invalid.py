@@ -5,11 +5,11 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from .._judge.registry import check
+from .._fixes.issue import Issue, Skip
 from .._model.base import Problem
 from .._model.fleet import Host
-from .._model.issue import Issue, Skip
 from .._model.runtime import Runtime
+from ._registry import check
 from ._runtime import named, owner, runtimes, trips
 
 

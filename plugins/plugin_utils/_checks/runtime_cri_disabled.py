@@ -5,10 +5,10 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from .._fixes.issue import Issue
 from .._fixes.runtime import EnableCri
-from .._judge.registry import check
 from .._model.fleet import Host
-from .._model.issue import Issue
+from ._registry import check
 from ._runtime import named, runtimes, trips
 
 

@@ -5,10 +5,10 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from .._fixes.issue import ON_A_TREE, Issue, Skip
 from .._fixes.runtime import RestartRuntime
-from .._judge.registry import check
 from .._model.fleet import Host
-from .._model.issue import ON_A_TREE, Issue, Skip
+from ._registry import check
 from ._runtime import runtimes
 
 

@@ -5,11 +5,11 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from .._imageref import same_image
-from .._judge.registry import check
+from .._base.imageref import same_image
+from .._fixes.issue import Issue
 from .._model.fleet import Host
-from .._model.issue import Issue
 from .._model.runtime import Ignored, Runtime
+from ._registry import check
 from ._runtime import judged, kubelet_driver, kubelet_releases, named
 
 

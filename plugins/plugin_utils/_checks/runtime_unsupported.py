@@ -6,14 +6,14 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import replace
 
-from .. import _version
+from .._base import version as _version
+from .._base.version import Version
 from .._data.kubeadm import newest_series
 from .._data.runtimes import Release, first_with
-from .._judge.registry import check
+from .._fixes.issue import ON_A_TREE, Issue, Severity, Skip
 from .._model.fleet import Host
-from .._model.issue import ON_A_TREE, Issue, Severity, Skip
 from .._model.runtime import Runtime
-from .._version import Version
+from ._registry import check
 from ._runtime import judged, kubelet_releases, not_known, runtimes
 
 # The kubelet's need and the runtime's ability, as runtime-rules.json names them, and in words.

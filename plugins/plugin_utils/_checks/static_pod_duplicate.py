@@ -3,10 +3,10 @@
 
 from __future__ import annotations
 
-from .._judge.registry import Verdicts, check
+from .._fixes.issue import Issue
 from .._model.base import Source
 from .._model.fleet import Host
-from .._model.issue import Issue
+from ._registry import Verdicts, check
 
 
 @check("static-pod-duplicate", severity="blocker")

@@ -3,14 +3,14 @@
 
 from __future__ import annotations
 
-from .. import _version
+from .._base import version
+from .._base.version import Version
 from .._data import kubeadm as releases
 from .._data.load import HOW_TO_ADD
-from .._judge.registry import Verdicts, check
+from .._fixes.issue import Issue
 from .._model.fleet import Cluster
-from .._model.issue import Issue
-from .._version import Version
 from ._api import BRING_IT_UP, members
+from ._registry import Verdicts, check
 
 _MAX_STEPS = 12
 
@@ -63,7 +63,7 @@ def _control_plane_is_elsewhere(cluster: Cluster) -> bool:
 def _blockers(cluster: Cluster, oldest: Version, target: Version) -> Verdicts:
     newest = max([oldest, *cluster.api_servers.values()])
     stored = cluster.api.stored.version if cluster.api and cluster.api.stored else None
-    recorded = _version.parse(stored.value) if stored else None
+    recorded = version.parse(stored.value) if stored else None
     if target < newest:
         yield Issue(
             "blocker",

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import cache
 from typing import Any, Literal
 
-from .._version import Series, Version, known
+from .._base.version import Series, Version, known
 from .load import load
 
 # The data begins here, so a name that starts here may be any age.

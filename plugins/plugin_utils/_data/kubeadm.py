@@ -6,7 +6,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 from functools import cache
 
-from .._version import Series, Version, known
+from .._base.version import Series, Version, known
 from .load import load
 
 

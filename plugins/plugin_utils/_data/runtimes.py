@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import cache
 from typing import Any
 
-from .._version import Series, Version, known
+from .._base.version import Series, Version, known
 from .load import load
 
 

@@ -3,7 +3,7 @@
 
 from __future__ import annotations
 
-from .._version import Series, known
+from .._base.version import Series, known
 from .load import load
 
 

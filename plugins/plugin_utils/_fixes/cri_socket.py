@@ -5,14 +5,16 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-from .. import _endpoint, _kubelet_steps
-from .._edit import flags, yaml_keys
-from .._errors import CannotRepair
+from .._base import endpoint as _endpoint
+from .._base.errors import CannotRepair
+from .._formats.systemd import edit_flags
+from .._formats.yaml import yaml_keys
 from .._model.fleet import Host
 from .._model.kubelet import ENDPOINT_FLAG
-from .._plan.draft import Draft
-from .._read.kubelet import uses_dockershim
+from .._policy import kubelet_steps
+from .._read.kubelet.kubelet import uses_dockershim
 from . import kubelet_files
+from .draft import Draft
 from .kubelet_files import SOCKET_KEY, kubelet_of
 
 _IMAGE_FLAG, _IMAGE_KEY = "image-service-endpoint", "imageServiceEndpoint"
@@ -20,7 +22,7 @@ _IMAGE_FLAG, _IMAGE_KEY = "image-service-endpoint", "imageServiceEndpoint"
 
 def upgrade_loses_socket(host: Host) -> bool:
     """Whether the target's kubeadm, finding no flag to make its record from, blanks the socket in config.yaml."""
-    kubelet, edit = host.node.kubelet, _kubelet_steps.flags_file_edit(host, host.wanted.target)
+    kubelet, edit = host.node.kubelet, kubelet_steps.flags_file_edit(host, host.wanted.target)
     if not (kubelet and kubelet.endpoint and kubelet.endpoint.source and edit and edit.into_instance_config):
         return False
     in_config = kubelet.layout == "kubeadm" and kubelet.endpoint.source.file == kubelet.config_file
@@ -35,7 +37,7 @@ class SetCriSocket:
 
     def apply(self, draft: Draft) -> None:
         endpoint = _endpoint.with_scheme(self.endpoint)
-        if _endpoint.socket_path(endpoint) is None or not flags.is_plain(endpoint):
+        if _endpoint.socket_path(endpoint) is None or not edit_flags.is_plain(endpoint):
             raise CannotRepair(f"{endpoint} is not a Unix socket that kubeadm can record")
         if not draft.node.kubeadm.joined and draft.node.role != "etcd":
             raise CannotRepair("this host has not joined: give the socket to `kubeadm init` or `join` as criSocket")
@@ -62,7 +64,7 @@ def _uses(draft: Draft, endpoint: str) -> bool:
 
 
 def _set_every_flag(draft: Draft, endpoint: str) -> None:
-    edits = flags.change_flag(
+    edits = edit_flags.change_flag(
         draft.files, "kubelet", ENDPOINT_FLAG, lambda value: value if _endpoint.same(value, endpoint) else endpoint
     )
     kubelet_files.edit(draft, edits, f"set the kubelet's --{ENDPOINT_FLAG} to {endpoint}")
@@ -91,7 +93,7 @@ def _move_kubelet(draft: Draft, endpoint: str) -> None:
 def _move_image_service(draft: Draft, old: str, new: str) -> None:
     """Images go on coming from the runtime that runs the pods. A socket of its own, such as a shim's, stays."""
     edits = dict(
-        flags.change_flag(
+        edit_flags.change_flag(
             draft.files, "kubelet", _IMAGE_FLAG, lambda value: new if value and _endpoint.same(value, old) else value
         )
     )

@@ -5,18 +5,19 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-from .. import _endpoint, _kubelet_steps
+from .._base import endpoint
+from .._base.errors import CannotRepair
 from .._data import components
-from .._edit.flags import is_plain
-from .._errors import CannotRepair
+from .._formats.systemd import envfile
+from .._formats.systemd.edit_flags import is_plain
+from .._formats.systemd.traced import Traced
 from .._model.kubelet import ENDPOINT_FLAG, FLAGS_FILE, KUBEADM_VARIABLE, Kubelet
-from .._plan.draft import Draft
-from .._read import envfile
-from .._read.kubeadm_flags import Pair, as_systemd_reads
-from .._read.kubelet import ENDPOINT_IN_CONFIG
-from .._read.kubelet_pending import by_name
-from .._read.traced import Traced
+from .._policy import kubelet_steps
+from .._read.kubelet.kubeadm_flags import Pair, as_systemd_reads
+from .._read.kubelet.kubelet import ENDPOINT_IN_CONFIG
+from .._read.kubelet.kubelet_pending import by_name
 from . import kubelet_files
+from .draft import Draft
 from .kubelet_files import kubelet_of
 
 
@@ -33,8 +34,8 @@ class MendFlagsFile:
                 kubelet_files.edit(draft, edits, change)
             else:
                 draft.edit(edits, change)
-        version = _kubelet_steps.coming_version(draft.host)
-        if kubelet_of(draft).flags_file.empty and _kubelet_steps.fails_on_empty_flags_file(draft.host, version):
+        version = kubelet_steps.coming_version(draft.host)
+        if kubelet_of(draft).flags_file.empty and kubelet_steps.fails_on_empty_flags_file(draft.host, version):
             kubelet_files.name_socket_in_flags_file(draft, f"(kubeadm {version} fails on an empty list)")
 
 
@@ -70,8 +71,8 @@ def _lost_flags(draft: Draft, kubelet: Kubelet) -> list[Pair]:
             return list(lost)
     version = draft.host.kubelet_version
     if kubelet.endpoint and kubelet.endpoint.source:
-        return [] if kubelet.instance else [(ENDPOINT_FLAG, _endpoint.with_scheme(kubelet.endpoint.value))]
+        return [] if kubelet.instance else [(ENDPOINT_FLAG, endpoint.with_scheme(kubelet.endpoint.value))]
     runtime = draft.node.runtime
     if version and version.series >= ENDPOINT_IN_CONFIG and runtime and runtime.name == "containerd":
-        return [(ENDPOINT_FLAG, _endpoint.DEFAULT)]
+        return [(ENDPOINT_FLAG, endpoint.DEFAULT)]
     raise CannotRepair(f"nothing on this host tells which runtime {FLAGS_FILE} named: restore the file by hand")

@@ -6,13 +6,14 @@ from __future__ import annotations
 from dataclasses import dataclass, replace
 from typing import Any
 
-from .. import _imageref
-from .._errors import CannotRepair
-from .._images import pinning, routes
-from .._images.wanted import pause_in_use
+from .._base import imageref
+from .._base.errors import CannotRepair
 from .._model.images import Images, Pull, key
 from .._model.runtime import Runtime
-from .._plan.draft import Draft
+from .._policy.images import pinning
+from .._policy.images.wanted import pause_in_use
+from .._read.registries import routes
+from .draft import Draft
 
 
 @dataclass(frozen=True)
@@ -85,7 +86,7 @@ class AliasImage:
     def apply(self, draft: Draft) -> None:
         if not draft.node.live:
             raise CannotRepair("a tree has no registry to ask")
-        source, image = _imageref.parse(_valid(self.source)), _imageref.parse(_tag_only(self.image))
+        source, image = imageref.parse(_valid(self.source)), imageref.parse(_tag_only(self.image))
         if not source or not image or source.name != image.name:
             raise CannotRepair(f"{self.image} can be an alias only of another tag of its name, not of {self.source}")
         router = routes.router(draft.evidence, draft.node.runtime)
@@ -107,7 +108,7 @@ def _runtime(draft: Draft) -> Runtime:
 
 
 def _valid(image: str) -> str:
-    if _imageref.parse(image) is None:
+    if imageref.parse(image) is None:
         raise CannotRepair(f"{image} is not an image reference")
     return key(image)
 

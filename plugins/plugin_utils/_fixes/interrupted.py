@@ -5,8 +5,8 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-from .._plan.draft import Draft
 from .._read.journal import open_transaction
+from .draft import Draft
 
 
 @dataclass(frozen=True)

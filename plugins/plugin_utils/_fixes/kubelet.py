@@ -5,18 +5,21 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-from .. import _endpoint, _kubelet_steps, _version
+from .._base import endpoint as _endpoint
+from .._base import version as _version
+from .._base.errors import CannotRepair
+from .._base.secrets import mask_value
 from .._data import components
-from .._edit import flags, yaml_keys
-from .._errors import CannotRepair
+from .._formats.flags import flag_name, gate_entries
+from .._formats.systemd import edit_flags
+from .._formats.yaml import yaml_keys
 from .._model.fleet import Host
 from .._model.kubelet import ENDPOINT_FLAG, FLAGS_FILE
-from .._plan.draft import ApiEdit, Draft
-from .._read.api import api_reply, config_map
-from .._read.flags import flag_name, gate_entries
-from .._read.kubelet import uses_dockershim
-from .._secrets import mask_value
+from .._policy import kubelet_steps
+from .._read.kubeadm.api import api_reply, config_map
+from .._read.kubelet.kubelet import uses_dockershim
 from . import kubelet_files
+from .draft import ApiEdit, Draft
 from .kubelet_files import kubelet_of
 
 
@@ -49,7 +52,7 @@ class SetKubeletFlags:
         for name in map(flag_name, self.absent):
             if kubelet_of(draft).flag(name) and (minor := needed_by(draft.host, name)):
                 raise CannotRepair(f"kubelet {minor} needs --{name}: remove it together with the kubelet's upgrade")
-            edits = flags.remove_flag(draft.files, "kubelet", name)
+            edits = edit_flags.remove_flag(draft.files, "kubelet", name)
             kubelet_files.edit(draft, edits, f"remove the kubelet's --{name} from {', '.join(edits)}")
         if not before.flags_file.empty:
             _keep_flags_file_filled(draft, may_name_socket=ENDPOINT_FLAG not in map(flag_name, self.absent))
@@ -72,8 +75,8 @@ def _check_accepted(draft: Draft, name: str) -> None:
 
 
 def _keep_flags_file_filled(draft: Draft, may_name_socket: bool = True) -> None:
-    version = _kubelet_steps.coming_version(draft.host)
-    if not (kubelet_of(draft).flags_file.empty and _kubelet_steps.fails_on_empty_flags_file(draft.host, version)):
+    version = kubelet_steps.coming_version(draft.host)
+    if not (kubelet_of(draft).flags_file.empty and kubelet_steps.fails_on_empty_flags_file(draft.host, version)):
         return
     if not may_name_socket:
         raise CannotRepair(f"that would leave {FLAGS_FILE} without a flag, on which kubeadm {version} fails")
@@ -86,7 +89,7 @@ class RenameKubeletFlag:
     new: str
 
     def apply(self, draft: Draft) -> None:
-        edits = flags.rename_flag(draft.files, "kubelet", self.old, self.new)
+        edits = edit_flags.rename_flag(draft.files, "kubelet", self.old, self.new)
         _check_accepted(draft, self.new)
         kubelet_files.edit(draft, edits, f"rename the kubelet's --{self.old} to --{self.new}")
 
@@ -100,7 +103,7 @@ class RemoveKubeletGate:
 
     def apply(self, draft: Draft) -> None:
         before = kubelet_of(draft)
-        edits = dict(flags.change_flag(draft.files, "kubelet", "feature-gates", self._without))
+        edits = dict(edit_flags.change_flag(draft.files, "kubelet", "feature-gates", self._without))
         for path in before.config_files:
             document = kubelet_files.document(draft, path)
             if document.get("featureGates", self.name) is not (not self.enabled):

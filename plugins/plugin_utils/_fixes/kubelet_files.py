@@ -3,13 +3,13 @@
 
 from __future__ import annotations
 
-from .. import _endpoint
-from .._edit import flags, yaml_keys
-from .._errors import CannotRepair
+from .._base import endpoint as _endpoint
+from .._base.errors import CannotRepair
+from .._formats.systemd import edit_flags
+from .._formats.yaml import yaml_keys, yamlfile
+from .._model.files import Edits
 from .._model.kubelet import ENDPOINT_FLAG, FLAGS_FILE, INSTANCE_CONFIG, Kubelet
-from .._plan.draft import ApiEdit, Draft
-from .._read import yamlfile
-from .._read.files import Edits
+from .draft import ApiEdit, Draft
 
 SOCKET_ANNOTATION = "kubeadm.alpha.kubernetes.io/cri-socket"
 SOCKET_KEY = "containerRuntimeEndpoint"
@@ -43,11 +43,11 @@ def set_flag(draft: Draft, name: str, value: str, change: str) -> None:
     """A value that kubeadm could not read back moves out of kubeadm-flags.env."""
     readable = not kubelet_of(draft).flags_file.garbled
     attempt = draft.copy()
-    edits = flags.set_flag(draft.files, "kubelet", name, value)
+    edits = edit_flags.set_flag(draft.files, "kubelet", name, value)
     attempt.edit(edits, change)
     if FLAGS_FILE in edits and readable and kubelet_of(attempt).flags_file.garbled:
-        without = flags.remove_flag(draft.files, "kubelet", name)
-        edits = {**without, **flags.set_flag(draft.files.with_edits(without), "kubelet", name, value)}
+        without = edit_flags.remove_flag(draft.files, "kubelet", name)
+        edits = {**without, **edit_flags.set_flag(draft.files.with_edits(without), "kubelet", name, value)}
     edit(draft, edits, change)
 
 
@@ -79,7 +79,7 @@ def name_socket_in_flags_file(draft: Draft, why: str) -> None:
         raise CannotRepair(f"{FLAGS_FILE} needs a flag {why}, and the kubelet's socket is not known")
     word = f"--{ENDPOINT_FLAG}={_endpoint.with_scheme(kubelet.endpoint.value)}"
     change = f"add {word} to {FLAGS_FILE} {why}"
-    edits = flags.add_to_flags_file(draft.files, word)
+    edits = edit_flags.add_to_flags_file(draft.files, word)
     if kubelet.flags_file.named:
         edit(draft, edits, change)
     else:

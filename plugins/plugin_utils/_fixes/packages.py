@@ -8,18 +8,18 @@ from dataclasses import dataclass
 
 from ...module_utils._packaging._dpkg import is_release
 from ...module_utils._packaging._packages import NAMES
-from .. import _version
-from .._edit.package_source import add_excludes, switch_source
-from .._errors import BadInput, CannotRepair, present
+from .._base import version as _version
+from .._base.errors import BadInput, CannotRepair, present
+from .._base.version import Version
 from .._model.packages import Packages
-from .._packages.foresee import foresee
-from .._packages.guards import check_not_ahead, check_starts
-from .._packages.locks import move_locks
-from .._packages.skew import running_version
-from .._packages.sources import View, read_sources, switched_off, views
-from .._packages.supply import Need, refusal, to_move, why_by_hand
-from .._plan.draft import Draft, Json
-from .._version import Version
+from .._policy.packages.guards import check_not_ahead, check_starts
+from .._policy.packages.package_source import add_excludes, switch_source
+from .._policy.packages.skew import running_version
+from .._policy.packages.supply import Need, refusal, to_move, why_by_hand
+from .._read.packages.locks import move_locks
+from .._read.packages.sources import View, read_sources, switched_off, views
+from .draft import Draft, Json
+from .foresee import foresee
 
 
 @dataclass(frozen=True)

@@ -5,21 +5,21 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-from .. import _imageref
+from .._base import imageref
+from .._base.errors import CannotRepair
+from .._base.imageref import same_image
 from .._data.runtimes import Release
-from .._edit import containerd, crio
-from .._edit.containerd_vendor import under_etc
-from .._edit.flags import set_flag
-from .._errors import CannotRepair
-from .._imageref import same_image
-from .._images import pinning
+from .._formats.systemd.edit_flags import set_flag
 from .._model.base import Flag
+from .._model.files import Edits
 from .._model.fleet import Host
 from .._model.runtime import Runtime
-from .._plan.draft import Draft
-from .._read.daemon import find_daemon
-from .._read.docker import PAUSE_FLAG
-from .._read.files import Edits
+from .._policy.images import pinning
+from .._read.runtime.daemon import find_daemon
+from .._read.runtime.docker import PAUSE_FLAG
+from .draft import Draft
+from .editors import containerd, crio
+from .editors.containerd_vendor import under_etc
 from .images import PinImage, PullImage
 from .kubelet import SetKubeletFlags
 from .runtime import containerd_releases
@@ -41,7 +41,7 @@ class SetPauseImage:
 
     def apply(self, draft: Draft) -> None:
         runtime = _working_runtime(draft)
-        if _imageref.parse(self.image) is None:
+        if imageref.parse(self.image) is None:
             raise CannotRepair(f"{self.image} is not an image reference")
         flag = None if runtime.dockershim else shielding_flag(draft.host)
         stale_flag = flag is not None and not same_image(flag.value, self.image)

@@ -5,13 +5,13 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-from .._checks._pullable import stand_in
-from .._errors import CannotRepair
-from .._images.repositories import lies_in, with_moved_overrides
-from .._images.wanted import has_next_step, needed_from, pause_in_use
+from .._base.errors import CannotRepair
 from .._model.base import Setting
-from .._plan.draft import Draft
+from .._policy.images.repositories import lies_in, with_moved_overrides
+from .._policy.images.wanted import has_next_step, needed_from, pause_in_use
+from .draft import Draft
 from .pause_image import SetPauseImage
+from .pullable import stand_in
 from .stored_config import set_stored_repository
 
 

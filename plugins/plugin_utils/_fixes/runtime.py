@@ -5,13 +5,13 @@ from __future__ import annotations
 
 from dataclasses import dataclass, replace
 
+from .._base.errors import CannotRepair
 from .._data.runtimes import Release
-from .._edit import containerd as containerd_edits
-from .._edit.containerd_vendor import under_etc
-from .._errors import CannotRepair
-from .._plan.draft import Draft
-from .._read import containerd
-from .._read.daemon import Daemon, find_daemon
+from .._read.runtime import containerd
+from .._read.runtime.daemon import Daemon, find_daemon
+from .draft import Draft
+from .editors import containerd as containerd_edits
+from .editors.containerd_vendor import under_etc
 
 
 @dataclass(frozen=True)

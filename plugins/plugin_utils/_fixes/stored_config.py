@@ -3,11 +3,11 @@
 
 from __future__ import annotations
 
-from .._errors import CannotRepair
-from .._plan.draft import ApiEdit, Draft
-from .._read import kubeadm_config
-from .._read.api import api_reply
-from .._read.yamlfile import Document
+from .._base.errors import CannotRepair
+from .._formats.yaml.yamlfile import Document
+from .._read.kubeadm import kubeadm_config
+from .._read.kubeadm.api import api_reply
+from .draft import ApiEdit, Draft
 
 PATH = "/api/v1/namespaces/kube-system/configmaps/kubeadm-config"
 KEY = ("data", "ClusterConfiguration")

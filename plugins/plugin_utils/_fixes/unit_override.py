@@ -7,20 +7,21 @@ import posixpath
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
-from .. import _endpoint
-from .._edit import service as editing
-from .._edit.vendor import vendor_paths
-from .._errors import CannotRepair, present
-from .._kubelet_steps import runs_static_pods
+from .._base import endpoint
+from .._base.errors import CannotRepair, present
+from .._formats.systemd import edit_service as editing
+from .._formats.systemd import unitfile
+from .._formats.systemd.systemd import Service
+from .._formats.systemd.traced import Traced
+from .._formats.vendor import vendor_paths
+from .._model.files import Edits
 from .._model.kubelet import Kubelet
 from .._model.node import Node
-from .._plan.draft import Draft
-from .._read import kubelet_override, unitfile
-from .._read.files import Edits
-from .._read.kubeadm import KUBELET_CONF
-from .._read.systemd import Service
-from .._read.traced import Traced
+from .._policy.kubelet_steps import runs_static_pods
+from .._read.kubeadm.kubeadm import KUBELET_CONF
+from .._read.kubelet import kubelet_override
 from . import kubelet_files
+from .draft import Draft
 from .kubelet_files import kubelet_of
 
 # kubeadm's own unit says the same, so nothing is lost with it.
@@ -83,8 +84,8 @@ def _harm(before: Node, after: Node) -> Iterator[str]:
         yield from (f"stop the static pod {pod.name}" for pod in before.kubeadm.pods if pod.name not in kept)
     if not (old.flag("kubeconfig") and before.kubeadm.joined and runtime):
         return
-    served = old.endpoint and runtime.endpoint and _endpoint.same(old.endpoint.value, runtime.endpoint)
-    if served and old.endpoint and new.endpoint and not _endpoint.same(old.endpoint.value, new.endpoint.value):
+    served = old.endpoint and runtime.endpoint and endpoint.same(old.endpoint.value, runtime.endpoint)
+    if served and old.endpoint and new.endpoint and not endpoint.same(old.endpoint.value, new.endpoint.value):
         yield f"leave {old.endpoint.value} for {new.endpoint.value}"
     was, now, own = (each and each.value for each in (old.cgroup_driver, new.cgroup_driver, runtime.cgroup_driver))
     if now and own and own == was != now:

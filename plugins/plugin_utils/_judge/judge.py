@@ -7,14 +7,14 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 
 from ...module_utils._common._serve import describe_bug
-from .._kubespray.advice import advise
+from .._checks._registry import Check, all_checks
+from .._fixes.issue import Issue, Skip
 from .._model.fleet import Cluster, Host
-from .._model.issue import Issue, Skip
 from .._model.options import Waiver
-from .fleet import Fleet
-from .registry import Check, all_checks
-from .waivers import has_expired as has_expired
-from .waivers import waiver_for
+from .._policy.fleet import Fleet
+from .._policy.waivers import has_expired as has_expired
+from .._policy.waivers import waiver_for
+from .advice import advise
 
 
 @dataclass(frozen=True)

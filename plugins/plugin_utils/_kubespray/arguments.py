@@ -6,8 +6,8 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
+from .._base.secrets import mask_args, mask_value
 from .._model.base import Flag, Gate, Source
-from .._secrets import mask_args, mask_value
 from . import origin
 from .scope import Scope
 

@@ -14,7 +14,7 @@ from typing import Any
 from ansible import context
 from ansible.utils.collection_loader import AnsibleCollectionConfig
 
-from .._errors import BadInput
+from .._base.errors import BadInput
 from .runcache import once
 
 DEFAULTS_ROLES = ("kubespray_defaults", "kubespray-defaults")

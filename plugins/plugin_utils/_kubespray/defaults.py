@@ -10,8 +10,8 @@ from typing import Any
 import ansible.template
 import yaml
 
-from .._errors import BadInput
-from . import releases
+from .._base.errors import BadInput
+from .._data import kubespray as releases
 from .checkout import DEFAULTS_ROLES, Checkout
 from .document import Loader, read_text
 from .runcache import once

@@ -8,9 +8,9 @@ from typing import Any
 
 from ansible.errors import AnsibleError
 
-from .. import _version
-from .._errors import BadInput
-from . import releases
+from .._base import version
+from .._base.errors import BadInput
+from .._data import kubespray as releases
 from .checkout import find_checkout
 from .defaults import read_defaults
 from .runcache import once
@@ -69,5 +69,5 @@ def _derives(variables: Mapping[str, Any], templar: Any) -> bool:
     except AnsibleError:
         raise BadInput("lockstep_kubespray_dir holds a template that cannot be evaluated") from None
     release = read_defaults(find_checkout(variables, str(given) if given else None)).release
-    able = releases.installing(_version.parse(str(variables.get("kube_version"))))
+    able = releases.installing(version.parse(str(variables.get("kube_version"))))
     return releases.has(release or (str(able[-1]) if able else None), "derives_k8s_cluster") is not False

@@ -3,9 +3,9 @@
 
 from __future__ import annotations
 
-from .. import _version
+from .._base import version as _version
+from .._data import kubespray as releases
 from .._model.base import Setting
-from . import releases
 from .scope import Scope
 
 SINGLE_REPOSITORIES = ("pod_infra_image_repo", "coredns_image_repo", "kube_proxy_image_repo", "etcd_image_repo")

@@ -8,15 +8,16 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
-from .. import _version
+from .._base import version as _version
+from .._data import kubespray as releases
+from .._data.kubespray_names import RUNTIMES
 from .._model.base import Setting
 from .._model.kubespray import Kubespray, Variable
 from .._model.node import Node
 from .._model.options import Options
-from . import arguments, groups, images, pins, releases
+from . import arguments, groups, images, pins
 from .checkout import Checkout, find_checkout
 from .defaults import read_defaults
-from .names import RUNTIMES
 from .scope import Scope
 
 # kube_version is not among them: home-made kubeadm inventories use that name too.

@@ -9,8 +9,8 @@ from typing import Any
 
 from ansible.errors import AnsibleError
 
+from .._base.secrets import mask
 from .._model.base import Problem, Setting, Source
-from .._secrets import mask
 from . import origin
 from .defaults import Defaults, trusted
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass, field
 
-from .. import _imageref
+from .._base import imageref
 
 
 @dataclass(frozen=True)
@@ -71,7 +71,7 @@ class Images:
 
 def key(image: str) -> str:
     """The name under which a runtime keeps an image: in full, and by its digest alone if it has one."""
-    reference = _imageref.parse(image)
+    reference = imageref.parse(image)
     if reference is None:
         return image
     return f"{reference.name}@{reference.digest}" if reference.digest else str(reference)

@@ -5,8 +5,8 @@ from __future__ import annotations
 
 from dataclasses import dataclass, field
 
-from .. import _version
-from .._version import Version
+from .._base import version as _version
+from .._base.version import Version
 from .base import Flag, Gate, Problem, Setting, Source
 
 

@@ -3,10 +3,10 @@
 
 from __future__ import annotations
 
-from .._report.text import one_line
-from .._secrets import mask
-from .._word_diff import hunks
-from .draft import Draft
+from .._base.secrets import mask
+from .._base.text import one_line
+from .._fixes.draft import Draft
+from .._formats.word_diff import hunks
 
 
 def show(draft: Draft) -> str:

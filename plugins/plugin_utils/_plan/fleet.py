@@ -6,10 +6,10 @@ from __future__ import annotations
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from .._judge.fleet import Fleet
+from .._fixes.draft import Draft
 from .._judge.judge import Judgement, Observation
 from .._model.fleet import Host
-from .draft import Draft
+from .._policy.fleet import Fleet
 from .planner import HostPlan, plan_host
 from .projection import Projection, project, project_host
 from .selection import is_selected

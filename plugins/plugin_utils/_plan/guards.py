@@ -6,12 +6,12 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from ...module_utils._change._guards import way_on
-from .. import _version
-from .._errors import CannotRepair
+from .._base import version
+from .._base.errors import CannotRepair
+from .._fixes.draft import Draft
+from .._fixes.issue import Service
 from .._judge.judge import Observation
-from .._kubelet_steps import is_standalone
-from .._model.issue import Service
-from .draft import Draft
+from .._policy.kubelet_steps import is_standalone
 from .restarts import describe_restarts, objections, unit_of
 
 
@@ -40,7 +40,7 @@ def _danger(draft: Draft, remaining: Sequence[Observation], service: Service) ->
         if seen.issue.trips == service and seen.issue.severity in ("blocker", "unknown"):
             return f"restarting {name} would set off {seen.check.id}: {seen.issue.summary}"
     if service == "kubelet" and node.kubelet:
-        running = _version.parse(node.kubelet.running.version) if node.kubelet.running else None
+        running = version.parse(node.kubelet.running.version) if node.kubelet.running else None
         next_up = draft.host.kubelet_version
         if running and next_up and running.series != next_up.series and not draft.needs_drain:
             return f"restarting the kubelet would move it from {running} to {next_up} with no drain"

@@ -12,19 +12,21 @@ from collections.abc import Iterator
 
 from ...module_utils._change import _guards
 from ...module_utils._host import _fs
-from .._errors import present
+from .._base.errors import present
+from .._fixes.draft import Draft, Json
+from .._formats.systemd import unitfile
+from .._formats.systemd.systemd import Service, read_service
+from .._formats.systemd.traced import Traced
+from .._formats.toml.toml import Unloadable, leaves
+from .._model.evidence import Evidence
+from .._model.files import Files
 from .._model.kubelet import Kubelet
 from .._model.node import Node
-from .._read import crio, docker, loaded, unitfile
-from .._read.daemon import find_daemon
-from .._read.evidence import Evidence
-from .._read.files import Files
-from .._read.kubelet_override import variables_of
-from .._read.kubelet_pending import by_name, written_by_kubeadm
-from .._read.systemd import Service, read_service
-from .._read.toml import Unloadable, leaves
-from .._read.traced import Traced
-from .draft import Draft, Json
+from .._read import loaded
+from .._read.kubelet.kubelet_override import variables_of
+from .._read.kubelet.kubelet_pending import by_name, written_by_kubeadm
+from .._read.runtime import crio, docker
+from .._read.runtime.daemon import find_daemon
 
 _SEEN_IN_THE_PROCESS = ("ExecStart", "Environment", "EnvironmentFile")
 _RELOADED_BY_CRIO = {

@@ -6,14 +6,14 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 
-from .._errors import CannotRepair, present
+from .._base.errors import CannotRepair, present
+from .._fixes.draft import Draft
+from .._fixes.issue import Fix, Service
 from .._judge.judge import Observation, judge_host
+from .._model.evidence import Evidence
 from .._model.fleet import Host
-from .._model.issue import Fix, Service
 from .._model.node import Node
-from .._read.evidence import Evidence
 from .._read.node import read_node
-from .draft import Draft
 from .guards import check_drain, unsafe_restarts
 from .selection import is_selected
 

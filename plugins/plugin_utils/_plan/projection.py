@@ -9,12 +9,12 @@ from dataclasses import dataclass, replace
 
 from ...module_utils._cluster._kube import SOCKET_ANNOTATION
 from .._fixes import stored_config
-from .._judge.fleet import Fleet, build_fleet
+from .._fixes.draft import ApiEdit, Draft
+from .._fixes.issue import Fix
 from .._judge.judge import Judgement, judge
-from .._model.issue import Fix
+from .._model.evidence import Evidence
 from .._model.node import Node
-from .._read.evidence import Evidence
-from .draft import ApiEdit, Draft
+from .._policy.fleet import Fleet, build_fleet
 
 
 @dataclass(frozen=True)

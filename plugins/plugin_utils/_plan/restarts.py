@@ -9,14 +9,14 @@ from __future__ import annotations
 import re
 
 from ...module_utils._change._readiness import STATUS_SECONDS
-from .._kubelet_steps import runs_static_pods
-from .._model.issue import Service
+from .._fixes.draft import Draft, Json
+from .._fixes.issue import Service
+from .._formats.systemd.systemd import read_service
+from .._model.files import Files
 from .._model.kubelet import Kubelet
 from .._model.node import Node
-from .._read.files import Files
-from .._read.systemd import read_service
+from .._policy.kubelet_steps import runs_static_pods
 from . import pending
-from .draft import Draft, Json
 
 _HEALTHZ = ("127.0.0.1", 10248)
 _SECONDS = {"h": 3600, "m": 60, "s": 1}

@@ -6,12 +6,12 @@ from __future__ import annotations
 from collections.abc import Iterable
 from typing import Any
 
+from .._base.version import known
 from .._fixes.interrupted import LiftCordon
 from .._fixes.packages import InstallVersion
 from .._judge.judge import Observation
 from .._model.codec import encode
 from .._model.fleet import Host
-from .._version import known
 
 # Its repair sets off an edit that somebody else made.
 ONLY_WHEN_NAMED = ("runtime-restart-pending",)

@@ -6,13 +6,13 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 
-from .. import _version
+from .._base import version
+from .._base.errors import BadInput
+from .._base.text import host_list
+from .._base.version import Version
 from .._checks._api import members
-from .._errors import BadInput
+from .._fixes.draft import Draft
 from .._model.fleet import Cluster, Host
-from .._report.text import host_list
-from .._version import Version
-from .draft import Draft
 from .guards import unsafe_restarts
 
 Progress = Mapping[str, str]  # a host's noted steps, each begun or done
@@ -46,7 +46,7 @@ def require_upgradable(cluster: Cluster) -> None:
     others = [
         node for node in (cluster.api and cluster.api.nodes) or () if node.control_plane and node.name not in read
     ]
-    if behind := [node.name for node in others if _version.parse(node.kubelet_version) != cluster.target]:
+    if behind := [node.name for node in others if version.parse(node.kubelet_version) != cluster.target]:
         raise BadInput(f"every control plane goes before any kubelet, and this run leaves out {host_list(behind)}")
 
 
@@ -61,7 +61,7 @@ def visits(cluster: Cluster, progress: Mapping[str, Progress]) -> list[Visit]:
     # A run that was cut off goes on where `apply` began.
     control_planes.sort(key=lambda host: ("apply" not in progress[host.name], not _serves(host, target)))
     stored = cluster.config.version if cluster.config else None
-    applied = stored is not None and _version.parse(stored.value) == target
+    applied = stored is not None and version.parse(stored.value) == target
     found = []
     for host in control_planes:
         steps = progress[host.name]
@@ -104,7 +104,7 @@ def _serves(host: Host, target: Version) -> bool:
 
 def _runs(host: Host, target: Version) -> bool:
     running = host.node.kubelet.running if host.node.kubelet else None
-    return host.kubelet_version == target and running is not None and _version.parse(running.version) == target
+    return host.kubelet_version == target and running is not None and version.parse(running.version) == target
 
 
 def _kubeadm_ran(host: Host, target: Version, steps: Progress) -> bool:

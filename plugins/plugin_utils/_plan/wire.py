@@ -6,7 +6,7 @@ from __future__ import annotations
 import base64
 from dataclasses import asdict
 
-from .draft import Draft, Json
+from .._fixes.draft import Draft, Json
 from .restarts import describe_node, describe_restarts, needs_daemon_reload, objections, unit_of
 
 

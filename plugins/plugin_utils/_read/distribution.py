@@ -3,8 +3,8 @@
 
 from __future__ import annotations
 
+from .._model.evidence import Evidence
 from .._model.kubelet import Kubelet
-from .evidence import Evidence
 
 _UNIT_FOLDERS = ("/etc/systemd/system", "/usr/local/lib/systemd/system", "/usr/lib/systemd/system")
 _UNITS = {

@@ -3,9 +3,9 @@
 
 from __future__ import annotations
 
+from .._base.secrets import mask
 from .._model.etcd import Etcd, EtcdMember
-from .._secrets import mask
-from .evidence import Evidence, Json
+from .._model.evidence import Evidence, Json
 
 
 def read_etcd(evidence: Evidence) -> Etcd | None:

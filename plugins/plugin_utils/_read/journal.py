@@ -7,7 +7,7 @@ from typing import Any
 
 from ...module_utils._host import _journal
 from .._model.base import Problem, Source
-from .evidence import Evidence
+from .._model.evidence import Evidence
 
 _STAGES = {
     _journal.STAGING: "before it changed anything",

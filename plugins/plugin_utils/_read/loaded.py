@@ -8,17 +8,19 @@ import re
 
 from ...module_utils._change import _guards
 from ...module_utils._host import _fs
+from .._base.shapes import text
 from .._data import components
+from .._formats.flags import parse_flags
+from .._formats.systemd import unitfile
+from .._formats.systemd.systemd import Service
+from .._formats.toml.toml import leaf_at, leaves
+from .._model.evidence import Evidence
+from .._model.files import Entry, Files
 from .._model.runtime import Runtime
-from . import containerd, kubeconfig, unitfile
-from .daemon import find_daemon
-from .evidence import Evidence
-from .files import Entry, Files
-from .flags import parse_flags
-from .kubelet_config import read_config
-from .shapes import text
-from .systemd import Service
-from .toml import leaf_at, leaves
+from .kubeadm import kubeconfig
+from .kubelet.kubelet_config import read_config
+from .runtime import containerd
+from .runtime.daemon import find_daemon
 
 REGISTRIES = "/etc/containers/registries.conf"
 

@@ -7,6 +7,7 @@ import json
 from dataclasses import is_dataclass, replace
 from typing import Any
 
+from .._base.secrets import mask, mask_args, mask_config, mask_url, mask_value
 from .._model.base import Flag, Process, Setting, Source
 from .._model.kubeadm import Drift
 from .._model.kubelet import Kubelet
@@ -14,7 +15,6 @@ from .._model.kubespray import Variable
 from .._model.node import Node
 from .._model.packages import Offer, Repository
 from .._model.runtime import Ignored
-from .._secrets import mask, mask_args, mask_config, mask_url, mask_value
 
 
 def mask_facts(node: Node) -> Node:

@@ -7,6 +7,7 @@ import time
 from collections.abc import Collection
 from dataclasses import replace
 
+from .._model.evidence import Evidence
 from .._model.kubeadm import Kubeadm
 from .._model.kubelet import Kubelet
 from .._model.node import Machine, Node
@@ -14,14 +15,13 @@ from .._model.options import Options
 from .disk import read_disks
 from .distribution import other_distribution
 from .etcd import read_etcd
-from .evidence import Evidence
-from .images import read_images
 from .journal import read_interrupted
-from .kubeadm import has_joined, read_kubeadm
-from .kubelet import read_kubelet
-from .packages import read_packages
+from .kubeadm.kubeadm import has_joined, read_kubeadm
+from .kubelet.kubelet import read_kubelet
+from .packages.packages import read_packages
 from .probes import with_probes
-from .runtime import read_runtime
+from .runtime.images import read_images
+from .runtime.runtime import read_runtime
 
 _CONTROL_PLANE_GROUPS = {
     "kube_control_plane",

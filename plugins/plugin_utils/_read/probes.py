@@ -5,12 +5,12 @@ from __future__ import annotations
 
 from dataclasses import replace
 
+from .._base.secrets import mask
 from .._model.base import Problem
+from .._model.evidence import Json
 from .._model.images import Pull
 from .._model.node import Node
 from .._model.packages import Offer
-from .._secrets import mask
-from .evidence import Json
 from .masking import mask_facts
 
 

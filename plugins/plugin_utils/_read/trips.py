@@ -6,9 +6,9 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import TypeVar
 
+from .._model.evidence import Evidence, Json
+from .._model.files import Files
 from .._model.options import Options
-from .evidence import Evidence, Json
-from .files import Files
 
 T = TypeVar("T")
 Collect = Callable[[Json], Json]

@@ -12,9 +12,9 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from .._judge.judge import Judgement, Observation
-from .._judge.wanted import is_bare_minor
 from .._model.fleet import Host
 from .._plan import selection
+from .._policy.wanted import is_bare_minor
 from .harmless import is_harmless
 
 Json = dict[str, Any]

@@ -6,8 +6,8 @@ from __future__ import annotations
 from collections import Counter
 from typing import Any
 
+from .._base.text import count, host_list
 from . import outcome
-from .text import count, host_list
 
 Report = dict[str, Any]
 Finding = dict[str, Any]

@@ -9,8 +9,8 @@ from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
 from typing import Any
 
-from .. import _imageref
-from .._images.wanted import cluster_images
+from .._base import imageref
+from .._base.secrets import mask_args
 from .._judge.judge import Judgement, Observation, has_expired
 from .._model.base import Setting, Source
 from .._model.codec import encode
@@ -18,7 +18,7 @@ from .._model.fleet import Cluster, Host
 from .._model.node import Node
 from .._model.options import Options
 from .._plan.selection import extra_arguments
-from .._secrets import mask_args
+from .._policy.images.wanted import cluster_images
 from .command import Commands, Invocation
 
 Json = dict[str, Any]
@@ -127,7 +127,7 @@ def _value(setting: Setting | None) -> str | None:
 
 def _saved_node(host: Host) -> Json:
     node = host.node
-    pause = _imageref.parse(_value(node.runtime.sandbox_image)) if node.runtime else None
+    pause = imageref.parse(_value(node.runtime.sandbox_image)) if node.runtime else None
     return {
         "cluster": host.cluster.name or None,
         **describe_node(node),

@@ -7,10 +7,10 @@ from collections import defaultdict
 from dataclasses import dataclass
 from typing import Any
 
-from .. import _imageref
+from .._base import imageref
+from .._base.text import natural
 from . import digest
 from .digest import Report
-from .text import natural
 
 COLUMNS = ("Pause image", "Repository", "Runtime", "Kubelet")
 _STATUSES = ("blocker", "unknown", "warning", "pass", "unjudged")
@@ -80,7 +80,7 @@ def _cells(node: dict[str, Any]) -> list[Cell]:
 
 
 def _full_name(image: str) -> str:
-    ref = _imageref.parse(image)
+    ref = imageref.parse(image)
     return f"{ref.name}:{ref.tag}" if ref and ref.tag else image
 
 

@@ -7,8 +7,8 @@ import re
 import shlex
 from typing import Any
 
-from .. import _options
-from .._secrets import MASK
+from .._base.secrets import MASK
+from .._variables import options
 
 _OURS = re.compile(
     "lockstep_(target_version|target_runtime_version|image_repository|pause_image|kubeadm_config|kubeconfig|role"
@@ -44,7 +44,7 @@ def connects(name: str) -> bool:
 def is_harmless(name: str, value: Any) -> bool:
     try:
         if name in _OUR_ARGUMENTS:
-            words = _options.words(value)
+            words = options.words(value)
             # A saved report holds them masked.
             return MASK not in str(words) and all(_FLAG.fullmatch(word) for word in words if word.startswith("-"))
         if _SSH_ARGUMENTS.fullmatch(name):

@@ -12,8 +12,9 @@ from typing import Any
 import jinja2
 from markupsafe import Markup
 
-from .._judge.registry import all_checks
-from . import digest, grid, outcome, text
+from .._base import text
+from .._checks._registry import all_checks
+from . import digest, grid, outcome
 from .digest import Report
 
 # An image's last name with its tag, or a version. A digest is too long to keep on one line.

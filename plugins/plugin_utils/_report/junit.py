@@ -6,10 +6,10 @@ from __future__ import annotations
 from collections import defaultdict
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
-from .._judge.registry import all_checks
+from .._base.text import host_list, one_line, visible
+from .._checks._registry import all_checks
 from . import digest, outcome
 from .digest import Finding, Report
-from .text import host_list, one_line, visible
 
 _SUITE = "lockstep.k8s"
 

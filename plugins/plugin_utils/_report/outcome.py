@@ -7,7 +7,7 @@ from collections import defaultdict
 from dataclasses import dataclass
 from typing import Any
 
-from .text import count, host_list, natural
+from .._base.text import count, host_list, natural
 
 Report = dict[str, Any]
 

@@ -7,7 +7,7 @@ import time
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
-from .. import _imageref
+from .._base import imageref
 from .._model.node import Node
 from .document import timestamp
 
@@ -55,7 +55,7 @@ def versions(node: Node) -> dict[str, str]:
 
 def _tag(node: Node, component: str) -> str | None:
     pod = node.kubeadm.pod(component)
-    image = _imageref.parse(pod.image.value) if pod and pod.image else None
+    image = imageref.parse(pod.image.value) if pod and pod.image else None
     return image.tag if image else None
 
 

@@ -11,13 +11,13 @@ from dataclasses import dataclass, replace
 from datetime import datetime, timezone
 from typing import Any
 
-from .._errors import BadInput
+from .._base.errors import BadInput
+from .._base.text import count, one_line
 from .._model.codec import decode
 from .._model.node import Node
 from .._model.options import Options
 from .._read.masking import mask_facts
 from .run import NodeRecord, RunRecord
-from .text import count, one_line
 
 FORMAT = 1
 MAX_BYTES = 256 * 2**20

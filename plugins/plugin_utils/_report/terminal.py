@@ -9,9 +9,9 @@ from collections.abc import Iterable, Iterator
 from itertools import groupby
 from typing import Any
 
+from .._base.text import count, host_list, one_line, visible
 from . import digest, outcome
 from .digest import Finding, Report
-from .text import count, host_list, one_line, visible
 
 WIDTH = 100
 _MARGIN = " " * 9

@@ -10,10 +10,10 @@ import uuid
 from pathlib import Path
 from typing import Any
 
-from .._errors import BadInput
+from .._base.errors import BadInput
+from .._base.text import one_line
 from . import html, junit
 from .digest import Report
-from .text import one_line
 
 PATCH = "inventory.patch"
 

@@ -3,8 +3,8 @@
 
 import pytest
 
+from plugins.plugin_utils._fixes.issue import ON_A_TREE
 from plugins.plugin_utils._model.base import Source
-from plugins.plugin_utils._model.issue import ON_A_TREE
 from tests.support import trees
 from tests.support.runtimes import (
     CONFIG,

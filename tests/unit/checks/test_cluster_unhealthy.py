@@ -1,6 +1,6 @@
 import pytest
 
-from plugins.plugin_utils._model.issue import ON_A_TREE, Skip
+from plugins.plugin_utils._fixes.issue import ON_A_TREE, Skip
 from tests.support.clusters import (
     API_SERVER,
     KUBELET_CONF,

@@ -1,7 +1,7 @@
 import pytest
 import yaml
 
-from plugins.plugin_utils._model.issue import ON_A_TREE
+from plugins.plugin_utils._fixes.issue import ON_A_TREE
 from tests.support import fleets
 from tests.support.clusters import API_SERVER, MANIFESTS, issues, live, member, no_reply, reply, verdicts, worker_reply
 from tests.support.trees import control_plane, tree

@@ -8,10 +8,10 @@ from plugins.module_utils import _disk
 from plugins.module_utils._cluster import _etcd_config
 from plugins.module_utils._common._process import NodeError
 from plugins.plugin_utils._checks.disk_space import disk_space
-from plugins.plugin_utils._judge.fleet import build_fleet
+from plugins.plugin_utils._fixes.issue import Skip
 from plugins.plugin_utils._model.disk import Disks, Space
 from plugins.plugin_utils._model.images import Images
-from plugins.plugin_utils._model.issue import Skip
+from plugins.plugin_utils._policy.fleet import build_fleet
 from tests.support.clusters import at, live, member, reply
 from tests.support.trees import control_plane
 

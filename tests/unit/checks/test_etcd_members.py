@@ -4,9 +4,9 @@ from dataclasses import replace
 import pytest
 
 from plugins.plugin_utils._checks.cluster_unhealthy import cluster_unhealthy
-from plugins.plugin_utils._judge.fleet import build_fleet
+from plugins.plugin_utils._fixes.issue import Skip
 from plugins.plugin_utils._model.etcd import Etcd, EtcdMember
-from plugins.plugin_utils._model.issue import Skip
+from plugins.plugin_utils._policy.fleet import build_fleet
 from plugins.plugin_utils._read.node import read_node
 from tests.support.clusters import MANIFESTS, NOT_JOINED, REFUSED, api_node, live, member, no_reply, reply
 from tests.support.trees import control_plane, tree

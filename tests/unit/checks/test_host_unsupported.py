@@ -3,7 +3,7 @@
 
 import pytest
 
-from plugins.plugin_utils._model.issue import ON_A_TREE
+from plugins.plugin_utils._fixes.issue import ON_A_TREE
 from tests.support import trees
 from tests.support.runtimes import KUBELET_CONFIG, containerd_node, verdicts
 

@@ -7,9 +7,9 @@ import pytest
 import yaml
 
 from plugins.module_utils._upgrading._old_manifests import DIRECTORY, UNVERIFIED
-from plugins.plugin_utils._ansible.run_kubeadm import mended
-from plugins.plugin_utils._judge.fleet import build_fleet
-from plugins.plugin_utils._plan.kubeadm_step import arguments
+from plugins.plugin_utils._ansible.steps.run_kubeadm import mended
+from plugins.plugin_utils._policy.fleet import build_fleet
+from plugins.plugin_utils._policy.kubeadm_step import arguments
 from tests.support.clusters import API_SERVER, MANIFESTS, api_node, issues, live, member, no_reply, reply, worker_reply
 from tests.support.trees import control_plane, tree
 

@@ -2,9 +2,9 @@ from dataclasses import replace
 
 import pytest
 
+from plugins.plugin_utils._base.version import known
+from plugins.plugin_utils._fixes.issue import ON_A_TREE, Skip
 from plugins.plugin_utils._fixes.packages import InstallVersion
-from plugins.plugin_utils._model.issue import ON_A_TREE, Skip
-from plugins.plugin_utils._version import known
 from tests.support.packages import NAMES, offer, worker
 
 CHECK = "kubelet-too-new"

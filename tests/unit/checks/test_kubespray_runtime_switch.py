@@ -1,7 +1,7 @@
 import pytest
 
 from plugins.plugin_utils._checks.kubespray_runtime_switch import kubespray_runtime_switch
-from plugins.plugin_utils._kubespray.names import NO_CHECKOUT
+from plugins.plugin_utils._data.kubespray_names import NO_CHECKOUT
 from plugins.plugin_utils._model.kubeadm import Kubeadm
 from tests.support.kubespray import cluster_of, joined, new_checkout, read
 

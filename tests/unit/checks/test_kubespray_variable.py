@@ -1,8 +1,8 @@
 import pytest
 
 from plugins.plugin_utils._checks.kubespray_variable import kubespray_variable
-from plugins.plugin_utils._kubespray.names import NO_CHECKOUT
-from plugins.plugin_utils._model.issue import Issue, Skip
+from plugins.plugin_utils._data.kubespray_names import NO_CHECKOUT
+from plugins.plugin_utils._fixes.issue import Issue, Skip
 from plugins.plugin_utils._model.kubelet import Kubelet
 from plugins.plugin_utils._model.node import Machine
 from tests.support.kubespray import cluster_of, joined, new_checkout, old_checkout, read

@@ -1,6 +1,6 @@
 import pytest
 
-from plugins.plugin_utils._model.issue import Issue
+from plugins.plugin_utils._fixes.issue import Issue
 from tests.support.clusters import api_node, live, reply, verdicts
 from tests.support.trees import control_plane
 

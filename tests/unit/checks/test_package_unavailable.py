@@ -1,8 +1,8 @@
 import pytest
 
+from plugins.plugin_utils._fixes.issue import Skip
 from plugins.plugin_utils._model.base import Source
-from plugins.plugin_utils._model.issue import Skip
-from plugins.plugin_utils._probes import packages as probes
+from plugins.plugin_utils._policy.probes import packages as probes
 from tests.support.packages import LINE, LIST, offer, worker
 
 CHECK = "package-unavailable"

@@ -1,6 +1,6 @@
 import pytest
 
-from plugins.plugin_utils._model.issue import ON_A_TREE
+from plugins.plugin_utils._fixes.issue import ON_A_TREE
 from tests.support.packages import REPO, SECTION, worker
 
 CHECK = "package-unheld"

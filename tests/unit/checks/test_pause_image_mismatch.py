@@ -3,8 +3,8 @@
 
 import pytest
 
+from plugins.plugin_utils._fixes.issue import Skip
 from plugins.plugin_utils._model.base import Source
-from plugins.plugin_utils._model.issue import Skip
 from tests.support import trees
 from tests.support.runtimes import CONFIG, CRI, FLAGS, WANTED, containerd_node, crio_node, docker_node, unit, verdicts
 

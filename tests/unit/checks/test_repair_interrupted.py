@@ -7,10 +7,10 @@ import pytest
 
 from plugins.module_utils._change._transaction import apply
 from plugins.plugin_utils._checks.repair_interrupted import repair_interrupted
+from plugins.plugin_utils._model.evidence import Evidence
+from plugins.plugin_utils._model.files import Files
 from plugins.plugin_utils._model.kubeadm import Api, ApiNode
 from plugins.plugin_utils._plan.wire import to_request
-from plugins.plugin_utils._read.evidence import Evidence
-from plugins.plugin_utils._read.files import Files
 from plugins.plugin_utils._read.journal import read_interrupted
 from tests.support.edits import empty_draft
 from tests.support.kills import killed

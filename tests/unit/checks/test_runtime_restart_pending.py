@@ -5,7 +5,7 @@ import time
 
 import pytest
 
-from plugins.plugin_utils._model.issue import ON_A_TREE
+from plugins.plugin_utils._fixes.issue import ON_A_TREE
 from tests.support.runtimes import CONFIG, containerd_node, docker_node, verdicts
 
 CHECK = "runtime-restart-pending"

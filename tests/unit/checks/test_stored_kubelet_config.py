@@ -5,13 +5,13 @@ from dataclasses import replace
 
 import pytest
 
-from plugins.plugin_utils._judge.fleet import build_fleet
+from plugins.plugin_utils._formats.yaml import yamlfile
 from plugins.plugin_utils._judge.judge import judge_host
 from plugins.plugin_utils._model.base import Source
 from plugins.plugin_utils._model.kubeadm import Drift
 from plugins.plugin_utils._model.node import Machine
-from plugins.plugin_utils._read import yamlfile
-from plugins.plugin_utils._read.kubelet_drift import kubelet_drift
+from plugins.plugin_utils._policy.fleet import build_fleet
+from plugins.plugin_utils._read.kubeadm.kubelet_drift import kubelet_drift
 from tests.support.runtimes import KUBELET_CONFIG
 from tests.support.trees import control_plane
 

@@ -1,8 +1,8 @@
 import pytest
 
-from plugins.plugin_utils._kubespray.advice import advise
+from plugins.plugin_utils._fixes.issue import InventoryEdit, Issue
+from plugins.plugin_utils._judge.advice import advise
 from plugins.plugin_utils._model.base import Source
-from plugins.plugin_utils._model.issue import InventoryEdit, Issue
 from plugins.plugin_utils._model.kubeadm import Kubeadm
 from tests.support.kubespray import CLUSTER_VARS, cluster_of, joined, read
 

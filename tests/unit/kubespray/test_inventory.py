@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from plugins.plugin_utils._errors import BadInput
+from plugins.plugin_utils._base.errors import BadInput
 from plugins.plugin_utils._model import codec
 from plugins.plugin_utils._model.base import Flag, Setting, Source
 from plugins.plugin_utils._model.kubespray import Kubespray

@@ -4,9 +4,9 @@ import subprocess
 
 import pytest
 
-from plugins.plugin_utils._kubespray.patch import make_patch
+from plugins.plugin_utils._fixes.issue import InventoryEdit
+from plugins.plugin_utils._kubespray.patch.patch import make_patch
 from plugins.plugin_utils._model.base import Source
-from plugins.plugin_utils._model.issue import InventoryEdit
 from tests.support.kubespray import write
 
 FILE = "group_vars/all/a.yml"

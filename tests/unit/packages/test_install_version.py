@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import pytest
 
-from plugins.plugin_utils._errors import CannotRepair
+from plugins.plugin_utils._base.errors import CannotRepair
 from plugins.plugin_utils._fixes.packages import HoldPackages, InstallVersion
 from plugins.plugin_utils._model.kubeadm import Api, ApiNode
 from plugins.plugin_utils._plan.planner import new_draft, plan_host

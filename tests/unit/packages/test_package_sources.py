@@ -5,13 +5,13 @@ import random
 import pytest
 
 from plugins.module_utils._packaging._dpkg import parse_status
-from plugins.plugin_utils._edit.package_source import add_excludes, switch_source
-from plugins.plugin_utils._errors import BadInput
+from plugins.plugin_utils._base.errors import BadInput
 from plugins.plugin_utils._model import codec
+from plugins.plugin_utils._model.files import Files
 from plugins.plugin_utils._model.packages import Packages
-from plugins.plugin_utils._packages.locks import move_locks
-from plugins.plugin_utils._packages.sources import read_sources
-from plugins.plugin_utils._read.files import Files
+from plugins.plugin_utils._policy.packages.package_source import add_excludes, switch_source
+from plugins.plugin_utils._read.packages.locks import move_locks
+from plugins.plugin_utils._read.packages.sources import read_sources
 from tests.support.packages import LINE, LIST, REPO, SECTION, offer, worker
 
 SOURCES = "/etc/apt/sources.list.d/kubernetes.sources"

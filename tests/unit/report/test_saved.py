@@ -7,10 +7,10 @@ from pathlib import Path
 
 import pytest
 
-from plugins.plugin_utils._errors import BadInput
-from plugins.plugin_utils._judge.fleet import build_fleet
+from plugins.plugin_utils._base.errors import BadInput
 from plugins.plugin_utils._judge.judge import judge
 from plugins.plugin_utils._model.options import Options
+from plugins.plugin_utils._policy.fleet import build_fleet
 from plugins.plugin_utils._report import saved
 from plugins.plugin_utils._report.document import build_report
 from plugins.plugin_utils._report.run import NodeRecord, RunRecord, with_run

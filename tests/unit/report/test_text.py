@@ -6,7 +6,7 @@ import random
 import pytest
 from ansible.plugins.inventory import expand_hostname_range
 
-from plugins.plugin_utils._report.text import host_list
+from plugins.plugin_utils._base.text import host_list
 
 CASES = {
     "few": (["w-2", "w-1", "w-3"], "w-1, w-2, w-3"),

@@ -5,7 +5,7 @@ import resource
 
 import pytest
 
-from plugins.plugin_utils._errors import BadInput
+from plugins.plugin_utils._base.errors import BadInput
 from plugins.plugin_utils._report.write import write_all
 from tests.support.reports import CONTROLS, MARKUP, PAUSE, large_report, report, report_saying
 from tests.support.schema import report_in

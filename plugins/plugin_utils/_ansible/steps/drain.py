@@ -1,0 +1,27 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
+"""Drain and uncordon a Node. Both run on a control-plane host, on behalf of the host that is being changed."""
+
+from __future__ import annotations
+
+from .. import operations, orphan, record
+from ..task import Json, Task
+
+
+def drain(task: Task, request: Json) -> Json:
+    with orphan.ending_with_playbook():
+        outcome = record.step(task, "drain", lambda: operations.perform(task, "drain", request), cordons=True)
+    if outcome.name in ("restored", "refused"):  # it gave up, and lifted its cordon
+        _uncordoned(task)
+    return record.result_of(outcome)
+
+
+def uncordon(task: Task, request: Json) -> Json:
+    outcome = record.step(task, "uncordon", lambda: operations.perform(task, "uncordon", request))
+    if outcome.succeeded:
+        _uncordoned(task)
+    return record.result_of(outcome)
+
+
+def _uncordoned(task: Task) -> None:
+    with record.editing(task) as run:
+        run.hosts[task.host].cordoned = False

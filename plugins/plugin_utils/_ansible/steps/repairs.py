@@ -1,0 +1,180 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
+"""Plan the fleet's repairs, and carry out one host's."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import partial
+
+from ..._base.errors import present
+from ..._fixes.draft import Draft
+from ..._judge.judge import Judgement, Observation, judge
+from ..._model.fleet import Host
+from ..._plan import diff
+from ..._plan.fleet import FleetPlan, plan_fleet
+from ..._plan.planner import new_draft, plan_host
+from ..._plan.projection import Projection, project
+from ..._plan.upgrade import why_not_restart
+from ..._plan.wire import to_request
+from ..._policy.fleet import Fleet
+from ..._report import document
+from ..._report.run import versions
+from ..._variables import options
+from .. import command_line, operations, record, survey
+from ..gather import Gathered
+from ..operations import Outcome, shown
+from ..store import Key
+from ..task import Json, Task
+from . import batches, lock
+
+PHASE = "repair"
+
+
+@dataclass(frozen=True)
+class Change:
+    """One host's transaction."""
+
+    operation: str
+    request: Json
+    diff: str
+    needs_drain: bool = False
+
+
+CHANGE = Key[Change]("change")
+_PROJECTIONS = Key[dict[str, Projection]]("projections")
+_TO_READ_FOR = Key[tuple[Host, list[Observation], str | None]]("to-read-for")
+_LOGIN = Key[dict[str, str]]("login")
+
+
+def keep_login(task: Task) -> None:
+    """The planner runs once for all hosts, and cannot see their variables."""
+    if task.options.alias_images and (login := task.setting("registry_auth", options.login)):
+        task.store.put(_LOGIN, login, task.host)
+
+
+def plan(task: Task, gathered: Gathered, role: str | None, *, for_upgrade: bool, final: bool) -> Json:
+    """Unless it is `final`, a plan that lacks evidence is dropped, and names the hosts that must fetch more."""
+    judgement = judge(gathered.fleet)
+    empty_draft = partial(_empty_draft, task)
+    fleet_plan = plan_fleet(judgement, empty_draft, role)
+    changes = {host: _change(task, p.draft) for host, p in fleet_plan.plans.items() if not p.draft.empty}
+    projections = fleet_plan.projections  # which read each host once more, and may miss a file too
+    lacking = [host for host, p in fleet_plan.plans.items() if p.draft.original.lacks_something]
+    if lacking and not final:
+        for host in lacking:
+            own = [seen for seen in judgement.observations if seen.host is host]
+            task.store.put(_TO_READ_FOR, _detached(host, own, role), host.name)
+        return {"hosts": len(lacking), "read_more": [host.name for host in lacking]}
+    if changes:
+        task.store.put(_PROJECTIONS, projections)
+        record.keep_report(
+            task, document.build_report(judgement, gathered.inventory, command=command_line.describe(task))
+        )
+    obstacles = _kubelet_obstacles(fleet_plan, empty_draft) if for_upgrade else {}
+    held_back = for_upgrade and bool(changes) and (bool(obstacles) or fleet_plan.leave_a_blocker)
+    _record(task, fleet_plan, held_back, obstacles)
+    return {"read_more": [], **keep(task, {} if held_back else changes, "repaired")}
+
+
+def plan_nothing(task: Task, fleet: Fleet) -> Json:
+    """For an upgrade whose --tags leave the repairs out."""
+    nothing = FleetPlan(fleet, {})
+    _record(task, nothing, False, _kubelet_obstacles(nothing, partial(_empty_draft, task)))
+    return {"hosts": 0}
+
+
+def read_more(task: Task) -> None:
+    """Fetch the files that this host's repairs bring into effect, by planning them until nothing is missed."""
+    host, observations, role = present(task.store.get(_TO_READ_FOR, task.host))
+    evidence = survey.kept_evidence(task, host)
+
+    def plan_once() -> None:
+        planned = plan_host(new_draft(host, evidence), observations, role)
+        to_request(planned.draft, "")
+
+    survey.settle(task, evidence, plan_once)
+    survey.keep(task, host.node, evidence)
+
+
+def keep(task: Task, changes: dict[Host, Change], outcome: str) -> Json:
+    """Leave each host's change where its tasks find it, and return the order of the hosts."""
+    for host, change in changes.items():
+        task.store.put(CHANGE, change, host.name)
+        variables = {"drain": change.needs_drain, **(batches.drain_variables(host) if change.needs_drain else {})}
+        task.store.put(batches.key_of(PHASE), batches.Turn(host.cluster.name, variables, outcome), host.name)
+    return {"hosts": len(changes), "stages": batches.stages(task, changes), "locks": lock.plan(task, changes)}
+
+
+def prepare(task: Task) -> Json:
+    change = present(task.store.get(CHANGE, task.host))
+    return record.result_of(record.step(task, "prepare for the drain", lambda: prepared(task, change.request)))
+
+
+def prepared(task: Task, request: Json) -> Outcome:
+    """Download what a transaction needs and try it as a dry run, so that a node is never drained in vain."""
+    outcome = operations.perform(task, "prepare", request)
+    return Outcome("unchanged") if outcome.succeeded else outcome
+
+
+def apply(task: Task) -> Json:
+    change = present(task.store.get(CHANGE, task.host))
+    title = "roll back" if change.operation == "undo" else "repair"
+    request = {**change.request, "drained": record.is_drained(task)}
+    outcome = record.step(task, title, lambda: operations.perform(task, change.operation, request))
+    with record.editing(task) as run:
+        run.hosts[task.host].repair = outcome
+    result = record.result_of(outcome)
+    return {**result, "diff": {"prepared": change.diff}} if task.diff and result["changed"] else result
+
+
+def after_repairs(task: Task, fleet: Fleet) -> Judgement | None:
+    """The fleet as the repairs that were planned and not made would leave it. None if there are no such repairs."""
+    run, projections = record.current(task), task.store.get(_PROJECTIONS) or {}
+    if run is None:
+        return None
+    foreseen = ("planned",) if run.stopped_by else ("planned", "not-attempted")
+    made = {name: p for name, p in projections.items() if (r := run.hosts[name].repair) and r.name in foreseen}
+    return project(fleet, made) if made else None
+
+
+def _empty_draft(task: Task, host: Host) -> Draft:
+    return new_draft(host, survey.kept_evidence(task, host), task.store.get(_LOGIN, host.name))
+
+
+def _kubelet_obstacles(fleet_plan: FleetPlan, empty_draft: Callable[[Host], Draft]) -> dict[str, str]:
+    """Why the upgrade could not restart a host's kubelet, by host. Its repairs' own restarts are judged with them."""
+    restarted = {host for host, planned in fleet_plan.plans.items() if "kubelet" in planned.draft.restarts}
+    hosts = (host for host in fleet_plan.fleet.judged if host not in restarted)
+    return {host.name: shown(why) for host in hosts if (why := why_not_restart(host, empty_draft))}
+
+
+def _change(task: Task, draft: Draft) -> Change:
+    return Change("apply", present(to_request(draft, record.run_id(task))), diff.show(draft), draft.needs_drain)
+
+
+def _record(task: Task, fleet_plan: FleetPlan, held_back: bool, obstacles: dict[str, str]) -> None:
+    reason = "Not attempted, because the upgrade would be blocked after these repairs too." if held_back else ""
+    with record.editing(task) as run:
+        run.hosts = {host.name: record.HostRecord(versions(host.node)) for host in fleet_plan.fleet.judged}
+        for host, planned in fleet_plan.plans.items():
+            own = run.hosts[host.name]
+            own.refusals = [(check, shown(why)) for check, why in planned.refusals]
+            if not planned.draft.empty:
+                own.outcome = "not-attempted"
+                own.repair = Outcome("not-attempted", reason, [shown(change) for change in planned.draft.changes])
+        for name, why in obstacles.items():
+            run.hosts[name].outcome, run.hosts[name].message = "refused", f"Its kubelet cannot be upgraded: {why}"
+            run.stopped_by = run.stopped_by or name
+
+
+def _detached(
+    host: Host, observations: list[Observation], role: str | None
+) -> tuple[Host, list[Observation], str | None]:
+    """The host with only the administrator's host of its cluster, so that its fork need not load all the others."""
+    cluster = replace(host.cluster, hosts=[], admin=None)
+    own = replace(host, cluster=cluster)
+    admin = host.cluster.admin
+    cluster.admin = own if admin is host else admin and replace(admin, cluster=cluster)
+    cluster.hosts = list(dict.fromkeys(filter(None, [cluster.admin, own])))
+    return own, [replace(seen, host=own) for seen in observations], role

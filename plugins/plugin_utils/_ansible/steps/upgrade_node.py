@@ -1,0 +1,90 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
+"""The steps of an upgrade on one host."""
+
+from __future__ import annotations
+
+import contextlib
+from collections.abc import Sequence
+from dataclasses import replace
+
+from ..._base.errors import CannotRepair
+from ..._base.version import Version
+from ..._fixes.draft import Draft
+from ..._fixes.images import PullImage
+from ..._fixes.packages import InstallVersion
+from ..._plan.planner import new_draft
+from ..._plan.wire import to_request
+from .. import operations, record, survey
+from ..operations import Outcome
+from ..task import Json, Task
+from . import repairs, run_kubeadm, upgrade
+
+
+def pull_images(task: Task, images: Sequence[str]) -> Json:
+    def work() -> Outcome:
+        host = upgrade.host_before(task)
+        draft = new_draft(host, survey.kept_evidence(task, host))
+        for image in images:
+            with contextlib.suppress(CannotRepair):  # what a waiver let through is left to kubeadm
+                PullImage(image).apply(draft)
+        request = _request(task, draft)
+        return operations.perform(task, "apply", request) if request else Outcome("unchanged")
+
+    return record.result_of(record.step(task, "pull images", work))
+
+
+def install_packages(task: Task, names: Sequence[str], version: Version, *, download_only: bool) -> Json:
+    def work() -> Outcome:
+        host, evidence = survey.read_again(task, upgrade.host_before(task))
+        if "kubelet" in names:
+            # Each control plane's own step has verified that its API server is at the target.
+            host = replace(host, cluster=replace(host.cluster, version=version, api_servers={}))
+
+        def plan() -> Json | CannotRepair | None:
+            draft = new_draft(host, evidence)
+            try:
+                InstallVersion(version, tuple(names)).apply(draft)
+            except CannotRepair as refusal:
+                return refusal  # it may be for want of a file that the next round trip brings
+            return _request(task, draft)
+
+        request = survey.settle(task, evidence, plan)
+        if isinstance(request, CannotRepair):
+            raise request
+        if request is None:
+            return Outcome("unchanged")
+        if download_only:
+            return repairs.prepared(task, request)
+        return operations.perform(task, "apply", {**request, "drained": record.is_drained(task)})
+
+    title = f"{'download' if download_only else 'install'} {' and '.join(names)} {version}"
+    return record.result_of(record.step(task, title, work))
+
+
+def kubeadm(task: Task, arguments: list[str]) -> Json:
+    def work() -> Outcome:
+        run_kubeadm.run(task, upgrade.host_before(task), arguments)
+        return Outcome("repaired")
+
+    return record.result_of(record.step(task, " ".join(["kubeadm", *arguments[:2]]), work))
+
+
+def wait_for_api(task: Task, phase: str) -> Json:
+    """A control plane's static pods may restart under its new kubelet. Nothing goes on until they are back."""
+
+    def work() -> Outcome:
+        note_progress(task, phase, "begun", steady=upgrade.host_before(task).node.role == "control_plane")
+        return Outcome("unchanged")
+
+    return record.result_of(record.step(task, "wait for the API server", work))
+
+
+def note_progress(task: Task, phase: str, state: str, *, steady: bool = False) -> None:
+    """Keep it on the node, so that a run that is cut off goes on from here."""
+    target = str(upgrade.host_before(task).wanted.target)
+    request = {"kubeconfig": task.options.kubeconfig, "target": target, "step": phase, "state": state, "steady": steady}
+    task.call("node_change", {"operation": "upgrade_note", **request})
+
+
+def _request(task: Task, draft: Draft) -> Json | None:
+    return to_request(draft, record.run_id(task), "upgrade")

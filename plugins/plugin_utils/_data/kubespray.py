@@ -1,0 +1,105 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
+"""What is known of kubespray's releases without a checkout."""
+
+from __future__ import annotations
+
+from functools import cache
+from typing import Any
+
+from .._base import version as _version
+from .._base.version import Series, Version
+from .load import load
+
+Row = dict[str, Any]
+
+
+def _data() -> Any:
+    return load("kubespray-releases")
+
+
+@cache
+def _rows() -> dict[Version, Row]:
+    """By release, oldest first. The development branch counts as the release that its galaxy.yml names."""
+    rows = _data()["releases"].items()
+    return dict(sorted((_version.parse(tag) or _version.known(row["galaxy_version"]), row) for tag, row in rows))
+
+
+def newest() -> Version:
+    return max(_rows())
+
+
+def since(change: str) -> Series:
+    """The first minor release with one of the data's `changes`."""
+    return _version.known(_data()["changes"][change]).series
+
+
+def has(release: str | None, change: str) -> bool | None:
+    version = _version.parse(release)
+    return version.series >= since(change) if version else None
+
+
+def identify(galaxy_version: str | None, kube_version: object) -> Version | None:
+    """The release of a checkout. Old ones have no galaxy.yml, or one that lags; their kube_version tells."""
+    for release, row in _rows().items():
+        if (row["galaxy_version"], row["kube_version"]) == (galaxy_version, kube_version):
+            return release
+    return _version.parse(galaxy_version)
+
+
+def installing(version: Version | None) -> list[Version]:
+    """The releases that can install this minor of Kubernetes, oldest first."""
+    return [release for release, row in _rows().items() if version and version.short in row["minors"]]
+
+
+def agreed(version: Version | None, key: str) -> str | None:
+    """A default that is the same in every release that can install this version."""
+    values = {_rows()[release][key] for release in installing(version)}
+    return values.pop() if len(values) == 1 else None
+
+
+def pause_tags(version: Version | None) -> set[str]:
+    """The tags that stock kubespray gives this minor."""
+    return {_rows()[release]["minors"][version.short]["pause"] for release in installing(version) if version}
+
+
+@cache
+def dropped() -> dict[str, Version]:
+    """Variables, and the release that stopped reading each."""
+    removed = {name: release for release, row in _rows().items() for name in row.get("removed", ())}
+    return {name: release for name, release in removed.items() if name not in _data()["still_sampled"]}
+
+
+def is_dropped(name: str, release: Version) -> bool:
+    back = _version.parse(_data()["returned"].get(name))
+    return name in dropped() and dropped()[name].series <= release.series and not (back and back <= release)
+
+
+def successor(name: str) -> str | None:
+    new: str | None = _data()["replaced_by"].get(name)
+    return new
+
+
+def common_defaults() -> dict[str, Any]:
+    """The defaults that no release has changed, which inventories build their own values from."""
+    return dict(_data()["common_defaults"])
+
+
+def defaults(release: Version | None) -> dict[str, Any]:
+    """The few defaults that the data holds of one release, under kubespray's names."""
+    row = _rows().get(release) if release else None
+    if row is None:
+        return {}
+    prefix = "v" if row["kube_version"].startswith("v") else ""
+    versions = [
+        f"{prefix}{minor}.{patch}"
+        for minor, known in row["minors"].items()
+        for patch in range(known["max_patch"] + 1)
+        if patch not in known.get("missing", ())
+    ]
+    tags = {minor: known["pause"] for minor, known in row["minors"].items()}
+    return {
+        **{name: row[name] for name in ("kube_version", "kube_image_repo", "container_manager")},
+        "kube_version_min_required": row["kube_version_min"],
+        "kubelet_checksums": {"amd64": dict.fromkeys(versions, True)},
+        "pod_infra_version": f"{{{{ {tags}[kube_version.lstrip('v').rpartition('.')[0]] }}}}",
+    }

@@ -1,0 +1,43 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
+"""Show a draft's host as a package change will leave it."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+from .._base.version import Version
+from .._model.evidence import Evidence
+from .._model.node import Node
+from .draft import Draft
+
+
+def foresee(
+    draft: Draft, version: Version | None = None, names: tuple[str, ...] = (), held: tuple[str, ...] = ()
+) -> None:
+    """Later edits read the host again, so it is the reading that is changed, and not only its result."""
+    interpret = draft.interpret
+
+    def interpret_changed(evidence: Evidence) -> Node:
+        node = interpret(replace(evidence, versions=evidence.versions | dict.fromkeys(names, str(version))))
+        return _changed(node, str(version), names, held)
+
+    draft.interpret = interpret_changed
+    draft.host = replace(draft.host, node=_changed(draft.node, str(version), names, held))
+
+
+def _changed(node: Node, version: str, names: tuple[str, ...], held: tuple[str, ...]) -> Node:
+    if packages := node.packages:
+        packages = replace(
+            packages,
+            installed=packages.installed | dict.fromkeys(names, version),
+            held=list(dict.fromkeys((*packages.held, *held))),
+            guarded=list(dict.fromkeys((*packages.guarded, *held))),
+            unfinished=[name for name in packages.unfinished if name not in names],
+        )
+        node = replace(node, packages=packages)
+    if "kubeadm" in names:
+        node = replace(node, kubeadm=replace(node.kubeadm, version=version))
+    if "kubelet" in names and node.kubelet:
+        running = node.kubelet.running and replace(node.kubelet.running, version=version)
+        node = replace(node, kubelet=replace(node.kubelet, version=version, running=running))
+    return node

@@ -1,0 +1,60 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
+"""What a check says."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Literal, Protocol
+
+from .._model.base import Source
+
+if TYPE_CHECKING:
+    from .draft import Draft
+
+Severity = Literal["blocker", "warning", "unknown", "info"]
+Service = Literal["kubelet", "runtime"]
+
+
+class Fix(Protocol):
+    """A goal, as a frozen dataclass. Applied to a draft that already meets it, it adds nothing."""
+
+    def apply(self, draft: Draft) -> None:
+        """Add the changes to the draft, or raise CannotRepair."""
+
+
+@dataclass(frozen=True)
+class InventoryEdit:
+    """Replace `old` with `new` on one line of an inventory file. `new` None deletes the line."""
+
+    source: Source
+    old: str
+    new: str | None
+
+
+@dataclass(frozen=True)
+class Issue:
+    """Hosts whose issues read the same share one finding, so the texts name no host."""
+
+    severity: Severity
+    summary: str
+    remedy: str
+    found: str | None = None
+    expected: str | None = None
+    source: Source | None = None
+    fix: Fix | None = None
+    trips: Service | None = None  # restarting this service today would set the fault off
+    latent: bool = False  # not reported; only a role used alone, or lockstep_fix, repairs it
+    hosts: tuple[str, ...] = ()  # of a cluster check; empty is all. The first host carries out the fix.
+    nodes: tuple[str, ...] = ()  # Nodes that were not read, if the issue is theirs and not this host's
+    inventory_edit: InventoryEdit | None = None
+    restart_may_cure: bool = False  # this host's Node is not Ready, which a planned restart there may cure
+
+
+@dataclass(frozen=True)
+class Skip:
+    """The user's own settings left this check, or a part of it, out."""
+
+    reason: str
+
+
+ON_A_TREE = Skip("lockstep_root is set")

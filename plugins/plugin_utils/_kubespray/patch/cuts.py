@@ -1,0 +1,115 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
+"""Turn edits of an inventory file into the spans of text that they replace."""
+
+from __future__ import annotations
+
+import json
+import re
+from typing import NamedTuple
+
+import yaml
+
+from ..._fixes.issue import InventoryEdit
+from ..document import Definition, compose, definitions, end_of
+
+
+class Cut(NamedTuple):
+    start: int
+    end: int
+    new: str = ""
+
+
+def cuts_for(text: str, edits: list[InventoryEdit]) -> list[Cut]:
+    """`old` names a variable, a key or a list's entry on the edit's line. What is not plainly there is left alone."""
+    cuts: set[Cut] = set()
+    doomed: dict[yaml.CollectionNode, set[int]] = {}
+    for edit in edits:
+        found = [each for each in definitions(text, edit.old) if each.line == edit.source.line]
+        if found and _shared(text, found[0]):
+            continue
+        if found and edit.new is not None:
+            end = len(text[: found[0].end].rstrip())  # a block scalar ends after its line break
+            cuts.add(Cut(found[0].value_start, end, _quoted(text, found[0], edit.new)))
+        elif found and found[0].parent is None:
+            cuts.add(_ini_cut(text, found[0]))
+        elif edit.new is None and (entry := _entry(compose(text), edit, set())):
+            doomed.setdefault(entry[0], set()).add(entry[1])
+    for collection, indexes in doomed.items():
+        cuts.update(_without(text, collection, indexes))
+    return _apart(sorted(cuts))
+
+
+def apply_cuts(text: str, cuts: list[Cut]) -> str:
+    for cut in reversed(cuts):
+        text = text[: cut.start] + cut.new + text[cut.end :]
+    return text
+
+
+def _shared(text: str, found: Definition) -> bool:
+    """An anchor or an alias ties the value to another place. Both carry the marks of the anchor."""
+    return found.node is not None and text[found.value_start : found.value_start + 1] == "&"
+
+
+def _quoted(text: str, found: Definition, new: str) -> str:
+    quote = text[found.value_start : found.value_start + 1]
+    if quote in ("'", '"'):
+        return quote + new + quote
+    if not re.fullmatch(r"[\d.]*", new) or new.count(".") > 1:
+        return new
+    # Unquoted, it would be a number. A host line in an INI file is unquoted twice.
+    return f"'{json.dumps(new)}'" if found.node is None and found.owners[0] == "hosts" else json.dumps(new)
+
+
+def _ini_cut(text: str, found: Definition) -> Cut:
+    if found.owners[-1] == "vars":
+        return _lines(text, found.start, found.end)
+    return Cut(len(text[: found.start].rstrip(" \t")), found.end)
+
+
+def _entry(node: yaml.Node | None, edit: InventoryEdit, seen: set[int]) -> tuple[yaml.CollectionNode, int] | None:
+    """The mapping or list that holds the named key or entry, and its index there."""
+    if not isinstance(node, yaml.CollectionNode) or id(node) in seen:
+        return None
+    seen.add(id(node))
+    is_mapping = isinstance(node, yaml.MappingNode)
+    for index, child in enumerate(node.value):
+        head = child[0] if is_mapping else child
+        if isinstance(head, yaml.ScalarNode) and head.start_mark.line + 1 == edit.source.line:
+            alone = rf"-*{re.escape(edit.old)}(?:[= ][^\s,-][^\s,]*)?"  # an entry may hold several flags or gates
+            if head.value == edit.old if is_mapping else re.fullmatch(alone, head.value):
+                return node, index
+        if inside := _entry(child[1] if is_mapping else child, edit, seen):
+            return inside
+    return None
+
+
+def _without(text: str, collection: yaml.CollectionNode, indexes: set[int]) -> list[Cut]:
+    is_mapping = isinstance(collection, yaml.MappingNode)
+    pairs = collection.value if is_mapping else [(item, item) for item in collection.value]
+    spans = [(first.start_mark.index, max(end_of(last), first.end_mark.index)) for first, last in pairs]
+    kept = [index for index in range(len(spans)) if index not in indexes]
+    if collection.flow_style:
+        if not kept:
+            return [Cut(collection.start_mark.index + 1, collection.end_mark.index - 1)]
+        # An entry goes with the comma after it; those at the end go with the comma before them.
+        cuts = [Cut(spans[index][0], spans[index + 1][0]) for index in indexes if index < kept[-1]]
+        return cuts + ([Cut(spans[kept[-1]][1], spans[-1][1])] if kept[-1] < len(spans) - 1 else [])
+    cuts = [_lines(text, *spans[index]) for index in indexes]
+    opening = list(re.finditer(r"^[^#\n]*?:(?=[ \t]*(?:#.*)?\r?$)", text[: collection.start_mark.index], re.M))
+    if not kept and opening:
+        # With nothing left it would be null, which kubespray's templates fail on.
+        cuts.append(Cut(opening[-1].end(), opening[-1].end(), " {}" if is_mapping else " []"))
+    return cuts
+
+
+def _lines(text: str, start: int, end: int) -> Cut:
+    after = text.find("\n", end - 1)
+    return Cut(text.rfind("\n", 0, start) + 1, after + 1 if after >= 0 else len(text))
+
+
+def _apart(cuts: list[Cut]) -> list[Cut]:
+    kept: list[Cut] = []
+    for cut in cuts:
+        if not kept or cut.start >= kept[-1].end:
+            kept.append(cut)
+    return kept

@@ -1,0 +1,144 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
+"""Group nodes into clusters."""
+
+from __future__ import annotations
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cache, partial
+
+from .._base import imageref
+from .._base import version as _version
+from .._model.base import Setting
+from .._model.fleet import Cluster, Host, Wanted
+from .._model.kubeadm import StaticPod
+from .._model.node import Node
+from .._model.options import Options
+from .aliases import find_aliases
+from .images.wanted import release_of
+from .waivers import without_ambiguous_groups
+from .wanted import cluster_target, wanted_of
+
+Member = tuple[Node, Options]
+
+NOT_JOINED = "not joined"
+_LOOPBACK = ("localhost:", "127.", "[::1]")
+
+
+@dataclass
+class Fleet:
+    clusters: list[Cluster]
+    others: list[Host]  # not read, not modelled, no Kubernetes host, or a further name of another
+    left_out: list[str]
+    now: float
+    notes: list[str] = field(default_factory=list)
+    aliases: dict[str, str] = field(default_factory=dict)  # for each further name of a host, the one that counts
+
+    @property
+    def judged(self) -> list[Host]:
+        return [host for cluster in self.clusters for host in cluster.hosts]
+
+    @property
+    def hosts(self) -> list[Host]:
+        return self.judged + self.others
+
+
+def build_fleet(members: Iterable[Member], now: float, left_out: Sequence[str] = ()) -> Fleet:
+    """`left_out` are hosts of the inventory that this run was told not to read."""
+    members = sorted(members, key=lambda member: member[0].name)
+    names = {*left_out, *(node.name for node, _ in members)}
+    notes: list[str] = []
+    members = [(node, without_ambiguous_groups(node.name, options, names, notes)) for node, options in members]
+    aliases = find_aliases(members)
+    further: dict[str, list[Member]] = defaultdict(list)
+    for node, options in members:
+        if node.name in aliases:
+            further[aliases[node.name]].append((node, options))
+            notes.append(
+                f"{node.name} is the same host as {aliases[node.name]}. It is judged and changed once, "
+                f"as {aliases[node.name]} and with that name's variables."
+            )
+    members = [(replace(node, role=None) if node.name in aliases else node, options) for node, options in members]
+    nowhere = Cluster("", now=now)
+    others = [Host(node, options, nowhere, Wanted()) for node, options in members if node.role is None]
+    fleet = Fleet([], others, list(left_out), now, notes, aliases)
+    unread = [*left_out, *(host.name for host in others if host.node.unreachable)]
+    groups = _group([member for member in members if member[0].role])
+    for key, group in groups.items():
+        name = _name(group)
+        if any(cluster.name == name for cluster in fleet.clusters):
+            name = f"{name} (CA {key[-8:]})"
+        cluster = Cluster(name, left_out=unread, now=now, is_whole_run=len(groups) == 1)
+        nodes = [node for node, _ in group]
+        _describe(cluster, nodes)
+        release = cache(partial(release_of, nodes=nodes))
+        cluster.target = cluster_target(
+            cluster, [*group, *(one for node in nodes for one in further[node.name])], notes
+        )
+        cluster.hosts = [
+            Host(node, options, cluster, wanted_of(node, options, cluster, release)) for node, options in group
+        ]
+        admins = (host for host in cluster.hosts if host.node.kubeadm.api is cluster.api)
+        cluster.admin = next(admins) if cluster.api and cluster.api.admin else None
+        if cluster.api is None and cluster.version and any(node.kubeadm.api for node, _ in group):
+            notes.append(f"No host of {name} reached the API server: its version is that of the manifests.")
+        fleet.clusters.append(cluster)
+    return fleet
+
+
+def _group(members: list[Member]) -> dict[str, list[Member]]:
+    groups: dict[str, list[Member]] = {}
+    loose = []
+    for member in members:
+        kubeadm = member[0].kubeadm
+        if kubeadm.ca and (kubeadm.joined or kubeadm.pod("kube-apiserver")):
+            groups.setdefault(kubeadm.ca, []).append(member)
+        else:
+            loose.append(member)
+    servers = {node.kubeadm.server: ca for ca, group in groups.items() for node, _ in group if node.kubeadm.server}
+    only = next(iter(groups)) if len(groups) == 1 else None
+    for member in loose:
+        kubeadm = member[0].kubeadm
+        given = kubeadm.given if member[0].role == "control_plane" and not kubeadm.joined else None
+        founds_its_own = bool(given and given.version and not kubeadm.server)
+        elsewhere = kubeadm.server if kubeadm.joined else None
+        home = servers.get(kubeadm.server or "") or (None if founds_its_own else only)
+        groups.setdefault(home or elsewhere or NOT_JOINED, []).append(member)
+    return groups
+
+
+def _name(group: list[Member]) -> str:
+    # A control plane's kubelet may talk to its own API server, and kubespray's workers to a local proxy.
+    servers = Counter(node.kubeadm.server for node, _ in group if node.kubeadm.server and node.kubeadm.joined)
+    if not servers:
+        return next((node.name for node, _ in group if node.kubeadm.joined), NOT_JOINED)
+    return min(servers, key=lambda server: (server.startswith(_LOOPBACK), -servers[server], server))
+
+
+def _describe(cluster: Cluster, nodes: list[Node]) -> None:
+    views = [node.kubeadm.api for node in nodes if node.kubeadm.api and node.kubeadm.api.version]
+    cluster.api = max(views, key=lambda view: (view.admin, view.stored is not None), default=None)
+    pods = {node.name: pod for node in nodes if (pod := node.kubeadm.pod("kube-apiserver"))}
+    cluster.api_servers = {name: version for name, pod in pods.items() if (version := _version_of(pod))}
+    answered = [version for view in views if (version := _version.parse(view.version))]
+    cluster.version = min([*cluster.api_servers.values(), *answered], default=None)
+
+    cluster.config = cluster.api.stored if cluster.api else None
+    if cluster.config is None and not any(node.kubeadm.joined for node in nodes):
+        files = [node.kubeadm.given for node in nodes if node.kubeadm.given]
+        cluster.config = max(files, key=lambda file: bool(file.version or file.repository), default=None)
+    in_manifests = (repository for pod in pods.values() if (repository := repository_of(pod)))
+    cluster.repository = (cluster.config.repository if cluster.config else None) or next(in_manifests, None)
+
+
+def _version_of(pod: StaticPod) -> _version.Version | None:
+    image = imageref.parse(pod.image.value) if pod.image else None
+    # kubeadm writes the `+` of a version as `_`, which a tag may hold.
+    return _version.parse(image.tag.replace("_", "+")) if image and image.tag else None
+
+
+def repository_of(pod: StaticPod) -> Setting | None:
+    if pod.image is None or imageref.parse(pod.image.value) is None or "/" not in pod.image.value:
+        return None
+    return Setting(pod.image.value.rpartition("/")[0], pod.image.source)

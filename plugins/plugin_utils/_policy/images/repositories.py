@@ -1,0 +1,81 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
+"""Which repository a host pulls from, which one it is to move to, and which ones are retired."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+from ..._base import imageref
+from ..._base.version import Version
+from ..._model.base import Setting
+from ..._model.fleet import Host
+from ..._model.kubeadm import KubeadmConfig
+
+SUCCESSOR = "registry.k8s.io"
+
+_FROZEN = "k8s.gcr.io"
+_ABANDONED = ("gcr.io/google-containers", "gcr.io/google_containers")
+_FIRST_NOT_IN_ABANDONED = (1, 19)
+_REWRITES_FROZEN = (1, 25)
+
+UPSTREAM = (SUCCESSOR, _FROZEN, *_ABANDONED)
+
+
+def retired(name: str) -> str | None:
+    """The retired repository that a repository or an image lies in."""
+    return next((old for old in (_FROZEN, *_ABANDONED) if f"{name.lower()}/".startswith(f"{old}/")), None)
+
+
+def never_got(name: str, version: Version | None) -> bool:
+    """Whether this repository, or this image's, was given up before the version came out."""
+    return retired(name) in _ABANDONED and version is not None and version.series >= _FIRST_NOT_IN_ABANDONED
+
+
+def upgrade_rewrites(repository: str, target: Version | None) -> bool:
+    """Whether the target's kubeadm itself replaces this stored repository with the successor."""
+    return repository == _FROZEN and target is not None and target.series == _REWRITES_FROZEN
+
+
+def repository_in_force(host: Host) -> Setting | None:
+    """Where the next step pulls from if nothing is repaired. kubespray replaces what kubeadm has stored."""
+    kubespray, stored = host.node.kubespray, host.cluster.repository
+    if kubespray and kubespray.repository:
+        return kubespray.repository
+    if stored and upgrade_rewrites(stored.value, host.wanted.target):
+        return Setting(SUCCESSOR, stored.source)
+    return stored
+
+
+def moving_to(host: Host) -> str | None:
+    """lockstep_image_repository, while it is not the repository in force."""
+    wanted, in_force = host.options.image_repository, repository_in_force(host)
+    return wanted if wanted and in_force and not imageref.same_repository(wanted, in_force.value) else None
+
+
+def lies_in(image: str, repository: str) -> bool:
+    """Whether an image is directly in a repository, however either is spelled."""
+    reference = imageref.parse(image)
+    if reference is None:
+        return False
+    beside = imageref.parse(f"{repository.rstrip('/')}/{reference.path.rpartition('/')[2]}")
+    return beside is not None and beside.name == reference.name
+
+
+def rebased(name: str, old: str, new: str) -> str:
+    """An image or repository that lies in `old`, in the same place in `new`. Any other is left as it is."""
+    old = old.rstrip("/")
+    return new.rstrip("/") + name.removeprefix(old) if f"{name}/".startswith(f"{old}/") else name
+
+
+def with_moved_overrides(config: KubeadmConfig, repository: str) -> KubeadmConfig:
+    """CoreDNS and etcd move with the cluster where their own repositories lie in the cluster's."""
+
+    def moved(override: Setting | None) -> Setting | None:
+        if override is None or config.repository is None:
+            return override
+        # Where the new repository is a folder of the old one, an override may be there already.
+        if f"{override.value}/".startswith(f"{repository}/") and len(repository) > len(config.repository.value):
+            return override
+        return replace(override, value=rebased(override.value, config.repository.value, repository))
+
+    return replace(config, dns_repository=moved(config.dns_repository), etcd_repository=moved(config.etcd_repository))

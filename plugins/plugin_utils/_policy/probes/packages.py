@@ -1,0 +1,33 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
+"""Ask a node what the package source for a minor offers, as if the source had been switched already."""
+
+from __future__ import annotations
+
+from ..._base.errors import present
+from ..._model.evidence import Evidence, Json
+from ..._model.fleet import Host
+from ..._read.packages.packages import shown_url
+from ..._read.packages.sources import read_sources, serving, switched_off, views
+from ..packages.package_source import switch_source
+from ..packages.supply import Need, need_for_repair, need_for_target
+
+
+def needs(host: Host) -> list[Need]:
+    if not host.node.live or not host.options.probe_packages:
+        return []
+    return [need for need in (need_for_target(host), need_for_repair(host)) if need]
+
+
+def request(host: Host, evidence: Evidence, needs: list[Need]) -> Json:
+    packages = present(host.node.packages)
+    minors: Json = {}
+    for minor in {need.version.short for need in needs}:
+        edits = switch_source(evidence.files, packages.manager, minor, host.options.package_repository)
+        sources = read_sources(evidence.files.with_edits(edits), packages.manager)
+        minors[minor] = {
+            "url": next((shown_url(entry.url) for entry in serving(sources, minor)), None),
+            "views": views(sources, minor),
+            "enable": switched_off(sources, minor),
+            "releases": [need.release for need in needs if need.version.short == minor],
+        }
+    return {"manager": packages.manager, "names": list(packages.installed), "minors": minors}

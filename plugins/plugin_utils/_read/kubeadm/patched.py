@@ -1,0 +1,59 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
+"""What is left of a drift once kubeadm has applied some patches."""
+
+from __future__ import annotations
+
+import copy
+
+from ..._model.base import Source
+from ..._model.kubeadm import Drift
+from . import pod_settings
+from .manifest_drift import is_vital
+from .manifests import Manifest
+from .patches import Patches
+
+DATA = "data folder"
+
+
+def drift_after(patches: Patches, manifest: Manifest, drifts: list[Drift]) -> list[Drift]:
+    """Of the unmasked `drifts`, those that the patches do not write again; and what the patches take away."""
+    name = manifest.name
+    if all(patch.target != name for patch in patches.all):
+        return drifts
+    now = pod_settings.settings(manifest.document.value, name)
+    data = _of_the_data(manifest, now)
+    plain = copy.deepcopy(manifest.document.value)
+    for drift in drifts:
+        for setting in data if drift.setting == DATA else [drift.setting]:
+            pod_settings.put(plain, name, setting, drift.stored)
+        if drift.setting == DATA:
+            for mount in plain["spec"]["containers"][manifest.container[-1]].get("volumeMounts") or ():
+                if f"volume {mount.get('mountPath')}" in data:
+                    mount["mountPath"] = drift.stored
+    future = pod_settings.settings(patches.apply(name, plain), name)
+
+    def is_kept(setting: str) -> bool:
+        # A patch may repeat one of kubeadm's flags, and the last one counts.
+        return (
+            future.get(setting, [])[-len(now[setting]) :] == now[setting] if setting in now else setting not in future
+        )
+
+    left = [drift for drift in drifts if not all(map(is_kept, data if drift.setting == DATA else [drift.setting]))]
+    known = {setting for drift in drifts for setting in (data if drift.setting == DATA else [drift.setting])}
+    for setting in now:
+        vital = is_vital(manifest, setting)
+        if setting not in known and not is_kept(setting) and (vital or setting not in future):
+            found, written = (shown(setting, values.get(setting)) for values in (now, future))
+            left.append(Drift(name, setting, found, written, Source(manifest.document.file), vital))
+    return left
+
+
+def shown(setting: str, values: list[str] | None) -> str | None:
+    """A variable's value may be a secret under any name."""
+    return None if values is None else "set" if setting.startswith("env ") else ",".join(values)
+
+
+def _of_the_data(manifest: Manifest, settings: dict[str, list[str]]) -> list[str]:
+    """The flag and the volume that together say where etcd keeps its data."""
+    volumes = [setting for setting in settings if setting.startswith("volume ") and is_vital(manifest, setting)]
+    return ["--data-dir", *volumes] if manifest.name == "etcd" else []

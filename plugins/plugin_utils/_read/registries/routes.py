@@ -1,0 +1,68 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
+"""Work out, from a runtime's own files, the way that it takes to an image. Routes hold credentials."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import asdict, dataclass, field
+from typing import Any
+
+from ..._base import imageref
+from ..._model.evidence import Evidence
+from ..._model.runtime import Runtime
+from ..runtime.daemon import find_daemon
+from . import routes_containerd, routes_crio, routes_docker
+from .endpoint import Endpoint, NoRoute
+
+Json = dict[str, Any]
+
+_VARIABLES = ("HTTP_PROXY", "HTTPS_PROXY", "NO_PROXY", "SSL_CERT_FILE", "SSL_CERT_DIR")
+
+
+@dataclass(frozen=True)
+class Router:
+    """`environment` has what the daemon's environment says of proxies and trust, by the upper-case names."""
+
+    endpoints: Callable[[str, imageref.ImageRef], list[Endpoint]]
+    environment: dict[str, str] = field(default_factory=dict, repr=False)
+
+    def route(self, image: str) -> Json:
+        """A route for `module_utils/_registries/_registry.py`; or the `status` and `detail`, where no registry need be asked."""
+        reference = imageref.parse(image)
+        if reference is None:
+            return {"status": "missing", "detail": "no runtime takes that name"}
+        try:
+            endpoints = self.endpoints(image, reference)
+        except NoRoute as error:
+            return {"status": error.status, "detail": str(error)}
+        return {"reference": reference.digest or reference.tag, "endpoints": [asdict(one) for one in endpoints]}
+
+
+def router(evidence: Evidence, runtime: Runtime | None) -> Router:
+    """Without a runtime, the way is the direct one."""
+    if runtime is None:
+        return Router(lambda _, reference: [Endpoint.direct(reference)])
+    daemon = find_daemon(evidence, runtime.name)
+    variables = {name: setting.value for name, setting in daemon.service.environment.items()} if daemon.service else {}
+    environment = {name: variables.get(name) or variables.get(name.lower(), "") for name in _VARIABLES}
+    if runtime.name == "containerd":
+        return Router(routes_containerd.Routes(evidence, runtime).endpoints, environment)
+    if runtime.name == "cri-o":
+        return Router(routes_crio.Routes(evidence, runtime).endpoints, environment)
+    docker = routes_docker.Routes(evidence.files, daemon, with_logins=runtime.endpoint is None)
+    return Router(docker.endpoints, environment | docker.proxies())
+
+
+def for_push(route: Json, login: dict[str, str] | None) -> Json:
+    """The route to the image's own registry, with the user's login. A mirror gets neither that nor a push."""
+    if "status" in route:
+        return route
+    own = [endpoint for endpoint in route["endpoints"] if not endpoint["mirror"]]
+    if not own:
+        return {"status": "unknown", "detail": "the runtime knows only mirrors of that registry"}
+    return {**route, "endpoints": [{**endpoint, "login": login or endpoint["login"]} for endpoint in own]}
+
+
+def runtime_address(runtime: Runtime | None) -> Json | None:
+    """How node code reaches the runtime."""
+    return {"name": runtime.name, "endpoint": runtime.endpoint} if runtime else None

@@ -1,0 +1,183 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
+"""containerd's way to an image: the folders of `config_path`, else `registry.mirrors` and `registry.configs`."""
+
+from __future__ import annotations
+
+import posixpath
+from dataclasses import replace
+from typing import Any
+
+from ..._base import version
+from ..._base.imageref import ImageRef
+from ..._base.shapes import mapping, text
+from ..._formats.toml import toml
+from ..._model.evidence import Evidence
+from ..._model.runtime import Runtime
+from ..runtime.runtime import registry_settings
+from .endpoint import Endpoint, NoRoute, api_host, at_most, fields, host_and_port, is_loopback, split_url, texts
+from .logins import login_of
+
+_FIRST_WITHOUT_HOST_TABLES = (1, 7, 32)  # before it, a hosts.toml with no `host` table is not decoded
+_CAPABILITIES = ("pull", "resolve", "push", "referrers")
+_TYPES = {"server": str, "capabilities": list, "skip_verify": bool, "override_path": bool, "header": dict, "host": dict}
+
+
+class _Undecodable(Exception):
+    """containerd logs such a hosts.toml, and goes on as if there were none."""
+
+
+class Routes:
+    def __init__(self, evidence: Evidence, runtime: Runtime) -> None:
+        settings = registry_settings(evidence, runtime)
+        self._files = evidence.files
+        self._release = (version.parse(runtime.version) or version.known("2.0")).release
+        self._is_1x = self._release < (2, 0, 0)
+        self._registry = fields(settings.get("registry"))
+        self._configs = {host: fields(config) for host, config in mapping(self._registry.get("configs")).items()}
+        for address, auth in mapping(self._registry.get("auths")).items():
+            host = address.partition("://")[2].partition("/")[0] if "://" in address else address
+            self._configs[host] = {**self._configs.get(host, {}), "auth": auth}
+        path = text(self._registry.get("config_path"))
+        # A daemon that has not taken up an edit pulls by what it has. Only 1.x tells that.
+        answer = evidence.ask("cri", runtime.endpoint) if runtime.endpoint else None
+        path = mapping(mapping(mapping(answer).get("info")).get("registry")).get("configPath", path)
+        self._by_transfer = not settings.get("local_pull", True)
+        # The transfer service takes a list of folders for the name of one.
+        self._roots = [root for root in ([path] if self._by_transfer else path.split(":")) if root]
+
+    def endpoints(self, _: str, reference: ImageRef) -> list[Endpoint]:
+        found = self._of_folders(reference) if self._roots or self._by_transfer else self._of_mirrors(reference)
+        own = api_host(reference.host)
+        shared = _headers(self._registry.get("headers"))
+        return [
+            replace(
+                endpoint,
+                namespace=None if endpoint.host == own else reference.host,
+                mirror=endpoint.mirror and endpoint.host != own,
+                vital=True,
+                headers=shared | endpoint.headers,
+                login=login_of(self._configs.get(endpoint.host, {}).get("auth")),
+            )
+            for endpoint in at_most(found, "containerd")
+        ]
+
+    def _of_mirrors(self, reference: ImageRef) -> list[Endpoint]:
+        mirrors = mapping(self._registry.get("mirrors"))
+        addresses = texts(fields(mirrors.get(reference.host, mirrors.get("*"))).get("endpoint"))
+        endpoints = [self._mirror(address, reference) for address in addresses]
+        if all(endpoint.host != reference.host for endpoint in endpoints):
+            endpoints.append(self._mirror(api_host(reference.host), reference))
+        return endpoints
+
+    def _mirror(self, address: str, reference: ImageRef) -> Endpoint:
+        if "://" not in address:
+            address = f"{'http' if is_loopback(address.partition('/')[0]) else 'https'}://{address}"
+        url = split_url(address, "registry.mirrors")
+        tls = fields(self._configs.get(url.netloc, {}).get("tls")) if self._is_1x else {}
+        ca, certificate, key = (text(tls.get(name)) for name in ("ca_file", "cert_file", "key_file"))
+        return Endpoint(
+            url.scheme,
+            url.netloc,
+            reference.path,
+            root=url.path.rstrip("/") if url.path else "/v2",
+            mirror=True,
+            verify=tls.get("insecure_skip_verify") is not True,
+            cas=[ca] if ca else [],
+            clients=[[certificate, key]] if certificate or key else [],
+        )
+
+    def _of_folders(self, reference: ImageRef) -> list[Endpoint]:
+        name, colon, port = reference.host.rpartition(":")
+        names = [*([f"{name}_{port}_"] if colon else []), reference.host, "_default"]
+        folders = (posixpath.join(root, name) for root in self._roots for name in names)
+        folder = next(filter(self._files.exists, folders), None)
+        if folder is None:
+            return [_as_registry(Endpoint.direct(reference))]
+        entry = self._files.get(f"{folder}/hosts.toml")
+        try:
+            if entry.data or (entry.problem and self._files.exists(entry.path)):
+                values = toml.read(entry, lenient=self._is_1x).values
+                if "host" in values or self._release >= _FIRST_WITHOUT_HOST_TABLES:
+                    return _of_hosts_file(values, folder, reference)
+        except toml.Unloadable as error:
+            if not error.problem.certain or entry.problem:
+                raise NoRoute(error.problem.message) from None
+        except _Undecodable:
+            pass
+        return [_as_registry(Endpoint.direct(reference).with_certificates(self._files, folder))]
+
+
+def _of_hosts_file(values: dict[str, Any], folder: str, reference: ImageRef) -> list[Endpoint]:
+    """The `host` tables in their order, then `server`, which without a value is the registry itself."""
+    top = _checked(values)
+    tables = [(address, _checked(settings), True) for address, settings in top.get("host", {}).items()]
+    endpoints = []
+    for address, settings, mirror in (*tables, (top.get("server", ""), top, False)):
+        capabilities = [one.lower() for one in texts(settings.get("capabilities"))] or _CAPABILITIES
+        if not set(capabilities) <= set(_CAPABILITIES):
+            raise _Undecodable
+        endpoint = replace(
+            _located(address, settings.get("override_path", False), folder, reference),
+            mirror=mirror,
+            resolves="resolve" in capabilities,
+            verify=not settings.get("skip_verify"),
+            cas=[posixpath.join(folder, path) for path in _paths(settings.get("ca", []))],
+            clients=[[posixpath.join(folder, path) for path in pair] for pair in _pairs(settings.get("client", []))],
+            headers=_headers(settings.get("header")),
+        )
+        has_tls = settings.keys() & {"ca", "client", "skip_verify"}
+        if not address:
+            endpoint = _as_registry(endpoint)
+        elif endpoint.scheme == "http" and has_tls and host_and_port(endpoint.host)[1] != "80":
+            endpoint = replace(endpoint, scheme="https", or_plain=True)
+        if "pull" in capabilities:
+            endpoints.append(endpoint)
+    return endpoints
+
+
+def _located(address: str, override_path: bool, folder: str, reference: ImageRef) -> Endpoint:
+    if not address:
+        return Endpoint.direct(reference)
+    url = split_url(address if address.startswith("http") else f"https://{address}", f"{folder}/hosts.toml")
+    root = posixpath.normpath(url.path).rstrip("/") if url.path else ""
+    return Endpoint(
+        url.scheme, url.netloc, reference.path, root if override_path or root.endswith("/v2") else f"{root}/v2"
+    )
+
+
+def _as_registry(endpoint: Endpoint) -> Endpoint:
+    """A registry on the node itself needs no certificate, and on a port of its own no TLS."""
+    if not is_loopback(endpoint.host):
+        return endpoint
+    port = host_and_port(endpoint.host)[1]
+    if port == "80":
+        return replace(endpoint, scheme="http")
+    return replace(endpoint, verify=False, or_plain=port not in ("", "443"))
+
+
+def _checked(settings: Any) -> dict[str, Any]:
+    values = fields(settings)
+    if not isinstance(settings, dict) or any(
+        not isinstance(values.get(name, kind()), kind) for name, kind in _TYPES.items()
+    ):
+        raise _Undecodable
+    return values
+
+
+def _paths(value: Any) -> list[str]:
+    if not isinstance(value, str) and value != texts(value):
+        raise _Undecodable
+    return [value] if isinstance(value, str) else texts(value)
+
+
+def _pairs(value: Any) -> list[list[str]]:
+    """A single file holds both the certificate and its key."""
+    items = value if isinstance(value, list) else [value]
+    pairs = [[item, item] if isinstance(item, str) else _paths(item) for item in items]
+    if any(len(pair) != 2 for pair in pairs):
+        raise _Undecodable
+    return [[certificate, key or certificate] for certificate, key in pairs]
+
+
+def _headers(value: Any) -> dict[str, str]:
+    return {name.title(): text(item) or ", ".join(texts(item)) for name, item in mapping(value).items()}

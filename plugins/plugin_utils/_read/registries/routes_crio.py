@@ -1,0 +1,122 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
+"""CRI-O's way to an image: registries.conf and its drop-ins, certs.d, and the files with logins."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from functools import cached_property
+from typing import Any
+
+from ..._base import imageref
+from ..._base.imageref import ImageRef
+from ..._base.shapes import text
+from ..._formats.toml import toml
+from ..._model.evidence import Evidence
+from ..._model.runtime import Runtime
+from ..runtime import crio
+from ..runtime.daemon import find_daemon
+from .endpoint import Endpoint, NoRoute, at_most, fields, texts
+from .logins import find_login
+
+Registry = dict[str, Any]
+
+_SYSTEM = "/etc/containers/registries.conf"
+_OF_ROOT = "/root/.config/containers/registries.conf"
+_CERTIFICATES = ("/root/.config/containers/certs.d", "/etc/containers/certs.d", "/etc/docker/certs.d")
+_LOGINS = [
+    "/run/containers/0/auth.json",
+    "/root/.config/containers/auth.json",
+    "/root/.docker/config.json",
+    "/root/.dockercfg",
+]
+
+
+class Routes:
+    def __init__(self, evidence: Evidence, runtime: Runtime) -> None:
+        self._files = evidence.files
+        self._daemon = find_daemon(evidence, "cri-o")
+        self._pause_image = runtime.sandbox_image.value if runtime.sandbox_image else None
+
+    def endpoints(self, image: str, reference: ImageRef) -> list[Endpoint]:
+        if not image.lower().startswith((f"{reference.host}/", "index.docker.io/")):
+            raise NoRoute("the name has no registry, and CRI-O's search for one is not followed")
+        try:
+            return self._endpoints(image, reference)
+        except toml.Unloadable as error:
+            raise NoRoute(error.problem.message) from None
+
+    def _endpoints(self, image: str, reference: ImageRef) -> list[Endpoint]:
+        name = str(reference)
+        matching = [prefix for prefix in self._registries if _matched(name, prefix)]
+        prefix = max(matching, key=len, default="")
+        registry = self._registries.get(prefix, {})
+        if registry.get("blocked"):
+            raise NoRoute("registries.conf blocks that registry", "refused")
+        unfit = "tag-only" if reference.digest else "digest-only"
+        mirrors = [mirror for mirror in _tables(registry.get("mirror")) if mirror.get("pull-from-mirror") != unfit]
+        if registry.get("mirror-by-digest-only") and not reference.digest:
+            mirrors = []
+        own = self._option("pause_image_auth_file") if image == self._pause_image else ""
+        named = own or self._option("global_auth_file")
+        endpoints = []
+        for place in (*mirrors, registry):
+            location = text(place.get("location")).rstrip("/")
+            there = imageref.parse(location + name[_matched(name, prefix) :]) if location else reference
+            if there is None:
+                raise NoRoute("registries.conf leads to a name that is no image reference")
+            endpoint = self._endpoint(there, place.get("insecure") is True, [named] if named else _LOGINS)
+            endpoints.append(replace(endpoint, mirror=place is not registry))
+        return at_most(endpoints, "registries.conf")
+
+    def _endpoint(self, reference: ImageRef, insecure: bool, logins: list[str]) -> Endpoint:
+        listed = texts(toml.leaf_at(self._config, "crio", "image", "insecure_registries").value)
+        insecure = insecure or reference.host in [
+            *listed,
+            *(one.value for one in self._daemon.options("insecure-registry")),
+        ]
+        login = find_login(self._files, logins, reference.host, reference.path)
+        endpoint = replace(Endpoint.direct(reference), verify=not insecure, or_plain=insecure, login=login)
+        folder = next(filter(self._files.exists, (f"{top}/{reference.host}" for top in _CERTIFICATES)), None)
+        return endpoint.with_certificates(self._files, folder) if folder else endpoint
+
+    def _option(self, key: str) -> str:
+        given = self._daemon.option(key.replace("_", "-"), variable=f"CONTAINER_{key.upper()}")
+        return given.value if given else text(toml.leaf_at(self._config, "crio", "image", key).value)
+
+    @cached_property
+    def _config(self) -> toml.Table:
+        table: toml.Table = {}
+        for document in crio.load(self._files, self._daemon).documents:
+            table = toml.merged(table, document.table)
+        return table
+
+    @cached_property
+    def _registries(self) -> dict[str, Registry]:
+        """By prefix. A later file replaces a prefix's entry whole."""
+        mains = [_OF_ROOT] if self._files.exists(_OF_ROOT) else [_SYSTEM, _OF_ROOT]
+        drop_ins = [path for main in mains for path in self._files.children(f"{main}.d") if path.endswith(".conf")]
+        registries: dict[str, Registry] = {}
+        for entry in map(self._files.get, (mains[0], *drop_ins)):
+            if entry.kind not in ("missing", "folder"):
+                values = fields(toml.read(entry, lenient=True).values)
+                listed = reversed(_tables(values.get("registry")) or _of_version_1(values))
+                registries |= {text(one.get("prefix") or one.get("location")).rstrip("/"): one for one in listed}
+        return registries
+
+
+def _of_version_1(values: dict[str, Any]) -> list[Registry]:
+    lists = fields(values.get("registries"))
+    insecure, blocked = (texts(fields(lists.get(name)).get("registries")) for name in ("insecure", "block"))
+    return [{"location": one, "insecure": one in insecure, "blocked": one in blocked} for one in insecure + blocked]
+
+
+def _tables(value: Any) -> list[Registry]:
+    return [fields(item) for item in value] if isinstance(value, list) else []
+
+
+def _matched(name: str, prefix: str) -> int:
+    """How much of an image's name the prefix stands for; 0 if it does not match."""
+    if prefix.startswith("*."):
+        host = name.partition("/")[0].partition(":")[0]
+        return len(host) if host.endswith(prefix[1:]) else 0
+    return len(prefix) if name.startswith(prefix) and name[len(prefix) : len(prefix) + 1] in ":/@" else 0
