@@ -10,7 +10,7 @@ from plugins.plugin_utils._data.kubeadm import release
 from plugins.plugin_utils._policy.images.wanted import cluster_images, kubeadm_images
 from tests.support.images import Live
 
-RUNS = json.loads((Path(__file__).parents[1] / "data/kubeadm-image-lists.json").read_text())["runs"]
+RUNS = json.loads((Path(__file__).parents[2] / "data/kubeadm-image-lists.json").read_text())["runs"]
 
 
 @pytest.mark.parametrize("kind", ["default", "custom"])
