@@ -19,7 +19,7 @@ DATA = Path(__file__).parents[1] / "plugins" / "plugin_utils" / "_data"
 _DEPTHS = {"releases": 1, "flags": 2, "feature_gates": 1, "kubelet_flag_types": 1}
 
 
-def add_release(version: Version, folder: Path, data: Path = DATA) -> list[str]:
+def add_release(version: Version, directory: Path, data: Path = DATA) -> list[str]:
     """Return the names of the files that changed. None is written until every program has answered."""
     paths = [data / "kubeadm-images.json", data / "component-flags.json"]
     texts = [path.read_text("utf-8") for path in paths]
@@ -30,10 +30,10 @@ def add_release(version: Version, folder: Path, data: Path = DATA) -> list[str]:
         raise ReleaseError(f"{version} is older than the data")
     previous = max(earlier, key=lambda row: known(row["from"]))
     last = known(previous["from"])
-    if version.series > (last.major, last.minor + 1):
+    if version.minor_version > (last.major, last.minor + 1):
         raise ReleaseError(f"add {last.major}.{last.minor + 1} first: the data may not skip a minor")
 
-    binaries = Binaries(folder, str(version))
+    binaries = Binaries(directory, str(version))
     constants = binaries.constants(previous.get("config_api") or [])
     images["releases"] = tables.enter_kubeadm(images["releases"], version, constants)
     _enter_flags(flags, binaries, version)
@@ -87,7 +87,7 @@ def _dump(value: Any, depth: int) -> str:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("version", help="such as 1.38.0")
-    parser.add_argument("binaries", type=Path, help=f"a folder with kubeadm, {', '.join(COMPONENTS)}")
+    parser.add_argument("binaries", type=Path, help=f"a directory with kubeadm, {', '.join(COMPONENTS)}")
     arguments = parser.parse_args()
     if not re.fullmatch(r"v?[0-9]{1,4}\.[0-9]{1,4}\.[0-9]{1,4}", arguments.version):
         parser.error(f"{arguments.version!r} is not a release such as 1.38.0")

@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # SPDX-License-Identifier: GPL-3.0-or-later
 # Run tests on several ansible-core releases, with modules on the oldest and the newest Python that each reaches.
-# Usage: matrix.sh WORK_FOLDER [PYTEST_ARGUMENT...]. Pythons come from pyenv, else from conda-forge.
+# Usage: matrix.sh WORK_DIRECTORY [PYTEST_ARGUMENT...]. Pythons come from pyenv, else from conda-forge.
 set -euo pipefail
 
 work=$(realpath -m "$1")

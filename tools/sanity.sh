@@ -1,12 +1,12 @@
 #!/usr/bin/env bash
 # SPDX-License-Identifier: GPL-3.0-or-later
-# Check the built collection with Ansible's own tools, as far as they run offline. Usage: sanity.sh WORK_FOLDER
+# Check the built collection with Ansible's own tools, as far as they run offline. Usage: sanity.sh WORK_DIRECTORY
 set -euo pipefail
 exec </dev/null
 export PYTHONWARNINGS=ignore
 
 work=$(realpath -m "$1")
-# ansible-test lists no file inside a folder that git ignores.
+# ansible-test lists no file inside a directory that git ignores.
 installed=$(mktemp -d)
 trap 'rm -rf "$installed"' EXIT
 ansible-galaxy collection build --force --output-path "$work"

@@ -3,7 +3,7 @@
 
 from __future__ import annotations
 
-from ..plugin_utils._ansible import survey
+from ..plugin_utils._ansible import collect
 from ..plugin_utils._ansible.steps import single
 from ..plugin_utils._ansible.task import Action, Json, Task
 from ..plugin_utils._base.errors import BadInput
@@ -19,5 +19,5 @@ class ActionModule(Action):
         host, evidence = single.read_alone(task)
         if not evidence.live:
             raise BadInput("lockstep_root is set, and a tree has no images and no registry to ask")
-        replies = survey.probe(task, evidence, lambda: {"images": probes.request_for(host.node, evidence, names)})
+        replies = collect.probe(task, evidence, lambda: {"images": probes.request_for(host.node, evidence, names)})
         return {"images": probes.answers(host.node, replies["images"])}

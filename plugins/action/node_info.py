@@ -3,7 +3,7 @@
 
 from __future__ import annotations
 
-from ..plugin_utils._ansible import survey
+from ..plugin_utils._ansible import collect
 from ..plugin_utils._ansible.task import Action, Json, Task
 from ..plugin_utils._report.document import describe_node, describe_sources
 
@@ -12,5 +12,5 @@ class ActionModule(Action):
     _VALID_ARGS = frozenset(("root", "versions", "role", "kubeconfig", "kubeadm_config", "target_runtime_version"))
 
     def perform(self, task: Task) -> Json:
-        node = survey.read_and_keep(task)
+        node = collect.read_and_keep(task)
         return {"node": {**describe_node(node), **describe_sources(node)}}

@@ -51,7 +51,7 @@ attributes:
 options:
   root:
     description:
-      - A folder to treat as C(/). Nothing is run or asked over the network. The default is C(lockstep_root).
+      - A directory to treat as C(/). Nothing is run or asked over the network. The default is C(lockstep_root).
     type: str
   versions:
     description:

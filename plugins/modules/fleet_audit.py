@@ -29,7 +29,7 @@ options:
     type: list
     elements: raw
   report_dir:
-    description: A folder on the controller for the report's files.
+    description: A directory on the controller for the report's files.
     type: path
   from_reports:
     description: Judge the nodes saved in these C(report.json) files instead.

@@ -17,15 +17,15 @@ BY_HAND = Path(__file__).with_name("by_hand.yml")
 TARGET = ("-e", "lockstep_target_version=1.34.3")
 
 
-def module_case(folder, module, most_rounds=None):
-    (folder / module).mkdir(exist_ok=True)
-    return Case(module, [playbook_of(folder / module, {f"ansible.builtin.{module}": None})], most_rounds)
+def module_case(directory, module, most_rounds=None):
+    (directory / module).mkdir(exist_ok=True)
+    return Case(module, [playbook_of(directory / module, {f"ansible.builtin.{module}": None})], most_rounds)
 
 
-def compare(title, hosts, folder, base, rounds, others=()):
+def compare(title, hosts, directory, base, rounds, others=()):
     """Print the table, and return the audit's seconds for each host."""
-    reports = ("-e", f"lockstep_report_dir={folder}/report")
-    ping = module_case(folder, "ping")
+    reports = ("-e", f"lockstep_report_dir={directory}/report")
+    ping = module_case(directory, "ping")
     audit = Case("audit", ["lockstep.k8s.audit", *reports])
     targeted = Case("audit with a target", ["lockstep.k8s.audit", *reports, *TARGET])
     reconcile = Case("reconcile, nothing to repair", ["lockstep.k8s.reconcile", *reports])
@@ -35,20 +35,20 @@ def compare(title, hosts, folder, base, rounds, others=()):
     return statistics.median(audit.seconds) / hosts
 
 
-def on_trees(folder, count):
+def on_trees(directory, count):
     healthy = {"/etc/containerd/config.toml": {"3.10.1": "3.10"}, "/etc/hostname": None}
-    hosts = [control_plane(folder, files=healthy), *(tree(folder, f"w{n}", healthy) for n in range(1, count))]
+    hosts = [control_plane(directory, files=healthy), *(tree(directory, f"w{n}", healthy) for n in range(1, count))]
     # A tree has no facts of its own, and no programs for the hand-written playbook to run.
-    return compare(f"{count} trees", count, folder, ["-i", inventory_of(folder, *hosts)], 1)
+    return compare(f"{count} trees", count, directory, ["-i", inventory_of(directory, *hosts)], 1)
 
 
-def on_lab(folder, rounds):
+def on_lab(directory, rounds):
     with live.started("bench", init=True, workers=9) as lab:
         base = ["-i", lab.inventory, "--become"]
         measure(["ansible", *base, "all", "-m", "ping"])  # opens the SSH connections that every case then reuses
-        today = [module_case(folder, "setup", 3), Case("facts and nine tasks", [BY_HAND], 3)]
-        compare("10 lab nodes over SSH", 10, folder, base, rounds, today)
-        compare("The same with pipelining", 10, folder, [*base, "-e", "ansible_pipelining=true"], rounds)
+        today = [module_case(directory, "setup", 3), Case("facts and nine tasks", [BY_HAND], 3)]
+        compare("10 lab nodes over SSH", 10, directory, base, rounds, today)
+        compare("The same with pipelining", 10, directory, [*base, "-e", "ansible_pipelining=true"], rounds)
 
 
 def main():
@@ -60,11 +60,11 @@ def main():
     print(f"{os.cpu_count()} cores, Python {platform.python_version()}, {ansible.splitlines()[0]}")
     per_host = {}
     for fleet in args.fleets:
-        with tempfile.TemporaryDirectory() as folder:
+        with tempfile.TemporaryDirectory() as directory:
             if fleet == "lab":
-                on_lab(Path(folder), args.rounds)
+                on_lab(Path(directory), args.rounds)
             else:
-                per_host[int(fleet)] = on_trees(Path(folder), int(fleet))
+                per_host[int(fleet)] = on_trees(Path(directory), int(fleet))
     if len(per_host) > 1:
         few, many = min(per_host), max(per_host)
         print(f"\ntime for each host, {many} / {few}: {per_host[many] / per_host[few]:.2f}")

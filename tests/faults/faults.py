@@ -50,10 +50,10 @@ systemctl daemon-reload
 systemctl restart containerd
 """
 _STALE_MIRROR = """
-folder=core:/stable:/v1.33/deb
-mkdir -p /srv/mirror/$folder
+directory=core:/stable:/v1.33/deb
+mkdir -p /srv/mirror/$directory
 for file in Release Packages; do
-    /usr/lib/apt/apt-helper download-file http://apt.lab/$folder/$file /srv/mirror/$folder/$file
+    /usr/lib/apt/apt-helper download-file http://apt.lab/$directory/$file /srv/mirror/$directory/$file
 done
 systemd-run --unit mirror python3 -m http.server --bind 127.0.0.1 --directory /srv/mirror 8080
 sed -i 's|//apt.lab/|//127.0.0.1:8080/|' /etc/apt/sources.list.d/kubernetes.list

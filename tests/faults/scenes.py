@@ -59,11 +59,11 @@ RESTART = _worker("A restart of containerd, then `upgrade node`", steps.restart_
 
 
 class Stage:
-    """Keeps a lab for as long as it can be put back in order. Its state is in the lab's folder, and goes with it."""
+    """Keeps a lab for as long as it can be put back in order. Its state is in the lab's directory, and goes with it."""
 
     def __init__(self):
         self.lab = Lab(f"{os.environ.get('LAB_NAME') or 'test'}-faults")
-        self._state = self.lab.folder / "stage"
+        self._state = self.lab.directory / "stage"
 
     def clear(self):
         self.lab.lab("down")
@@ -113,7 +113,7 @@ class Stage:
 
     def _withhold(self, image):
         name, tag = image.split(":")
-        shutil.rmtree(self.lab.folder / REGISTRY / f"docker/registry/v2/repositories/{name}/_manifests/tags/{tag}")
+        shutil.rmtree(self.lab.directory / REGISTRY / f"docker/registry/v2/repositories/{name}/_manifests/tags/{tag}")
         for node in ("cp1", "worker1"):
             self.lab.run(node, f"ctr -n k8s.io images rm {REGISTRY}/{image}")
 

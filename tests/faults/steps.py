@@ -65,10 +65,10 @@ def _kubectl(lab, *args):
     return done.stdout if done.returncode == 0 else error_line(done.stderr)
 
 
-def _await(seconds, complaint):
+def _await(seconds, stderr_summary):
     """Wait until `complaint()` has none."""
     deadline = time.monotonic() + seconds
-    while text := complaint():
+    while text := stderr_summary():
         if time.monotonic() > deadline:
             raise Failed(f"after {seconds} s, {text}")
         time.sleep(1)
@@ -167,13 +167,13 @@ def upgrade_apply(lab, node, target):
     _must(lab, node, "apt", f"move-packages {target} kubeadm")
     _must(lab, node, "kubeadm", f"kubeadm upgrade apply v{target} --yes --config /root/upgrade.yaml")
 
-    def complaint():
+    def stderr_summary():
         return api_complaint(lab, target) or _secret_complaint(lab, secret)
 
     try:
-        _await(30, complaint)
+        _await(30, stderr_summary)
         _new_kubelet(lab, node, target)
-        _await(60, complaint)
+        _await(60, stderr_summary)
     except Failed as failure:
         raise Failed(f"kubeadm exits 0; {failure}") from None
 

@@ -20,7 +20,7 @@ BORN_HIDDEN = {"KubeletPodResourcesListUseActivePods", "ProbeHostPodSecurityStan
 FILES = ("kubeadm-images.json", "component-flags.json")
 
 
-def unpack(version, folder):
+def unpack(version, directory):
     for program in ("kubeadm", *COMPONENTS):
         release = CACHE / "kubernetes" / str(version)
         if package := next(release.glob(f"{program}_*.deb"), None):
@@ -29,16 +29,16 @@ def unpack(version, folder):
             layer = (release / f"{program}.tar").read_bytes()
         with tarfile.open(fileobj=io.BytesIO(layer)) as archive:
             member = next(one for one in archive if one.name.endswith(f"bin/{program}"))
-            (folder / program).write_bytes(archive.extractfile(member).read())
-        (folder / program).chmod(0o755)
-    return folder
+            (directory / program).write_bytes(archive.extractfile(member).read())
+        (directory / program).chmod(0o755)
+    return directory
 
 
 @pytest.fixture(scope="module")
 def binaries(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("binaries")
-    yield unpack(VERSION, folder)
-    shutil.rmtree(folder)
+    directory = tmp_path_factory.mktemp("binaries")
+    yield unpack(VERSION, directory)
+    shutil.rmtree(directory)
 
 
 @pytest.fixture
@@ -47,7 +47,7 @@ def data(tmp_path):
 
 
 def is_new(version):
-    return version is not None and known(version).series >= VERSION.series
+    return version is not None and known(version).minor_version >= VERSION.minor_version
 
 
 def forget_release(data):
@@ -78,15 +78,17 @@ def answers(data):
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(components, "load", documents.get)
         patch.setattr(kubeadm, "load", documents.get)
-        patch.setattr(kubeadm, "_by_series", kubeadm._by_series.__wrapped__)
+        patch.setattr(kubeadm, "_by_series", kubeadm._by_minor_version.__wrapped__)
         release = kubeadm.release(VERSION)
         found["kubeadm"] = release and {**vars(release), "first": None, "last": release.covers(VERSION)}
-        for series in ((1, 33), (1, 34)):
+        for minor_version in ((1, 33), (1, 34)):
             for component, table in shipped["flags"].items():
                 for name in (name for name, row in table.items() if known(row["first"]) <= VERSION):
-                    found[series, component, name] = components.flag_refusal(component, name, series)
+                    found[minor_version, component, name] = components.flag_refusal(component, name, minor_version)
             for name in (name for name, row in shipped["feature_gates"].items() if known(row["first"]) <= VERSION):
-                found[series, name] = [components.gate_refusal("kubelet", name, on, series) for on in (True, False)]
+                found[minor_version, name] = [
+                    components.gate_refusal("kubelet", name, on, minor_version) for on in (True, False)
+                ]
     return found
 
 

@@ -7,7 +7,7 @@ import time
 import pytest
 
 from plugins.plugin_utils._checks._registry import all_checks
-from plugins.plugin_utils._fixes.issue import Issue
+from plugins.plugin_utils._fixes.diagnostic import Diagnostic
 from plugins.plugin_utils._policy.fleet import build_fleet
 from plugins.plugin_utils._variables.options import parse_options
 from tests.support.clusters import MANIFESTS, certificate, kubeconfig_with
@@ -37,11 +37,11 @@ def found(lab, hosts=("cp1", "worker1"), target="1.34.3"):
     options = parse_options({"target_version": target}, "all")
     [cluster] = build_fleet([(lab.survey(name)[0], options) for name in hosts], time.time()).clusters
     return {
-        (check.id, issue.severity): issue
+        (check.id, diagnostic.severity): diagnostic
         for check in map(all_checks().get, CHECKS)
         for subject in ([cluster] if check.scope == "cluster" else cluster.hosts)
-        for issue in check.function(subject)
-        if isinstance(issue, Issue)
+        for diagnostic in check.function(subject)
+        if isinstance(diagnostic, Diagnostic)
     }
 
 
@@ -91,13 +91,13 @@ def test_faults_in_files(cluster):
         cluster.put("cp1", f"{manifest}.bak", IDLE_POD)
         cluster.put("cp1", "/etc/kubernetes/super-admin.conf", kubeconfig_with(certificate(days=-1)))
         cluster.run("worker1", f"echo 'maxPods: 250' >>{config} && hostname renamed")
-        issues = found(cluster)
-    assert {key: issue.found for key, issue in issues.items() if key[0] != "certificate-expiry"} == {
+        diagnostics = found(cluster)
+    assert {key: diagnostic.found for key, diagnostic in diagnostics.items() if key[0] != "certificate-expiry"} == {
         ("static-pod-duplicate", "blocker"): f"{manifest}.bak",
         ("config-drift", "blocker"): "maxPods: 250",
         ("node-name-mismatch", "blocker"): "renamed",
     }
-    assert "super-admin.conf" in issues["certificate-expiry", "warning"].summary
+    assert "super-admin.conf" in diagnostics["certificate-expiry", "warning"].summary
 
 
 def test_faults_in_the_api(cluster):
@@ -109,9 +109,9 @@ def test_faults_in_the_api(cluster):
     ):
         status = (*SYSTEM, "get", "pdb", "closed", "-o", "jsonpath={.status.observedGeneration}")
         wait_for("the budget's status", lambda: cluster.kubectl(*status))
-        issues = found(cluster, ["cp1"])
-    assert {key: issue.found.split(" (")[0] for key, issue in issues.items()} == {
-        ("config-drift", "blocker"): "data folder: /var/lib/etcd",
+        diagnostics = found(cluster, ["cp1"])
+    assert {key: diagnostic.found.split(" (")[0] for key, diagnostic in diagnostics.items()} == {
+        ("config-drift", "blocker"): "data directory: /var/lib/etcd",
         ("drain-blocked", "warning"): "kube-system/closed",
         ("node-not-in-inventory", "warning"): "worker1",
     }
@@ -121,10 +121,10 @@ def test_a_host_that_cannot_reach_the_api_is_never_ready(cluster):
     rule = "OUTPUT -p tcp --dport 6443 --syn -j REJECT --reject-with tcp-reset"
     cluster.run("worker1", f"iptables -I {rule}")
     try:
-        issues = found(cluster, ["worker1"])
+        diagnostics = found(cluster, ["worker1"])
     finally:
         cluster.run("worker1", f"iptables -D {rule}")
-    assert "Connection refused" in issues["cluster-unhealthy", "unknown"].found
+    assert "Connection refused" in diagnostics["cluster-unhealthy", "unknown"].found
 
 
 @pytest.fixture
@@ -155,10 +155,10 @@ def preflight(cluster):
     ],
     ids=["corefile", "stale-version", "mistyped"],
 )
-def test_kubeadm_stops_where_we_block(cluster, preflight, edit, check, complaint):
+def test_kubeadm_stops_where_we_block(cluster, preflight, edit, check, stderr_summary):
     with config_map_edit(cluster, *edit):
         assert list(found(cluster)) == [(check, "blocker")]
-        assert complaint in preflight()
+        assert stderr_summary in preflight()
 
 
 @pytest.mark.slow

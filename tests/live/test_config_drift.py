@@ -12,10 +12,10 @@ from tests.support.trees import tree
 
 RELEASES = sorted(path.name for path in CACHE.glob("kubernetes/*"))
 WORK = "/root/drift"
-# In a mount namespace of its own, kubeadm writes to empty folders and cannot reach systemd.
+# In a mount namespace of its own, kubeadm writes to empty directories and cannot reach systemd.
 WRITE = f"""
-for folder in /etc/kubernetes /var/lib/kubelet /var/lib/etcd /srv /run; do
-    [ ! -d $folder ] || mount -t tmpfs scratch $folder
+for directory in /etc/kubernetes /var/lib/kubelet /var/lib/etcd /srv /run; do
+    [ ! -d $directory ] || mount -t tmpfs scratch $directory
 done
 for phase in "$@"; do {WORK}/kubeadm init phase $phase --config {WORK}/config.yaml >&2; done
 for file in /etc/kubernetes/manifests/* {KUBELET_CONFIG}; do printf '%s\\0' $file; cat $file; printf '\\0'; done

@@ -27,8 +27,8 @@ TMP = "/etc/kubernetes/tmp"
 def found(lab, check, *nodes):
     options = {"target_version": "1.34.3"}
     members = [(lab.survey(node, **options)[0], parse_options(options, node)) for node in nodes]
-    seen = judge(build_fleet(members, time.time())).observations
-    return [(one.host.name, one.issue) for one in seen if one.check.id == check]
+    seen = judge(build_fleet(members, time.time())).findings
+    return [(one.host.name, one.diagnostic) for one in seen if one.check.id == check]
 
 
 def states(lab):
@@ -83,8 +83,8 @@ def test_with_one_member_down_the_upgrade_restarts_no_other(three):
     before = etcd_processes(three)
     with third_member_back_afterwards(three):
         stop_third_member(three)
-        [(host, issue)] = found(three, "cluster-unhealthy", *PLANES)
-        assert (host, issue.severity, issue.summary) == ("cp3", "blocker", "the etcd member cp3 is down")
+        [(host, diagnostic)] = found(three, "cluster-unhealthy", *PLANES)
+        assert (host, diagnostic.severity, diagnostic.summary) == ("cp3", "blocker", "the etcd member cp3 is down")
         # The host of the dead member can still be repaired.
         assert three.call("cp3", GUARD) is None
         run = three.playbook("kubeadm_upgrade", **UPGRADE)

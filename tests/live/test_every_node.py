@@ -23,8 +23,8 @@ FORGOTTEN = {
 
 def blockers(nodes, target, left_out=()):
     options = parse_options({"target_version": target, "probe_images": False, "probe_packages": False})
-    seen = judge(build_fleet([(node, options) for node in nodes], time.time(), left_out)).observations
-    return {(one.check.id, *one.issue.nodes) for one in seen if one.issue.severity in ("blocker", "unknown")}
+    seen = judge(build_fleet([(node, options) for node in nodes], time.time(), left_out)).findings
+    return {(one.check.id, *one.diagnostic.nodes) for one in seen if one.diagnostic.severity in ("blocker", "unknown")}
 
 
 def test_a_node_outside_the_inventory_blocks_the_control_plane_and_not_a_batch_of_workers(cluster):

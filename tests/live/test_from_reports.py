@@ -12,13 +12,13 @@ TARGET = {"lockstep_target_version": "1.34.3"}
 
 @pytest.fixture(scope="module")
 def slices(cluster, tmp_path_factory):
-    folder = tmp_path_factory.mktemp("slices")
+    directory = tmp_path_factory.mktemp("slices")
     for host in ("cp1", "worker1"):
         # Unlike --limit, this pattern leaves the other host out of the saved inventory, as AWX does.
         run = cluster.playbook("audit", lockstep_hosts=host, lockstep_fail_on="never", **TARGET)
         assert run.report["inventory"] == [host]
-        (folder / f"{host}.json").write_bytes(run.files["report.json"])
-    return folder
+        (directory / f"{host}.json").write_bytes(run.files["report.json"])
+    return directory
 
 
 def test_merged_slices_give_what_one_run_gives(cluster, slices):

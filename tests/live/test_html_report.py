@@ -28,14 +28,14 @@ def browser():
 
 @pytest.fixture(scope="module")
 def pages(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("pages")
-    write_all(folder / "large", large_report())
-    write_all(folder / "markup", report_saying(MARKUP + CONTROLS))
-    return folder
+    directory = tmp_path_factory.mktemp("pages")
+    write_all(directory / "large", large_report())
+    write_all(directory / "markup", report_saying(MARKUP + CONTROLS))
+    return directory
 
 
 @pytest.fixture
-def visit(browser, pages):
+def node_upgrade(browser, pages):
     def go(name, scheme="light", width=1300, script=True):
         features = [{"name": "prefers-color-scheme", "value": scheme}]
         size = {"width": width, "height": 900, "deviceScaleFactor": 1, "mobile": False}
@@ -62,8 +62,8 @@ def press(page, *keys):
     ActionChains(page).send_keys(*keys).perform()
 
 
-def test_the_odd_nodes_of_a_thousand_lead_the_grid_and_are_marked(visit):
-    page = visit("large")
+def test_the_odd_nodes_of_a_thousand_lead_the_grid_and_are_marked(node_upgrade):
+    page = node_upgrade("large")
     assert shown(page, "h1") == ["Blocked for Kubernetes 1.34.3"]
     assert shown(page, "tbody th")[:3] == ["worker-950", "worker-777", "worker-001"]
     assert shown(page, "td mark") == ["1.35.0", OLD_PAUSE]
@@ -72,8 +72,8 @@ def test_the_odd_nodes_of_a_thousand_lead_the_grid_and_are_marked(visit):
     assert len(shown(page, "tbody th")) == 1000
 
 
-def test_the_filter_works_from_the_keyboard(visit):
-    page = visit("large")
+def test_the_filter_works_from_the_keyboard(node_upgrade):
+    page = node_upgrade("large")
     press(page, "/", "Worker-432")
     assert shown(page, "tbody th") == ["worker-432"]
     assert shown(page, ".finding strong") == ["the kubelet package is not held"]
@@ -87,21 +87,21 @@ def test_the_filter_works_from_the_keyboard(visit):
     assert shown(page, "tbody th") == ["worker-950"]
 
 
-def test_a_nodes_link_leads_to_its_finding_though_the_filter_hid_it(visit):
-    page = visit("large")
+def test_a_nodes_link_leads_to_its_finding_though_the_filter_hid_it(node_upgrade):
+    page = node_upgrade("large")
     press(page, "/", "pause:3.8")
     page.find_element(By.LINK_TEXT, "package-unheld").send_keys(Keys.ENTER)
     assert shown(page, ":target dd.lines") == ["Hold it."]
 
 
-def test_without_its_script_the_page_shows_everything(visit):
-    page = visit("large", script=False)
+def test_without_its_script_the_page_shows_everything(node_upgrade):
+    page = node_upgrade("large", script=False)
     assert not page.find_element(By.ID, "filter").is_displayed()
     assert page.find_element(By.CSS_SELECTOR, "tbody tr:nth-child(1000)").is_displayed()
 
 
-def test_markup_stays_text_and_nothing_is_loaded(visit):
-    page = visit("markup")
+def test_markup_stays_text_and_nothing_is_loaded(node_upgrade):
+    page = node_upgrade("markup")
     for selector in ("tbody th", "td mark", "h3", ".finding strong", ".found", ".note", "#patch pre", "#images pre"):
         assert shown(page, selector)[0].startswith(MARKUP + r"\x1b[2J\x00")
     assert page.find_element(By.CSS_SELECTOR, ".map i").get_attribute("title").startswith(MARKUP)
@@ -109,21 +109,21 @@ def test_markup_stays_text_and_nothing_is_loaded(visit):
     assert page.execute_script("return performance.getEntriesByType('resource').length") == 0
 
 
-def test_backticks_set_code_off_and_open_no_way_for_markup(visit, pages):
+def test_backticks_set_code_off_and_open_no_way_for_markup(node_upgrade, pages):
     write_all(pages / "code", report_saying(f"Run `{MARKUP}` now"))
-    assert shown(visit("code"), "dd.lines code") == [MARKUP]
+    assert shown(node_upgrade("code"), "dd.lines code") == [MARKUP]
 
 
-def test_the_policy_stops_a_script_that_is_not_the_pages_own(visit):
-    page = visit("markup")
+def test_the_policy_stops_a_script_that_is_not_the_pages_own(node_upgrade):
+    page = node_upgrade("markup")
     page.execute_script("document.body.append(Object.assign(document.createElement('script'), {text: 'ran = 1'}))")
     assert page.execute_script("return window.ran") is None
     assert "Content Security Policy" in page.get_log("browser")[0]["message"]
 
 
 @pytest.mark.parametrize("name", ["large", "markup"])
-def test_on_a_phone_no_value_is_out_of_sight(visit, name):
-    page = visit(name, width=390)
+def test_on_a_phone_no_value_is_out_of_sight(node_upgrade, name):
+    page = node_upgrade(name, width=390)
     edges = "return [document.body, ...document.querySelectorAll('mark')].map(e => e.getBoundingClientRect().right)"
     assert max(page.execute_script(edges)) <= 390
     assert page.execute_script("return document.documentElement.scrollWidth") <= 390
@@ -145,8 +145,8 @@ def luminance(layers):
 
 @pytest.mark.parametrize("scheme", ["light", "dark"])
 @pytest.mark.parametrize("name", ["large", "markup"])
-def test_all_text_has_the_contrast_of_wcag_aa(visit, name, scheme):
-    texts = visit(name, scheme).execute_script(COLOURS)
+def test_all_text_has_the_contrast_of_wcag_aa(node_upgrade, name, scheme):
+    texts = node_upgrade(name, scheme).execute_script(COLOURS)
     assert len(texts) > 50
     for text, colour, layers in texts:
         ink, paper = luminance([colour]) + 0.05, luminance(layers) + 0.05
@@ -154,7 +154,7 @@ def test_all_text_has_the_contrast_of_wcag_aa(visit, name, scheme):
 
 
 @pytest.mark.parametrize("width", [390, 1100, 1280])
-def test_no_tag_breaks_across_lines(visit, pages, width):
+def test_no_tag_breaks_across_lines(node_upgrade, pages, width):
     image = "registry.mirror.example.com:5000/kubernetes/pause:3.10.1"
     found = finding(["cp-1"], summary=f"containerd starts pods with {image}", found=image)
     write_all(pages / "tags", report(found, nodes={"cp-1": node("cp-1", pause=image)}))
@@ -169,4 +169,4 @@ def test_no_tag_breaks_across_lines(visit, pages, width):
     }
     return counts;
     """
-    assert set(visit("tags", width=width).execute_script(lines)) == {1}
+    assert set(node_upgrade("tags", width=width).execute_script(lines)) == {1}

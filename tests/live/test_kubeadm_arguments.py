@@ -70,7 +70,7 @@ def test_the_flags_that_kubeadm_refuses(spare, release, command):
     taken = spare.run("worker1", TRY, stdin="".join(f"{first} {' '.join(case)}\n" for case in cases)).split()
     for case, count in zip(cases, taken, strict=True):
         step = KubeadmStep(case, config=CONFIG if case[1:] else None)
-        assert any(refusals(command, step, known(release).series, "blocker")) == (count == "0"), case
+        assert any(refusals(command, step, known(release).minor_version, "blocker")) == (count == "0"), case
 
 
 def test_the_phases_that_kubeadm_has(spare, release):

@@ -13,7 +13,7 @@ from plugins.plugin_utils._model.files import Files
 from plugins.plugin_utils._read.kubelet.kubelet import read_kubelet
 
 SERIES = (1, 33)
-FOLDER = "/tmp/lockstep-kubelet"
+DIRECTORY = "/tmp/lockstep-kubelet"
 HEAD = "apiVersion: kubelet.config.k8s.io/v1beta1\nkind: KubeletConfiguration\n"
 RUN = f"""
 import json, pathlib, shutil, subprocess, sys
@@ -23,7 +23,7 @@ for args, files in json.load(sys.stdin):
         pathlib.Path(path).parent.mkdir(parents=True, exist_ok=True)
         pathlib.Path(path).write_bytes(text.encode())
     done = subprocess.run(["kubelet", *args], capture_output=True, text=True, timeout=30)
-    shutil.rmtree("{FOLDER}", ignore_errors=True)
+    shutil.rmtree("{DIRECTORY}", ignore_errors=True)
     replies.append([done.returncode, "\\n".join(line for line in done.stderr.splitlines() if line[:2] != "  ")])
 print(json.dumps(replies))
 """
@@ -36,10 +36,10 @@ def really(lab, cases):
     return json.loads(lab.run("worker1", "python3", "-c", RUN, stdin=json.dumps(cases)))
 
 
-def ours(folder, args, files):
+def ours(directory, args, files):
     unit = "[Service]\nExecStart=/usr/bin/kubelet " + " ".join(f'"{word}"' for word in args)
     edits = {path: text.encode() for path, text in {**files, "/etc/systemd/system/kubelet.service": unit}.items()}
-    evidence = Evidence(Files.of_tree(str(folder)).with_edits(edits), versions={"kubelet": "1.33.4"})
+    evidence = Evidence(Files.of_tree(str(directory)).with_edits(edits), versions={"kubelet": "1.33.4"})
     return read_kubelet(evidence, joined=False)
 
 
@@ -116,35 +116,39 @@ CONFIGS = {
 }
 
 
-def assert_agreement(lab, folder, cases):
+def assert_agreement(lab, directory, cases):
     replies = really(lab, [([*args, STOP], files) for args, files in cases.values()])
     wrong = {
         name: said[-300:]
         for (name, case), (_, said) in zip(cases.items(), replies, strict=True)
-        if starts(ours(folder, *case)) != (STOPPED in said)
+        if starts(ours(directory, *case)) != (STOPPED in said)
     }
     assert not wrong
 
 
 def with_config(text):
-    return [f"--config={FOLDER}/config.yaml"], {f"{FOLDER}/config.yaml": text}
+    return [f"--config={DIRECTORY}/config.yaml"], {f"{DIRECTORY}/config.yaml": text}
 
 
-def with_folder(drop_ins, main=HEAD):
+def with_directory(drop_ins, main=HEAD):
     args, files = with_config(main)
-    return [*args, f"--config-dir={FOLDER}/d"], files | {f"{FOLDER}/d/{name}": text for name, text in drop_ins.items()}
+    return [*args, f"--config-dir={DIRECTORY}/d"], files | {
+        f"{DIRECTORY}/d/{name}": text for name, text in drop_ins.items()
+    }
 
 
 def test_config_files(spare, tmp_path):
     gate = HEAD + "featureGates: {SidecarContainers: false}\n"
     args, files = with_config(gate)
     cases = {name: with_config(text) for name, text in CONFIGS.items()} | {
-        "no-folder": with_folder({}),
-        "drop-in-without-kind": with_folder({"a.conf": "maxPods: 1\n"}),
-        "empty-drop-in": with_folder({"a.conf": ""}),
-        "not-a-drop-in": with_folder({"a.yaml": "[", "a.conf.bak": "["}),
-        "wrong-type-in-drop-in": with_folder({"a.conf": HEAD + "maxPods: x\n"}),
-        "drop-in-takes-a-gate-away": with_folder({"a.conf": HEAD + "featureGates: {SidecarContainers: null}\n"}, gate),
+        "no-directory": with_directory({}),
+        "drop-in-without-kind": with_directory({"a.conf": "maxPods: 1\n"}),
+        "empty-drop-in": with_directory({"a.conf": ""}),
+        "not-a-drop-in": with_directory({"a.yaml": "[", "a.conf.bak": "["}),
+        "wrong-type-in-drop-in": with_directory({"a.conf": HEAD + "maxPods: x\n"}),
+        "drop-in-takes-a-gate-away": with_directory(
+            {"a.conf": HEAD + "featureGates: {SidecarContainers: null}\n"}, gate
+        ),
         "flag-hides-a-gate": ([*args, "--feature-gates=SidecarContainers=true"], files),
     }
     assert_agreement(spare, tmp_path, cases)
@@ -165,7 +169,7 @@ def test_the_order_of_drop_ins(spare, tmp_path):
     cases = []
     for seed in range(8):
         chosen = random.Random(seed).sample(names, 3)
-        cases.append(with_folder({name: f"{HEAD}healthzPort: {70001 + names.index(name)}\n" for name in chosen}))
+        cases.append(with_directory({name: f"{HEAD}healthzPort: {70001 + names.index(name)}\n" for name in chosen}))
     for case, (_, said) in zip(cases, really(spare, cases), strict=True):
         assert ours(tmp_path, *case).config["healthzPort"] == int(re.search(r"healthz-port\) (\d+)", said)[1])
 

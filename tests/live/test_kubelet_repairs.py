@@ -11,11 +11,11 @@ from plugins.plugin_utils._formats.systemd.traced import Traced
 from plugins.plugin_utils._judge.judge import judge
 from plugins.plugin_utils._model.files import Files
 from plugins.plugin_utils._model.kubelet import ENDPOINT_FLAG, FLAGS_FILE, INSTANCE_CONFIG
-from plugins.plugin_utils._plan.planner import new_draft, plan_host
+from plugins.plugin_utils._plan.planner import new_change_set, plan_host
 from plugins.plugin_utils._plan.wire import to_request
 from plugins.plugin_utils._policy.fleet import build_fleet
 from plugins.plugin_utils._read.kubelet.kubeadm_flags import as_systemd_reads, read_flags_file
-from plugins.plugin_utils._read.trips import settle
+from plugins.plugin_utils._read.round_trips import fetch_until_complete
 from plugins.plugin_utils._variables.options import parse_options
 from tests.support.kubelets import CONFIG, CONTAINERD, CRIO, DROP_IN, EXTRA, SOCKET_FLAG
 from tests.support.live import CACHE, wait_for
@@ -30,8 +30,8 @@ def observed(lab, name):
     """What the kubelet's checks say of one node, and an empty draft for it."""
     node, evidence = lab.survey(name, **TARGET)
     judgement = judge(build_fleet([(node, parse_options(TARGET, name))], time.time()))
-    seen = [each for each in judgement.observations if each.check.role == "kubelet_config"]
-    return seen, new_draft(judgement.fleet.judged[0], evidence)
+    seen = [each for each in judgement.findings if each.check.role == "kubelet_config"]
+    return seen, new_change_set(judgement.fleet.judged[0], evidence)
 
 
 def checks(lab, name):
@@ -39,18 +39,22 @@ def checks(lab, name):
 
 
 def planned(lab, name):
-    seen, draft = observed(lab, name)
+    seen, change_set = observed(lab, name)
 
     def collect(request):
         return lab.call(name, "_collect.collect", request)
 
-    return settle(draft.original, collect, "/", lambda: plan_host(draft, seen, "kubelet_config"))
+    return fetch_until_complete(
+        change_set.original, collect, "/", lambda: plan_host(change_set, seen, "kubelet_config")
+    )
 
 
 def repair(lab, name):
     plan = planned(lab, name)
     assert not plan.refusals
-    reply = lab.call(name, "_transaction.apply", {**to_request(plan.draft, f"run-{time.time_ns()}"), "check": False})
+    reply = lab.call(
+        name, "_transaction.apply", {**to_request(plan.change_set, f"run-{time.time_ns()}"), "check": False}
+    )
     assert reply["outcome"] == "repaired", reply
     assert checks(lab, name) == []
 
@@ -113,7 +117,7 @@ def test_an_override_that_runs_on_a_host_that_has_not_joined_is_ended(spare):
 def test_somebody_elses_edit_is_not_set_off(worker):
     worker.put("worker1", EXTRA, 'KUBELET_EXTRA_ARGS="--cloud-config=x --max-pods=7"\n')
     plan = planned(worker, "worker1")
-    assert plan.draft.empty
+    assert plan.change_set.empty
     assert any("--max-pods" in reason for _, reason in plan.refusals)
 
 

@@ -99,11 +99,11 @@ def test_no_secret_reaches_a_log_a_diff_or_a_report(spare, pipelining):
             f"KUBELET_EXTRA_ARGS=--cloud-config= --manifest-url-header=A:{secrets[2]}",
         )
         spare.put("worker1", DROP_IN, f"{OVERRIDE}Environment=ANYTHING={secrets[4]}\n")
-        login = spare.folder / "login.yml"
-        login.write_text(
+        credentials = spare.directory / "login.yml"
+        credentials.write_text(
             f"lockstep_registry_auth: {{username: me, password: {secrets[3]}}}\nlockstep_alias_images: true"
         )
-        arguments = ["-vvv", "--check", "--diff", "-e", f"@{login}"]
+        arguments = ["-vvv", "--check", "--diff", "-e", f"@{credentials}"]
         run = spare.playbook("reconcile", *arguments, env={"ANSIBLE_PIPELINING": pipelining}, **TARGET)
     assert re.search(r"^-KUBELET_EXTRA_ARGS=.*--manifest-url-header", run.output, re.M), run.output
     shown = run.output + b"".join(run.files.values()).decode()

@@ -40,8 +40,8 @@ def test_the_next_minor_is_asked_for_without_changing_the_node(node):
     node.put(HOOK, 'APT::Update::Post-Invoke {"touch /etc/apt/hook-ran";};\n')
     before = node.run(STATE)
     assert node.audit(target_version="1.34.3").verdicts("package-unavailable") == []
-    (issue,) = node.audit(target_version="1.34.9").verdicts("package-unavailable")
-    assert (issue.severity, issue.found, str(issue.source)) == ("blocker", "1.34.3", f"{LIST}:1")
+    (diagnostic,) = node.audit(target_version="1.34.9").verdicts("package-unavailable")
+    assert (diagnostic.severity, diagnostic.found, str(diagnostic.source)) == ("blocker", "1.34.3", f"{LIST}:1")
     assert node.run(STATE) == before
 
 
@@ -57,10 +57,10 @@ def test_the_next_minor_is_asked_for_without_changing_the_node(node):
 def test_a_source_that_says_no_is_told_from_one_that_is_silent(node, source, severity, words):
     node.put(LIST, f"deb {source}\n")
     case = node.audit(target_version="1.34.3")
-    (issue,) = case.verdicts("package-unavailable")
-    assert issue.severity == severity
-    assert words in issue.summary
-    assert "hunter2" not in repr((issue, case.host.node))
+    (diagnostic,) = case.verdicts("package-unavailable")
+    assert diagnostic.severity == severity
+    assert words in diagnostic.summary
+    assert "hunter2" not in repr((diagnostic, case.host.node))
 
 
 def test_up_and_down_keep_the_holds_and_the_edited_conffile(node):
@@ -89,8 +89,8 @@ def test_a_failed_install_is_undone_with_no_source(node):
 
 def test_holding(node):
     node.run("apt-mark", "unhold", *NAMES)
-    (issue,) = node.audit().verdicts("package-unheld")
-    assert node.repair(issue.fix)["outcome"] == "repaired"
+    (diagnostic,) = node.audit().verdicts("package-unheld")
+    assert node.repair(diagnostic.fix)["outcome"] == "repaired"
     assert selections(node) == AS_FOUND
     assert node.request(HoldPackages()) is None
 

@@ -39,9 +39,9 @@ def update_moves_kubelet(node):
 def test_the_next_minor_is_asked_for_without_changing_the_node(node):
     before = node.run(STATE)
     assert node.audit(target_version="1.34.3").verdicts("package-unavailable") == []
-    (issue,) = node.audit(target_version="1.35.0").verdicts("package-unavailable")
-    assert (issue.severity, str(issue.source)) == ("blocker", f"{REPO}:3")
-    assert "404" in issue.summary
+    (diagnostic,) = node.audit(target_version="1.35.0").verdicts("package-unavailable")
+    assert (diagnostic.severity, str(diagnostic.source)) == ("blocker", f"{REPO}:3")
+    assert "404" in diagnostic.summary
     assert node.run(STATE) == before
 
 
@@ -96,9 +96,9 @@ def test_a_failed_install_is_undone(node):
 @pytest.mark.slow
 def test_a_source_that_is_silent_is_unknown(node):
     node.put(REPO, SECTION.format("1.33").replace("apt.lab", "me:hunter2@apt.lab:81"))
-    (issue,) = node.audit(target_version="1.34.3").verdicts("package-unavailable")
-    assert issue.severity == "unknown"
-    assert "hunter2" not in repr(issue)
+    (diagnostic,) = node.audit(target_version="1.34.3").verdicts("package-unavailable")
+    assert diagnostic.severity == "unknown"
+    assert "hunter2" not in repr(diagnostic)
 
 
 GUARDS = [
@@ -130,10 +130,10 @@ def test_guards_hold_where_dnf_says_so_and_the_fix_makes_one(node, in_repo, in_m
     node.put(REPO, SECTION.format("1.34") + in_repo)
     node.put(MAIN, "[main]\n" + in_main)
     node.put(LOCKS, locks)
-    issues = node.audit().verdicts("package-unheld")
-    assert bool(issues) == update_moves_kubelet(node)
-    if issues and "disable_excludes" not in in_main:
-        assert node.repair(issues[0].fix)["outcome"] == "repaired"
+    diagnostics = node.audit().verdicts("package-unheld")
+    assert bool(diagnostics) == update_moves_kubelet(node)
+    if diagnostics and "disable_excludes" not in in_main:
+        assert node.repair(diagnostics[0].fix)["outcome"] == "repaired"
         assert not update_moves_kubelet(node)
 
 

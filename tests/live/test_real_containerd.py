@@ -29,7 +29,7 @@ ODD = {
     "escaped-key": f'version = 2\n[{CRI}]\n"sandbox\\u005fimage" = "registry.example.com/pause:1"\n',
     "version-as-text": 'version = "2"\n',
     "imports-as-text": 'version = 2\nimports = "a.toml"\n',
-    "imports-a-folder": 'version = 2\nimports = ["/etc/containerd"]\n',
+    "imports-a-directory": 'version = 2\nimports = ["/etc/containerd"]\n',
     "imports-itself": 'version = 2\nimports = ["*.toml", "./config.toml"]\n',
     "plugin-is-no-table": 'version = 2\n[plugins]\n"io.containerd.grpc.v1.cri" = 1\n',
     "array-of-tables": f"version = 2\n[[{CRI}.containerd]]\n",
@@ -52,13 +52,13 @@ def slow(values, but=()):
 def containerd(request, tmp_path_factory):
     """The program and its version."""
     [package] = (CACHE / "debian" / request.param).glob("containerd_*.deb")
-    folder = tmp_path_factory.mktemp(request.param)
-    subprocess.run(["dpkg-deb", "-x", package, folder], check=True)
-    return folder / "usr/bin/containerd", re.search(r"\d+\.\d+\.\d+", package.name)[0]
+    directory = tmp_path_factory.mktemp(request.param)
+    subprocess.run(["dpkg-deb", "-x", package, directory], check=True)
+    return directory / "usr/bin/containerd", re.search(r"\d+\.\d+\.\d+", package.name)[0]
 
 
-def node_of(folder, version, files):
-    return trees.tree(folder, files=files, base=None, versions={"containerd": version}, role="worker")
+def node_of(directory, version, files):
+    return trees.tree(directory, files=files, base=None, versions={"containerd": version}, role="worker")
 
 
 @pytest.mark.parametrize("seed", slow(SEEDS, but=range(6)))

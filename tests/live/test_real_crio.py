@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
 """Our reading and our edits against a real CRI-O.
 
-LOCKSTEP_CRIO_BIN names a folder with crio, pinns, conmon, crun and runc.
+LOCKSTEP_CRIO_BIN names a directory with crio, pinns, conmon, crun and runc.
 """
 
 import os
@@ -15,8 +15,8 @@ from tests.support import runtime_oracle, trees
 from tests.support.runtime_configs import crio_files
 from tests.support.runtimes import WANTED, Case, assert_agrees, assert_real_daemon_agrees, cases, unit
 
-FOLDER = os.environ.get("LOCKSTEP_CRIO_BIN")
-CRIO = Path(FOLDER or "", "crio")
+DIRECTORY = os.environ.get("LOCKSTEP_CRIO_BIN")
+CRIO = Path(DIRECTORY or "", "crio")
 SEEDS = range(int(os.environ.get("LOCKSTEP_SEEDS", "20")))
 MAIN, UNIT = "/etc/crio/crio.conf", "/etc/systemd/system/crio.service"
 PAUSE = '[crio.image]\npause_image = "registry.example.com/file/pause:1"\n'
@@ -25,12 +25,12 @@ ODD = {
     "control-character-in-comment": ({MAIN: b"# \x1b[0m\n"}, {}),
     "inline-table-over-lines": ({MAIN: '[crio]\nimage = {\n pause_image = "registry.example.com/pause:1",\n}\n'}, {}),
     "broken-registries": ({"/etc/containers/registries.conf.d/a.conf": "[[registry]\n"}, {}),
-    "linked-folder": ({"/etc/site/a.conf": PAUSE}, {"/etc/crio/crio.conf.d": "../site"}),
+    "linked-directory": ({"/etc/site/a.conf": PAUSE}, {"/etc/crio/crio.conf.d": "../site"}),
     "dangling-main-file": ({}, {MAIN: "nothing"}),
     "masked-drop-in": ({MAIN: PAUSE}, {"/etc/crio/crio.conf.d/a.conf": "/dev/null"}),
 }
 
-pytestmark = pytest.mark.skipif(not FOLDER, reason="LOCKSTEP_CRIO_BIN is not set")
+pytestmark = pytest.mark.skipif(not DIRECTORY, reason="LOCKSTEP_CRIO_BIN is not set")
 
 
 @pytest.fixture(scope="module")

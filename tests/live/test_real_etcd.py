@@ -28,7 +28,7 @@ class Members:
         authority = Authority()
         self.ca, self.pem = directory / "ca.crt", directory / "member.pem"
         self.ca.write_text(authority.pem)
-        self.pem.write_text(authority.issue())
+        self.pem.write_text(authority.diagnostic())
         self.clients = {name: free_url() for name in names}
         self.peers = {name: free_url() for name in names}
         self.processes = {}
@@ -166,7 +166,7 @@ def test_a_learner_has_no_vote_but_a_member_that_never_started_has(members):
 
 def test_credentials_that_etcd_refuses_are_not_taken_for_a_member_that_is_down(members, tmp_path):
     etcd = members("a")
-    (tmp_path / "stranger.pem").write_text(Authority().issue())
+    (tmp_path / "stranger.pem").write_text(Authority().diagnostic())
     etcd.api_server("a", pem=tmp_path / "stranger.pem")
     assert states() == {"a": "healthy"}  # by the member's own certificate
     (tmp_path / "manifests/etcd.yaml").unlink()

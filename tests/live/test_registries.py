@@ -8,7 +8,7 @@ import pytest
 from plugins.module_utils._common._process import NodeError
 from plugins.plugin_utils._fixes.images import AliasImage, PinImage, PullImage, TagImage
 from plugins.plugin_utils._model.options import Options
-from plugins.plugin_utils._plan.planner import new_draft
+from plugins.plugin_utils._plan.planner import new_change_set
 from plugins.plugin_utils._policy.fleet import build_fleet
 from plugins.plugin_utils._policy.probes import images as probes
 from plugins.plugin_utils._read.probes import with_images
@@ -202,7 +202,7 @@ def test_hosts_files(registries, logins):
     agree(registries, WITH_LOGINS if logins else ANYWHERE | WITH_HOSTS_FILES | by_digest | by_version)
 
 
-def test_default_folder_and_proxy(registries):
+def test_default_directory_and_proxy(registries):
     proxy = f"HTTPS_PROXY=http://{USER}:{PASSWORD}@a.reg.test:{r.PROXY} no_proxy=.reg.test,direct.far.test"
     files = hosts("_default", mirror("e", r.PLAIN, "http")) | hosts(f"behind.far.test:{r.OPEN}", "")
     configure(registries, CONFIG_PATH, files | hosts(f"direct.far.test:{r.OPEN}", ""), proxy)
@@ -266,15 +266,15 @@ def test_a_ca_that_the_system_got_later_counts_only_once_the_runtime_has_it(regi
         agree(registries, {image: "pullable"})
 
 
-def steps(registries, *fixes, login=None):
+def steps(registries, *fixes, credentials=None):
     node, evidence = registries.lab.survey(NODE, role="worker")
     host = build_fleet([(node, Options())], 0).judged[0]
 
     def plan():
-        draft = new_draft(host, evidence, login)
+        change_set = new_change_set(host, evidence, credentials)
         for fix in fixes:
-            fix.apply(draft)
-        return draft.image_steps
+            fix.apply(change_set)
+        return change_set.image_steps
 
     return registries.settled(evidence, plan)
 
@@ -307,14 +307,14 @@ def test_pull_tag_and_pin(registries):
 @pytest.mark.parametrize("port", [r.BASIC, r.TOKEN], ids=["basic", "token"])
 def test_an_alias_keeps_digest_and_architectures(started, port):
     configure(started, "")
-    login = {"username": USER, "password": PASSWORD}
+    credentials = {"username": USER, "password": PASSWORD}
     source, alias = at("a", port, "public/app:multi"), at("a", port, f"public/app:alias-{port}")
     with pytest.raises(NodeError, match="refuses access without a login"):
         converge(started, *steps(started, AliasImage(source, alias)))
 
-    assert converge(started, *steps(started, AliasImage(source, alias), login=login)) == [True, True, False]
+    assert converge(started, *steps(started, AliasImage(source, alias), credentials=credentials)) == [True, True, False]
     with pytest.raises(NodeError, match="never overwritten"):
-        converge(started, *steps(started, AliasImage(at("a", port), alias), login=login))
+        converge(started, *steps(started, AliasImage(at("a", port), alias), credentials=credentials))
 
     name = at("a", r.OPEN, f"public/app:alias-{port}")
     started.lab.run(NODE, "ctr", "images", "pull", name)

@@ -33,7 +33,7 @@ def found(node):
     read, _ = node.lab.survey(node.node)
     [host] = build_fleet([(read, Options())], time.time()).hosts
     ours = (seen for seen in judge_host(host) if seen.check.id.startswith(("runtime-", "cgroup-", "pause-image-mis")))
-    return [(seen.check.id, seen.issue.severity) for seen in ours]
+    return [(seen.check.id, seen.diagnostic.severity) for seen in ours]
 
 
 def repair(node, fix):

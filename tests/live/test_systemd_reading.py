@@ -31,11 +31,11 @@ subprocess.run(["systemctl", "daemon-reload"], check=True)
 subprocess.run(["systemctl", "start", *names], stderr=subprocess.DEVNULL)
 while subprocess.run(["systemctl", "is-active", "--quiet", *names]).returncode == 0:
     time.sleep(0.2)
-paths = {{name: f"{units.FILES_FOLDER}/{{name}}.out" for name in names}}
+paths = {{name: f"{units.FILES_DIRECTORY}/{{name}}.out" for name in names}}
 print(json.dumps({{n: base64.b64encode(open(p, "rb").read()).decode() for n, p in paths.items() if os.path.exists(p)}}))
 """
 CLEAN = f"""
-rm -rf {units.PROGRAM} {units.FILES_FOLDER} /etc/systemd/system/lockstep[0-9]* /run/systemd/system/lockstep[0-9]* \\
+rm -rf {units.PROGRAM} {units.FILES_DIRECTORY} /etc/systemd/system/lockstep[0-9]* /run/systemd/system/lockstep[0-9]* \\
     /usr/lib/systemd/system/lockstep[0-9]* /usr/local/lib/systemd/system/lockstep[0-9]*
 systemctl reset-failed 'lockstep[0-9]*'
 """

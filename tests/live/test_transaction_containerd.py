@@ -27,14 +27,14 @@ def node(spare):
 
 
 @contextlib.contextmanager
-def small_disk(node, folder):
-    node.sh(f"mkdir -p {folder}; cp -a {folder} /run/copy; mount -t tmpfs -o size=256k none {folder}")
+def small_disk(node, directory):
+    node.sh(f"mkdir -p {directory}; cp -a {directory} /run/copy; mount -t tmpfs -o size=256k none {directory}")
     try:
-        node.sh(f"cp -a /run/copy/. {folder}; rm -r /run/copy")
+        node.sh(f"cp -a /run/copy/. {directory}; rm -r /run/copy")
         node.restart()  # the copies are younger than the daemon
-        yield f"cat /dev/zero >>{folder}/filler 2>/dev/null || true"
+        yield f"cat /dev/zero >>{directory}/filler 2>/dev/null || true"
     finally:
-        node.sh(f"umount {folder}")
+        node.sh(f"umount {directory}")
 
 
 def assert_untouched(node, request, outcome, said):
@@ -91,7 +91,7 @@ def test_a_configuration_that_containerd_rejects_never_lands(node):
 
 
 @pytest.mark.slow
-def test_a_new_import_in_a_new_folder_is_validated_where_it_will_be(node):
+def test_a_new_import_in_a_new_directory_is_validated_where_it_will_be(node):
     imports = replacing(CONFIG, "imports = []", 'imports = ["new.d/a.toml"]')
     bad = writing("/etc/containerd/new.d/a.toml", 'version = 2\noom_score = "high"\n')
     assert_untouched(node, node.plan(imports, bad), "restored", "containerd rejects")
@@ -133,13 +133,13 @@ def test_an_image_that_cannot_be_pulled_is_never_configured(node):
     assert (node.picture(), node.pid(), node.journal()) == (*before, [])
 
 
-@pytest.mark.parametrize("folder", ["/etc/containerd", "/var/lib/lockstep"])
-def test_a_full_disk_changes_nothing(node, folder):
-    with small_disk(node, folder) as fill:
+@pytest.mark.parametrize("directory", ["/etc/containerd", "/var/lib/lockstep"])
+def test_a_full_disk_changes_nothing(node, directory):
+    with small_disk(node, directory) as fill:
         node.sh(fill)
         assert_untouched(node, node.plan(PAUSE), "restored", "No space left on device")
         # With one block free, it is the write itself that fails.
-        node.sh(f"truncate --size=-4096 {folder}/filler")
+        node.sh(f"truncate --size=-4096 {directory}/filler")
         before = node.picture(), node.pid()
         assert node.repair(PAUSE)["message"].endswith(f"No space left on device. {UNTOUCHED}")
         assert (node.picture(), node.pid(), node.journal()) == (*before, [])
@@ -154,10 +154,10 @@ def test_a_restore_needs_no_free_space(node):
         assert (node.picture(CONFIG), node.running_image(), node.journal()) == (before, OLD, [])
 
 
-def test_a_read_only_folder_changes_nothing(node):
+def test_a_read_only_directory_changes_nothing(node):
     node.sh("mount --bind -o ro /etc/containerd /etc/containerd")
     try:
-        assert_untouched(node, node.plan(PAUSE), "restored", f"cannot write {CONFIG}: its folder is read-only")
+        assert_untouched(node, node.plan(PAUSE), "restored", f"cannot write {CONFIG}: its directory is read-only")
     finally:
         node.sh("umount /etc/containerd")
 

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
-"""Transactions against a real CRI-O. Debian has none, so LOCKSTEP_CRIO_BIN names a folder of its binaries."""
+"""Transactions against a real CRI-O. Debian has none, so LOCKSTEP_CRIO_BIN names a directory of its binaries."""
 
 import os
 import re

@@ -5,7 +5,7 @@ import json
 
 import pytest
 
-from plugins.plugin_utils._fixes.draft import ApiEdit
+from plugins.plugin_utils._fixes.change_set import ApiEdit
 from plugins.plugin_utils._fixes.packages import InstallVersion
 from tests.support.live import wait_for
 from tests.support.repairs import CONFIG, NEW, OLD, Repairs, recovering, replacing, writing
@@ -26,9 +26,9 @@ def flags(text):
     return writing(DEFAULTS, f"KUBELET_EXTRA_ARGS={text}\n", "kubelet")
 
 
-def annotating(draft):
+def annotating(change_set):
     key = ("metadata", "annotations", "test")
-    draft.api_edits.append(ApiEdit("/etc/kubernetes/kubelet.conf", "/api/v1/nodes/worker1", key, None, "ours"))
+    change_set.api_edits.append(ApiEdit("/etc/kubernetes/kubelet.conf", "/api/v1/nodes/worker1", key, None, "ours"))
 
 
 def state(node):
@@ -61,12 +61,12 @@ def test_a_kubelet_that_does_not_stay_up_is_restored_with_the_api_edit(node):
 
 
 @pytest.mark.slow
-def test_a_new_drop_in_folder_is_read_and_a_failing_kubelet_is_brought_up(node):
+def test_a_new_drop_in_directory_is_read_and_a_failing_kubelet_is_brought_up(node):
     node.put(DEFAULTS, "KUBELET_EXTRA_ARGS=--no-such-flag\n")
     node.sh("systemctl restart kubelet")
     drop_in = '[Service]\nEnvironment="KUBELET_EXTRA_ARGS=--v=2"\n'
-    folder = "/etc/systemd/system/kubelet.service.d"
-    reply = node.repair(writing(DEFAULTS, None, "kubelet"), writing(f"{folder}/20-test.conf", drop_in, "kubelet"))
+    directory = "/etc/systemd/system/kubelet.service.d"
+    reply = node.repair(writing(DEFAULTS, None, "kubelet"), writing(f"{directory}/20-test.conf", drop_in, "kubelet"))
     assert (reply["outcome"], state(node)[0].endswith(" --v=2")) == ("repaired", True)
 
 

@@ -15,8 +15,8 @@ def run(*command, cwd):
 
 def test_the_build_context_installs_the_collection_and_finds_its_requirements(tmp_path):
     source = tmp_path / "source"
-    for folder in ("meta", "plugins"):
-        shutil.copytree(PROJECT / folder, source / folder, ignore=shutil.ignore_patterns("__pycache__"))
+    for directory in ("meta", "plugins"):
+        shutil.copytree(PROJECT / directory, source / directory, ignore=shutil.ignore_patterns("__pycache__"))
     for file in ("galaxy.yml", "requirements.txt"):
         shutil.copy(PROJECT / file, source)
     shutil.copy(PROJECT / "examples/execution-environment/execution-environment.yml", tmp_path)

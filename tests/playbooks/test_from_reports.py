@@ -18,12 +18,12 @@ OLD_PAUSE = {"/etc/containerd/config.toml": {"pause:3.10.1": "pause:3.8"}}
 @pytest.fixture(scope="module")
 def trees(tmp_path_factory):
     """The second slice has no control plane, and only beside one is its kubelet too new."""
-    folder = tmp_path_factory.mktemp("trees")
+    directory = tmp_path_factory.mktemp("trees")
     return [
-        control_plane(folder),
-        tree(folder, "worker-1", OLD_PAUSE),
-        tree(folder, "worker-2", OLD_PAUSE),
-        tree(folder, "worker-3", versions={**VERSIONS, "kubelet": "1.34.3"}),
+        control_plane(directory),
+        tree(directory, "worker-1", OLD_PAUSE),
+        tree(directory, "worker-2", OLD_PAUSE),
+        tree(directory, "worker-3", versions={**VERSIONS, "kubelet": "1.34.3"}),
     ]
 
 
@@ -37,13 +37,13 @@ def one_run(inventory):
     return play("audit", inventory, lockstep_target_version=TARGET)
 
 
-def run_job(folder, reports, number, inventory, limit=None):
+def run_job(directory, reports, number, inventory, limit=None):
     """As docs/awx.md sets a sliced job up."""
-    project = folder / "project"
+    project = directory / "project"
     project.mkdir(parents=True)
     (project / "audit.yml").write_text(yaml.safe_dump([{"ansible.builtin.import_playbook": "lockstep.k8s.audit"}]))
     job = ansible_runner.run(
-        private_data_dir=str(folder),
+        private_data_dir=str(directory),
         playbook="audit.yml",
         inventory=str(inventory),
         limit=limit,
@@ -69,8 +69,8 @@ def shares(trees, tmp_path_factory):
     """AWX deals the hosts out in turn, and each job's inventory holds its share alone."""
     reports = tmp_path_factory.mktemp("shares")
     for number in (0, 1):
-        folder = tmp_path_factory.mktemp("job")
-        run_job(folder, reports, number, inventory_of(folder, *trees[number::2]))
+        directory = tmp_path_factory.mktemp("job")
+        run_job(directory, reports, number, inventory_of(directory, *trees[number::2]))
     return reports
 
 

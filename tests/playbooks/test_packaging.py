@@ -14,23 +14,23 @@ from tests.support.trees import control_plane
 @pytest.fixture(scope="module")
 def checkout(tmp_path_factory):
     """What a clone would hold, with changes that are not committed yet."""
-    folder = tmp_path_factory.mktemp("checkout")
+    directory = tmp_path_factory.mktemp("checkout")
     listed = subprocess.check_output(
         ["git", "ls-files", "-z", "--cached", "--others", "--exclude-standard"], cwd=PROJECT
     )
     for name in filter(None, listed.decode().split("\0")):
         if (PROJECT / name).is_file():
-            (folder / name).parent.mkdir(parents=True, exist_ok=True)
-            shutil.copy(PROJECT / name, folder / name)
-    shell("git init -q && git add -A && git -c user.name=test -c user.email=test@example.com commit -qm all", folder)
-    return folder
+            (directory / name).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copy(PROJECT / name, directory / name)
+    shell("git init -q && git add -A && git -c user.name=test -c user.email=test@example.com commit -qm all", directory)
+    return directory
 
 
 @pytest.fixture(scope="module")
 def tarball(checkout, tmp_path_factory):
-    folder = tmp_path_factory.mktemp("built")
-    shell(f"ansible-galaxy collection build --output-path {folder}", checkout)
-    return next(folder.iterdir())
+    directory = tmp_path_factory.mktemp("built")
+    shell(f"ansible-galaxy collection build --output-path {directory}", checkout)
+    return next(directory.iterdir())
 
 
 def test_the_tarball_holds_only_what_users_need(tarball):
@@ -52,8 +52,8 @@ def test_installed_elsewhere_it_runs_the_audit(tmp_path, checkout, tarball, orig
     assert (run.status, run.report["nodes"]["cp-1"]["role"]) == (0, "control_plane")
 
 
-@pytest.mark.parametrize(("kind", "folder"), [("module", "plugins/modules"), ("role", "roles")])
-def test_ansible_doc_shows_every_page(kind, folder):
-    names = [f"lockstep.k8s.{path.stem}" for path in (PROJECT / folder).glob("[a-z]*") if path.stem != "internal"]
+@pytest.mark.parametrize(("kind", "directory"), [("module", "plugins/modules"), ("role", "roles")])
+def test_ansible_doc_shows_every_page(kind, directory):
+    names = [f"lockstep.k8s.{path.stem}" for path in (PROJECT / directory).glob("[a-z]*") if path.stem != "internal"]
     pages = json.loads(shell(f"ansible-doc --json -t {kind} {' '.join(names)} 2>/dev/null", PROJECT))
     assert sorted(pages) == sorted(names)

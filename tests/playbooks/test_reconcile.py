@@ -28,8 +28,8 @@ def outcomes(run):
     return {host: repair["outcome"] for repair in run.report["repairs"] for host in repair["hosts"]}
 
 
-def without_journal(folder):
-    return {path: data for path, data in contents(folder).items() if "/var/lib/lockstep/" not in str(path)}
+def without_journal(directory):
+    return {path: data for path, data in contents(directory).items() if "/var/lib/lockstep/" not in str(path)}
 
 
 def test_check_mode_predicts_the_run_and_rollback_undoes_it(tmp_path, inventory):

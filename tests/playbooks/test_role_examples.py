@@ -17,8 +17,8 @@ REPAIRS = {
 }
 
 
-def run_example(folder, role, host):
-    return play(role_example(folder, role), inventory_of(folder, host, ansible_become=False))
+def run_example(directory, role, host):
+    return play(role_example(directory, role), inventory_of(directory, host, ansible_become=False))
 
 
 @pytest.mark.parametrize("role", REPAIRS)

@@ -79,9 +79,9 @@ def test_no_log_keeps_the_report_off_the_terminal(tmp_path):
 @pytest.fixture
 def killed(tmp_path):
     """A reconcile that was killed while it waited to change its second host. A `ready` report lay there before."""
-    login = '[plugins."io.containerd.grpc.v1.cri".registry.configs."r.example".auth]\npassword = "hunter-file"\n'
+    credentials = '[plugins."io.containerd.grpc.v1.cri".registry.configs."r.example".auth]\npassword = "hunter-file"\n'
     first, second = control_plane(tmp_path, files=OLD_PAUSE), tree(tmp_path, files=OLD_PAUSE)
-    second.change({CONFIG: second.text(CONFIG) + login, "/var/lib/lockstep/other": ""})
+    second.change({CONFIG: second.text(CONFIG) + credentials, "/var/lib/lockstep/other": ""})
     inventory = inventory_of(tmp_path, first, second, **TARGET, lockstep_report_dir=str(tmp_path / "report"))
     assert play("audit", inventory, lockstep_report_dir=tmp_path / "report").status == 0
     auth = {"lockstep_alias_images": True, "lockstep_registry_auth": {"username": "u", "password": "hunter-variable"}}

@@ -21,7 +21,7 @@ class Authority:
         key = serialization.load_pem_private_key(key_file.read_bytes(), None)
         return cls(key, x509.load_pem_x509_certificate(certificate_file.read_bytes()))
 
-    def issue(self, *names):
+    def diagnostic(self, *names):
         """A certificate for some host names and 127.0.0.1, and its key, as one PEM text."""
         key = ec.generate_private_key(ec.SECP256R1())
         alternatives = [*map(x509.DNSName, names), x509.IPAddress(ipaddress.ip_address("127.0.0.1"))]

@@ -14,7 +14,7 @@ from cryptography.hazmat.primitives import hashes, serialization
 from cryptography.hazmat.primitives.asymmetric import ec
 
 from plugins.plugin_utils._checks._registry import all_checks
-from plugins.plugin_utils._fixes.issue import Issue
+from plugins.plugin_utils._fixes.diagnostic import Diagnostic
 from plugins.plugin_utils._model import codec
 from plugins.plugin_utils._model.node import Node
 from plugins.plugin_utils._policy.fleet import build_fleet
@@ -79,14 +79,14 @@ def verdicts(check_id, *hosts, left_out=(), **options):
     if check.scope == "cluster":
         return [verdict for cluster in fleet.clusters for verdict in check.function(cluster)]
     return [
-        replace(verdict, hosts=(host.name,)) if isinstance(verdict, Issue) else verdict
+        replace(verdict, hosts=(host.name,)) if isinstance(verdict, Diagnostic) else verdict
         for host in fleet.judged
         for verdict in check.function(host)
     ]
 
 
-def issues(check_id, *hosts, **options):
-    return [verdict for verdict in verdicts(check_id, *hosts, **options) if isinstance(verdict, Issue)]
+def diagnostics(check_id, *hosts, **options):
+    return [verdict for verdict in verdicts(check_id, *hosts, **options) if isinstance(verdict, Diagnostic)]
 
 
 def at(version):

@@ -6,7 +6,7 @@ import os
 import stat
 from pathlib import Path
 
-from plugins.plugin_utils._fixes.draft import Draft
+from plugins.plugin_utils._fixes.change_set import ChangeSet
 from plugins.plugin_utils._model.evidence import Evidence
 from plugins.plugin_utils._model.files import Files
 from plugins.plugin_utils._model.fleet import Cluster, Host, Wanted
@@ -28,17 +28,17 @@ def plant(root, files):
     return root
 
 
-def empty_draft(root):
+def empty_change_set(root):
     node = Node("node")
     host = Host(node, Options(root=str(root)), Cluster("cluster"), Wanted())
-    return Draft(host, Evidence(Files.of_tree(str(root))), lambda _: node, host)
+    return ChangeSet(host, Evidence(Files.of_tree(str(root))), lambda _: node, host)
 
 
 def request(root, edits, run="run-1", kind="repair", **more):
-    draft = empty_draft(root)
-    draft.edit(edits, "edit the files")
-    draft.recovers = draft.empty
-    return json.loads(json.dumps(to_request(draft, run, kind))) | more
+    change_set = empty_change_set(root)
+    change_set.edit(edits, "edit the files")
+    change_set.recovers = change_set.empty
+    return json.loads(json.dumps(to_request(change_set, run, kind))) | more
 
 
 def picture(root, times=True):

@@ -7,26 +7,26 @@ import yaml
 
 from tests.support.trees import findings, tree
 
-FOLDER = Path(__file__).resolve().parents[1] / "data/fleets"
-NAMES = sorted(path.stem for path in FOLDER.glob("*.yml"))
+DIRECTORY = Path(__file__).resolve().parents[1] / "data/fleets"
+NAMES = sorted(path.stem for path in DIRECTORY.glob("*.yml"))
 
 
 def description(name):
-    return yaml.safe_load((FOLDER / f"{name}.yml").read_text())
+    return yaml.safe_load((DIRECTORY / f"{name}.yml").read_text())
 
 
-def lay_out(name, folder):
+def lay_out(name, directory):
     """Write a fleet's inventory and trees into a directory, and return the inventory's path."""
-    return write(description(name), folder)
+    return write(description(name), directory)
 
 
-def write(fleet, folder):
+def write(fleet, directory):
     for path, text in fleet["inventory"].items():
-        Path(folder, path).parent.mkdir(parents=True, exist_ok=True)
-        Path(folder, path).write_text(text)
+        Path(directory, path).parent.mkdir(parents=True, exist_ok=True)
+        Path(directory, path).write_text(text)
     for host, node in fleet["nodes"].items():
-        tree(Path(folder, "nodes"), host, node.get("files"), base=node["base"])
-    return next(Path(folder).glob("inventory.*"))
+        tree(Path(directory, "nodes"), host, node.get("files"), base=node["base"])
+    return next(Path(directory).glob("inventory.*"))
 
 
 def faults(report, expected):

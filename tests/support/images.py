@@ -20,10 +20,13 @@ BASE_PAUSE = "registry.k8s.io/pause:3.10.1"
 class Live:
     """`registry` gives a status by a part of an image's name; any other image is pullable."""
 
-    def __init__(self, folder, *, repository="registry.k8s.io", pause=None, held=None, stored=None, **options):
+    def __init__(self, directory, *, repository="registry.k8s.io", pause=None, held=None, stored=None, **options):
         pause = pause or f"{repository}/pause:3.10"
         files = {CONFIG: {BASE_PAUSE: pause}}
-        self.trees = {"cp-1": trees.control_plane(folder, files=files), "worker-1": trees.tree(folder, files=files)}
+        self.trees = {
+            "cp-1": trees.control_plane(directory, files=files),
+            "worker-1": trees.tree(directory, files=files),
+        }
         self.options = {name: tree.parsed_options(**options) for name, tree in self.trees.items()}
         config = KubeadmConfig(STORED, "v1beta4", repository=Setting(repository, STORED), **(stored or {}))
         self.nodes = {}
@@ -64,9 +67,9 @@ class Live:
     def fixes(self, check):
         """By host, the fixes that it would carry out."""
         found = {}
-        for seen in judge(self.fleet()).observations:
-            if seen.check.id == check and seen.carries_fix and seen.issue.fix:
-                found.setdefault(seen.host.name, []).append(seen.issue.fix)
+        for seen in judge(self.fleet()).findings:
+            if seen.check.id == check and seen.carries_fix and seen.diagnostic.fix:
+                found.setdefault(seen.host.name, []).append(seen.diagnostic.fix)
         return found
 
 

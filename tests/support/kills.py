@@ -21,7 +21,7 @@ def _describe(event, args):
     if event == "subprocess.Popen":
         return None if "show" in args[1] else " ".join(args[1])
     if event == "os.rename" and str(args[0]).endswith("/."):
-        return None  # only asks whether two folders share a mount
+        return None  # only asks whether two directories share a mount
     return f"{event} {args[0]} {args[1]}" if _CHANGES.fullmatch(event) else None
 
 

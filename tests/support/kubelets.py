@@ -4,9 +4,9 @@
 from dataclasses import replace
 
 from plugins.plugin_utils._checks._registry import all_checks
-from plugins.plugin_utils._fixes.issue import Issue
+from plugins.plugin_utils._fixes.diagnostic import Diagnostic
 from plugins.plugin_utils._model.kubelet import FLAGS_FILE
-from plugins.plugin_utils._plan.planner import new_draft
+from plugins.plugin_utils._plan.planner import new_change_set
 from tests.support import trees
 
 EXTRA = "/etc/default/kubelet"
@@ -30,11 +30,11 @@ def kubeadm_flags(words):
     return {FLAGS_FILE: f'KUBELET_KUBEADM_ARGS="{words}"\n'}
 
 
-def pair(folder, files=None, version="1.33.4", kubelet=None, **options):
+def pair(directory, files=None, version="1.33.4", kubelet=None, **options):
     """A control plane at `version`, and a worker with these differences whose kubelet is `kubelet`."""
     versions = {**trees.VERSIONS, "kubelet": version, "kubeadm": version}
-    control_plane = trees.control_plane(folder, files={API_SERVER: {"v1.33.4": f"v{version}"}}, versions=versions)
-    worker = trees.tree(folder, files=files, versions={**versions, "kubelet": kubelet or version}, **options)
+    control_plane = trees.control_plane(directory, files={API_SERVER: {"v1.33.4": f"v{version}"}}, versions=versions)
+    worker = trees.tree(directory, files=files, versions={**versions, "kubelet": kubelet or version}, **options)
     return control_plane, worker
 
 
@@ -50,29 +50,29 @@ def with_kubelet(host, **fields):
     return with_node(host, kubelet=replace(host.node.kubelet, **fields))
 
 
-def issues(check, host):
-    return [each for each in all_checks()[check].function(host) if isinstance(each, Issue)]
+def diagnostics(check, host):
+    return [each for each in all_checks()[check].function(host) if isinstance(each, Diagnostic)]
 
 
 def severities(check, nodes, name="worker-1", **options):
-    return [issue.severity for issue in issues(check, host_of(nodes, name, **options))]
+    return [diagnostic.severity for diagnostic in diagnostics(check, host_of(nodes, name, **options))]
 
 
 def draft_of(nodes, **options):
     """An empty draft for the worker."""
-    return new_draft(host_of(nodes, **options), nodes[-1].evidence())
+    return new_change_set(host_of(nodes, **options), nodes[-1].evidence())
 
 
 def repaired(check, nodes, **options):
     """Repair one check on the trees, see that it is gone and stays so, and return the worker."""
     report = trees.reconcile(*nodes, fix=[check], **options)
     assert trees.findings(report, check) == []
-    assert all(plan.draft.empty for plan in trees.plan(*nodes, fix=[check], **options).values())
+    assert all(plan.change_set.empty for plan in trees.plan(*nodes, fix=[check], **options).values())
     return nodes[-1]
 
 
 def refusal(check, nodes, **options):
     plan = trees.plan(*nodes, fix=[check], **options)["worker-1"]
-    assert plan.draft.empty
+    assert plan.change_set.empty
     [(_, reason)] = plan.refusals
     return reason

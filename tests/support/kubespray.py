@@ -66,19 +66,19 @@ _PLAYBOOK = """\
 """
 
 
-def write(folder, files):
+def write(directory, files):
     for name, content in files.items():
-        path = folder / name
+        path = directory / name
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_bytes(content.encode())
-    return folder
+    return directory
 
 
-def new_checkout(folder, release="2.31.0"):
+def new_checkout(directory, release="2.31.0"):
     """Laid out as from 2.28: no leading v, and versions that follow from the checksums."""
     role = "roles/kubespray_defaults"
     return write(
-        folder,
+        directory,
         {
             "galaxy.yml": f"version: {release}\n",
             "cluster.yml": _PLAYBOOK,
@@ -99,10 +99,10 @@ def new_checkout(folder, release="2.31.0"):
     )
 
 
-def old_checkout(folder):
+def old_checkout(directory):
     """Laid out as 2.25."""
     return write(
-        folder,
+        directory,
         {
             "galaxy.yml": "version: 2.25.0\n",
             "cluster.yml": _PLAYBOOK,
@@ -135,11 +135,11 @@ def _start_ansible():
         init_plugin_loader()
 
 
-def host_variables(folder, name, checkout=None, join=True):
+def host_variables(directory, name, checkout=None, join=True):
     """The host's variables, after it has joined kubespray's groups, and a templar."""
     _start_ansible()
-    loader, source = DataLoader(), str(next(folder.glob("hosts.*")))
-    loader.set_basedir(str(folder))
+    loader, source = DataLoader(), str(next(directory.glob("hosts.*")))
+    loader.set_basedir(str(directory))
     inventory = InventoryManager(loader, [source])
     manager, host = VariableManager(loader, inventory), inventory.get_host(name)
     given = {"ansible_inventory_sources": [source], "lockstep_kubespray_dir": checkout and str(checkout)}
@@ -152,15 +152,16 @@ def host_variables(folder, name, checkout=None, join=True):
     return variables, Templar(loader, variables)
 
 
-def read(folder, files, checkout=None, node=None):
+def read(directory, files, checkout=None, node=None):
     """What is read of a host, given an inventory's files, or just the text of its cluster variables."""
     files = {CLUSTER_VARS: files} if isinstance(files, str) else files
     write(
-        folder, files if any(name.startswith("hosts.") for name in files) else {"hosts.ini": HOSTS + DECLARED, **files}
+        directory,
+        files if any(name.startswith("hosts.") for name in files) else {"hosts.ini": HOSTS + DECLARED, **files},
     )
     node = node or joined()
     options = Options(kubespray_dir=checkout and str(checkout))
-    return read_kubespray(*host_variables(folder, node.name, checkout), node, options)
+    return read_kubespray(*host_variables(directory, node.name, checkout), node, options)
 
 
 def cluster_of(members, **options):

@@ -13,7 +13,7 @@ from pathlib import Path
 
 from plugins.module_utils._common._process import NodeError
 from plugins.plugin_utils._read.node import read_node
-from plugins.plugin_utils._read.trips import first_trip, settle
+from plugins.plugin_utils._read.round_trips import fetch_until_complete, first_round_trip
 from plugins.plugin_utils._variables.options import parse_options
 from tests.support import playbooks
 
@@ -66,12 +66,12 @@ class Lab:
 
     def __init__(self, name):
         self.name = name
-        self.folder = LAB_HOME / "run" / name
+        self.directory = LAB_HOME / "run" / name
         self._have_code = set()
 
     @property
     def is_up(self):
-        return (self.folder / "state.json").exists()
+        return (self.directory / "state.json").exists()
 
     def lab(self, *args):
         """Run a command of tests/lab/lab, as in `lab("push", "registry.lab/k8s")`, and return its output."""
@@ -87,7 +87,7 @@ class Lab:
         return subprocess.CompletedProcess(argv, done.returncode, done.stdout.decode(), done.stderr.decode())
 
     def put(self, node, path, content, mode=None):
-        """Write text or bytes to a file, making its folders."""
+        """Write text or bytes to a file, making its directories."""
         self.run(node, "sh", "-c", 'mkdir -p "${1%/*}/" && cat >"$1"', "sh", path, stdin=content)
         if mode is not None:
             self.run(node, "chmod", f"{mode:o}", path)
@@ -101,8 +101,8 @@ class Lab:
 
     @contextlib.contextmanager
     def preserved(self, node, *paths, then=None):
-        """Put files or folders back as they were (or remove them) on leaving, and run the script `then`."""
-        # overlayfs may change a folder when it is first listed, which tar would take for a writer.
+        """Put files or directories back as they were (or remove them) on leaving, and run the script `then`."""
+        # overlayfs may change a directory when it is first listed, which tar would take for a writer.
         pack = 'find "$@" >/dev/null 2>&1; tar -cPf- --ignore-failed-read "$@"'
         saved = self._exec(node, ["sh", "-c", pack, "sh", *paths], "", check=True).stdout
         try:
@@ -118,7 +118,7 @@ class Lab:
     @property
     def inventory(self):
         """The path of an Ansible inventory of all nodes."""
-        path = self.folder / "inventory.ini"
+        path = self.directory / "inventory.ini"
         if not path.exists():  # `down` removes it
             path.write_text(self.lab("inventory"))
         return path
@@ -131,8 +131,8 @@ class Lab:
         """A node as an audit reads it: its Node and its Evidence. Options are lockstep_* variables, less the prefix."""
         parsed = parse_options(options, node)
         collect = functools.partial(self.call, node, "_collect.collect")
-        evidence = first_trip(collect, parsed)
-        return settle(evidence, collect, "/", lambda: read_node(node, evidence, parsed)), evidence
+        evidence = first_round_trip(collect, parsed)
+        return fetch_until_complete(evidence, collect, "/", lambda: read_node(node, evidence, parsed)), evidence
 
     def evidence(self, node, **options):
         return self.survey(node, **options)[1]
@@ -146,7 +146,7 @@ class Lab:
         return reply["value"]
 
     def node_code(self, node):
-        """Copy the node code there, and return the folder from which `import module_utils._host._fs` works."""
+        """Copy the node code there, and return the directory from which `import module_utils._host._fs` works."""
         if node not in self._have_code:
             self.run(node, f"rm -rf {NODE_CODE} && mkdir {NODE_CODE} && tar -C {NODE_CODE} -xf-", stdin=_node_code())
             if playbooks.NODE_PYTHON:

@@ -9,13 +9,13 @@ from dataclasses import dataclass, replace
 from plugins.plugin_utils._checks._registry import all_checks
 from plugins.plugin_utils._model.evidence import Evidence
 from plugins.plugin_utils._model.fleet import Host
-from plugins.plugin_utils._plan.planner import new_draft
+from plugins.plugin_utils._plan.planner import new_change_set
 from plugins.plugin_utils._plan.wire import to_request
 from plugins.plugin_utils._policy.fleet import build_fleet
 from plugins.plugin_utils._policy.probes import packages as probes
 from plugins.plugin_utils._read.node import read_node
 from plugins.plugin_utils._read.probes import with_offers
-from plugins.plugin_utils._read.trips import settle
+from plugins.plugin_utils._read.round_trips import fetch_until_complete
 from plugins.plugin_utils._variables.options import parse_options
 from tests.support import trees
 
@@ -61,10 +61,10 @@ class Case:
         return list(all_checks()[check].function(self.host))
 
     def fixed(self, *fixes):
-        draft = new_draft(self.host, self.evidence)
+        change_set = new_change_set(self.host, self.evidence)
         for fix in fixes:
-            fix.apply(draft)
-        return draft
+            fix.apply(change_set)
+        return change_set
 
     def answered(self, reply):
         """The same host, after its probe."""
@@ -77,14 +77,14 @@ def offer(*versions, url="https://mirror.example/k8s/", error="", certain=False)
 
 
 def worker(
-    folder, kubelet="1.33.4", *, api=("1.33.4",), manager="apt", held=True, files=None, joined=True, live=True,
+    directory, kubelet="1.33.4", *, api=("1.33.4",), manager="apt", held=True, files=None, joined=True, live=True,
     running=None, packages=None, **options,
 ):  # fmt: skip
     """A worker beside control planes at the versions in `api`. `packages` alters what the node says of each."""
     minor = kubelet.rpartition(".")[0]
     source = {LIST: LINE.format(minor)} if manager == "apt" else {REPO: SECTION.format(minor) + EXCLUDE * held}
     versions = {**trees.VERSIONS, "kubelet": kubelet, "kubeadm": kubelet}
-    tree = trees.tree(folder, files=source, versions=versions).change(files or {})
+    tree = trees.tree(directory, files=source, versions=versions).change(files or {})
     tree.change({} if joined else dict.fromkeys(_KUBEADM_WRITES))
     revision = "1.1" if manager == "apt" else "150500.1.1"
     found = {
@@ -100,7 +100,9 @@ def worker(
     evidence = replace(tree.evidence(), live=live, answers=answers if live else {})
     node = read_node(tree.name, evidence, tree.parsed_options(**options))
     manifest = "/etc/kubernetes/manifests/kube-apiserver.yaml"
-    planes = [trees.control_plane(folder, f"cp-{n}", {manifest: {"v1.33.4": f"v{one}"}}) for n, one in enumerate(api)]
+    planes = [
+        trees.control_plane(directory, f"cp-{n}", {manifest: {"v1.33.4": f"v{one}"}}) for n, one in enumerate(api)
+    ]
     members = [(plane.node(**options), plane.parsed_options(**options)) for plane in planes]
     fleet = build_fleet([*members, (node, tree.parsed_options(**options))], time.time())
     return Case(next(host for host in fleet.hosts if host.name == tree.name), evidence)
@@ -127,7 +129,9 @@ class RealNode:
     def request(self, fix, **options):
         case = self.audit(**options)
         collect = functools.partial(self.call, "_collect.collect")
-        return settle(case.evidence, collect, "/", lambda: to_request(case.fixed(fix), f"run-{time.time_ns()}"))
+        return fetch_until_complete(
+            case.evidence, collect, "/", lambda: to_request(case.fixed(fix), f"run-{time.time_ns()}")
+        )
 
     def repair(self, fix, **options):
         return self.call("_transaction.apply", {**self.request(fix, **options), "check": False})

@@ -25,7 +25,7 @@ class Run:
     status: int
     output: str
     report: dict | None  # report.json, validated
-    files: dict  # the report folder's files, as bytes by name
+    files: dict  # the report directory's files, as bytes by name
 
     @property
     def changed(self):
@@ -49,8 +49,8 @@ def environment(**more):
 def play(playbook, inventory, *args, env=None, cwd=None, timeout=900, **variables):
     """`playbook` is a file, or one of ours such as "audit". `variables` go to -e, by their full names."""
     name = f"lockstep.k8s.{playbook}" if re.fullmatch(r"\w+", str(playbook)) else str(playbook)
-    with tempfile.TemporaryDirectory() as folder:
-        extra = json.dumps({"lockstep_report_dir": folder, **variables}, default=str)
+    with tempfile.TemporaryDirectory() as directory:
+        extra = json.dumps({"lockstep_report_dir": directory, **variables}, default=str)
         done = subprocess.run(
             ["ansible-playbook", "-i", str(inventory), "-e", extra, name, *map(str, args)],
             env=environment(**(env or {})),
@@ -61,7 +61,7 @@ def play(playbook, inventory, *args, env=None, cwd=None, timeout=900, **variable
             text=True,
             timeout=timeout,
         )
-        files = {path.name: path.read_bytes() for path in Path(folder).iterdir()}
+        files = {path.name: path.read_bytes() for path in Path(directory).iterdir()}
     assert "Traceback" not in done.stdout, done.stdout
     report = json.loads(files["report.json"]) if "report.json" in files else None
     if report:
@@ -69,7 +69,7 @@ def play(playbook, inventory, *args, env=None, cwd=None, timeout=900, **variable
     return Run(done.returncode, done.stdout, report, files)
 
 
-def inventory_of(folder, *trees, **variables):
+def inventory_of(directory, *trees, **variables):
     """Write an inventory of `tests.support.trees` trees, and return its path."""
     hosts = {
         tree.name: {"lockstep_root": str(tree.root), **{f"lockstep_{key}": v for key, v in tree.options.items()}}
@@ -80,14 +80,14 @@ def inventory_of(folder, *trees, **variables):
         # With `become` a tree is read by the modules. Ansible runs no sudo to become the user that it is.
         shared = {**shared, "ansible_python_interpreter": NODE_PYTHON, "ansible_become": True}
         shared |= {"ansible_user": getpass.getuser(), "ansible_become_user": getpass.getuser()}
-    path = Path(folder, "inventory.yml")
+    path = Path(directory, "inventory.yml")
     path.write_text(yaml.safe_dump({"all": {"vars": shared, "hosts": hosts}}, sort_keys=False))
     return path
 
 
-def playbook_of(folder, *tasks, **keywords):
+def playbook_of(directory, *tasks, **keywords):
     """Write a playbook of one play on all hosts, and return its path."""
-    path = Path(folder, "playbook.yml")
+    path = Path(directory, "playbook.yml")
     path.write_text(yaml.safe_dump([{"hosts": "all", "gather_facts": False, **keywords, "tasks": list(tasks)}]))
     return path
 
@@ -97,10 +97,10 @@ def examples(module):
     return yaml.safe_load(runpy.run_path(str(PROJECT / f"plugins/modules/{module}.py"))["EXAMPLES"])
 
 
-def role_example(folder, role):
+def role_example(directory, role):
     """Write the example on a role's `ansible-doc` page as a playbook, and return its path."""
     [page] = json.loads(shell(f"ansible-doc --json -t role lockstep.k8s.{role} 2>/dev/null", PROJECT)).values()
-    path = Path(folder, "example.yml")
+    path = Path(directory, "example.yml")
     path.write_text(page["entry_points"]["main"]["examples"])
     return path
 

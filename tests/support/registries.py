@@ -9,7 +9,7 @@ from cryptography.hazmat.primitives import hashes, serialization
 from cryptography.hazmat.primitives.asymmetric import ec, utils
 
 from plugins.plugin_utils._policy.probes import images as probes
-from plugins.plugin_utils._read.trips import settle
+from plugins.plugin_utils._read.round_trips import fetch_until_complete
 from tests.support.authority import Authority
 from tests.support.live import CACHE, wait_for
 from tests.support.registry_node import LOGIN
@@ -30,9 +30,9 @@ class Registries:
         files = {
             "docker-registry": (CACHE / "tools/docker-registry").read_bytes(),
             "registry_node.py": Path(__file__).with_name("registry_node.py").read_text(),
-            "trusted.pem": trusted.issue("*.reg.test", "*.far.test"),
-            "private.pem": self.private.issue("*.reg.test"),
-            "client.pem": self.private.issue("client"),
+            "trusted.pem": trusted.diagnostic("*.reg.test", "*.far.test"),
+            "private.pem": self.private.diagnostic("*.reg.test"),
+            "client.pem": self.private.diagnostic("client"),
             "ca.crt": self.private.pem,
             "tokens.json": json.dumps(tokens),
         }
@@ -54,7 +54,9 @@ class Registries:
         )
 
     def settled(self, evidence, work):
-        return settle(evidence, lambda request: self.lab.call(self.node, "_collect.collect", request), "/", work)
+        return fetch_until_complete(
+            evidence, lambda request: self.lab.call(self.node, "_collect.collect", request), "/", work
+        )
 
     def pull(self, images):
         """containerd's own answers: None, or its complaint."""
@@ -89,7 +91,7 @@ def _configs():
         "issuer": "lab",
         "rootcertbundle": f"{HOME}/ca.crt",
     }
-    for port, certificates, folder, more in (
+    for port, certificates, directory, more in (
         (PLAIN, None, "all", {}),
         (OPEN, tls("trusted"), "all", {}),
         (BASIC, tls("trusted"), "all", {"auth": {"htpasswd": {"realm": "lab", "path": f"{HOME}/htpasswd"}}}),
@@ -99,7 +101,7 @@ def _configs():
         (CACHING, tls("trusted"), "cache", {"proxy": {"remoteurl": f"http://127.0.0.1:{PLAIN}"}}),
         (EMPTY, tls("trusted"), "empty", {}),
     ):
-        storage = {"filesystem": {"rootdirectory": f"{HOME}/{folder}"}, "delete": {"enabled": True}}
+        storage = {"filesystem": {"rootdirectory": f"{HOME}/{directory}"}, "delete": {"enabled": True}}
         http = {"addr": f":{port}", **({"tls": certificates} if certificates else {})}
         yield port, json.dumps({"version": "0.1", "log": {"level": "warn"}, "storage": storage, "http": http, **more})
 

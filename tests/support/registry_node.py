@@ -78,11 +78,11 @@ class Tokens(http.server.BaseHTTPRequestHandler):
         form = parse_qs(self.rfile.read(int(self.headers["Content-Length"])).decode())
         self.answer((form["username"][0], form["password"][0]))
 
-    def answer(self, login):
-        token = json.loads(Path("/opt/registries/tokens.json").read_text())["login" if login else "anonymous"]
-        self.send_response(200 if login in (None, LOGIN) else 401)
+    def answer(self, credentials):
+        token = json.loads(Path("/opt/registries/tokens.json").read_text())["login" if credentials else "anonymous"]
+        self.send_response(200 if credentials in (None, LOGIN) else 401)
         self.end_headers()
-        if login in (None, LOGIN):
+        if credentials in (None, LOGIN):
             self.wfile.write(json.dumps({"token": token, "access_token": token}).encode())
 
 

@@ -8,11 +8,11 @@ from pathlib import Path
 
 from plugins.plugin_utils._base.errors import CannotRepair
 from plugins.plugin_utils._model.options import Options
-from plugins.plugin_utils._plan.planner import new_draft
+from plugins.plugin_utils._plan.planner import new_change_set
 from plugins.plugin_utils._plan.wire import to_request
 from plugins.plugin_utils._policy.fleet import build_fleet
 from plugins.plugin_utils._read.node import read_node
-from plugins.plugin_utils._read.trips import first_trip, settle
+from plugins.plugin_utils._read.round_trips import fetch_until_complete, first_round_trip
 from tests.support.live import qualified, wait_for
 
 CONFIG = "/etc/containerd/config.toml"
@@ -47,17 +47,17 @@ class Repairs:
             node = read_node(self.node, evidence, options)
             if evidence.misses or evidence.files.misses:
                 return None
-            draft = new_draft(build_fleet([(node, options)], time.time()).hosts[0], evidence)
+            change_set = new_change_set(build_fleet([(node, options)], time.time()).hosts[0], evidence)
             try:
                 for fix in fixes:
-                    getattr(fix, "apply", fix)(draft)
+                    getattr(fix, "apply", fix)(change_set)
             except CannotRepair:
                 if not evidence.files.misses:  # else it only wants another trip
                     raise
-            return to_request(draft, f"run-{time.time_ns()}")
+            return to_request(change_set, f"run-{time.time_ns()}")
 
-        evidence = first_trip(collect, options)
-        return settle(evidence, collect, "/", make)
+        evidence = first_round_trip(collect, options)
+        return fetch_until_complete(evidence, collect, "/", make)
 
     def apply(self, request, check=False):
         return self.call("_transaction.apply", request | {"check": check})
@@ -70,10 +70,16 @@ class Repairs:
 
     def killed(self, when, request, function="_transaction.apply"):
         """Run a request, and kill it as tests/support/kills.py does. False if it ended first."""
-        folder = self.lab.node_code(self.node)
-        self.put(f"{folder}/kills.py", Path(__file__).with_name("kills.py").read_text())
+        directory = self.lab.node_code(self.node)
+        self.put(f"{directory}/kills.py", Path(__file__).with_name("kills.py").read_text())
         done = self.lab.attempt(
-            self.node, "python3", "-B", f"{folder}/kills.py", qualified(function), str(when), stdin=json.dumps(request)
+            self.node,
+            "python3",
+            "-B",
+            f"{directory}/kills.py",
+            qualified(function),
+            str(when),
+            stdin=json.dumps(request),
         )
         assert not done.stderr, done.stderr
         return done.returncode != 0
@@ -87,9 +93,9 @@ class Repairs:
     def journal(self):
         return self.sh(f"ls {JOURNAL} 2>/dev/null || true").split()
 
-    def picture(self, *folders):
+    def picture(self, *directories):
         """Names, modes, owners, contents and the files' times, with any temporary file of ours."""
-        where = " ".join(folders or ["/etc/containerd"])
+        where = " ".join(directories or ["/etc/containerd"])
         return self.sh(
             f"find {where} -type f -printf '%p %m %U %T@ ' -exec sha256sum {{}} \\; -o -printf '%p %m\\n' | sort;"
             "find /etc /var/lib/lockstep -maxdepth 2 -name '.lockstep-*' 2>/dev/null || true"
@@ -120,17 +126,17 @@ class Repairs:
 
 
 def replacing(path, old, new, restart="runtime"):
-    def fix(draft):
-        content = draft.files.get(path).data
+    def fix(change_set):
+        content = change_set.files.get(path).data
         assert old.encode() in content
-        draft.edit({path: content.replace(old.encode(), new.encode())}, f"edit {path}", restart)
+        change_set.edit({path: content.replace(old.encode(), new.encode())}, f"edit {path}", restart)
 
     return fix
 
 
 def writing(path, content, restart="runtime"):
-    return lambda draft: draft.edit({path: content and content.encode()}, f"write {path}", restart)
+    return lambda change_set: change_set.edit({path: content and content.encode()}, f"write {path}", restart)
 
 
-def recovering(draft):
-    draft.recovers = True
+def recovering(change_set):
+    change_set.recovers = True

@@ -205,7 +205,7 @@ def _ask_crio():
     }
 
 
-def _observe(name, args, env):
+def _findings_of(name, args, env):
     """This is PID 1, so its exit ends the daemon."""
     binary, is_crio = PROGRAMS / name, name == "crio"
     os.environ.clear()
@@ -231,7 +231,7 @@ def _main():
     if options.scratch is None:
         return ask(options.binary, options.tree, options.arg, options.env)
     _enter(options.binary, options.tree, options.scratch)
-    return _observe(options.binary.name, options.arg, options.env)
+    return _findings_of(options.binary.name, options.arg, options.env)
 
 
 if __name__ == "__main__":

@@ -43,10 +43,10 @@ class Case:
     def __str__(self):
         return f"{self.name}-{self.version}"
 
-    def tree(self, folder):
+    def tree(self, directory):
         """A host that has this runtime and has not joined."""
         node = trees.tree(
-            folder, str(self), self.files, base=None, versions={self.runtime: self.version}, role="worker"
+            directory, str(self), self.files, base=None, versions={self.runtime: self.version}, role="worker"
         )
         for path, target in self.links.items():
             node.path(path).parent.mkdir(parents=True, exist_ok=True)
@@ -73,7 +73,7 @@ def in_memory(contents, mtime=0):
             return {"kind": "file", "data": base64.b64encode(data).decode(), "sha256": digest(data), "mtime": mtime}
         below = posixpath.join(path, "")
         names = {each.removeprefix(below).partition("/")[0] for each in contents if each.startswith(below)}
-        return {"kind": "folder", "names": sorted(names)} if names else {"kind": "missing"}
+        return {"kind": "directory", "names": sorted(names)} if names else {"kind": "missing"}
 
     return Files({}, record)
 
@@ -129,7 +129,7 @@ def assert_real_daemon_agrees(binary, node, args=(), env=()):
     return before
 
 
-def docker_node(folder, kubelet, args="", files=None, docker="20.10.12", **versions):
+def docker_node(directory, kubelet, args="", files=None, docker="20.10.12", **versions):
     """A joined worker whose kubelet has `args` from kubeadm, beside Docker's containerd."""
     base = {
         FLAGS: f'KUBELET_KUBEADM_ARGS="{args or "--network-plugin=cni"}"\n',
@@ -137,18 +137,18 @@ def docker_node(folder, kubelet, args="", files=None, docker="20.10.12", **versi
         DAEMON_JSON: '{\n  "exec-opts": ["native.cgroupdriver=systemd"]\n}\n',
     }
     versions = {"kubelet": kubelet, "docker": docker, "containerd": "1.6.20", **versions}
-    return trees.tree(folder, files=base | (files or {}), versions=versions)
+    return trees.tree(directory, files=base | (files or {}), versions=versions)
 
 
-def crio_node(folder, files=None, crio="1.33.4", kubelet="1.33.4"):
+def crio_node(directory, files=None, crio="1.33.4", kubelet="1.33.4"):
     base = {FLAGS: {"containerd/containerd.sock": "crio/crio.sock"}}
-    return trees.tree(folder, files=base | (files or {}), versions={"kubelet": kubelet, "cri-o": crio})
+    return trees.tree(directory, files=base | (files or {}), versions={"kubelet": kubelet, "cri-o": crio})
 
 
-def containerd_node(folder, config=None, containerd="1.7.24", kubelet="1.33.4", files=None):
+def containerd_node(directory, config=None, containerd="1.7.24", kubelet="1.33.4", files=None):
     """`config` is a whole text, or replacements in the healthy one."""
     files = ({} if config is None else {CONFIG: config}) | (files or {})
-    return trees.tree(folder, files=files, versions={"kubelet": kubelet, "containerd": containerd})
+    return trees.tree(directory, files=files, versions={"kubelet": kubelet, "containerd": containerd})
 
 
 def verdicts(check, node, live=None, **options):

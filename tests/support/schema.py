@@ -29,6 +29,6 @@ def validate(report):
     return report
 
 
-def report_in(folder):
-    """The folder's report.json, validated."""
-    return validate(json.loads((folder / "report.json").read_text()))
+def report_in(directory):
+    """The directory's report.json, validated."""
+    return validate(json.loads((directory / "report.json").read_text()))

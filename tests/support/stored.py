@@ -4,7 +4,7 @@ import dataclasses
 import typing
 from pathlib import Path
 
-FOLDER = Path(__file__).resolve().parents[1] / "data/stored-0.1.1"
+DIRECTORY = Path(__file__).resolve().parents[1] / "data/stored-0.1.1"
 
 
 def fields_of(*roots):

@@ -13,11 +13,11 @@ from pathlib import Path
 
 from plugins.module_utils._change import _transaction
 from plugins.plugin_utils._judge.judge import judge
-from plugins.plugin_utils._plan.planner import new_draft, plan_host
+from plugins.plugin_utils._plan.planner import new_change_set, plan_host
 from plugins.plugin_utils._plan.wire import to_request
 from plugins.plugin_utils._policy.fleet import build_fleet
 from plugins.plugin_utils._read.node import read_node
-from plugins.plugin_utils._read.trips import of_local_tree
+from plugins.plugin_utils._read.round_trips import of_local_tree
 from plugins.plugin_utils._report.document import build_report
 from plugins.plugin_utils._variables.options import parse_options
 from tests.support.schema import validate
@@ -64,17 +64,17 @@ class Tree:
         return read_node(self.name, self.evidence(), self.parsed_options(**options))
 
 
-def tree(folder, name="worker-1", files=None, *, base="worker", **options):
+def tree(directory, name="worker-1", files=None, *, base="worker", **options):
     """A copy of a base node (`worker`, `control_plane` or None for an empty one) with some differences."""
-    root = Path(folder, name)
+    root = Path(directory, name)
     if base:
         shutil.copytree(BASES / base, root)
     root.mkdir(parents=True, exist_ok=True)
     return Tree(name, root, {"versions": VERSIONS, **options}).change(files or {})
 
 
-def control_plane(folder, name="cp-1", files=None, **options):
-    return tree(folder, name, files, base="control_plane", **options)
+def control_plane(directory, name="cp-1", files=None, **options):
+    return tree(directory, name, files, base="control_plane", **options)
 
 
 def fleet_of(*trees, **options):
@@ -93,8 +93,8 @@ def plan(*trees, only_role=None, **options):
     judgement = judge(fleet_of(*trees, **options))
     return {
         host.name: plan_host(
-            new_draft(host, of_local_tree(host.options)),
-            [seen for seen in judgement.observations if seen.host is host],
+            new_change_set(host, of_local_tree(host.options)),
+            [seen for seen in judgement.findings if seen.host is host],
             only_role,
         )
         for host in judgement.fleet.judged
@@ -104,8 +104,8 @@ def plan(*trees, only_role=None, **options):
 def reconcile(*trees, only_role=None, **options):
     """Repair the trees, and return the second audit's report."""
     for planned in plan(*trees, only_role=only_role, **options).values():
-        if not planned.draft.empty:
-            reply = _transaction.apply({**to_request(planned.draft, f"run-{time.time_ns()}"), "check": False})
+        if not planned.change_set.empty:
+            reply = _transaction.apply({**to_request(planned.change_set, f"run-{time.time_ns()}"), "check": False})
             assert reply["outcome"] == "repaired", reply
     return audit(*trees, **options)
 
@@ -117,5 +117,5 @@ def findings(report, check=None):
     return [finding for finding in report["findings"] if finding["severity"] != "info" and not finding["waived"]]
 
 
-def contents(folder):
-    return {path: path.read_bytes() for path in Path(folder).rglob("*") if path.is_file()}
+def contents(directory):
+    return {path: path.read_bytes() for path in Path(directory).rglob("*") if path.is_file()}

@@ -4,11 +4,16 @@
 import random
 
 PROGRAM = "/usr/local/bin/lockstep-show-arguments"
-FILES_FOLDER = "/etc/lockstep-units"
+FILES_DIRECTORY = "/etc/lockstep-units"
 VARIABLES = ("A", "B", "C_1")
 FLAGS = ("one", "two", "three")
 
-_FOLDERS = ("/etc/systemd/system", "/run/systemd/system", "/usr/local/lib/systemd/system", "/usr/lib/systemd/system")
+_DIRECTORIES = (
+    "/etc/systemd/system",
+    "/run/systemd/system",
+    "/usr/local/lib/systemd/system",
+    "/usr/lib/systemd/system",
+)
 _PLAIN = ("x", "a/b:1", "k=v,l=w", "é", "#c", "5%%")
 _ODD = (
     *('"', "'", '"q r"', "'s t'", "\\", "\\\\", '\\"', "\\ ", "\\n", "\\x41", "\\303\\251", "\\u00e9", "\\q", "\\;"),
@@ -28,17 +33,17 @@ class Generator:
     def files(self):
         """By path: bytes, or a link's target as text."""
         pick = self.random.choice
-        head = f"[Service]\nStandardOutput=file:{FILES_FOLDER}/{self.name}.out\n"
-        files = {f"{pick(_FOLDERS)}/{self.name}.service": self._saved(head + self._settings() + self._command())}
+        head = f"[Service]\nStandardOutput=file:{FILES_DIRECTORY}/{self.name}.out\n"
+        files = {f"{pick(_DIRECTORIES)}/{self.name}.service": self._saved(head + self._settings() + self._command())}
         for _ in range(self.random.randint(0, 3)):
             stem = self._rarely(self.name, self.name.rpartition("-")[0] + "-")
             name = self._rarely(pick(["10-a.conf", "20-b.conf", "9.conf", "Z.conf"]), ".h.conf", "x.conf.bak", "x.CONF")
             command = self._rarely("ExecStart=\n", "") + self._command() if self.random.random() < 0.4 else ""
             text = self._rarely("[Service]\n", "", "[service]\n", "[Service] # x\n", "# x\n[Service]\n", " [Service]\n")
             content = self._saved(text + self._settings() + command)
-            files[f"{pick(_FOLDERS)}/{stem}.service.d/{name}"] = self._rarely(content, "/dev/null", "/nowhere", b"")
+            files[f"{pick(_DIRECTORIES)}/{stem}.service.d/{name}"] = self._rarely(content, "/dev/null", "/nowhere", b"")
         for name in ("a.env", "b.env"):
-            files[f"{FILES_FOLDER}/{self.name}/{name}"] = self._saved(self._environment_file())
+            files[f"{FILES_DIRECTORY}/{self.name}/{name}"] = self._saved(self._environment_file())
         return files
 
     def _rarely(self, usual, *odd):
@@ -62,7 +67,7 @@ class Generator:
     def _settings(self):
         lines = []
         for _ in range(self.random.randint(1, 3)):
-            name, folder = self.random.choice(VARIABLES), f"{FILES_FOLDER}/{self.name}"
+            name, directory = self.random.choice(VARIABLES), f"{FILES_DIRECTORY}/{self.name}"
             if self.random.random() < 0.5:
                 line = f'Environment="{name}={self._flags()}"'
                 odd = (
@@ -73,7 +78,7 @@ class Generator:
                 lines.append(self._rarely(line, *odd, f"UnsetEnvironment={name}", line.lower()))
             else:
                 file = self._rarely(self.random.choice(["a.env", "b.env"]), "*.env", "[b].e?v", "none", "none*", "")
-                line = f"EnvironmentFile={self.random.choice(['', '-', '-'])}{folder}/{file}"
+                line = f"EnvironmentFile={self.random.choice(['', '-', '-'])}{directory}/{file}"
                 lines.append(
                     self._rarely(line, "EnvironmentFile=", "EnvironmentFile=a.env", line.replace(self.name, "%N"))
                 )

@@ -9,7 +9,7 @@ import pytest
 from plugins.module_utils._change._guards import CLOCK_TICKS
 from plugins.plugin_utils._fixes.kubelet import RemoveKubeletGate
 from plugins.plugin_utils._formats.systemd.systemd import read_service
-from plugins.plugin_utils._plan.planner import new_draft
+from plugins.plugin_utils._plan.planner import new_change_set
 from plugins.plugin_utils._plan.wire import to_request
 from plugins.plugin_utils._policy.fleet import build_fleet
 from plugins.plugin_utils._read.node import read_node
@@ -38,9 +38,9 @@ def request(node, services, fix):
     answers = {"service": services, "program": {"/usr/bin/kubelet": {"version": "1.33.4"}}}
     evidence, options = replace(node.evidence(), live=True, answers=answers), node.parsed_options()
     [host] = build_fleet([(read_node(node.name, evidence, options), options)], time.time()).judged
-    draft = new_draft(host, evidence)
-    fix(draft)
-    return to_request(draft, "run")
+    change_set = new_change_set(host, evidence)
+    fix(change_set)
+    return to_request(change_set, "run")
 
 
 @pytest.mark.parametrize(
@@ -91,5 +91,5 @@ def test_an_edit_of_daemon_json_is_pending_though_cri_dockerd_tells_its_pause_im
     live = {"service": services, "cri": {endpoint: {"info": {"sandboxImage": NEW}}}}
     assert verdicts("runtime-restart-pending", node, live=live) == []
     node.change({DAEMON_JSON: {"{": '{"insecure-registries": ["a.example"],'}})
-    [issue] = verdicts("runtime-restart-pending", node, live=live)
-    assert issue.summary == f"{DAEMON_JSON} was changed after docker started"
+    [diagnostic] = verdicts("runtime-restart-pending", node, live=live)
+    assert diagnostic.summary == f"{DAEMON_JSON} was changed after docker started"

@@ -28,12 +28,12 @@ class ReleaseError(Exception):
 
 
 class Binaries:
-    def __init__(self, folder: Path, version: str) -> None:
-        self.folder, self.version = folder.resolve(), version
+    def __init__(self, directory: Path, version: str) -> None:
+        self.directory, self.version = directory.resolve(), version
         for program in ("kubeadm", *COMPONENTS):
             said = self._run(program, *(["version", "-o", "short"] if program == "kubeadm" else ["--version"])).strip()
             if not re.search(rf"\bv{re.escape(version)}(\+\S*)?$", said):
-                raise ReleaseError(f"{folder / program} is not version {version}; it says: {said[:200]}")
+                raise ReleaseError(f"{directory / program} is not version {version}; it says: {said[:200]}")
 
     def _run(self, program: str, *args: str, given: str | None = None) -> str:
         with tempfile.TemporaryDirectory() as scratch:
@@ -41,7 +41,7 @@ class Binaries:
                 Path(scratch, "given.yaml").write_text(given)
             try:
                 return subprocess.run(
-                    [self.folder / program, *args],
+                    [self.directory / program, *args],
                     cwd=scratch,
                     env={"PATH": os.defpath, "HOME": scratch},
                     stdin=subprocess.DEVNULL,
@@ -52,7 +52,7 @@ class Binaries:
                     timeout=60,
                 ).stdout
             except (OSError, subprocess.TimeoutExpired) as error:
-                raise ReleaseError(f"cannot run {self.folder / program}: {error}") from error
+                raise ReleaseError(f"cannot run {self.directory / program}: {error}") from error
 
     def constants(self, earlier_apis: Iterable[str]) -> dict[str, Any]:
         """The values of a row of kubeadm-images.json."""

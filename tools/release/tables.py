@@ -17,7 +17,11 @@ _TYPES |= dict.fromkeys(("int", "int32", "int64", "uint", "Level"), "int")
 
 def enter_kubeadm(rows: list[Row], version: Version, constants: Row) -> list[Row]:
     """Confirm the row that holds this patch, extend the one before it, or add a row."""
-    minor = [row for row in rows if known(row["from"]).series == version.series and known(row["from"]) <= version]
+    minor = [
+        row
+        for row in rows
+        if known(row["from"]).minor_version == version.minor_version and known(row["from"]) <= version
+    ]
     row = max(minor, key=lambda row: known(row["from"]), default=None)
     others = [other for other in rows if other is not row]
     covers = row is not None and (row["to"] is None or version <= known(row["to"]))
@@ -49,9 +53,9 @@ class Minor:
 
     @classmethod
     def among(cls, version: Version, run: Iterable[str]) -> Minor:
-        minors = sorted(known(other).series for other in run)
-        before = max((minor for minor in minors if minor < version.series), default=(1, version.minor - 1))
-        after = next((Version(*minor).short for minor in minors if minor > version.series), None)
+        minors = sorted(known(other).minor_version for other in run)
+        before = max((minor for minor in minors if minor < version.minor_version), default=(1, version.minor - 1))
+        after = next((Version(*minor).short for minor in minors if minor > version.minor_version), None)
         return cls(version.short, _step(Version(*before).short, 1), after)
 
     def reached(self, minor: str | None) -> bool:

@@ -1,5 +1,5 @@
 ---
-- name: Make the folder for drop-ins
+- name: Make the directory for drop-ins
   ansible.builtin.file:
     path: /etc/systemd/system/kubelet.service.d
     state: directory

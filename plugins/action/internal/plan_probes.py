@@ -3,7 +3,7 @@
 
 from __future__ import annotations
 
-from ...plugin_utils._ansible import survey
+from ...plugin_utils._ansible import collect
 from ...plugin_utils._ansible.gather import gather
 from ...plugin_utils._ansible.steps import verdict
 from ...plugin_utils._ansible.task import Action, Json, Task
@@ -15,4 +15,4 @@ class ActionModule(Action):
     def perform(self, task: Task) -> Json:
         with verdict.reporting_bad_input(task):
             gathered = gather(task)
-            return {"hosts": survey.plan_probes(task, () if gathered.from_reports else gathered.fleet.judged)}
+            return {"hosts": collect.plan_probes(task, () if gathered.from_reports else gathered.fleet.judged)}

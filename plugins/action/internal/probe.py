@@ -3,11 +3,11 @@
 
 from __future__ import annotations
 
-from ...plugin_utils._ansible import survey
+from ...plugin_utils._ansible import collect
 from ...plugin_utils._ansible.task import Action, Json, Task
 
 
 class ActionModule(Action):
     def perform(self, task: Task) -> Json:
-        survey.probe_and_keep(task)
+        collect.probe_and_keep(task)
         return {}

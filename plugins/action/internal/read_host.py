@@ -8,7 +8,7 @@ import contextlib
 from ansible.errors import AnsibleConnectionFailure
 
 from ...module_utils._common._process import NodeError
-from ...plugin_utils._ansible import survey
+from ...plugin_utils._ansible import collect
 from ...plugin_utils._ansible.gather import is_placeholder
 from ...plugin_utils._ansible.steps import repairs
 from ...plugin_utils._ansible.task import Action, Json, Task
@@ -23,14 +23,14 @@ class ActionModule(Action):
             return {}
         try:
             if task.options.from_reports:
-                task.store.put(survey.READING, survey.Reading(options=task.options), task.host)
+                task.store.put(collect.SNAPSHOT, collect.HostSnapshot(options=task.options), task.host)
                 return {}
             # A mistake in what is used much later must stop the run before any change.
             task.setting("drain_options", words)
             task.setting("drain_timeout", count)
-            repairs.keep_login(task)
+            repairs.keep_credentials(task)
             with contextlib.suppress(NodeError, AnsibleConnectionFailure):
-                survey.read_and_keep(task)
+                collect.read_and_keep(task)
         except BadInput as error:
-            task.store.put(survey.READING, survey.Reading(bad_input=str(error)), task.host)
+            task.store.put(collect.SNAPSHOT, collect.HostSnapshot(bad_input=str(error)), task.host)
         return {}

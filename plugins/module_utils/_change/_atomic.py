@@ -46,27 +46,27 @@ def same(one: State, other: State) -> bool:
 
 
 def successor(root: str, path: str, old: State, sha256: str) -> State:
-    """The state of `path` with a new content. A new file takes its owner and label from its folder."""
+    """The state of `path` with a new content. A new file takes its owner and label from its directory."""
     if old["kind"] == "file":
         return dict(old, sha256=sha256, mtime_ns=None)
-    folder = look(_fs.outside(root, nearest_folder(root, path)) + "/.")
-    label = {name: value for name, value in folder["xattrs"].items() if name == _LABEL}
-    return dict(folder, kind="file", sha256=sha256, mode=0o644, mtime_ns=None, xattrs=label, inherited=True)
+    directory = look(_fs.outside(root, nearest_directory(root, path)) + "/.")
+    label = {name: value for name, value in directory["xattrs"].items() if name == _LABEL}
+    return dict(directory, kind="file", sha256=sha256, mode=0o644, mtime_ns=None, xattrs=label, inherited=True)
 
 
 def has_moved(root: str, path: str) -> bool:
-    """Whether a folder above a resolved path has become a link. That leads elsewhere, on a tree perhaps out of it."""
-    folder = posixpath.dirname(path)
-    return _fs.resolve(root, folder)[0] != folder
+    """Whether a directory above a resolved path has become a link. That leads elsewhere, on a tree perhaps out of it."""
+    directory = posixpath.dirname(path)
+    return _fs.resolve(root, directory)[0] != directory
 
 
-def missing_folders(root: str, path: str) -> List[str]:
-    """The folders above `path` that do not exist, outermost first."""
-    return [folder for folder in _folders_above(path) if not os.path.lexists(_fs.outside(root, folder))]
+def missing_directories(root: str, path: str) -> List[str]:
+    """The directories above `path` that do not exist, outermost first."""
+    return [directory for directory in _directories_above(path) if not os.path.lexists(_fs.outside(root, directory))]
 
 
-def nearest_folder(root: str, path: str) -> str:
-    return [folder for folder in _folders_above(path) if os.path.lexists(_fs.outside(root, folder))][-1]
+def nearest_directory(root: str, path: str) -> str:
+    return [directory for directory in _directories_above(path) if os.path.lexists(_fs.outside(root, directory))][-1]
 
 
 class Swap:
@@ -90,8 +90,8 @@ class Swap:
         self.clean()
         if self.new["kind"] != "missing":
             _create(self._aside("new"), self.new, contents)
-        # A folder of drop-ins that is a mount of its own has no corner to keep the old file in.
-        if self.old["kind"] != "missing" and not self._stage_folder().endswith(".d"):
+        # A directory of drop-ins that is a mount of its own has no corner to keep the old file in.
+        if self.old["kind"] != "missing" and not self._stage_directory().endswith(".d"):
             with contextlib.suppress(OSError):  # without hard links, the backup serves
                 os.link(self.location, self._aside("old"), follow_symlinks=False)
 
@@ -129,26 +129,28 @@ class Swap:
         if source is None:
             os.unlink(self.location)
         else:
-            for folder in missing_folders(self.root, self.path):
-                os.mkdir(_fs.outside(self.root, folder))
-                os.chmod(_fs.outside(self.root, folder), 0o755)
+            for directory in missing_directories(self.root, self.path):
+                os.mkdir(_fs.outside(self.root, directory))
+                os.chmod(_fs.outside(self.root, directory), 0o755)
             os.rename(source, self.location)
-        _journal.sync_folder(os.path.dirname(self.location))
+        _journal.sync_directory(os.path.dirname(self.location))
 
     def _aside(self, end: str) -> str:
-        return os.path.join(self._stage_folder(), f"{self._name}.{end}")
+        return os.path.join(self._stage_directory(), f"{self._name}.{end}")
 
-    def _stage_folder(self) -> str:
-        """Our own folder if a rename can cross from there, else the outermost one of the file's mount."""
-        own = _fs.outside(self.root, nearest_folder(self.root, self.path))
-        above = [_fs.outside(self.root, folder) for folder in _folders_above(self.path)[1:]]
+    def _stage_directory(self) -> str:
+        """Our own directory if a rename can cross from there, else the outermost one of the file's mount."""
+        own = _fs.outside(self.root, nearest_directory(self.root, self.path))
+        above = [_fs.outside(self.root, directory) for directory in _directories_above(self.path)[1:]]
         choices = [_journal.locate(self.root, _journal.HOME), *above]
-        return next((folder for folder in choices if os.path.isdir(folder) and _one_mount(folder, own)), own)
+        return next(
+            (directory for directory in choices if os.path.isdir(directory) and _one_mount(directory, own)), own
+        )
 
 
-def _folders_above(path: str) -> List[str]:
-    folder = posixpath.dirname(path)
-    return [folder] if folder == "/" else [*_folders_above(folder), folder]
+def _directories_above(path: str) -> List[str]:
+    directory = posixpath.dirname(path)
+    return [directory] if directory == "/" else [*_directories_above(directory), directory]
 
 
 def _one_mount(one: str, other: str) -> bool:
@@ -182,7 +184,7 @@ def _create(location: str, state: State, contents: Contents) -> None:
             if made["xattrs"].get(name) != value:
                 os.setxattr(location, name, base64.b64decode(value), follow_symlinks=False)
     except PermissionError:
-        # What the old file had must be kept; what a new one takes from its folder is a courtesy.
+        # What the old file had must be kept; what a new one takes from its directory is a courtesy.
         if not state.get("inherited"):
             raise
     if state["kind"] == "file":

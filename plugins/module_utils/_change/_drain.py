@@ -11,7 +11,7 @@ from .._cluster._cordon import ANNOTATION, MANAGER, is_ours
 from .._common import _hangup, _process
 from .._common._process import NodeError
 from .._common._reply import reply
-from . import _prove
+from . import _verify
 
 Json = Dict[str, Any]
 
@@ -72,15 +72,15 @@ class _Node:
         self._path = "/api/v1/nodes/" + quote(self.name, safe="")
 
     def read(self) -> Json:
-        return _apiedit.patiently(self.kubeconfig, lambda client: client.get(self._path))
+        return _apiedit.with_retries(self.kubeconfig, lambda client: client.get(self._path))
 
     def lease_renewed(self) -> str:
         """When the kubelet last renewed its Lease, by the node's clock. It does so every 10 s."""
         path = _LEASES + quote(self.name, safe="")
-        return str(_apiedit.patiently(self.kubeconfig, lambda client: client.get(path))["spec"].get("renewTime"))
+        return str(_apiedit.with_retries(self.kubeconfig, lambda client: client.get(path))["spec"].get("renewTime"))
 
     def items(self, path: str) -> List[Json]:
-        return _apiedit.patiently(self.kubeconfig, lambda client: list(client.items(path)))
+        return _apiedit.with_retries(self.kubeconfig, lambda client: list(client.items(path)))
 
     def cordon(self) -> None:
         def work(client: _kube.Client) -> None:
@@ -88,7 +88,7 @@ class _Node:
             if not found["spec"].get("unschedulable"):
                 self._patch(client, found, "true", {"unschedulable": True})
 
-        _apiedit.patiently(self.kubeconfig, work)
+        _apiedit.with_retries(self.kubeconfig, work)
 
     def lift(self) -> bool:
         def work(client: _kube.Client) -> bool:
@@ -98,7 +98,7 @@ class _Node:
                 self._patch(client, found, None, {"unschedulable": None} if ours else {})
             return ours
 
-        return _apiedit.patiently(self.kubeconfig, work)
+        return _apiedit.with_retries(self.kubeconfig, work)
 
     def _patch(self, client: _kube.Client, found: Json, mark: Optional[str], spec: Json) -> None:
         """The mark and the cordon change in one write, so no crash can part them."""
@@ -137,7 +137,7 @@ def _refusal(result: _process.Result) -> str:
         if line.startswith("cannot delete ")
     ]
     if not lines:
-        return result.complaint
+        return result.stderr_summary
     pods = "; ".join(line[:500] for line in dict.fromkeys(lines))
     return f"{pods}. Move those pods, or put kubectl's flag for them in lockstep_drain_options"
 
@@ -209,7 +209,7 @@ def _wait_until_ready(node: _Node, version: Optional[str], seconds: int) -> None
         renewals.add(node.lease_renewed())
         found = node.read()
         running = found.get("status", {}).get("nodeInfo", {}).get("kubeletVersion", "")
-        if version and _prove.release(running) != _prove.release(version):
+        if version and _verify.release(running) != _verify.release(version):
             doubt = f"its kubelet reports {running} and not {version}"
         elif not _kube.is_ready(found):
             doubt = "it is not Ready"

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
-"""The files of one transaction, and the folders that hold them."""
+"""The files of one transaction, and the directories that hold them."""
 
 import contextlib
 import errno
@@ -23,22 +23,22 @@ def writing(path: str) -> Iterator[None]:
         raise NodeError(f"cannot write {path}: {error.strerror}") from None
 
 
-def describe_folders(root: str, paths: List[str]) -> Json:
+def describe_directories(root: str, paths: List[str]) -> Json:
     """What a restore needs to leave no trace."""
-    return {"created": sorted({folder for path in paths for folder in _atomic.missing_folders(root, path)})}
+    return {"created": sorted({directory for path in paths for directory in _atomic.missing_directories(root, path)})}
 
 
-def remove_empty(root: str, folders: List[str]) -> None:
-    for folder in sorted(folders, reverse=True):
+def remove_empty(root: str, directories: List[str]) -> None:
+    for directory in sorted(directories, reverse=True):
         with contextlib.suppress(OSError):
-            if not _atomic.has_moved(root, folder):
-                os.rmdir(_fs.outside(root, folder))
+            if not _atomic.has_moved(root, directory):
+                os.rmdir(_fs.outside(root, directory))
 
 
 class FileSet:
     def __init__(self, root: str, plan: Json, contents: _atomic.Contents) -> None:
         self._root = root
-        self._folders = plan["folders"]
+        self._directories = plan["folders"]
         self._contents = contents
         self._swaps = [_atomic.Swap(root, change, index) for index, change in enumerate(plan["files"])]
 
@@ -48,13 +48,13 @@ class FileSet:
 
     def check_writable(self) -> None:
         """What check mode can foresee of the disks. The writes themselves have the last word."""
-        journal = _fs.resolve(self._root, _journal.FOLDER)[0]
+        journal = _fs.resolve(self._root, _journal.DIRECTORY)[0]
         needs_space = {swap.path: swap.new["kind"] != "missing" for swap in self._swaps}
         for path, grows in {**needs_space, journal: True}.items():
-            folder = _fs.outside(self._root, _atomic.nearest_folder(self._root, path))
-            if not os.access(folder, os.W_OK):
-                raise NodeError(f"cannot write {path}: its folder is read-only")
-            disk = os.statvfs(folder)
+            directory = _fs.outside(self._root, _atomic.nearest_directory(self._root, path))
+            if not os.access(directory, os.W_OK):
+                raise NodeError(f"cannot write {path}: its directory is read-only")
+            disk = os.statvfs(directory)
             if grows and disk.f_blocks and not disk.f_bfree:
                 raise NodeError(f"cannot write {path}: {os.strerror(errno.ENOSPC)}")
 
@@ -81,7 +81,7 @@ class FileSet:
                         swap.put_back(self._contents)
             except NodeError as error:
                 left.append(f"{swap.path} is not restored ({error})")
-        remove_empty(self._root, self._folders["created"])
+        remove_empty(self._root, self._directories["created"])
         return left
 
     def clean(self) -> None:

@@ -20,7 +20,7 @@ CLOCK_TICKS = 0.05  # seconds by which the kernel may misstate when a process be
 
 def stamp(record: _fs.Record) -> Stamp:
     """A file's SHA-256, or the names in a directory. What is missing is as good as an empty directory."""
-    if record["kind"] in ("folder", "missing"):
+    if record["kind"] in ("directory", "missing"):
         return [name for name in record.get("names", []) if not name.startswith(".lockstep-")]
     return str(record.get("sha256") or record["kind"])
 
@@ -43,7 +43,7 @@ def unloaded(service: Json, process: Json, look: Callable[[str], _fs.Record]) ->
         if is_younger(path, record, process) and accepted.get(path) != stamp(record)
     ]
     binary = [process["replaced"]] if process.get("replaced") and not service.get("takes_binary") else []
-    return binary + sorted(found, key=lambda path: records[path]["kind"] == "folder")
+    return binary + sorted(found, key=lambda path: records[path]["kind"] == "directory")
 
 
 def objection(unit: str, path: str) -> str:
@@ -135,8 +135,8 @@ def _with_new_files(root: str, service: Json) -> Json:
     return dict(service, guards=guards)
 
 
-def _without(known: Stamp, folder: str, own: List[str]) -> Stamp:
+def _without(known: Stamp, directory: str, own: List[str]) -> Stamp:
     if isinstance(known, str):
         return known
-    ours = {path[len(folder) + 1 :].partition("/")[0] for path in own if path.startswith(folder + "/")}
+    ours = {path[len(directory) + 1 :].partition("/")[0] for path in own if path.startswith(directory + "/")}
     return [name for name in known if name not in ours]

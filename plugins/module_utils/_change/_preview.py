@@ -49,8 +49,8 @@ def run(candidates: Candidates, argv: List[str], env: Dict[str, str]) -> Optiona
 def _enter(candidates: Candidates) -> None:
     _call("unshare", _CLONE_NEWNS)
     _mount("none", "/", _MS_REC | _MS_PRIVATE)
-    for folder in sorted({_atomic.nearest_folder("/", path) for path in candidates}):
-        _shadow(folder, candidates)
+    for directory in sorted({_atomic.nearest_directory("/", path) for path in candidates}):
+        _shadow(directory, candidates)
     for path, content in candidates.items():
         if content is None:
             continue
@@ -62,14 +62,14 @@ def _enter(candidates: Candidates) -> None:
                 stream.write(content)
 
 
-def _shadow(folder: str, candidates: Candidates) -> None:
-    """Cover a folder with an empty one in memory, and mount back into it all that is not to change."""
-    if folder == "/":
+def _shadow(directory: str, candidates: Candidates) -> None:
+    """Cover a directory with an empty one in memory, and mount back into it all that is not to change."""
+    if directory == "/":
         raise OSError("a mount on / would not be seen")
-    covered = f"/proc/self/fd/{os.open(folder, os.O_RDONLY)}"
-    _mount("tmpfs", folder, 0)
+    covered = f"/proc/self/fd/{os.open(directory, os.O_RDONLY)}"
+    _mount("tmpfs", directory, 0)
     for name in os.listdir(covered):
-        source, path = posixpath.join(covered, name), posixpath.join(folder, name)
+        source, path = posixpath.join(covered, name), posixpath.join(directory, name)
         if path in candidates:
             continue
         if os.path.islink(source):

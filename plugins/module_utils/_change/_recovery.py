@@ -109,7 +109,7 @@ def _refuse_if_overtaken(entry: _journal.Entry, transaction: _steps.Transaction,
     if reasons:
         raise Refused(
             f"a {plan['kind']} was cut off here, and since then {reasons[0]}. Its plan and backups are in "
-            f"{entry.folder}: put the host right by hand, then remove that directory"
+            f"{entry.directory}: put the host right by hand, then remove that directory"
         )
     for service in plan["services"]:
         if forward or _services.needs_revert(service):

@@ -109,7 +109,7 @@ def _undo(root: str, run: List[_journal.Entry], check: bool) -> Json:
     if not plan["files"] and not plan["api_edits"]:
         return reply("unchanged", sentences("The last reconcile left no edit to roll back.", *left), left)
     transaction = _steps.Transaction(root, plan, contents.__getitem__)
-    transaction.rehearse()
+    transaction.dry_run()
     answer = transaction.predict() if check else transaction.start()
     if answer["outcome"] != "repaired":
         return answer
@@ -173,13 +173,13 @@ def _inverse(root: str, plans: List[Json], files: List[Json]) -> Json:
     for edit in (edit for plan in plans for edit in plan["api_edits"]):
         edits[_apiedit.name(edit)] = dict(edits.get(_apiedit.name(edit), edit), new=edit["new"])
     api_edits = [edit for edit in map(_apiedit.inverse, edits.values()) if root == "/" and _apiedit.needed(edit)]
-    created = [folder for plan in plans for folder in plan["folders"]["created"]]
+    created = [directory for plan in plans for directory in plan["folders"]["created"]]
     return dict(
         plans[-1],
         kind="rollback",
         changes=[f"restore {name}" for name in paths + [_apiedit.name(edit) for edit in api_edits]],
         files=files,
-        folders=dict(_fileset.describe_folders(root, paths), unwanted=created),
+        directories=dict(_fileset.describe_directories(root, paths), unwanted=created),
         services=_inverse_services(root, plans, files),
         daemon_reload=any(plan["daemon_reload"] for plan in plans),
         api_edits=api_edits,

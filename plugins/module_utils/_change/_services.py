@@ -8,7 +8,7 @@ from typing import Any, Dict, List, Optional
 from .._common._process import NodeError
 from .._host import _service_log, _systemctl
 from .._runtime import _cri
-from . import _prove
+from . import _verify
 
 Json = Dict[str, Any]
 
@@ -23,7 +23,7 @@ def observe(service: Json) -> Json:
     """The service's entry, with how it was found."""
     status = _systemctl.status(service["unit"])
     healthz = service["old"]["healthz"]
-    if status.pid and (not healthz or _prove.is_healthy(*healthz)):
+    if status.pid and (not healthz or _verify.is_healthy(*healthz)):
         found = UP
     else:
         found = IDLE if status.state == "inactive" or not service["required"] else DOWN
@@ -70,7 +70,7 @@ def activate(service: Json) -> Optional[str]:
                 stack.enter_context(_systemctl.command_override(unit, setup["words"]))
             _systemctl.restart(unit)
         if not setup.get("awaits_kubeadm"):  # older journals lack the key
-            _prove.prove(unit, setup, service["old"])
+            _verify.verify(unit, setup, service["old"])
     except NodeError as error:
         raise NodeError(f"{error}{_service_log.reason(unit, since, setup['environment'])}") from None
     return "restart"
@@ -100,12 +100,12 @@ def _has_restarted(service: Json) -> bool:
 
 
 def _reloaded(service: Json, setup: Json, former: Json) -> bool:
-    """CRI-O reports no failed reload, and misses a folder made since its start. Only what it says it runs counts."""
+    """CRI-O reports no failed reload, and misses a directory made since its start. Only what it says it runs counts."""
     try:
-        if not (service["reload"] and _prove.told_image(setup["endpoint"])):
+        if not (service["reload"] and _verify.told_image(setup["endpoint"])):
             return False
         _systemctl.reload(service["unit"])
-        _prove.prove(service["unit"], setup, former)
+        _verify.verify(service["unit"], setup, former)
     except (NodeError, ValueError):
         return False
     return True

@@ -52,7 +52,7 @@ class Transaction:
         self._reached = {"api", "packages", "services"}
         self._told_at: Dict[str, float] = {}  # by unit
 
-    def rehearse(self) -> None:
+    def dry_run(self) -> None:
         """Raise what the real run would, as far as that can be known with nothing written."""
         for edit in self.plan["api_edits"]:
             _apiedit.needed(edit)
@@ -108,10 +108,10 @@ class Transaction:
         self._reached = set()
         self.plan["marks"] = _marks.read(self.root, self.plan["kubelet"])
         self.plan["started"] = time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime())
-        with _fileset.writing(_journal.FOLDER):
+        with _fileset.writing(_journal.DIRECTORY):
             entry = _journal.begin(self.root)
         try:
-            with _fileset.writing("the backups in " + _journal.FOLDER):
+            with _fileset.writing("the backups in " + _journal.DIRECTORY):
                 entry.save(self.plan)
                 states = [change[end] for change in self.plan["files"] for end in ("old", "new")]
                 for sha256 in {state["sha256"] for state in states if state["kind"] == "file"}:
@@ -195,7 +195,7 @@ class Transaction:
     def failure(self, reason: str, left: List[str], entry: _journal.Entry) -> Json:
         message = (
             f"{reason}. The restore failed too: {'; '.join(left)}. All else was restored. "
-            f"The backups are in {entry.folder}, and once the cause is mended, "
+            f"The backups are in {entry.directory}, and once the cause is mended, "
             "the next reconcile or rollback completes the restore."
         )
         return reply("failed", message, self._all_warnings())

@@ -112,13 +112,13 @@ def _apply(request: Json) -> Json:
         # A rollback takes a repair that this run finished for a part of this run.
         runs=list(dict.fromkeys([request["run"], *(finished["runs"] if finished["kind"] != "rollback" else [])])),
         files=files,
-        folders=dict(_fileset.describe_folders(root, [change["path"] for change in files]), unwanted=[]),
+        directories=dict(_fileset.describe_directories(root, [change["path"] for change in files]), unwanted=[]),
         services=services,
         images_after=after,
         node=request["own_node"],
     )
     transaction = _steps.Transaction(root, plan, contents.__getitem__)
-    transaction.rehearse()
+    transaction.dry_run()
     for step in [] if check else before:
         _images.perform(step)
     answer = transaction.predict() if check else transaction.start()
@@ -173,8 +173,8 @@ def _target(root: str, edit: Json) -> str:
     """An edit goes through a link, and a removal takes the link itself."""
     if edit["content"] is not None:
         return _fs.resolve(root, edit["path"])[0]
-    folder, name = posixpath.split(edit["path"])
-    return str(posixpath.join(_fs.resolve(root, folder)[0], name))
+    directory, name = posixpath.split(edit["path"])
+    return str(posixpath.join(_fs.resolve(root, directory)[0], name))
 
 
 def _wanted_digest(edit: Json) -> Optional[str]:

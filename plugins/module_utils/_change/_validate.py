@@ -61,4 +61,4 @@ def _reason(result: _process.Result) -> str:
     lines = [
         line for line in result.err.splitlines() if re.search(r"^[EF]\d{4} |^Error|level=fatal|^containerd:", line)
     ]
-    return lines[0].strip()[:600] if lines else result.complaint
+    return lines[0].strip()[:600] if lines else result.stderr_summary

@@ -19,7 +19,7 @@ _FORBIDDEN = 403
 _STARTING_SECONDS = 30
 
 
-def patiently(kubeconfig: str, work: Callable[[_kube.Client], T], seconds: float = PATIENCE_SECONDS) -> T:
+def with_retries(kubeconfig: str, work: Callable[[_kube.Client], T], seconds: float = PATIENCE_SECONDS) -> T:
     """Repeat `work` while the API server is away, or another writer comes between its read and its write."""
     last_away = time.monotonic()
     deadline = last_away + seconds
@@ -47,7 +47,7 @@ def inverse(edit: Json) -> Json:
 
 
 def needed(edit: Json) -> bool:
-    return patiently(edit["kubeconfig"], lambda client: _is_old(edit, client.get(edit["path"])), seconds=10)
+    return with_retries(edit["kubeconfig"], lambda client: _is_old(edit, client.get(edit["path"])), seconds=10)
 
 
 def make(edit: Json) -> None:
@@ -60,7 +60,7 @@ def make(edit: Json) -> None:
             patch.setdefault("metadata", {})["resourceVersion"] = found["metadata"]["resourceVersion"]
             client.patch(edit["path"], patch)
 
-    patiently(edit["kubeconfig"], work)
+    with_retries(edit["kubeconfig"], work)
 
 
 def _is_old(edit: Json, found: Json) -> bool:

@@ -103,8 +103,8 @@ def connect(url: str, credentials: Credentials) -> JsonClient:
         _kubeconfig.read(path) if path and secure else None
         for path in (credentials.authority, credentials.certificate, credentials.key)
     )
-    login = _kubeconfig.Login(url, None, None, True, authority, certificate, key, None)
-    return JsonClient(login, credentials.origin, "etcd", TIMEOUT, "https" if secure else "http")
+    loaded = _kubeconfig.Credentials(url, None, None, True, authority, certificate, key, None)
+    return JsonClient(loaded, credentials.origin, "etcd", TIMEOUT, "https" if secure else "http")
 
 
 def _ask_all(config: Config, urls: List[str]) -> Dict[str, Json]:

@@ -48,16 +48,18 @@ class TimedOut(Unreachable):
 class JsonClient:
     """Every failure is a NodeError. In messages, `peer` names the server and `origin` the file that gave `login`."""
 
-    def __init__(self, login: _kubeconfig.Login, origin: str, peer: str, timeout: float, scheme: str = "https") -> None:
+    def __init__(
+        self, credentials: _kubeconfig.Credentials, origin: str, peer: str, timeout: float, scheme: str = "https"
+    ) -> None:
         self.timeout = timeout
         self._peer = peer
-        self._url = _split(f"the server in {origin}", login.server, scheme)
-        self._proxy = _split(f"the proxy-url in {origin}", login.proxy, "http") if login.proxy else None
-        self._server_name = login.server_name or self._url.hostname
-        self._context = _tls_context(origin, login) if scheme == "https" else None
+        self._url = _split(f"the server in {origin}", credentials.server, scheme)
+        self._proxy = _split(f"the proxy-url in {origin}", credentials.proxy, "http") if credentials.proxy else None
+        self._server_name = credentials.server_name or self._url.hostname
+        self._context = _tls_context(origin, credentials) if scheme == "https" else None
         self._headers = {"Accept": "application/json, */*", "User-Agent": "lockstep"}
-        if login.token:
-            self._headers["Authorization"] = "Bearer " + login.token
+        if credentials.token:
+            self._headers["Authorization"] = "Bearer " + credentials.token
         self._connection: Optional[http.client.HTTPConnection] = None
 
     @property
@@ -163,11 +165,11 @@ class Client(JsonClient):
     """A client of the Kubernetes API. `address` reaches one API server in place of the kubeconfig's."""
 
     def __init__(self, kubeconfig: str, timeout: float = TIMEOUT, address: Optional[str] = None) -> None:
-        login = _kubeconfig.load(kubeconfig)
+        credentials = _kubeconfig.load(kubeconfig)
         if address:
             # Every API server's certificate has this name, but not its loopback address.
-            login = login._replace(server=address, server_name="kubernetes", proxy=None)
-        super().__init__(login, kubeconfig, "the API server", timeout)
+            credentials = credentials._replace(server=address, server_name="kubernetes", proxy=None)
+        super().__init__(credentials, kubeconfig, "the API server", timeout)
 
     def patch(self, path: str, merge_patch: Json) -> Json:
         return self._json("PATCH", path, json.dumps(merge_patch).encode())
@@ -192,20 +194,20 @@ def _split(what: str, address: str, scheme: str) -> SplitResult:
     raise NodeError(f"{what} is not an {scheme} address")
 
 
-def _tls_context(origin: str, login: _kubeconfig.Login) -> ssl.SSLContext:
+def _tls_context(origin: str, credentials: _kubeconfig.Credentials) -> ssl.SSLContext:
     # Not create_default_context: from Python 3.13 it is stricter than kubeadm's certificates.
     context = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
     context.verify_flags |= _PARTIAL_CHAIN
     try:
-        if not login.verify:
+        if not credentials.verify:
             context.check_hostname = False
             context.verify_mode = ssl.CERT_NONE
-        elif login.authority:
-            context.load_verify_locations(cadata=login.authority.decode("ascii", "ignore"))
+        elif credentials.authority:
+            context.load_verify_locations(cadata=credentials.authority.decode("ascii", "ignore"))
         else:
             context.load_default_certs()
-        if login.certificate and login.key:
-            with _piped(login.certificate) as certificate, _piped(login.key) as key:
+        if credentials.certificate and credentials.key:
+            with _piped(credentials.certificate) as certificate, _piped(credentials.key) as key:
                 context.load_cert_chain(certificate, key, password="")
     except (OSError, ValueError):
         raise NodeError(f"the certificates or the key in {origin} cannot be used") from None

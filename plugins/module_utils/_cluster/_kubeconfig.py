@@ -20,7 +20,7 @@ _FLOW_TOKEN = re.compile(rf"{_QUOTED}|#.*|[][{{}},:]|(?:[^][{{}},:\s]|:(?=[^\s,\
 Line = Tuple[int, str]  # indentation and text
 
 
-class Login(NamedTuple):
+class Credentials(NamedTuple):
     """The current context. It holds a private key, so it never leaves the node."""
 
     server: str
@@ -33,13 +33,13 @@ class Login(NamedTuple):
     token: Optional[str]
 
 
-def load(path: str) -> Login:
+def load(path: str) -> Credentials:
     try:
         config = parse(read(path).decode("utf-8-sig"))
         context = _named(config, "context", config["current-context"])
         cluster, user = _named(config, "cluster", context["cluster"]), _named(config, "user", context["user"])
         token = _material(path, user, "tokenFile")
-        login = Login(
+        credentials = Credentials(
             server=cluster["server"].strip(),
             server_name=cluster.get("tls-server-name"),
             proxy=cluster.get("proxy-url"),
@@ -51,9 +51,9 @@ def load(path: str) -> Login:
         )
     except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
         raise NodeError(f"{path} is not a kubeconfig with a complete current context") from None
-    if not login.token and not (login.certificate and login.key):
+    if not credentials.token and not (credentials.certificate and credentials.key):
         raise NodeError(f"{path} has neither a client certificate nor a token, and login plugins are not run")
-    return login
+    return credentials
 
 
 def parse(text: str) -> Any:

@@ -35,7 +35,7 @@ def lock(request: Json) -> Json:
         return reply("unchanged", "")
 
     try:
-        return _apiedit.patiently(request["kubeconfig"], work)
+        return _apiedit.with_retries(request["kubeconfig"], work)
     except _kube.ApiError as error:
         if error.status == 403:
             return reply("unchanged", "", [f"Runs from other controllers are not kept out: {error}."])
@@ -51,7 +51,7 @@ def unlock(request: Json) -> Json:
             _send(client, "DELETE", f"{_LEASES}/{NAME}", None)
 
     try:
-        _apiedit.patiently(request["kubeconfig"], work, seconds=20)
+        _apiedit.with_retries(request["kubeconfig"], work, seconds=20)
     except NodeError as error:
         return reply("failed", f"The Lease kube-system/{NAME} is left until it expires: {error}.")
     return reply("unchanged", "")

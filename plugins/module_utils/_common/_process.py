@@ -7,8 +7,8 @@ import signal
 import subprocess
 from typing import Dict, NamedTuple, Optional, Sequence
 
-# sudo's secure_path often lacks the folders that kubespray and Flatcar install to.
-PROGRAM_FOLDERS = ("/usr/local/sbin", "/usr/local/bin", "/usr/sbin", "/usr/bin", "/sbin", "/bin", "/opt/bin")
+# sudo's secure_path often lacks the directories that kubespray and Flatcar install to.
+PROGRAM_DIRECTORIES = ("/usr/local/sbin", "/usr/local/bin", "/usr/sbin", "/usr/bin", "/sbin", "/bin", "/opt/bin")
 TIMED_OUT = 124
 NOT_STARTED = 127
 
@@ -27,16 +27,16 @@ class Result(NamedTuple):
     err: str
 
     @property
-    def complaint(self) -> str:
+    def stderr_summary(self) -> str:
         """The end of what the program said, on one line."""
         lines = (self.err.strip() or self.out.strip()).splitlines()
         return " ".join(line.strip() for line in lines[-4:])[-600:] or f"exit status {self.status}"
 
 
 def which(name: str) -> Optional[str]:
-    for folder in (*PROGRAM_FOLDERS, *os.environ.get("PATH", "").split(os.pathsep)):
-        path = os.path.join(folder, name)
-        if folder and os.path.isfile(path) and os.access(path, os.X_OK):
+    for directory in (*PROGRAM_DIRECTORIES, *os.environ.get("PATH", "").split(os.pathsep)):
+        path = os.path.join(directory, name)
+        if directory and os.path.isfile(path) and os.access(path, os.X_OK):
             return path
     return None
 

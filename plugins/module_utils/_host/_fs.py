@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
-"""Read files below a root folder as the node would see them, within fixed limits."""
+"""Read files below a root directory as the node would see them, within fixed limits."""
 
 import base64
 import errno
@@ -10,7 +10,7 @@ import stat
 from typing import Any, Dict, List, Match, Optional, Tuple
 
 MAX_FILE_BYTES = 4 * 1024 * 1024
-MAX_FOLDER_ENTRIES = 4096
+MAX_DIRECTORY_ENTRIES = 4096
 MAX_LINKS = 40  # the kernel's own limit
 
 Record = Dict[str, Any]
@@ -95,7 +95,7 @@ def read_record(root: str, path: str) -> Record:
             record = {"kind": "broken", "reason": "is a loop of symbolic links"}
         else:
             record = {"kind": "unreadable", "reason": f"cannot be read: {error.strerror}"}
-    if record["kind"] in ("file", "folder", "null", "dangling"):
+    if record["kind"] in ("file", "directory", "null", "dangling"):
         record["changed"] = max([0.0, *(_arrival(root, each, each == real) for each in passed if each != "/dev/null")])
     return dict(record, real=real, link=linked) if real != path else record
 
@@ -117,9 +117,9 @@ def _describe(location: str) -> Record:
     status = os.stat(location)
     if stat.S_ISDIR(status.st_mode):
         names = os.listdir(location)
-        if len(names) > MAX_FOLDER_ENTRIES:
-            return {"kind": "unreadable", "reason": f"has more than {MAX_FOLDER_ENTRIES} entries"}
-        return {"kind": "folder", "names": sorted(names, key=os.fsencode), "mtime": status.st_mtime}
+        if len(names) > MAX_DIRECTORY_ENTRIES:
+            return {"kind": "unreadable", "reason": f"has more than {MAX_DIRECTORY_ENTRIES} entries"}
+        return {"kind": "directory", "names": sorted(names, key=os.fsencode), "mtime": status.st_mtime}
     if not stat.S_ISREG(status.st_mode):
         kinds = {stat.S_IFIFO: "a FIFO", stat.S_IFSOCK: "a socket"}
         what = kinds.get(stat.S_IFMT(status.st_mode), "a device")

@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
 """The record of transactions on a node, with their backups, and the lock that guards it.
 
-A transaction is a folder named NUMBER.STATE. A change of state is a rename, which is atomic and needs no free space.
+A transaction is a directory named NUMBER.STATE. A change of state is a rename, which is atomic and needs no free space.
 """
 
 import contextlib
@@ -20,7 +20,7 @@ Json = Dict[str, Any]
 
 FORMAT = 1
 HOME = "/var/lib/lockstep"
-FOLDER = HOME + "/journal"
+DIRECTORY = HOME + "/journal"
 ORIGINALS = HOME + "/originals"  # never pruned
 KEPT = 10
 LOCK_SECONDS = 1  # long enough to outlast an audit's glance at the lock
@@ -45,15 +45,15 @@ def parse_names(names: Iterable[str]) -> List[Tuple[int, str]]:
     return sorted((int(match.group(1)), match.group(2)) for match in matches if match)
 
 
-def folder_of(number: int, state: str) -> str:
-    return f"{FOLDER}/{number:06d}.{state}"
+def directory_of(number: int, state: str) -> str:
+    return f"{DIRECTORY}/{number:06d}.{state}"
 
 
 def locate(root: str, path: str) -> str:
     return _fs.outside(root, _fs.resolve(root, path)[0])
 
 
-def sync_folder(location: str) -> None:
+def sync_directory(location: str) -> None:
     descriptor = os.open(location, os.O_RDONLY)
     try:
         os.fsync(descriptor)
@@ -68,7 +68,7 @@ def _store(location: str, name: str, content: bytes) -> None:
         stream.flush()
         os.fsync(stream.fileno())
     os.rename(partial, os.path.join(location, name))
-    sync_folder(location)
+    sync_directory(location)
 
 
 class Entry:
@@ -80,15 +80,15 @@ class Entry:
         self.state = state
 
     @property
-    def folder(self) -> str:
-        return folder_of(self.number, self.state)
+    def directory(self) -> str:
+        return directory_of(self.number, self.state)
 
     @property
     def location(self) -> str:
-        return locate(self.root, self.folder)
+        return locate(self.root, self.directory)
 
     def plan(self) -> Json:
-        path = self.folder + "/plan.json"
+        path = self.directory + "/plan.json"
         try:
             with open(locate(self.root, path), encoding="utf-8") as stream:
                 plan: Json = json.load(stream)
@@ -107,9 +107,9 @@ class Entry:
             with open(os.path.join(self.location, sha256), "rb") as stream:
                 content = stream.read(_fs.MAX_FILE_BYTES + 1)
         except OSError as error:
-            raise Refused(f"the backup {self.folder}/{sha256} cannot be read: {error.strerror}") from None
+            raise Refused(f"the backup {self.directory}/{sha256} cannot be read: {error.strerror}") from None
         if _fs.digest(content) != sha256:
-            raise Refused(f"the backup {self.folder}/{sha256} is damaged")
+            raise Refused(f"the backup {self.directory}/{sha256} is damaged")
         return content
 
     def save(self, plan: Json) -> None:
@@ -120,18 +120,18 @@ class Entry:
 
     def move(self, state: str) -> None:
         if state != self.state:
-            os.rename(self.location, locate(self.root, folder_of(self.number, state)))
+            os.rename(self.location, locate(self.root, directory_of(self.number, state)))
             self.state = state
-            sync_folder(locate(self.root, FOLDER))
+            sync_directory(locate(self.root, DIRECTORY))
 
     def discard(self) -> None:
-        self.move(STAGING)  # so that half a folder is never taken for a record
+        self.move(STAGING)  # so that half a directory is never taken for a record
         shutil.rmtree(self.location)
 
 
 def entries(root: str) -> List[Entry]:
     try:
-        names = os.listdir(locate(root, FOLDER))
+        names = os.listdir(locate(root, DIRECTORY))
     except (FileNotFoundError, NotADirectoryError):
         return []
     return [Entry(root, number, state) for number, state in parse_names(names)]
@@ -143,7 +143,7 @@ def unfinished(root: str) -> List[Entry]:
 
 def begin(root: str) -> Entry:
     entry = Entry(root, max((entry.number for entry in entries(root)), default=0) + 1, STAGING)
-    os.makedirs(locate(root, FOLDER), 0o700, exist_ok=True)
+    os.makedirs(locate(root, DIRECTORY), 0o700, exist_ok=True)
     os.mkdir(entry.location, 0o700)
     return entry
 

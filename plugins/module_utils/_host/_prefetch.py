@@ -15,7 +15,7 @@ UNITS = ("kubelet", "containerd", "crio", "docker", "cri-docker", "cri-dockerd")
 MAX_FILES = 1000
 MAX_ENCODED_BYTES = 16 * 1024 * 1024
 
-_UNIT_FOLDERS = (
+_UNIT_DIRECTORIES = (
     "/etc/systemd/system",
     "/run/systemd/system",
     "/usr/local/lib/systemd/system",
@@ -88,9 +88,9 @@ class Prefetch:
         self._bytes = 0
 
     def usual(self) -> None:
-        for folder in _UNIT_FOLDERS:
+        for directory in _UNIT_DIRECTORIES:
             for pattern in _UNIT_FILES:
-                self._glob("", f"{folder}/{pattern}"[1:])
+                self._glob("", f"{directory}/{pattern}"[1:])
         for record in list(self.records.values()):
             names = _ENVIRONMENT_FILE.findall(base64.b64decode(record.get("data", "")))
             self.some(name.decode() for name in names)
@@ -98,21 +98,21 @@ class Prefetch:
             self._glob("", pattern[1:])
 
     def some(self, paths: Iterable[str]) -> None:
-        """Fetch each path and, of a folder, the files in it that are likely to be asked for next."""
+        """Fetch each path and, of a directory, the files in it that are likely to be asked for next."""
         for path in paths:
             for name in self._get(path).get("names", ()):
                 if name.endswith((".conf", ".toml", ".yaml", ".yml", ".crt")):
                     self._get(f"{path.rstrip('/')}/{name}")
 
-    def _glob(self, folder: str, pattern: str) -> None:
-        # The listing of each folder on the way lets the controller tell what is absent.
+    def _glob(self, directory: str, pattern: str) -> None:
+        # The listing of each directory on the way lets the controller tell what is absent.
         first, _, rest = pattern.partition("/")
-        names = self._get(folder or "/").get("names", ())
+        names = self._get(directory or "/").get("names", ())
         for name in fnmatch.filter(names, first) if "*" in first else [first] if first in names else []:
             if rest:
-                self._glob(f"{folder}/{name}", rest)
+                self._glob(f"{directory}/{name}", rest)
             else:
-                self._get(f"{folder}/{name}")
+                self._get(f"{directory}/{name}")
 
     def _get(self, path: str) -> Record:
         if path not in self.records:

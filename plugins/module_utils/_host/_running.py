@@ -59,7 +59,7 @@ def program(path: str, name: Optional[str] = None) -> Optional[Json]:
     argv = [path, "version", "-o", "short"] if name.startswith("kubeadm") else [path, "--version"]
     result = run(argv, SECONDS, {"GOGC": "off"})  # collecting garbage is a third of such a run
     match = _VERSION.search(result.out or result.err) if result.status == 0 else None
-    return {"version": match.group(1)} if match else {"version": None, "error": result.complaint}
+    return {"version": match.group(1)} if match else {"version": None, "error": result.stderr_summary}
 
 
 def kubeadm_images(kubeadm: str) -> Optional[List[str]]:
@@ -78,7 +78,7 @@ def services(units: Sequence[str]) -> Dict[str, Optional[Json]]:
     result = run(["systemctl", "show", properties, "--", *(f"{unit}.service" for unit in asked)], SECONDS)
     blocks = result.out.strip().split("\n\n")
     if result.status != 0 or len(blocks) != len(asked):
-        return {unit: {"error": result.complaint} for unit in units}
+        return {unit: {"error": result.stderr_summary} for unit in units}
     if "NeedDaemonReload=yes" in blocks[-1]:
         blocks = [block.replace("NeedDaemonReload=yes", "") for block in blocks]
     inherited = [line.partition("=")[0] for line in run(["systemctl", "show-environment"], SECONDS).out.splitlines()]

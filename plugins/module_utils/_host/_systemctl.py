@@ -91,5 +91,5 @@ def command_line(pid: int) -> List[str]:
 def _systemctl(*arguments: str, timeout: float = JOB_SECONDS) -> str:
     result = _process.run(["systemctl", *arguments], timeout)
     if result.status != 0:
-        raise NodeError(f"`systemctl {arguments[0]}` failed: {result.complaint}")
+        raise NodeError(f"`systemctl {arguments[0]}` failed: {result.stderr_summary}")
     return result.out

@@ -18,9 +18,9 @@ from ._package_tools import (
     edited,
     edited_directory,
     one_line,
-    patiently,
     scratch,
     when_idle,
+    with_retries,
 )
 
 Json = Dict[str, Any]
@@ -61,8 +61,8 @@ Acquire::https::Timeout "8";
 
 def offers(view: Dict[str, str], names: List[str], enable: List[str]) -> Json:
     try:
-        with scratch(view) as folder:
-            config, update = _private_lists(folder)
+        with scratch(view) as directory:
+            config, update = _private_lists(directory)
             found = _listed(names, config)
     except NodeError as error:
         return {"versions": {}, "error": str(error), "certain": False}
@@ -72,15 +72,24 @@ def offers(view: Dict[str, str], names: List[str], enable: List[str]) -> Json:
 
 def fetch(view: Dict[str, str], wanted: Dict[str, str], enable: List[str]) -> Iterator[Tuple[str, str]]:
     """Download those of these exact versions that the view has, and yield each name and its temporary file."""
-    with scratch(view) as folder:
-        config, _ = _private_lists(folder)
+    with scratch(view) as directory:
+        config, _ = _private_lists(directory)
         listed = _listed(list(wanted), config)
         for name, version in wanted.items():
             if version in listed.get(name, []):
-                # `download` writes to the current folder, and to no other.
-                argv = ["sh", "-c", 'cd "$0" && exec "$@"', folder, "apt-get", *config, "download", f"{name}={version}"]
+                # `download` writes to the current directory, and to no other.
+                argv = [
+                    "sh",
+                    "-c",
+                    'cd "$0" && exec "$@"',
+                    directory,
+                    "apt-get",
+                    *config,
+                    "download",
+                    f"{name}={version}",
+                ]
                 if not run(argv, timeout=DOWNLOAD_SECONDS).status:
-                    yield from ((name, path) for path in glob.glob(f"{folder}/{name}_*{SUFFIX}"))
+                    yield from ((name, path) for path in glob.glob(f"{directory}/{name}_*{SUFFIX}"))
 
 
 def check_sound() -> None:
@@ -96,11 +105,11 @@ def check_sound() -> None:
 def download(change: Json, names: List[str], work: str, edits: Edits) -> None:
     """From the node's sources as `edits` will leave them. The lists and the packages go to `work`."""
     view = {**edited_directory("/etc/apt/sources.list.d", edits), "_main.list": edited("/etc/apt/sources.list", edits)}
-    with scratch(view) as folder:
-        with open(f"{folder}/apt.conf", "w") as stream:
+    with scratch(view) as directory:
+        with open(f"{directory}/apt.conf", "w") as stream:
             stream.write(_NO_HOOKS)
-        config = ["--config-file", f"{folder}/apt.conf", *_in_work(work), "-oDebug::NoLocking=1"]
-        config += ["-oDir::Etc::SourceList=/dev/null", f"-oDir::Etc::SourceParts={folder}/sources"]
+        config = ["--config-file", f"{directory}/apt.conf", *_in_work(work), "-oDebug::NoLocking=1"]
+        config += ["-oDir::Etc::SourceList=/dev/null", f"-oDir::Etc::SourceParts={directory}/sources"]
         # An unrelated source may fail.
         update = run(["apt-get", *config, "-oAcquire::Languages=none", "update"], timeout=DOWNLOAD_SECONDS)
         try:
@@ -135,7 +144,7 @@ def set_holds(hold: List[str], release: List[str]) -> None:
     ]
     if lines:
         text = "".join(lines).encode()
-        result = patiently(lambda: run(["dpkg", "--set-selections"], timeout=ASK_SECONDS, stdin=text), _BUSY)
+        result = with_retries(lambda: run(["dpkg", "--set-selections"], timeout=ASK_SECONDS, stdin=text), _BUSY)
         if result.status:
             raise _failure("dpkg --set-selections", result)
 
@@ -146,12 +155,12 @@ def _recover(names: List[str]) -> None:
         _run(["dpkg", *_KEEP_CONFFILES, "--configure", "--pending"], INSTALL_SECONDS)
 
 
-def _private_lists(folder: str) -> Tuple[List[str], Result]:
-    """Fetch the lists of the view in `folder`, with the node's keys and proxies but none of its state or hooks."""
-    os.makedirs(f"{folder}/lists/partial")
-    with open(f"{folder}/apt.conf", "w") as stream:
-        stream.write(_NO_HOOKS + _PRIVATE.format(folder))
-    config = ["--config-file", f"{folder}/apt.conf"]
+def _private_lists(directory: str) -> Tuple[List[str], Result]:
+    """Fetch the lists of the view in `directory`, with the node's keys and proxies but none of its state or hooks."""
+    os.makedirs(f"{directory}/lists/partial")
+    with open(f"{directory}/apt.conf", "w") as stream:
+        stream.write(_NO_HOOKS + _PRIVATE.format(directory))
+    config = ["--config-file", f"{directory}/apt.conf"]
     return config, run(["apt-get", *config, "update"], timeout=ASK_SECONDS)
 
 
@@ -196,7 +205,7 @@ def _apt_get_install(words: List[str], seconds: int) -> Result:
 
 
 def _run(argv: List[str], seconds: int) -> Result:
-    return patiently(lambda: run(argv, timeout=seconds, env=_UNATTENDED), _BUSY)
+    return with_retries(lambda: run(argv, timeout=seconds, env=_UNATTENDED), _BUSY)
 
 
 def _update_error(update: Result) -> str:
@@ -215,7 +224,7 @@ def _complaint(result: Result) -> str:
         if re.match(r"E: |dpkg: error|.* (?:Depends|Conflicts|Breaks): ", line)
         or (index and lines[index - 1].startswith("dpkg: error"))
     ]
-    return one_line(" ".join(telling) or result.complaint)
+    return one_line(" ".join(telling) or result.stderr_summary)
 
 
 def _failure(what: str, result: Result) -> NodeError:

@@ -16,8 +16,8 @@ from ._package_tools import (
     edited,
     edited_directory,
     one_line,
-    patiently,
     scratch,
+    with_retries,
 )
 
 Json = Dict[str, Any]
@@ -40,10 +40,10 @@ def offers(view: Dict[str, str], names: List[str], enable: List[str]) -> Json:
     try:
         # One upstream repository holds every architecture, and the sources.
         archs = {"noarch", *(package["arch"] for package in installed(names).values())}
-        with scratch(view) as folder:
+        with scratch(view) as directory:
             template = "offer %{name} %{arch} %{epoch}:%{version}-%{release}\n"
             result = _dnf(
-                [*_private(folder, view, enable), "repoquery", "--queryformat", template, *names], ASK_SECONDS
+                [*_private(directory, view, enable), "repoquery", "--queryformat", template, *names], ASK_SECONDS
             )
     except NodeError as error:
         return {"versions": {}, "error": str(error), "certain": False}
@@ -60,10 +60,10 @@ def offers(view: Dict[str, str], names: List[str], enable: List[str]) -> Json:
 
 def fetch(view: Dict[str, str], wanted: Dict[str, str], enable: List[str]) -> Iterator[Tuple[str, str]]:
     """Download those of these installed versions that the view has, and yield each name and its temporary file."""
-    with scratch(view) as folder:
-        options = [*_private(folder, view, enable), "--disableplugin=versionlock", "--setopt=keepcache=1"]
+    with scratch(view) as directory:
+        options = [*_private(directory, view, enable), "--disableplugin=versionlock", "--setopt=keepcache=1"]
         _dnf([*options, "reinstall", "--downloadonly", *wanted], DOWNLOAD_SECONDS)
-        for path in glob.glob(f"{folder}/cache/*/packages/*{SUFFIX}"):
+        for path in glob.glob(f"{directory}/cache/*/packages/*{SUFFIX}"):
             name = run(["rpm", "--query", "--nosignature", "--queryformat", "%{NAME}", "--package", path]).out
             if name in wanted:
                 yield name, path
@@ -78,9 +78,12 @@ def download(change: Json, names: List[str], work: str, edits: Edits) -> None:
     view = {**edited_directory("/etc/yum.repos.d", edits), "dnf.conf": edited("/etc/dnf/dnf.conf", edits)}
     # dnf 5 has no plugin to disable. It passes a version lock that is yet to be moved only along with every exclude.
     lift = ["all", "*"] if "/etc/dnf/versionlock.toml" in edits else change["lift"]
-    with scratch(view) as folder:
-        options = [f"--config={folder}/sources/dnf.conf", f"--setopt=reposdir={folder}/sources,{_OTHER_REPOSITORIES}"]
-        options += [f"--setopt=logdir={folder}", f"--setopt=persistdir={folder}", "--downloadonly"]
+    with scratch(view) as directory:
+        options = [
+            f"--config={directory}/sources/dnf.conf",
+            f"--setopt=reposdir={directory}/sources,{_OTHER_REPOSITORIES}",
+        ]
+        options += [f"--setopt=logdir={directory}", f"--setopt=persistdir={directory}", "--downloadonly"]
         result = _install(dict(change, lift=lift), names, work, options, DOWNLOAD_SECONDS)
     if result.status:
         raise NodeError(f"dnf cannot download {', '.join(names)} {change['version']}: {_complaint(result)}")
@@ -95,7 +98,7 @@ def install(change: Json, names: List[str], work: str) -> None:
 def install_files(paths: List[str]) -> None:
     """With rpm alone, which knows no excludes and no locks."""
     argv = ["rpm", "--upgrade", "--oldpackage", "--replacepkgs", *paths]
-    result = patiently(lambda: run(argv, timeout=INSTALL_SECONDS), "transaction lock")
+    result = with_retries(lambda: run(argv, timeout=INSTALL_SECONDS), "transaction lock")
     if result.status:
         raise NodeError(f"rpm --upgrade failed: {_complaint(result)}")
 
@@ -115,7 +118,7 @@ def _install(change: Json, names: List[str], work: str, options: List[str], seco
     return _dnf([*common, *lifted, *enabled, "install", *options, *specs], seconds)
 
 
-def _private(folder: str, view: Dict[str, str], enable: List[str]) -> List[str]:
+def _private(directory: str, view: Dict[str, str], enable: List[str]) -> List[str]:
     """Options that keep the node's keys, variables and proxies, and none of its repositories or state."""
     places = {
         "reposdir": "sources",
@@ -125,9 +128,9 @@ def _private(folder: str, view: Dict[str, str], enable: List[str]) -> List[str]:
         "persistdir": "state",
     }
     for place in places.values():
-        os.makedirs(f"{folder}/{place}", exist_ok=True)
+        os.makedirs(f"{directory}/{place}", exist_ok=True)
     return [
-        *(f"--setopt={option}={folder}/{place}" for option, place in places.items()),
+        *(f"--setopt={option}={directory}/{place}" for option, place in places.items()),
         *(f"--enablerepo={name}" for name in enable if any(f"[{name}]" in text for text in view.values())),
         "--disableplugin=generate_completion_cache",  # it writes to the node's own cache
         "--setopt=disable_excludes=all,*",
@@ -145,4 +148,4 @@ def _complaint(result: Result) -> str:
     """dnf's reason. A plugin that fails to load, or that is not there to be disabled, stops nothing."""
     lines = [line for line in (result.err + "\n" + result.out).splitlines() if not _ABOUT_PLUGINS.match(line)]
     causes = list(dict.fromkeys(_CAUSE.findall("\n".join(lines))))
-    return one_line(" ".join(causes[:4]) or Result(result.status, "", "\n".join(lines)).complaint)
+    return one_line(" ".join(causes[:4]) or Result(result.status, "", "\n".join(lines)).stderr_summary)

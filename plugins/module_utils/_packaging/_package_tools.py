@@ -30,7 +30,7 @@ def one_line(text: str) -> str:
     return line if len(line) <= 500 else line[:500].rpartition(" ")[0] + " ..."
 
 
-def patiently(attempt: Callable[[], Result], busy: str) -> Result:
+def with_retries(attempt: Callable[[], Result], busy: str) -> Result:
     """Try again while the error matches `busy`: another package manager has the lock."""
     deadline = time.monotonic() + LOCK_SECONDS
     while True:
@@ -96,15 +96,15 @@ def disk_errors(doing: str) -> Iterator[None]:
 
 @contextlib.contextmanager
 def scratch(view: Dict[str, str]) -> Iterator[str]:
-    """A temporary folder that apt's download user can enter. The view is in its `sources`, for us alone."""
-    with disk_errors("write a temporary folder"):
-        folder = tempfile.mkdtemp(prefix="lockstep-packages-", dir="/var/tmp")
+    """A temporary directory that apt's download user can enter. The view is in its `sources`, for us alone."""
+    with disk_errors("write a temporary directory"):
+        directory = tempfile.mkdtemp(prefix="lockstep-packages-", dir="/var/tmp")
         try:
-            os.chmod(folder, 0o711)
-            os.mkdir(f"{folder}/sources", 0o700)
+            os.chmod(directory, 0o711)
+            os.mkdir(f"{directory}/sources", 0o700)
             for name, text in view.items():
-                with open(f"{folder}/sources/{name}", "wb") as stream:
+                with open(f"{directory}/sources/{name}", "wb") as stream:
                     stream.write(text.encode("utf-8", "replace"))
-            yield folder
+            yield directory
         finally:
-            shutil.rmtree(folder, ignore_errors=True)
+            shutil.rmtree(directory, ignore_errors=True)

@@ -4,7 +4,7 @@
 import os
 from typing import Any, Dict, List, Optional
 
-from .._common._process import PROGRAM_FOLDERS, NodeError, which
+from .._common._process import PROGRAM_DIRECTORIES, NodeError, which
 from . import _dpkg, _rpm
 
 Json = Dict[str, Any]
@@ -42,5 +42,5 @@ def _ways_to(name: str, program: Optional[str]) -> List[str]:
     if not program:
         return []
     real = os.path.realpath(program)
-    others = (os.path.join(folder, name) for folder in PROGRAM_FOLDERS)
+    others = (os.path.join(directory, name) for directory in PROGRAM_DIRECTORIES)
     return [program, *(path for path in others if path != program and os.path.realpath(path) == real)]

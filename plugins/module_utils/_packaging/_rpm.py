@@ -21,7 +21,7 @@ def installed(names: Sequence[str]) -> Dict[str, Json]:
     result = run(["rpm", "--query", "--nodigest", "--nosignature", "--queryformat", _FORMAT, *names], timeout=10)
     # Its status counts the packages that are absent, also where it could not open the database.
     if result.status > len(names) or result.status < 0 or "error:" in result.err:
-        raise NodeError(f"rpm cannot list the installed packages: {result.complaint}")
+        raise NodeError(f"rpm cannot list the installed packages: {result.stderr_summary}")
     found: Dict[str, Json] = {}
     for block in ("\n" + result.out).split("\n=")[1:]:
         head, _, listing = block.partition("\n")

@@ -76,7 +76,7 @@ class Client:
 
     def _answer(self, endpoint: Json, challenge: Reply) -> str:
         """The Authorization header that meets a 401."""
-        login = endpoint["login"]
+        credentials = endpoint["login"]
         if _account(endpoint) in self._bad_logins:
             raise self._bad_logins[_account(endpoint)]
         for offer in challenge.headers.get_all("WWW-Authenticate") or ():
@@ -84,22 +84,27 @@ class Client:
             if scheme == "bearer":
                 given = {name.lower(): quoted or bare for name, quoted, bare in _PARAMETER.findall(offer)}
                 return "Bearer " + self._token(endpoint, given.get("realm", ""), given.get("service", ""))
-            if scheme == "basic" and login and login["username"]:
-                return basic(login["username"], login["password"])
+            if scheme == "basic" and credentials and credentials["username"]:
+                return basic(credentials["username"], credentials["password"])
         raise _refusal(endpoint, challenge.status)
 
     def _token(self, endpoint: Json, realm: str, service: str) -> str:
-        login = endpoint["login"]
+        credentials = endpoint["login"]
         asked = {"service": service, "scope": f"repository:{endpoint['name']}:{self._actions}"}
-        if login and not login["username"]:
-            form = {**asked, "grant_type": "refresh_token", "refresh_token": login["password"], "client_id": "lockstep"}
+        if credentials and not credentials["username"]:
+            form = {
+                **asked,
+                "grant_type": "refresh_token",
+                "refresh_token": credentials["password"],
+                "client_id": "lockstep",
+            }
             kind = {"Content-Type": "application/x-www-form-urlencoded"}
             reply, _ = self._follow(endpoint, "POST", realm, kind, {}, urlencode(form).encode())
         else:
-            private = {"Authorization": basic(login["username"], login["password"])} if login else {}
+            private = {"Authorization": basic(credentials["username"], credentials["password"])} if credentials else {}
             url = realm + ("&" if "?" in realm else "?") + urlencode(asked)
             reply, _ = self._follow(endpoint, "GET", url, {}, private, None)
-        if reply.status == 401 and login:
+        if reply.status == 401 and credentials:
             raise self._reject(endpoint)
         if reply.status in (400, 401, 403):
             raise _refusal(endpoint, reply.status)

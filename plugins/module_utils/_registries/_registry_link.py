@@ -22,7 +22,7 @@ _BUNDLES = (
     "/etc/pki/ca-trust/extracted/pem/tls-ca-bundle.pem",
     "/etc/ssl/cert.pem",
 )
-_FOLDERS = "/etc/ssl/certs:/etc/pki/tls/certs"
+_DIRECTORIES = "/etc/ssl/certs:/etc/pki/tls/certs"
 _PARTIAL_CHAIN = 0x80000  # Go lets any trusted certificate end a chain, not only a root
 _PORTS = {"http": 80, "https": 443}
 
@@ -56,20 +56,20 @@ def _regular(path: str) -> str:
 
 
 def system_trust(environment: Dict[str, str]) -> Tuple[List[str], List[str]]:
-    """The folders and the files in which Go finds the system's CAs."""
+    """The directories and the files in which Go finds the system's CAs."""
     bundles = [environment["SSL_CERT_FILE"]] if environment.get("SSL_CERT_FILE") else _BUNDLES
     files = [path for path in bundles if os.path.isfile(path)][:1]
-    folders = list(filter(os.path.isdir, (environment.get("SSL_CERT_DIR") or _FOLDERS).split(":")))
-    for folder in folders:
+    directories = list(filter(os.path.isdir, (environment.get("SSL_CERT_DIR") or _DIRECTORIES).split(":")))
+    for directory in directories:
         # OpenSSL finds only what is linked by its hash; Go reads a file that was merely copied in, too.
-        files += [entry.path for entry in os.scandir(folder) if entry.is_file(follow_symlinks=False)]
-    return folders, sorted(set(files))
+        files += [entry.path for entry in os.scandir(directory) if entry.is_file(follow_symlinks=False)]
+    return directories, sorted(set(files))
 
 
 def _trust_the_system(context: ssl.SSLContext, environment: Dict[str, str]) -> None:
-    folders, files = system_trust(environment)
-    for folder in folders:
-        context.load_verify_locations(capath=folder)
+    directories, files = system_trust(environment)
+    for directory in directories:
+        context.load_verify_locations(capath=directory)
     for path in files:
         with contextlib.suppress(OSError):
             context.load_verify_locations(path)

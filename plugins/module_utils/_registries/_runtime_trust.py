@@ -21,8 +21,8 @@ def distrusted_host(endpoint: str, name: str, environment: Dict[str, str]) -> Op
     """The server that the runtime refuses on its way to this image name, which has no tag."""
     try:
         started = os.stat(_cri.socket_path(endpoint)).st_ctime
-        folders, files = _registry_link.system_trust(environment)
-        if any(os.stat(path).st_ctime > started for path in folders + files):
+        directories, files = _registry_link.system_trust(environment)
+        if any(os.stat(path).st_ctime > started for path in directories + files):
             _cri.Runtime(endpoint).pull(f"{name}@{_NO_IMAGE}", _cri.TIMEOUT)
     except (OSError, NodeError) as error:
         refused = _DISTRUST.search(str(error))

@@ -95,7 +95,7 @@ class DockerStore:
     def find(self, image: str) -> Optional[Json]:
         result = run(["docker", "image", "inspect", "--format", "{{.Id}}", "--", image])
         if result.status and "no such" not in result.err.lower():
-            raise NodeError(result.complaint)
+            raise NodeError(result.stderr_summary)
         return None if result.status else {"id": result.out.strip(), "digests": [], "pinned": False}
 
     def foreign_architecture(self, record: Json) -> Optional[str]:
@@ -130,4 +130,4 @@ def _label(name: str, value: str) -> bytes:
 def _command(*argv: str, timeout: float = 5) -> None:
     result = run(argv, timeout)
     if result.status:
-        raise NodeError(result.complaint)
+        raise NodeError(result.stderr_summary)

@@ -39,4 +39,4 @@ def _write(directory: str, name: str, content: bytes) -> None:
         stream.flush()
         os.fsync(stream.fileno())
     os.rename(aside, f"{directory}/{name}")
-    _journal.sync_folder(directory)
+    _journal.sync_directory(directory)

@@ -9,7 +9,7 @@ import time
 from typing import Any, Dict, Iterator, Optional
 
 from .. import _disk
-from .._change import _prove
+from .._change import _verify
 from .._cluster import _etcd, _kube
 from .._common._process import NodeError
 from .._host import _journal
@@ -53,7 +53,7 @@ def kubeadm(request: Json) -> Json:
     """Carry out one "stage" of the step "command", which is `apply` or `node`. Only `verify` notes it as done."""
     # Half an upgrade is worse than a whole one, so a lost connection does not end it.
     signal.signal(signal.SIGHUP, signal.SIG_IGN)
-    stages = {"run": _run, "put_back": _put_back, "release": _release, "verify": _verify}
+    stages = {"run": _run, "put_back": _put_back, "release": _release, "verify": _confirm}
     with _lock(_journal.LOCK_SECONDS):
         try:
             return stages[request["stage"]](request)
@@ -90,10 +90,10 @@ def _release(request: Json) -> Json:
     return {}
 
 
-def _verify(request: Json) -> Json:
+def _confirm(request: Json) -> Json:
     target = request["target"]
     running = (_await_api(request, 0, secrets=request["control_plane"]).get("local") or {}).get("version")
-    if request["control_plane"] and _prove.release(running or "") != _prove.release(target):
+    if request["control_plane"] and _verify.release(running or "") != _verify.release(target):
         raise NodeError(f"this host's API server is {running or 'silent'}, not {target}")
     _old_manifests.release()
     _save(target, request["command"], "done")

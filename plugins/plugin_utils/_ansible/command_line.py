@@ -176,8 +176,8 @@ class _CommandLine:
             except BadInput:
                 self.withheld.append(name)
         checkout = None if task.options.kubespray_dir else find_checkout(task.variables, None)
-        if checkout and (checkout.follows or checkout.folder == Path(self._loader.get_basedir()).resolve()):
-            yield ("lockstep_kubespray_dir", str(checkout.folder))  # only this run's playbook led to it
+        if checkout and (checkout.follows or checkout.directory == Path(self._loader.get_basedir()).resolve()):
+            yield ("lockstep_kubespray_dir", str(checkout.directory))  # only this run's playbook led to it
         if inherited.get("lockstep_from_reports"):
             yield ("lockstep_from_reports", "")
 

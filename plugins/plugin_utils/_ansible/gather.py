@@ -17,7 +17,7 @@ from .._policy.fleet import Fleet, Member, build_fleet
 from .._policy.wanted import is_bare_minor
 from .._report import saved
 from .._variables.options import overlay
-from .survey import READING, Reading
+from .collect import SNAPSHOT, HostSnapshot
 from .task import Json, Task, plain
 
 _LINEAR = ("linear", "debug")
@@ -69,7 +69,7 @@ def play_hosts(task: Task) -> list[str]:
 def gather(task: Task, overrides: Json | None = None) -> Gathered:
     """`overrides` are values of options that hold for every host, whatever its variables say."""
     require_whole_fleet(task)
-    readings = {host: task.store.get(READING, host) or _not_read(host) for host in play_hosts(task)}
+    readings = {host: task.store.get(SNAPSHOT, host) or _not_read(host) for host in play_hosts(task)}
     _raise_bad_input(readings)
     if task.options.from_reports:
         return _from_reports(task, readings, overrides)
@@ -91,12 +91,12 @@ def gather_for_change(task: Task, overrides: Json | None = None) -> Gathered:
     return gathered
 
 
-def _not_read(host: str) -> Reading:
+def _not_read(host: str) -> HostSnapshot:
     why = "it failed, or lockstep.k8s.node_info did not run on it, earlier in this play"
-    return Reading(Node(host, read_at=time.time(), unreachable=why), Options())
+    return HostSnapshot(Node(host, read_at=time.time(), unreachable=why), Options())
 
 
-def _raise_bad_input(readings: dict[str, Reading]) -> None:
+def _raise_bad_input(readings: dict[str, HostSnapshot]) -> None:
     hosts_by_message: dict[str, list[str]] = {}
     for host, reading in readings.items():
         if reading.bad_input:
@@ -128,7 +128,7 @@ def _with_overrides(task: Task, members: list[Member], overrides: Json | None) -
     return [(node, overlay(options, overrides, node.name, groups.get(node.name, ()))) for node, options in members]
 
 
-def _from_reports(task: Task, readings: dict[str, Reading], overrides: Json | None) -> Gathered:
+def _from_reports(task: Task, readings: dict[str, HostSnapshot], overrides: Json | None) -> Gathered:
     found = saved.load(task.options.from_reports)
     asked = {host: reading.options for host, reading in readings.items() if reading.node is None}
     # One host's variables say nothing of another's, unless all hosts have them.

@@ -187,11 +187,11 @@ def _one_url(url: str) -> str:
         return url if _PATH.fullmatch(url.removeprefix("file:")) else MASK
     if scheme in ("unix", "file") and re.fullmatch(r"[\w./-]*", rest):
         return url
-    login, at, rest = rest.rpartition("@")  # a password may hold any character, even a slash
+    credentials, at, rest = rest.rpartition("@")  # a password may hold any character, even a slash
     rest, *query = re.split(r"[?#]", rest, maxsplit=1)
     authority, *segments = rest.split("/")
     host = _HOST.fullmatch(authority)
-    if host is None or "?" in login:
+    if host is None or "?" in credentials:
         return f"{scheme}://{MASK}"
     labels = host[1].split(".")
     # The last two labels are the domain, which is chosen and not issued.

@@ -9,7 +9,7 @@ from functools import cached_property, lru_cache, total_ordering
 
 import packaging.version
 
-Series = tuple[int, int]
+MinorVersion = tuple[int, int]
 
 _VERSION = re.compile(
     r"(?:\d+:)?v?(\d{1,4})\.(\d{1,4})(?:\.(\d{1,4}))?(?:[-~]((?:alpha|beta|rc)\.?\d{0,4}))?(?:[-+~.]\S*)?", re.ASCII
@@ -27,7 +27,7 @@ class Version:
     pre: str = ""
 
     @property
-    def series(self) -> Series:
+    def minor_version(self) -> MinorVersion:
         return (self.major, self.minor)
 
     @property

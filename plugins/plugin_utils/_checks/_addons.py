@@ -9,7 +9,7 @@ from .._base import imageref, version
 from .._base.version import Version
 from .._data.kubeadm import Release
 from .._data.load import load
-from .._fixes.issue import Issue, Severity
+from .._fixes.diagnostic import Diagnostic, Severity
 from .._model.base import Source
 from .._model.fleet import Host
 from .._model.kubeadm import Api
@@ -22,10 +22,10 @@ _DEPLOYMENT = Source("Deployment kube-system/coredns")
 _ETCD_SAFE_FOR_3_6 = Version(3, 5, 20)
 
 
-def coredns(api: Api, target: Version, release: Release) -> Iterator[Issue]:
+def coredns(api: Api, target: Version, release: Release) -> Iterator[Diagnostic]:
     """kubeadm's preflight migrates the Corefile to its own version, whatever dns.imageTag and dns.disabled say."""
     image, wanted = imageref.parse(api.coredns_image), version.parse(release.coredns)
-    if not image or not image.tag or not wanted or target.series < _MIGRATES_FROM:
+    if not image or not image.tag or not wanted or target.minor_version < _MIGRATES_FROM:
         return
     tag, data = image.tag.removeprefix("v"), load("coredns")
     if tag == str(wanted) or not api.corefile:
@@ -37,7 +37,7 @@ def coredns(api: Api, target: Version, release: Release) -> Iterator[Issue]:
         return
     # A later patch than our data may have moved on to the very version that runs.
     unsure = running is not None and running > wanted and not release.covers(target)
-    yield Issue(
+    yield Diagnostic(
         "warning" if unsure else "blocker",
         f"kubeadm {target} {'may not' if unsure else 'does not'} know how to upgrade CoreDNS from {image.tag}",
         f"Run a CoreDNS release up to {release.coredns}. If you manage CoreDNS yourself, set dns.disabled in "
@@ -48,11 +48,11 @@ def coredns(api: Api, target: Version, release: Release) -> Iterator[Issue]:
     )
 
 
-def _corefile(names: list[str], steps: list[Version], severity: Severity) -> Iterator[Issue]:
+def _corefile(names: list[str], steps: list[Version], severity: Severity) -> Iterator[Diagnostic]:
     strange = [name for name in names if not _is_known(name, steps)]
     plugins = [name for name in strange if " " not in name or name.partition(" ")[0] not in strange]
     if plugins:
-        yield Issue(
+        yield Diagnostic(
             severity,
             f"kubeadm's preflight stops at what it cannot migrate in the Corefile: {some(plugins)}",
             f"Check that CoreDNS {steps[-1]} still has it, then {_IGNORE}, or take it out for the upgrade.",
@@ -70,7 +70,7 @@ def _is_known(name: str, steps: list[Version]) -> bool:
     return (since is None or since <= steps[0]) and (until is None or steps[-1] <= until)
 
 
-def etcd(host: Host, target: Version, release: Release) -> Iterator[Issue]:
+def etcd(host: Host, target: Version, release: Release) -> Iterator[Diagnostic]:
     pod, config = host.node.kubeadm.pod("etcd"), host.cluster.config
     image = imageref.parse(pod.image.value) if pod and pod.image else None
     running, own = version.parse(image.tag if image else None), version.known(release.etcd)
@@ -79,15 +79,15 @@ def etcd(host: Host, target: Version, release: Release) -> Iterator[Issue]:
     pin = config.etcd_tag if config else None
     wanted = version.parse(pin.value) if pin else own
     snapshot = "Take a snapshot, then upgrade etcd"
-    if wanted and wanted.series > (running.major, running.minor + 1):
+    if wanted and wanted.minor_version > (running.major, running.minor + 1):
         summary = f"kubeadm {target} would take etcd from {running} to {wanted}, but etcd cannot skip a minor"
         remedy = f"{snapshot} one minor at a time."
-        yield Issue("blocker", summary, remedy, found=str(running), source=pod.image.source)
+        yield Diagnostic("blocker", summary, remedy, found=str(running), source=pod.image.source)
     elif pin and wanted and wanted < own:
         summary = f"etcd is pinned to {pin.value}, so kubeadm {target} will not move it to {release.etcd}"
         remedy = "Unless that is meant, take a snapshot and remove etcd.local.imageTag from kubeadm-config."
-        yield Issue("warning", summary, remedy, found=pin.value, expected=release.etcd, source=pin.source)
+        yield Diagnostic("warning", summary, remedy, found=pin.value, expected=release.etcd, source=pin.source)
     elif wanted and running < _ETCD_SAFE_FOR_3_6 < wanted and wanted.minor > 5 and len(host.cluster.api_servers) > 1:
         summary = f"a member of etcd {running} may fail to start as {wanted}"
         remedy = f"{snapshot} to the newest 3.5 first, with the newest patch of the cluster's present minor."
-        yield Issue("warning", summary, remedy, str(running), f"{_ETCD_SAFE_FOR_3_6} or later", pod.image.source)
+        yield Diagnostic("warning", summary, remedy, str(running), f"{_ETCD_SAFE_FOR_3_6} or later", pod.image.source)

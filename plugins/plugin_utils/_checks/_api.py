@@ -3,7 +3,7 @@
 
 from __future__ import annotations
 
-from .._fixes.issue import ON_A_TREE, Issue, Skip
+from .._fixes.diagnostic import ON_A_TREE, Diagnostic, Skip
 from .._model.fleet import Cluster, Host
 
 NO_CONTROL_PLANE = Skip("no control-plane host was read, and a kubelet may not list the cluster")
@@ -14,7 +14,7 @@ def members(cluster: Cluster) -> list[Host]:
     return [host for host in cluster.hosts if host.node.kubeadm.joined and host.node.role != "etcd"]
 
 
-def unanswered(cluster: Cluster, what: str) -> Issue | Skip:
+def unanswered(cluster: Cluster, what: str) -> Diagnostic | Skip:
     """For something that only an administrator's login can list, such as `the Nodes`."""
     live = [host for host in members(cluster) if host.node.live]
     if not live:
@@ -25,12 +25,14 @@ def unanswered(cluster: Cluster, what: str) -> Issue | Skip:
     names = tuple(host.name for host in admins)
     views = [view for host in admins if (view := host.node.kubeadm.api)]
     if all(view.problem for view in views):
-        return Issue("unknown", f"{what} could not be listed: the API server was not reached", BRING_IT_UP, hosts=names)
+        return Diagnostic(
+            "unknown", f"{what} could not be listed: the API server was not reached", BRING_IT_UP, hosts=names
+        )
     reasons = [view.admin_problem.message for view in views if view.admin_problem]
     reasons += [f"{view.kubeconfig} may not read them" for view in views if view.admin]
     reason = reasons[0] if reasons else "there is no admin.conf"
     remedy = "Set lockstep_kubeconfig to an administrator's kubeconfig on a control-plane host."
-    return Issue("unknown", f"{what} could not be listed: {reason}", remedy, hosts=names)
+    return Diagnostic("unknown", f"{what} could not be listed: {reason}", remedy, hosts=names)
 
 
 def some(names: list[str], limit: int = 5) -> str:

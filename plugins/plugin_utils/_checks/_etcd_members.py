@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from urllib.parse import urlsplit
 
-from .._fixes.issue import Issue, Severity, Skip
+from .._fixes.diagnostic import Diagnostic, Severity, Skip
 from .._model.etcd import Etcd, EtcdMember
 from .._model.fleet import Cluster, Host
 
@@ -63,7 +63,7 @@ def etcd_health(cluster: Cluster) -> EtcdHealth:
     return EtcdHealth(views, list(ailing.values()), quorum_lost=bool(dead) and 2 * len(dead) >= len(voters))
 
 
-def etcd_verdicts(cluster: Cluster, health: EtcdHealth, reported: set[str]) -> Iterator[Issue | Skip]:
+def etcd_verdicts(cluster: Cluster, health: EtcdHealth, reported: set[str]) -> Iterator[Diagnostic | Skip]:
     """`reported` are the hosts that have a finding on their API server, which an etcd that is silent would repeat."""
     if any(host.node.live and host.node.etcd is None and host.node.role != "worker" for host in cluster.hosts):
         yield _NOT_COLLECTED
@@ -75,7 +75,7 @@ def etcd_verdicts(cluster: Cluster, health: EtcdHealth, reported: set[str]) -> I
             unwell.setdefault(one.member.reason, []).append(one)
     for reason, group in unwell.items():
         names = ", ".join(one.member.name for one in group)
-        yield Issue(
+        yield Diagnostic(
             "blocker",
             f"the etcd members {names} are unhealthy" if group[1:] else f"the etcd member {names} is unhealthy",
             f"See why with `etcdctl endpoint health --cluster`, `etcdctl alarm list` and {_LOG}.",
@@ -86,15 +86,15 @@ def etcd_verdicts(cluster: Cluster, health: EtcdHealth, reported: set[str]) -> I
         if not view.error or host.name in reported or any(one.host is host for one in health.ailing):
             continue
         if view.own_down:
-            yield Issue(
+            yield Diagnostic(
                 "blocker", "this host's etcd member is down", f"Look at {_LOG}.", view.error, hosts=(host.name,)
             )
         else:
             remedy = "Try `etcdctl member list` on this host, with the endpoints and certificates in its manifests."
-            yield Issue("unknown", "etcd's members could not be listed", remedy, view.error, hosts=(host.name,))
+            yield Diagnostic("unknown", "etcd's members could not be listed", remedy, view.error, hosts=(host.name,))
 
 
-def _absent(one: Ailing, quorum_lost: bool) -> Issue:
+def _absent(one: Ailing, quorum_lost: bool) -> Diagnostic:
     member = one.member
     subject = f"the etcd {'learner' if member.learner else 'member'} {member.name or member.id}"
     # A learner has no vote, and kubeadm's upgrade does not ask it.
@@ -102,7 +102,7 @@ def _absent(one: Ailing, quorum_lost: bool) -> Issue:
     if one.healthy_for_others or member.state == "unknown":
         remedy = "Let this host reach the member's client port, with certificates that both sides accept."
         hosts = tuple(host.name for host in one.witnesses)
-        return Issue(severity, f"{subject} cannot be asked from this host", remedy, member.reason, hosts=hosts)
+        return Diagnostic(severity, f"{subject} cannot be asked from this host", remedy, member.reason, hosts=hosts)
     summary = f"{subject} {'never started' if member.state == 'unstarted' else f'is {member.state}'}"
     remedy = (
         f"Bring it back: look at {_LOG} on its host. If it is gone for good, run "
@@ -114,7 +114,7 @@ def _absent(one: Ailing, quorum_lost: bool) -> Issue:
             f"Bring it back: look at {_LOG} on its host. `etcdctl member remove` needs a quorum; "
             "if most members are gone for good, restore a snapshot."
         )
-    return Issue(severity, summary, remedy, member.reason, hosts=((one.host or one.witnesses[0]).name,))
+    return Diagnostic(severity, summary, remedy, member.reason, hosts=((one.host or one.witnesses[0]).name,))
 
 
 def _key(member: EtcdMember) -> str:

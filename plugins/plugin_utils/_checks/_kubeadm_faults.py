@@ -9,15 +9,17 @@ from .._base import imageref, version
 from .._base.version import Version
 from .._data import kubeadm as releases
 from .._data.load import load
-from .._fixes.issue import Issue
+from .._fixes.diagnostic import Diagnostic
 from .._model.fleet import Host
 
 
-def known_faults(host: Host, target: Version) -> Iterator[Issue]:
+def known_faults(host: Host, target: Version) -> Iterator[Diagnostic]:
     for fault in load("kubeadm-faults")["faults"]:
         first, last = version.known(fault["from"]), version.parse(fault["to"])
         if first <= target and (last is None or target <= last) and _CONDITIONS[fault["when"]](host, target):
-            yield Issue(fault["severity"], f"kubeadm {target} {fault['summary']}", fault["remedy"], found=str(target))
+            yield Diagnostic(
+                fault["severity"], f"kubeadm {target} {fault['summary']}", fault["remedy"], found=str(target)
+            )
 
 
 def _renamed_worker(host: Host, _: Version) -> bool:

@@ -3,26 +3,26 @@
 
 from __future__ import annotations
 
-from .._fixes.issue import Issue, Severity
+from .._fixes.diagnostic import Diagnostic, Severity
 from .._fixes.packages import InstallVersion
 from .._model.fleet import Host
 from .._policy.packages.skew import Skew
 from .._policy.packages.supply import companions, managed, need_for_repair, refusal, why_by_hand
 
 
-def version_issue(host: Host, skew: Skew, severity: Severity, summary: str, latent: bool = False) -> Issue:
+def version_diagnostic(host: Host, skew: Skew, severity: Severity, summary: str, opt_in: bool = False) -> Diagnostic:
     by_hand = why_by_hand(host) if host.node.live or host.node.packages else None
     packages, need = managed(host), need_for_repair(host)
     unavailable = refusal(packages, need) if packages and need else None
     steps = _steps(host, skew, by_hand)
-    return Issue(
+    return Diagnostic(
         severity,
         summary,
         f"First mend the package source: {unavailable}. {steps}" if unavailable else steps,
         found=str(skew.found),
         expected=str(skew.goal),
         fix=None if by_hand or unavailable else InstallVersion(skew.goal, companions(host)),
-        latent=latent,
+        opt_in=opt_in,
     )
 
 
@@ -37,6 +37,6 @@ def _steps(host: Host, skew: Skew, by_hand: str | None) -> str:
         step = f"put kubelet {skew.goal} in place the way this one came ({by_hand}), and restart it"
     else:
         step = f"install kubelet {skew.goal} from the {skew.goal.short} package source, hold it, and restart it"
-    if host.node.kubeadm.joined and skew.found.series != skew.goal.series:
+    if host.node.kubeadm.joined and skew.found.minor_version != skew.goal.minor_version:
         return f"Drain the node, {step}. Then uncordon the node."
     return f"{step[0].upper()}{step[1:]}."

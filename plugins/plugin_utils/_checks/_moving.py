@@ -5,17 +5,17 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-from .._fixes.issue import Fix, Issue, Skip
+from .._fixes.diagnostic import Diagnostic, Fix, Skip
 from .._fixes.pause_image import SetPauseImage
 from .._fixes.pullable import blocked, proven
-from .._fixes.repository import ProveRepository, StoreRepository
+from .._fixes.repository import StoreRepository, VerifyRepository
 from .._model.fleet import Cluster, Host
 from .._policy.images import repositories
 
 EDIT_STORED = "`kubectl -n kube-system edit configmap kubeadm-config`"
 
 
-def spokesman(cluster: Cluster) -> Host:
+def primary_control_plane(cluster: Cluster) -> Host:
     """The host whose options count for the cluster as a whole."""
     control_planes = (host for host in cluster.hosts if host.node.role == "control_plane")
     return cluster.admin or next(control_planes, cluster.hosts[0])
@@ -23,7 +23,7 @@ def spokesman(cluster: Cluster) -> Host:
 
 def members(cluster: Cluster) -> tuple[str, ...]:
     """All hosts, led by the one that edits the stored configuration."""
-    first = spokesman(cluster).name
+    first = primary_control_plane(cluster).name
     return (first, *(host.name for host in cluster.hosts if host.name != first))
 
 
@@ -43,11 +43,11 @@ def move_pause_image(host: Host) -> Fix | None:
     return SetPauseImage(image) if not host.node.live or host.node.images.can_get(image) else None
 
 
-def until_moved(host: Host, verdict: Issue | Skip) -> Issue | Skip:
+def until_moved(host: Host, verdict: Diagnostic | Skip) -> Diagnostic | Skip:
     """Reword what is said of the repository that the cluster is to leave: the move mends that."""
     repository = host.options.image_repository
     if isinstance(verdict, Skip) or repository is None:
         return verdict
     movable = host.cluster.admin is not None and not host.node.kubespray and proven(host)
     remedy = f"The upgrade pulls from there until the cluster has moved to {repository}."
-    return replace(verdict, remedy=remedy, fix=ProveRepository(repository) if movable else None)
+    return replace(verdict, remedy=remedy, fix=VerifyRepository(repository) if movable else None)

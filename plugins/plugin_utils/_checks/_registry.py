@@ -11,9 +11,9 @@ from functools import cache
 from pathlib import Path
 from typing import Any, Literal, TypeVar
 
-from .._fixes.issue import Issue, Skip
+from .._fixes.diagnostic import Diagnostic, Skip
 
-Verdicts = Iterable[Issue | Skip]
+Verdicts = Iterable[Diagnostic | Skip]
 Function = TypeVar("Function", bound=Callable[[Any], Verdicts])
 
 _CHECKS: dict[str, Check] = {}
@@ -46,7 +46,7 @@ class Check:
 def check(
     check_id: str, *, severity: str, scope: Literal["host", "cluster", "any-host"] = "host", role: str | None = None
 ) -> Callable[[Function], Function]:
-    """Register a function that takes a Host, or with scope `cluster` a Cluster, and yields Issues and Skips.
+    """Register a function that takes a Host, or with scope `cluster` a Cluster, and yields Diagnostics and Skips.
 
     Scope `host` sees the Kubernetes hosts that could be read, and `any-host` the others too. `severity` is for the
     reference page. `role` names the role that repairs the check. The docstring's first paragraph says what is wrong,

@@ -6,7 +6,7 @@ from __future__ import annotations
 from .._base import version as _version
 from .._data.load import HOW_TO_ADD
 from .._data.runtimes import Release
-from .._fixes.issue import Issue, Service, Skip
+from .._fixes.diagnostic import Diagnostic, Service, Skip
 from .._formats.flags import BOOLEANS
 from .._model.base import Setting, Source
 from .._model.fleet import Host
@@ -43,20 +43,22 @@ def owner(runtime: Runtime) -> str:
     return "Docker" if runtime.name == "docker" else runtime.title
 
 
-def trips(host: Host, runtime: Runtime) -> Service | None:
+def blocks_restart_of(host: Host, runtime: Runtime) -> Service | None:
     if runtime is not host.node.runtime:
         return None
     return "kubelet" if runtime.dockershim else "runtime"
 
 
-def not_known(host: Host, program: str, version: str | None, what: str) -> Issue | Skip:
+def not_known(host: Host, program: str, version: str | None, what: str) -> Diagnostic | Skip:
     """For a value that hangs on a version which we lack, or which the data lacks."""
     if _version.parse(version):
-        return Issue("unknown", f"{what} of {program} {version} is not known", f"Set it explicitly, or {HOW_TO_ADD}.")
+        return Diagnostic(
+            "unknown", f"{what} of {program} {version} is not known", f"Set it explicitly, or {HOW_TO_ADD}."
+        )
     if not host.node.live:
         return Skip(f"lockstep_versions does not name {program}")
     remedy = f"See why {program} does not tell its version, or name it in lockstep_versions."
-    return Issue("unknown", f"{what} depends on the version of {program}, which could not be learned", remedy)
+    return Diagnostic("unknown", f"{what} depends on the version of {program}, which could not be learned", remedy)
 
 
 def kubelet_releases(host: Host) -> list[Release]:

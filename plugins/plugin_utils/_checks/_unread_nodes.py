@@ -6,7 +6,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from .._base import version as _version
-from .._fixes.issue import Issue, Severity
+from .._fixes.diagnostic import Diagnostic, Severity
 from .._model.fleet import Host
 from .._model.kubeadm import ApiNode
 from .._policy.packages.skew import Skew, outside_limits
@@ -25,11 +25,11 @@ def unread_skews(host: Host, kind: str) -> Iterator[tuple[Skew, list[str]]]:
             yield skew, sorted(names[version])
 
 
-def without_version(host: Host) -> Iterator[Issue]:
+def without_version(host: Host) -> Iterator[Diagnostic]:
     """`kubeadm upgrade apply` stops at a Node whose version it cannot parse, such as one that no kubelet ever had."""
     nodes = sorted(node.name for node in _unread(host) if _version.parse(node.kubelet_version) is None)
     if nodes and host.cluster.target and not host.cluster.half_done:
-        yield Issue(
+        yield Diagnostic(
             "blocker",
             f"kubeadm refuses to upgrade a cluster with a Node that reports no kubelet version: {some(nodes, 3)}",
             "Start the kubelet of each such Node, or run `kubectl delete node` for one that has no host.",
@@ -45,13 +45,13 @@ def _unread(host: Host) -> list[ApiNode]:
     return [node for node in cluster.api.nodes or () if node.name not in read]
 
 
-def unread_issue(host: Host, skew: Skew, nodes: list[str], fault: str) -> Issue:
+def unread_diagnostic(host: Host, skew: Skew, nodes: list[str], fault: str) -> Diagnostic:
     cluster = host.cluster
     # A batch of workers moves no API server, so the other workers are no reason to hold it up.
     workers_only = all(one.node.role != "control_plane" for one in cluster.hosts)
     arrived = cluster.target is None or cluster.target == cluster.version
     severity: Severity = "warning" if workers_only and arrived else "blocker"
-    return Issue(
+    return Diagnostic(
         severity,
         f"on the Node{'s' * (len(nodes) > 1)} {some(nodes, 3)}, which this run did not read, {fault}",
         f"Bring each such kubelet to {skew.goal}; a run that includes its host can do that. "

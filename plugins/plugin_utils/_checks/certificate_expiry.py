@@ -6,7 +6,7 @@ from __future__ import annotations
 import posixpath
 from datetime import datetime, timedelta, timezone
 
-from .._fixes.issue import Issue
+from .._fixes.diagnostic import Diagnostic
 from .._model.fleet import Host
 from .._model.kubeadm import Certificate
 from ._api import some
@@ -32,18 +32,18 @@ def certificate_expiry(host: Host) -> Verdicts:
     groups: dict[tuple[str, bool], list[Certificate]] = {}
     for certificate in host.node.kubeadm.certificates:
         if problem := certificate.problem:
-            yield Issue(
+            yield Diagnostic(
                 "unknown",
                 problem.message,
                 "Restore the file; its expiry cannot be told.",
                 source=problem.source,
-                trips="kubelet" if certificate.user == "kubelet" and problem.certain else None,
+                blocks_restart_of="kubelet" if certificate.user == "kubelet" and problem.certain else None,
             )
         elif certificate.not_after < now + _NOTICE and not _will_rotate(host, certificate):
             groups.setdefault((certificate.user, certificate.not_after < now), []).append(certificate)
     # kubeadm issues a host's certificates together, so they expire together.
     for (_, expired), certificates in groups.items():
-        yield _issue(certificates, expired)
+        yield _diagnostic(certificates, expired)
 
 
 def _will_rotate(host: Host, certificate: Certificate) -> bool:
@@ -56,20 +56,22 @@ def _will_rotate(host: Host, certificate: Certificate) -> bool:
     return rotating and host.cluster.now < due
 
 
-def _issue(certificates: list[Certificate], expired: bool) -> Issue:
+def _diagnostic(certificates: list[Certificate], expired: bool) -> Diagnostic:
     first = min(certificates, key=lambda certificate: certificate.not_after)
     names = [_short(certificate.source.file) for certificate in certificates]
     one = len(names) == 1
     subject = {"kubelet": "the kubelet's certificate", "authority": "the CA certificate"}.get(first.user)
     verb = ("has expired" if one else "have expired") if expired else f"expire{'s' if one else ''} within 30 days"
     # super-admin.conf is for emergencies: no service and no upgrade logs in with it.
-    return Issue(
+    return Diagnostic(
         "blocker" if expired and names != ["super-admin.conf"] else "warning",
         f"{subject or 'the certificate'}{'' if one else 's'} in {some(names)} {verb}",
         _remedy(first),
         found=f"valid until {(_EPOCH + timedelta(seconds=first.not_after)):%Y-%m-%d}",
         source=first.source,
-        trips="kubelet" if expired and first.user != "control-plane" and _is_kubelets(certificates) else None,
+        blocks_restart_of="kubelet"
+        if expired and first.user != "control-plane" and _is_kubelets(certificates)
+        else None,
     )
 
 
@@ -79,8 +81,8 @@ def _is_kubelets(certificates: list[Certificate]) -> bool:
 
 
 def _short(path: str) -> str:
-    folder, name = posixpath.split(path)
-    return f"etcd/{name}" if folder.endswith("/etcd") else name
+    directory, name = posixpath.split(path)
+    return f"etcd/{name}" if directory.endswith("/etcd") else name
 
 
 def _remedy(certificate: Certificate) -> str:

@@ -6,12 +6,12 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from .._data.runtimes import Release
-from .._fixes.issue import ON_A_TREE, Issue, Service, Skip
+from .._fixes.diagnostic import ON_A_TREE, Diagnostic, Service, Skip
 from .._model.base import Setting
 from .._model.fleet import Host
 from .._model.runtime import Runtime
 from ._registry import check
-from ._runtime import judged, kubelet_driver, kubelet_releases, named, not_known, owner, runtimes, trips
+from ._runtime import blocks_restart_of, judged, kubelet_driver, kubelet_releases, named, not_known, owner, runtimes
 
 _WHERE = {
     "containerd": "SystemdCgroup in the options of containerd's default runtime",
@@ -21,7 +21,7 @@ _WHERE = {
 
 
 @check("cgroup-driver-mismatch", severity="blocker")
-def cgroup_driver_mismatch(host: Host) -> Iterator[Issue | Skip]:
+def cgroup_driver_mismatch(host: Host) -> Iterator[Diagnostic | Skip]:
     """The kubelet's and the runtime's cgroup drivers differ.
 
     With Docker the kubelet exits at its start. With containerd or CRI-O, pods fail to start or are restarted every few
@@ -43,14 +43,14 @@ def cgroup_driver_mismatch(host: Host) -> Iterator[Issue | Skip]:
     for index, (runtime, release) in enumerate(pairs):
         own, kubelets = runtime.cgroup_driver, kubelet_driver(host, runtime, release)
         if own and kubelets and own.value != kubelets.value:
-            yield _doubt(host, runtime, release) or _issue(host, runtime, own, kubelets, now=serves and index == 0)
+            yield _doubt(host, runtime, release) or _diagnostic(host, runtime, own, kubelets, now=serves and index == 0)
             return
     if coming.cgroup_driver is None and coming.problem is None and (coming.version is None or coming.name == "docker"):
         live = host.node.live or coming.name != "docker"
         yield not_known(host, coming.name, coming.version, "the default cgroup driver") if live else ON_A_TREE
 
 
-def _doubt(host: Host, runtime: Runtime, kubelet: Release | None) -> Issue | Skip | None:
+def _doubt(host: Host, runtime: Runtime, kubelet: Release | None) -> Diagnostic | Skip | None:
     """Where a version is missing, the kubelet might take the runtime's driver."""
     what = "whether the kubelet takes the runtime's cgroup driver"
     if runtime.version is None and runtime.name != "docker" and (kubelet is None or kubelet.has("adopts_driver")):
@@ -58,15 +58,15 @@ def _doubt(host: Host, runtime: Runtime, kubelet: Release | None) -> Issue | Ski
     return not_known(host, "kubelet", None, what) if kubelet is None and runtime.reported_driver else None
 
 
-def _issue(host: Host, runtime: Runtime, own: Setting, kubelets: Setting, now: bool) -> Issue:
+def _diagnostic(host: Host, runtime: Runtime, own: Setting, kubelets: Setting, now: bool) -> Diagnostic:
     name = named(host, runtime, owner(runtime))
     adopted = kubelets.source is None and kubelets.value == runtime.reported_driver
     verb = "tells the kubelet to use" if adopted else "the kubelet uses" if now else "the kubelet will use"
-    service: Service | None = trips(host, runtime) if now else None
+    service: Service | None = blocks_restart_of(host, runtime) if now else None
     if service and host.node.kubelet and host.node.kubelet.pending and not runtime.pending:
         service = "kubelet"
     theirs = f"the kubelet's at {kubelets.source}" if kubelets.source else "the kubelet's cgroupDriver"
-    return Issue(
+    return Diagnostic(
         "blocker",
         f"{name} gives pods the {own.value} cgroup driver, but {verb} {kubelets.value}",
         f"On a drained node, set {_WHERE[runtime.name]}{'' if adopted else f' and {theirs}'} to systemd, "
@@ -74,5 +74,5 @@ def _issue(host: Host, runtime: Runtime, own: Setting, kubelets: Setting, now: b
         found=own.value,
         expected=kubelets.value,
         source=kubelets.source if own.value == "systemd" and kubelets.source else own.source or kubelets.source,
-        trips=service,
+        blocks_restart_of=service,
     )

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from .._base import version
-from .._fixes.issue import ON_A_TREE, Issue, Severity
+from .._fixes.diagnostic import ON_A_TREE, Diagnostic, Severity
 from .._model.base import Source
 from .._model.fleet import Cluster, Host
 from .._model.kubeadm import CONTROL_PLANE, MANIFESTS, Api, ApiNode
@@ -34,9 +34,9 @@ def cluster_unhealthy(cluster: Cluster) -> Verdicts:
     """
     hosts = members(cluster)
     etcd = etcd_health(cluster)
-    unreached = [issue for host in hosts for issue in _api_server(host, etcd)]
-    yield from (issue for host in hosts for issue in _manifests(host))
-    yield from etcd_verdicts(cluster, etcd, {name for issue in unreached for name in issue.hosts})
+    unreached = [diagnostic for host in hosts for diagnostic in _api_server(host, etcd)]
+    yield from (diagnostic for host in hosts for diagnostic in _manifests(host))
+    yield from etcd_verdicts(cluster, etcd, {name for diagnostic in unreached for name in diagnostic.hosts})
     yield from unreached
     yield from _logins(cluster, hosts)
     if any(not host.node.live for host in hosts):
@@ -53,23 +53,23 @@ def cluster_unhealthy(cluster: Cluster) -> Verdicts:
     yield from _no_room(cluster, listed or [])
 
 
-def _manifests(host: Host) -> Iterator[Issue]:
+def _manifests(host: Host) -> Iterator[Diagnostic]:
     kubeadm = host.node.kubeadm
     for pod in kubeadm.pods:
         if pod.problem:
             severity: Severity = "blocker" if pod.problem.certain else "unknown"
             remedy = "Correct the manifest, or write it anew with `kubeadm init phase`."
-            yield Issue(severity, pod.problem.message, remedy, source=pod.problem.source, hosts=(host.name,))
+            yield Diagnostic(severity, pod.problem.message, remedy, source=pod.problem.source, hosts=(host.name,))
     if not kubeadm.api or not any(kubeadm.pod(name) for name in CONTROL_PLANE):
         return
     for name in CONTROL_PLANE:
         found, path = kubeadm.pod(name), f"{MANIFESTS}/{name}.yaml"
         if found is None or (found.source.file.startswith(f"{MANIFESTS}/") and found.source.file != path):
             remedy = "Put it back, or write it anew with `kubeadm init phase control-plane`."
-            yield Issue("blocker", f"{name}.yaml is missing", remedy, source=Source(path), hosts=(host.name,))
+            yield Diagnostic("blocker", f"{name}.yaml is missing", remedy, source=Source(path), hosts=(host.name,))
 
 
-def _api_server(host: Host, etcd: EtcdHealth) -> Iterator[Issue]:
+def _api_server(host: Host, etcd: EtcdHealth) -> Iterator[Diagnostic]:
     api = host.node.kubeadm.api
     if api is None:
         return
@@ -79,27 +79,31 @@ def _api_server(host: Host, etcd: EtcdHealth) -> Iterator[Issue]:
         yield from _reach(host, api)
 
 
-def _reach(host: Host, api: Api) -> Iterator[Issue]:
+def _reach(host: Host, api: Api) -> Iterator[Diagnostic]:
     own, here = api.own_server, (host.name,)
     files_only = "; only the files were judged" if api.problem else ""
     if own and own.down:
-        yield Issue("blocker", f"this host's API server is down{files_only}", _LOOK, found=own.error, hosts=here)
+        yield Diagnostic("blocker", f"this host's API server is down{files_only}", _LOOK, found=own.error, hosts=here)
     elif own and own.failing:
         etcd = any(name.startswith("etcd") for name in own.failing)
         summary = "the API server finds etcd unhealthy" if etcd else "this host's API server is not ready"
-        yield Issue("blocker", summary + files_only, _LOOK, found=f"failing: {some(own.failing)}", hosts=here)
+        yield Diagnostic("blocker", summary + files_only, _LOOK, found=f"failing: {some(own.failing)}", hosts=here)
     elif api.problem:
         # A control plane that cannot reach the cluster's address cannot run kubeadm either.
         severity: Severity = "blocker" if api.down and host.node.role == "control_plane" else "unknown"
         remedy = f"Try `kubectl --kubeconfig {api.kubeconfig} get --raw /readyz` on this host, and check any balancer."
-        yield Issue(severity, f"the API server was not reached{files_only}", remedy, api.problem.message, hosts=here)
+        yield Diagnostic(
+            severity, f"the API server was not reached{files_only}", remedy, api.problem.message, hosts=here
+        )
     elif own and own.error:
-        yield Issue("unknown", "the health of this host's API server is not known", _LOOK, found=own.error, hosts=here)
+        yield Diagnostic(
+            "unknown", "the health of this host's API server is not known", _LOOK, found=own.error, hosts=here
+        )
     elif own:
         yield from _stale(host, own.version)
 
 
-def _logins(cluster: Cluster, hosts: list[Host]) -> Iterator[Issue]:
+def _logins(cluster: Cluster, hosts: list[Host]) -> Iterator[Diagnostic]:
     views = {host: api for host in hosts if (api := host.node.kubeadm.api) and not api.problem}
     planes = {host: api for host, api in views.items() if host.node.role == "control_plane"}
     named = [host for host in planes if host.options.kubeconfig]
@@ -107,12 +111,12 @@ def _logins(cluster: Cluster, hosts: list[Host]) -> Iterator[Issue]:
         problem = planes[named[0]].admin_problem
         remedy = "Correct lockstep_kubeconfig, which is a path on a control-plane host."
         summary = problem.message if problem else "lockstep_kubeconfig could not be used"
-        yield Issue("unknown", summary, remedy, hosts=tuple(host.name for host in named))
+        yield Diagnostic("unknown", summary, remedy, hosts=tuple(host.name for host in named))
     for host, api in planes.items():
         # certificate-expiry names the usual cause.
         expired = any(one.not_after < cluster.now for one in host.node.kubeadm.certificates)
         if cluster.target and not api.admin and not host.options.kubeconfig and not expired:
-            yield Issue(
+            yield Diagnostic(
                 "blocker",
                 "kubeadm needs admin.conf on a control-plane host, and it is missing or refused",
                 "Write it anew with `kubeadm init phase kubeconfig admin`.",
@@ -122,41 +126,41 @@ def _logins(cluster: Cluster, hosts: list[Host]) -> Iterator[Issue]:
             )
 
 
-def _stale(host: Host, answered: str | None) -> Iterator[Issue]:
+def _stale(host: Host, answered: str | None) -> Iterator[Diagnostic]:
     running, written = version.parse(answered), host.cluster.api_servers.get(host.name)
     if running and written and running != written and not host.node.kubeadm.duplicates:
         summary = f"the API server runs {running}, but its manifest says {written}"
-        yield Issue("blocker", summary, _LOOK, found=str(running), expected=str(written), hosts=(host.name,))
+        yield Diagnostic("blocker", summary, _LOOK, found=str(running), expected=str(written), hosts=(host.name,))
 
 
-def _speaker(cluster: Cluster) -> tuple[str, ...]:
+def _primary(cluster: Cluster) -> tuple[str, ...]:
     """A Node that is no host of this run is reported on the host that listed it."""
     return (cluster.admin.name,) if cluster.admin else ()
 
 
-def _not_ready(cluster: Cluster, nodes: list[ApiNode], by_node: dict[str, Host]) -> Iterator[Issue]:
+def _not_ready(cluster: Cluster, nodes: list[ApiNode], by_node: dict[str, Host]) -> Iterator[Diagnostic]:
     """Each host has an issue of its own, since a restart cures only that host."""
     outside: dict[bool, list[str]] = {}
     for node in (node for node in nodes if not node.ready):
         if host := by_node.get(node.name):
-            issue = _node_issue(node.control_plane or host.node.role == "control_plane", "the {} is not Ready")
-            yield replace(issue, hosts=(host.name,), restart_may_cure=True)
+            diagnostic = _node_issue(node.control_plane or host.node.role == "control_plane", "the {} is not Ready")
+            yield replace(diagnostic, hosts=(host.name,), restart_may_cure=True)
         else:
             outside.setdefault(node.control_plane, []).append(node.name)
     for control_plane, names in outside.items():
-        issue = _node_issue(control_plane, "a {} outside this run is not Ready")
-        yield replace(issue, found=some(names), hosts=_speaker(cluster))
+        diagnostic = _node_issue(control_plane, "a {} outside this run is not Ready")
+        yield replace(diagnostic, found=some(names), hosts=_primary(cluster))
 
 
-def _node_issue(control_plane: bool, summary: str) -> Issue:
+def _node_issue(control_plane: bool, summary: str) -> Diagnostic:
     remedy = "See why with `kubectl describe node`, and `journalctl -u kubelet` on it. Delete a Node that is gone"
     if control_plane:
         remedy += ", after `etcdctl member remove` for its etcd member."
-        return Issue("blocker", summary.format("control-plane Node"), remedy)
-    return Issue("warning", summary.format("Node"), f"{remedy}.")
+        return Diagnostic("blocker", summary.format("control-plane Node"), remedy)
+    return Diagnostic("warning", summary.format("Node"), f"{remedy}.")
 
 
-def _pods(cluster: Cluster, by_node: dict[str, Host], explained: set[str]) -> Iterator[Issue]:
+def _pods(cluster: Cluster, by_node: dict[str, Host], explained: set[str]) -> Iterator[Diagnostic]:
     for pod in (cluster.api.pods or []) if cluster.api else []:
         stuck = pod.stopped in _STUCK or (pod.stopped in _CRASHING and pod.restarts > 1)
         if not stuck or pod.node in explained:
@@ -166,24 +170,24 @@ def _pods(cluster: Cluster, by_node: dict[str, Host], explained: set[str]) -> It
         # The API server has been asked itself, and a pod's status lags.
         if own and (own.down or own.failing or (own.version and pod.component == "kube-apiserver")):
             continue
-        yield Issue(
+        yield Diagnostic(
             "blocker",
             f"{pod.component} does not run" + ("" if host else f" on the Node {pod.node}"),
             _LOOK,
             found=pod.stopped,
-            hosts=(host.name,) if host else _speaker(cluster),
+            hosts=(host.name,) if host else _primary(cluster),
         )
 
 
-def _no_room(cluster: Cluster, nodes: list[ApiNode]) -> Iterator[Issue]:
+def _no_room(cluster: Cluster, nodes: list[ApiNode]) -> Iterator[Diagnostic]:
     """kubeadm skips its Job when every Node is cordoned, but it does not look at taints."""
-    if cluster.target is None or cluster.target.series < _HEALTH_JOB_FROM or cluster.half_done:
+    if cluster.target is None or cluster.target.minor_version < _HEALTH_JOB_FROM or cluster.half_done:
         return
     open_nodes = [node for node in nodes if not node.cordoned]
     if any(node.ready for node in open_nodes) and not any(node.schedulable for node in open_nodes):
-        yield Issue(
+        yield Diagnostic(
             "blocker",
             "no Node can run kubeadm's health-check Job: all are tainted or cordoned",
             "Lift the taints of one Node for the upgrade, or pass --ignore-preflight-errors=CreateJob.",
-            hosts=_speaker(cluster),
+            hosts=_primary(cluster),
         )

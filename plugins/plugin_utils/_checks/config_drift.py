@@ -7,7 +7,7 @@ from collections.abc import Iterator
 
 from .._data import kubeadm as releases
 from .._data.load import HOW_TO_ADD
-from .._fixes.issue import ON_A_TREE, Issue, Severity
+from .._fixes.diagnostic import ON_A_TREE, Diagnostic, Severity
 from .._model.fleet import Host
 from .._model.kubeadm import Drift
 from .._policy import kubeadm_step
@@ -22,7 +22,7 @@ def config_drift(host: Host) -> Verdicts:
     """A static pod manifest or the kubelet's config differs from what kubeadm makes of the stored configuration.
 
     An upgrade writes these files anew from the ConfigMaps, and drops what was edited by hand. Without its encryption
-    key an API server cannot read Secrets, and etcd in its old folder serves old data.
+    key an API server cannot read Secrets, and etcd in its old directory serves old data.
 
     Fix: record the change in the ConfigMap, or in a kubeadm patch that the upgrade is given. Do not revert the node.
     Given a target, a setting that would be lost is a blocker. It is a warning if it only sets how much is logged, such
@@ -35,22 +35,28 @@ def config_drift(host: Host) -> Verdicts:
     if not kubeadm.joined:
         return
     yield from _already_lost(host)
-    if version and version.series > releases.newest_series():
+    if version and version.minor_version > releases.newest_minor_version():
         summary = f"what kubeadm {version.short} writes by itself is not known"
-        yield Issue("unknown", summary, f"To compare the files with it, {HOW_TO_ADD}.") if kubeadm.api else ON_A_TREE
+        yield (
+            Diagnostic("unknown", summary, f"To compare the files with it, {HOW_TO_ADD}.") if kubeadm.api else ON_A_TREE
+        )
         return
     groups: dict[tuple[str, bool, bool, str | None], list[Drift]] = {}
     for drift in kubeadm_step.drift(host):
         groups.setdefault((drift.component, drift.vital, _blocks(host, drift), drift.patches), []).append(drift)
-    yield from (_issue(host, drifts) for drifts in groups.values())
+    yield from (_diagnostic(host, drifts) for drifts in groups.values())
     api = kubeadm.api
     if api is None:
         yield ON_A_TREE
     elif api.problem:
-        yield Issue("unknown", "the stored configuration was not read: the API server was not reached", BRING_IT_UP)
+        yield Diagnostic(
+            "unknown", "the stored configuration was not read: the API server was not reached", BRING_IT_UP
+        )
     elif {"kubeadm_config", "kubelet_config"} & set(api.denied):
         summary = f"{api.kubeconfig} may not read kubeadm's ConfigMaps"
-        yield Issue("unknown", summary, "Restore kubeadm's RBAC rules with `kubeadm init phase upload-config all`.")
+        yield Diagnostic(
+            "unknown", summary, "Restore kubeadm's RBAC rules with `kubeadm init phase upload-config all`."
+        )
 
 
 def _blocks(host: Host, drift: Drift) -> bool:
@@ -65,11 +71,11 @@ def _in_the_inventory(host: Host, drift: Drift) -> bool:
     return any(f"--{flag.name}" == drift.setting for flag in flags)
 
 
-def _already_lost(host: Host) -> Iterator[Issue]:
+def _already_lost(host: Host) -> Iterator[Diagnostic]:
     lost = [drift for drift in host.node.kubeadm.lost or () if kubeadm_step.is_loss(host, drift)]
     for component in dict.fromkeys(drift.component for drift in lost):
         drifts = [drift for drift in lost if drift.component == component]
-        yield Issue(
+        yield Diagnostic(
             "blocker",
             f"the last upgrade took {some([drift.setting for drift in drifts], 3)} from {component}",
             f"Put it back into the manifest from the old one, {drifts[0].source.file}. "
@@ -80,7 +86,7 @@ def _already_lost(host: Host) -> Iterator[Issue]:
         )
 
 
-def _issue(host: Host, drifts: list[Drift]) -> Issue:
+def _diagnostic(host: Host, drifts: list[Drift]) -> Diagnostic:
     first = drifts[0]
     names = some([drift.setting for drift in drifts], 3)
     found = some([_shown(drift.setting, drift.found) for drift in drifts], 10)
@@ -98,7 +104,7 @@ def _issue(host: Host, drifts: list[Drift]) -> Issue:
         summary = f"the next upgrade will undo a change to {first.component}: {names}"
         expected = "the same after the upgrade" + (f", which would write {written}" if written else "")
     severity: Severity = "blocker" if _blocks(host, first) else "warning"
-    return Issue(severity, summary, remedy(host, drifts), found=found, expected=expected, source=first.source)
+    return Diagnostic(severity, summary, remedy(host, drifts), found=found, expected=expected, source=first.source)
 
 
 def _shown(setting: str, value: str | None) -> str:

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from functools import partial
 
 from .._data import components
-from .._fixes.issue import Issue
+from .._fixes.diagnostic import Diagnostic
 from .._model.base import Flag
 from .._model.fleet import Host
 from . import _removed
@@ -36,10 +36,14 @@ def control_plane_flag_removed(host: Host) -> Verdicts:
         return
     found = list(_flags(host))
     for component, flag, remedy in found:
-        if bite := _removed.first_bite(host, None, partial(_removed.flag_refusal, component, flag)):
-            words = _removed.flag_words(component, flag, bite)
-            summary = f"{component} {bite.minor} does not start with {words} ({_removed.since(bite.refusal)})"
-            yield Issue("info" if bite.later else "blocker", summary, remedy, found=words, source=flag.source)
+        if incompatibility := _removed.first_incompatibility(
+            host, None, partial(_removed.flag_refusal, component, flag)
+        ):
+            words = _removed.flag_words(component, flag, incompatibility)
+            summary = f"{component} {incompatibility.minor} does not start with {words} ({_removed.since(incompatibility.refusal)})"
+            yield Diagnostic(
+                "info" if incompatibility.later else "blocker", summary, remedy, found=words, source=flag.source
+            )
     if found and (unknown := _removed.beyond_data(host, "control-plane flags")):
         yield unknown
 

@@ -8,7 +8,7 @@ from dataclasses import replace
 
 from .._base import endpoint as _endpoint
 from .._fixes.cri_socket import SetCriSocket, upgrade_loses_socket
-from .._fixes.issue import ON_A_TREE, Issue
+from .._fixes.diagnostic import ON_A_TREE, Diagnostic
 from .._fixes.kubelet_files import SOCKET_ANNOTATION, SOCKET_KEY
 from .._model.base import Setting, Source
 from .._model.fleet import Host
@@ -48,11 +48,13 @@ def cri_socket_mismatch(host: Host) -> Verdicts:
     if kubelet is None or kubelet.problem:
         return
     lost_its_flags = node.kubeadm.joined and kubelet.flags_file.named and kubelet.flags_file.missing
-    if not lost_its_flags and (issue := _of_the_kubelet(host, kubelet) or next(_of_the_record(host, kubelet), None)):
-        yield issue
+    if not lost_its_flags and (
+        diagnostic := _of_the_kubelet(host, kubelet) or next(_of_the_record(host, kubelet), None)
+    ):
+        yield diagnostic
 
 
-def _before_joining(host: Host) -> Iterator[Issue]:
+def _before_joining(host: Host) -> Iterator[Diagnostic]:
     node, sockets = host.node, host.node.sockets
     given = node.kubeadm.given.cri_socket if node.kubeadm.given else None
     if not sockets or node.kubespray:  # kubespray always names the socket
@@ -60,17 +62,17 @@ def _before_joining(host: Host) -> Iterator[Issue]:
     if given is None and len(sockets) > 1:
         summary = "kubeadm would find several CRI sockets, and is told of none"
         remedy = "Set nodeRegistration.criSocket in kubeadm's file and name that file in lockstep_kubeadm_config."
-        yield Issue("blocker", summary, remedy, found=", ".join(sockets))
+        yield Diagnostic("blocker", summary, remedy, found=", ".join(sockets))
     elif given and _endpoint.is_usual(given.value) and not any(_endpoint.same(given.value, each) for each in sockets):
         remedy = "Correct nodeRegistration.criSocket, or start the runtime that it names."
         summary = f"kubeadm is told to use {given.value}, which does not exist"
-        yield Issue("blocker", summary, remedy, given.value, ", ".join(sockets), given.source)
+        yield Diagnostic("blocker", summary, remedy, given.value, ", ".join(sockets), given.source)
 
 
 def _in_use(host: Host, kubelet: Kubelet) -> str | None:
-    series = host.kubelet_version.series if host.kubelet_version else None
+    minor_version = host.kubelet_version.minor_version if host.kubelet_version else None
     if kubelet.endpoint is None:
-        return _endpoint.DOCKERSHIM if uses_dockershim(kubelet.flags, series) else None
+        return _endpoint.DOCKERSHIM if uses_dockershim(kubelet.flags, minor_version) else None
     return _endpoint.with_scheme(kubelet.endpoint.value)
 
 
@@ -79,7 +81,7 @@ def _records(host: Host, kubelet: Kubelet) -> Iterator[Setting]:
     api, version = host.node.kubeadm.api, host.wanted.target or host.cluster.version
     if kubelet.instance and kubelet.instance.endpoint:
         yield kubelet.instance.endpoint
-    superseded = kubelet.instance and (version is None or version.series >= _INSTANCE_CONFIG_FROM)
+    superseded = kubelet.instance and (version is None or version.minor_version >= _INSTANCE_CONFIG_FROM)
     if api and api.own_node and api.own_node.cri_socket and not superseded:
         yield Setting(api.own_node.cri_socket, _NODE)
     edit = flags_file_edit(host, host.wanted.target)
@@ -87,7 +89,7 @@ def _records(host: Host, kubelet: Kubelet) -> Iterator[Setting]:
         yield kubelet.flags_file.endpoint
 
 
-def _of_the_kubelet(host: Host, kubelet: Kubelet) -> Issue | None:
+def _of_the_kubelet(host: Host, kubelet: Kubelet) -> Diagnostic | None:
     node, endpoint, runtime = host.node, kubelet.endpoint, host.node.runtime
     if endpoint is None:
         return None
@@ -106,7 +108,7 @@ def _of_the_kubelet(host: Host, kubelet: Kubelet) -> Issue | None:
     on_record = (each.value for each in _records(host, kubelet) if each != kubelet.flags_file.endpoint)
     chosen = not _endpoint.is_usual(endpoint.value) and any(_endpoint.same(each, endpoint.value) for each in on_record)
     right = (vouched[0] if vouched else alone) if astray and not chosen else None
-    return Issue(
+    return Diagnostic(
         "blocker",
         f"the kubelet's CRI socket is {endpoint.value}, which no runtime on the host serves",
         f"Start that runtime, or give the kubelet the right socket (--{ENDPOINT_FLAG} or {SOCKET_KEY}).",
@@ -114,26 +116,28 @@ def _of_the_kubelet(host: Host, kubelet: Kubelet) -> Issue | None:
         expected=", ".join(sockets) or None,
         source=endpoint.source,
         fix=SetCriSocket(_endpoint.with_scheme(right)) if right else None,
-        trips="kubelet",
+        blocks_restart_of="kubelet",
     )
 
 
-def _of_the_record(host: Host, kubelet: Kubelet) -> Iterator[Issue]:
+def _of_the_record(host: Host, kubelet: Kubelet) -> Iterator[Diagnostic]:
     in_use, instance = _in_use(host, kubelet), kubelet.instance
     if in_use is None or not host.node.kubeadm.joined:
         return
 
-    def blocker(summary: str, source: Source | None, found: str | None = None) -> Issue:
-        return Issue("blocker", summary, _remedy(source, in_use), found, in_use, source, SetCriSocket(in_use))
+    def blocker(summary: str, source: Source | None, found: str | None = None) -> Diagnostic:
+        return Diagnostic("blocker", summary, _remedy(source, in_use), found, in_use, source, SetCriSocket(in_use))
 
     if instance and instance.problem:
-        issue = blocker(instance.problem.message, instance.problem.source)
-        yield issue if instance.problem.certain else replace(issue, severity="unknown", fix=None)
+        diagnostic = blocker(instance.problem.message, instance.problem.source)
+        yield diagnostic if instance.problem.certain else replace(diagnostic, severity="unknown", fix=None)
     for record in _records(host, kubelet):
         if not _endpoint.same(record.value, in_use):
             summary = f"kubeadm has {record.value} on record, but the kubelet uses {in_use}"
-            issue = blocker(summary, record.source, record.value)
-            yield replace(issue, severity="warning") if _upgrade_drops(host, kubelet, record, in_use) else issue
+            diagnostic = blocker(summary, record.source, record.value)
+            yield (
+                replace(diagnostic, severity="warning") if _upgrade_drops(host, kubelet, record, in_use) else diagnostic
+            )
     if upgrade_loses_socket(host):
         yield blocker(f"the upgrade would blank {SOCKET_KEY}, since no flag names the socket", Source(FLAGS_FILE))
     if not any(_records(host, kubelet)) or (not instance and _lacks_annotation(host)):
@@ -149,11 +153,13 @@ def _upgrade_drops(host: Host, kubelet: Kubelet, record: Setting, in_use: str) -
 
 def _lacks_annotation(host: Host) -> bool:
     api, version = host.node.kubeadm.api, host.wanted.target or host.cluster.version
-    needed = is_upgraded_by_kubeadm(host) and version is not None and _ANNOTATED[0] <= version.series <= _ANNOTATED[1]
+    needed = (
+        is_upgraded_by_kubeadm(host) and version is not None and _ANNOTATED[0] <= version.minor_version <= _ANNOTATED[1]
+    )
     return needed and api is not None and api.own_node is not None and not api.own_node.cri_socket
 
 
-def _with_no_record(host: Host, kubelet: Kubelet, in_use: str) -> Iterator[Issue]:
+def _with_no_record(host: Host, kubelet: Kubelet, in_use: str) -> Iterator[Diagnostic]:
     source = Source(INSTANCE_CONFIG) if kubelet.instance else _NODE
     api = host.node.kubeadm.api
     from_config = kubelet.endpoint and kubelet.endpoint.source and kubelet.endpoint.source.file == kubelet.config_file
@@ -165,7 +171,9 @@ def _with_no_record(host: Host, kubelet: Kubelet, in_use: str) -> Iterator[Issue
         summary = f"kubeadm's record of the CRI socket is empty, and an upgrade would blank {SOCKET_KEY} with it"
     else:
         return
-    yield Issue("blocker", summary, _remedy(source, in_use), expected=in_use, source=source, fix=SetCriSocket(in_use))
+    yield Diagnostic(
+        "blocker", summary, _remedy(source, in_use), expected=in_use, source=source, fix=SetCriSocket(in_use)
+    )
 
 
 def _remedy(source: Source | None, endpoint: str) -> str:

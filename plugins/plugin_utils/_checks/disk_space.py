@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from ...module_utils._disk import MIB, SPARE, SPARE_BESIDE_ETCD, amount
-from .._fixes.issue import ON_A_TREE, Issue, Skip
+from .._fixes.diagnostic import ON_A_TREE, Diagnostic, Skip
 from .._model.base import Source
 from .._model.disk import Disks, Space
 from .._model.fleet import Host
@@ -56,7 +56,7 @@ def disk_space(host: Host) -> Verdicts:
     spaces = [*(write.space for write in writes), *([disks.etcd] if disks.etcd else [])]
     for space in dict.fromkeys(space for space in spaces if space.error):
         summary = f"the free space in {space.directory} is not known"
-        yield Issue("unknown", summary, "Look at it with `df`.", space.error, source=Source(space.directory))
+        yield Diagnostic("unknown", summary, "Look at it with `df`.", space.error, source=Source(space.directory))
     for device in dict.fromkeys(space.device for space in spaces if space.size):
         here = [write for write in writes if _is_on(write.space, device)]
         yield from _shortage(host, disks, next(space for space in spaces if _is_on(space, device)), here)
@@ -85,7 +85,7 @@ def _copies_etcd(host: Host) -> bool:
     return running not in (None, host.wanted.target) and any("etcd" not in one.leaves for one in steps(host).values())
 
 
-def _shortage(host: Host, disks: Disks, space: Space, writes: list[_Write]) -> Iterator[Issue]:
+def _shortage(host: Host, disks: Disks, space: Space, writes: list[_Write]) -> Iterator[Diagnostic]:
     reserves = {"to spare": SPARE}
     if _is_on(disks.etcd, space.device):
         reserves["to spare for etcd"] = SPARE_BESIDE_ETCD
@@ -103,7 +103,7 @@ def _shortage(host: Host, disks: Disks, space: Space, writes: list[_Write]) -> I
     if disks.kubeadm_backups and _is_on(disks.kubeadm_tmp, space.device):
         old = [f"{path} ({amount(size)})" for path, size in disks.kubeadm_backups.items()]
         remedy += f" Earlier upgrades left {some(old)}: delete those that you no longer need."
-    yield Issue(
+    yield Diagnostic(
         "blocker" if writes else "warning",
         f"{space.directory} has no room for {' and '.join(sizes)}" if writes else "etcd's disk is nearly full",
         remedy,

@@ -3,7 +3,7 @@
 
 from __future__ import annotations
 
-from .._fixes.issue import Issue
+from .._fixes.diagnostic import Diagnostic
 from .._model.fleet import Cluster
 from .._model.kubeadm import Budget
 from ._api import members, some, unanswered
@@ -29,7 +29,7 @@ def drain_blocked(cluster: Cluster) -> Verdicts:
     closed = [budget for budget in cluster.api.budgets if _keeps_a_pod(budget)]
     if closed:
         names = [budget.name for budget in closed]
-        yield Issue(
+        yield Diagnostic(
             "warning",
             f"no eviction is allowed by the disruption budget{'s' if names[1:] else ''} {some(names, 3)}",
             "Add a replica, repair the pods that are not ready, or relax the budget. `kubectl get pdb -A` lists them.",

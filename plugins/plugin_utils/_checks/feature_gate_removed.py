@@ -7,17 +7,17 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import partial
 
-from .._base.version import Series, Version, known
+from .._base.version import MinorVersion, Version, known
 from .._data import components
 from .._data.components import Refusal
-from .._fixes.issue import Fix, Issue
+from .._fixes.diagnostic import Diagnostic, Fix
 from .._fixes.kubelet import RemoveKubeletGate, RemoveStoredKubeletGate
 from .._model.base import Gate
 from .._model.fleet import Host
 from .._policy.kubelet_steps import visible_kubelet
 from . import _removed
 from ._registry import Verdicts, check
-from ._removed import Bite
+from ._removed import Incompatibility
 
 _SUPPORTED_MINORS = 3
 _MANIFEST = "Remove the gate from the manifest, and from the component's extraArgs in the kubeadm-config ConfigMap."
@@ -52,19 +52,21 @@ def feature_gate_removed(host: Host) -> Verdicts:
     seen = set()
     for place in places:
         gate = place.gate
-        bite = _removed.first_bite(host, place.today, partial(_refusal, gate))
-        if bite and (gate.name, gate.source) not in seen:
+        incompatibility = _removed.first_incompatibility(host, place.today, partial(_refusal, gate))
+        if incompatibility and (gate.name, gate.source) not in seen:
             seen.add((gate.name, gate.source))
             removable = _removed.may_remove(host, place.today, partial(_refusal, gate))
-            yield _issue(place if removable else replace(place, fix=None), bite)
+            yield _diagnostic(place if removable else replace(place, fix=None), incompatibility)
     if places and (unknown := _removed.beyond_data(host, "feature gates")):
         yield unknown
 
 
-def _refusal(gate: Gate, series: Series) -> Refusal | None:
-    refusal = components.gate_refusal(gate.component, gate.name, gate.enabled, series)
+def _refusal(gate: Gate, minor_version: MinorVersion) -> Refusal | None:
+    refusal = components.gate_refusal(gate.component, gate.name, gate.enabled, minor_version)
     # Patch releases bring gates to older minors, which the data does not know.
-    backported = refusal and refusal.reason == "not-yet" and known(refusal.minor).minor - series[1] <= _SUPPORTED_MINORS
+    backported = (
+        refusal and refusal.reason == "not-yet" and known(refusal.minor).minor - minor_version[1] <= _SUPPORTED_MINORS
+    )
     return None if backported else refusal
 
 
@@ -101,10 +103,16 @@ def _stored(host: Host) -> Iterator[_Place]:
             yield _Place(gate, gate.component, remedy)
 
 
-def _issue(place: _Place, bite: Bite) -> Issue:
-    gate, refusal = place.gate, bite.refusal
+def _diagnostic(place: _Place, incompatibility: Incompatibility) -> Diagnostic:
+    gate, refusal = place.gate, incompatibility.refusal
     found = f"{gate.name}={str(gate.enabled).lower()}"
     fault = f"locks to {str(not gate.enabled).lower()}" if refusal.reason == "locked" else "does not have"
-    summary = f"{place.subject} sets the gate {found}, which Kubernetes {bite.minor} {fault}"
-    issue = Issue("warning" if bite.later else "blocker", summary, place.remedy, found, source=gate.source)
-    return replace(issue, fix=place.fix, trips="kubelet" if bite.today and gate.component == "kubelet" else None)
+    summary = f"{place.subject} sets the gate {found}, which Kubernetes {incompatibility.minor} {fault}"
+    diagnostic = Diagnostic(
+        "warning" if incompatibility.later else "blocker", summary, place.remedy, found, source=gate.source
+    )
+    return replace(
+        diagnostic,
+        fix=place.fix,
+        blocks_restart_of="kubelet" if incompatibility.today and gate.component == "kubelet" else None,
+    )

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 
 from .._base.version import Version
 from .._data.runtimes import Release, first_with, kernel_rule
-from .._fixes.issue import ON_A_TREE, Issue, Severity, Skip
+from .._fixes.diagnostic import ON_A_TREE, Diagnostic, Severity, Skip
 from .._model.fleet import Host
 from .._model.node import Machine
 from ._registry import check
@@ -16,7 +16,7 @@ from ._runtime import kubelet_releases, kubelet_switch
 
 
 @check("host-unsupported", severity="blocker, warning")
-def host_unsupported(host: Host) -> Iterator[Issue | Skip]:
+def host_unsupported(host: Host) -> Iterator[Diagnostic | Skip]:
     """The target's kubeadm or kubelet refuses this host: cgroup v1, an old kernel, or active swap.
 
     The kubelet looks at swap and the cgroup mode only when it starts, so a node runs well until the upgrade restarts
@@ -43,17 +43,17 @@ def host_unsupported(host: Host) -> Iterator[Issue | Skip]:
         yield from _kernel(host, machine, steps)
 
 
-def _swap(joined: bool) -> Issue:
-    return Issue(
+def _swap(joined: bool) -> Diagnostic:
+    return Diagnostic(
         "blocker",
         "swap is on, with which the kubelet does not start",
         "Run `swapoff -a` and take swap out of /etc/fstab, or set `failSwapOn: false` in the kubelet's config and in "
         "the kubelet-config ConfigMap, from which an upgrade writes that anew.",
-        trips="kubelet" if joined else None,
+        blocks_restart_of="kubelet" if joined else None,
     )
 
 
-def _cgroups(host: Host, machine: Machine, steps: dict[Severity, Version]) -> Iterator[Issue]:
+def _cgroups(host: Host, machine: Machine, steps: dict[Severity, Version]) -> Iterator[Diagnostic]:
     fails = kubelet_switch(host, "failCgroupV1", "fail-cgroupv1")
     if machine.cgroup_version != 1 or fails is False:
         return
@@ -66,27 +66,32 @@ def _cgroups(host: Host, machine: Machine, steps: dict[Severity, Version]) -> It
     )
     for severity, version in steps.items():
         if fails or Release("kubelet", version).has("refuses_cgroup_v1"):
-            yield Issue(
+            yield Diagnostic(
                 severity,
                 f"the host uses cgroup v1, which {when}",
                 "Boot with systemd.unified_cgroup_hierarchy=1. To stay on v1, set `failCgroupV1: false` in the "
                 "kubelet-config ConfigMap and on the node, and have kubeadm ignore SystemVerification.",
                 found="cgroup v1",
                 expected="cgroup v2",
-                trips="kubelet" if now and host.node.kubeadm.joined else None,
+                blocks_restart_of="kubelet" if now and host.node.kubeadm.joined else None,
             )
             return
 
 
-def _kernel(host: Host, machine: Machine, steps: dict[Severity, Version]) -> Iterator[Issue]:
+def _kernel(host: Host, machine: Machine, steps: dict[Severity, Version]) -> Iterator[Diagnostic]:
     numbers = re.match(r"(\d{1,4})\.(\d{1,4})", machine.kernel)
     joined = host.node.kubeadm.joined
     for severity, version in steps.items():
-        rule = kernel_rule(version.series)
+        rule = kernel_rule(version.minor_version)
         step = "upgrade" if joined or severity == "warning" else "init"
         coming = severity == "warning" or not joined or host.wanted.target is not None
-        if numbers and coming and step in rule.refused_at and (int(numbers[1]), int(numbers[2])) < rule.oldest.series:
-            yield Issue(
+        if (
+            numbers
+            and coming
+            and step in rule.refused_at
+            and (int(numbers[1]), int(numbers[2])) < rule.oldest.minor_version
+        ):
+            yield Diagnostic(
                 severity,
                 f"kubeadm {version.short} refuses a kernel older than {rule.oldest.short}",
                 "Upgrade the kernel. If its vendor has backported what Kubernetes needs, have kubeadm ignore "

@@ -6,16 +6,16 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from .._base.imageref import same_repository
-from .._fixes.issue import InventoryEdit, Issue
+from .._fixes.diagnostic import Diagnostic, InventoryEdit
 from .._model.fleet import Cluster, Host
 from .._policy.images.repositories import lies_in, retired
 from .._policy.images.wanted import pause_in_use
-from ._moving import EDIT_STORED, members, move_cluster, move_pause_image, spokesman
+from ._moving import EDIT_STORED, members, move_cluster, move_pause_image, primary_control_plane
 from ._registry import check
 
 
 @check("image-repository-drift", severity="warning", scope="cluster", role="image_repository")
-def image_repository_drift(cluster: Cluster) -> Iterator[Issue]:
+def image_repository_drift(cluster: Cluster) -> Iterator[Diagnostic]:
     """The cluster's configuration, a node or the inventory names another image repository than the wanted one.
 
     An upgrade pulls from the repository that kubeadm has stored, or that kubespray's inventory names, and each runtime
@@ -34,8 +34,8 @@ def image_repository_drift(cluster: Cluster) -> Iterator[Issue]:
             yield from _of_runtime(host, wanted)
 
 
-def _of_cluster(cluster: Cluster) -> Iterator[Issue]:
-    host = spokesman(cluster)
+def _of_cluster(cluster: Cluster) -> Iterator[Diagnostic]:
+    host = primary_control_plane(cluster)
     found, wanted = cluster.repository, host.wanted.repository
     if found is None or wanted is None or retired(found.value) or same_repository(found.value, wanted.value):
         return
@@ -47,7 +47,7 @@ def _of_cluster(cluster: Cluster) -> Iterator[Issue]:
         remedy = f"Copy the images of images.txt to {wanted.value}, then set imageRepository with {EDIT_STORED}."
     else:
         remedy = "The next kubespray run moves the cluster there. If that is not meant, correct the inventory."
-    yield Issue(
+    yield Diagnostic(
         "warning",
         f"kubeadm pulls from {found.value}, not from {wanted.value}",
         remedy,
@@ -59,10 +59,10 @@ def _of_cluster(cluster: Cluster) -> Iterator[Issue]:
     )
 
 
-def _of_inventory(host: Host, wanted: str) -> Iterator[Issue]:
+def _of_inventory(host: Host, wanted: str) -> Iterator[Diagnostic]:
     found = host.node.kubespray.repository if host.node.kubespray else None
     if found and not (found.source and retired(found.value)) and not same_repository(found.value, wanted):
-        yield Issue(
+        yield Diagnostic(
             "warning",
             f"kubespray would pull from {found.value}, not from {wanted}",
             f"Name {wanted} in the inventory, or the next kubespray run moves the cluster back.",
@@ -74,10 +74,10 @@ def _of_inventory(host: Host, wanted: str) -> Iterator[Issue]:
         )
 
 
-def _of_runtime(host: Host, wanted: str) -> Iterator[Issue]:
+def _of_runtime(host: Host, wanted: str) -> Iterator[Diagnostic]:
     found = pause_in_use(host)
     if found and not host.options.pause_image and not retired(found.value) and not lies_in(found.value, wanted):
-        yield Issue(
+        yield Diagnostic(
             "warning",
             f"the runtime's pause image does not come from {wanted}",
             f"Set the runtime's pause image to {host.wanted.pause_image or f'one in {wanted}'}.",

@@ -6,7 +6,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from .._data.load import HOW_TO_ADD
-from .._fixes.issue import Issue, Skip
+from .._fixes.diagnostic import Diagnostic, Skip
 from .._fixes.pullable import COPIED, not_judged, prefetch, unavailable
 from .._model.fleet import Host
 from .._policy.images.repositories import never_got
@@ -16,7 +16,7 @@ from ._registry import check
 
 
 @check("image-unavailable", severity="blocker", role="image_repository")
-def image_unavailable(host: Host) -> Iterator[Issue | Skip]:
+def image_unavailable(host: Host) -> Iterator[Diagnostic | Skip]:
     """An image of the target is neither on a node that needs it nor pullable from there, for its architecture.
 
     kubeadm stops when a control-plane host cannot pull an image. A worker that cannot pull kube-proxy or CoreDNS goes
@@ -37,7 +37,9 @@ def image_unavailable(host: Host) -> Iterator[Issue | Skip]:
         yield COPIED
     elif host.wanted.version and release_for(host) is None:
         summary = f"the images of Kubernetes {host.wanted.version.short} are not known"
-        yield Issue("unknown", summary, f"Install that release's kubeadm on one control-plane host, or {HOW_TO_ADD}.")
+        yield Diagnostic(
+            "unknown", summary, f"Install that release's kubeadm on one control-plane host, or {HOW_TO_ADD}."
+        )
     elif host.node.runtime and host.node.runtime.usable:
         for index, repository in enumerate(repositories_to_ask(host)):
             needed = [image for image in needed_from(host, repository) if image.component != "pause"]
@@ -48,7 +50,7 @@ def image_unavailable(host: Host) -> Iterator[Issue | Skip]:
                 yield from (until_moved(host, verdict) for verdict in _lacking(host, needed))
 
 
-def _lacking(host: Host, needed: list[Image]) -> Iterator[Issue | Skip]:
+def _lacking(host: Host, needed: list[Image]) -> Iterator[Diagnostic | Skip]:
     """An image that is missing is a finding of its own; a registry that cannot be asked is one for all."""
     images, role = host.node.images, f"for Kubernetes {host.wanted.version}"
     in_doubt: dict[str, list[str]] = {}
@@ -64,14 +66,14 @@ def _lacking(host: Host, needed: list[Image]) -> Iterator[Issue | Skip]:
     yield from (unavailable(host, names, role) for names in in_doubt.values())
 
 
-def _ahead(host: Host, needed: list[Image]) -> Iterator[Issue]:
+def _ahead(host: Host, needed: list[Image]) -> Iterator[Diagnostic]:
     release, version = release_for(host), host.wanted.version
     if host.wanted.target or not host.node.kubeadm.joined:
-        yield from (issue for image in needed if image.certain for issue in prefetch(host, image.name))
+        yield from (diagnostic for image in needed if image.certain for diagnostic in prefetch(host, image.name))
     assumed = [image.name for image in needed if not image.certain and host.node.images.can_get(image.name)]
     # The public registry has every tag, so there a wrong guess does no harm.
     if release and any(not name.startswith(f"{release.default_repository}/") for name in assumed):
-        yield Issue(
+        yield Diagnostic(
             "info",
             f"the CoreDNS and etcd tags of {version} are assumed",
             f"Compare them with `kubeadm config images list` of kubeadm {version}.",

@@ -6,9 +6,9 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import Any
 
-from .._base.version import Series, known
+from .._base.version import MinorVersion, known
 from .._data.load import load
-from .._fixes.issue import Issue, Severity
+from .._fixes.diagnostic import Diagnostic, Severity
 from .._formats.flags import BOOLEANS
 from .._model.base import Flag
 from .._model.fleet import Host
@@ -38,58 +38,66 @@ def kubeadm_arguments_invalid(host: Host) -> Verdicts:
     severity: Severity = "blocker" if kubeadm_step.is_due(host) else "warning"
     steps = kubeadm_step.steps(host)
     if host.node.kubeadm.steps is None and (host.options.kubeadm_options or host.options.kubeadm_apply_options):
-        yield Issue("unknown", "the saved report does not say what kubeadm would be given", "Audit the host again.")
+        yield Diagnostic(
+            "unknown", "the saved report does not say what kubeadm would be given", "Audit the host again."
+        )
     if not steps:
         return
-    issues = [*_cut_short(host), *_config_missing(host, steps, severity)]
+    diagnostics = [*_cut_short(host), *_config_missing(host, steps, severity)]
     for command, step in steps.items():
         for problem in step.problems:
             remedy = "Put it right on this host, or give the host a lockstep_kubeadm_options of its own."
             if step.config:
                 remedy = "Put it right on this host: each host's kubeadm reads its own config file and patches."
-            issues.append(
-                Issue(severity if problem.certain else "unknown", problem.message, remedy, source=problem.source)
+            diagnostics.append(
+                Diagnostic(severity if problem.certain else "unknown", problem.message, remedy, source=problem.source)
             )
         if "kube-apiserver" in step.leaves and "apply" in (host.node.kubeadm.steps or {}):
             summary = "kubeadm is told to skip the phase control-plane, so it would not upgrade this host"
-            issues.append(Issue(severity, summary, "Take control-plane out of --skip-phases or skipPhases."))
+            diagnostics.append(Diagnostic(severity, summary, "Take control-plane out of --skip-phases or skipPhases."))
         version = host.wanted.version
-        if version and version.series >= known(load("kubeadm-upgrade-flags")["first"]).series:
-            issues += refusals(command, step, version.series, severity)
-    yield from dict.fromkeys(issues)
+        if version and version.minor_version >= known(load("kubeadm-upgrade-flags")["first"]).minor_version:
+            diagnostics += refusals(command, step, version.minor_version, severity)
+    yield from dict.fromkeys(diagnostics)
 
 
-def refusals(command: str, step: KubeadmStep, series: Series, severity: Severity) -> Iterator[Issue]:
+def refusals(command: str, step: KubeadmStep, minor_version: MinorVersion, severity: Severity) -> Iterator[Diagnostic]:
     data, program = load("kubeadm-upgrade-flags"), f"`kubeadm upgrade {command}`"
     # A newer kubeadm than the data may have more flags and phases.
-    if_absent: Severity = severity if series <= known(data["last"]).series or severity == "warning" else "unknown"
+    if_absent: Severity = (
+        severity if minor_version <= known(data["last"]).minor_version or severity == "warning" else "unknown"
+    )
     flags = parse_arguments(step.arguments)
     for flag in flags:
         row = data["flags"].get(flag.name)
         if not flag.name:
-            yield Issue(severity, f"{program} is given a word that belongs to no flag", _CORRECT)
-        elif not row or not _has(row, series):
-            yield Issue(if_absent, f"{program} of {series[0]}.{series[1]} has no flag --{flag.name}", _CORRECT)
+            yield Diagnostic(severity, f"{program} is given a word that belongs to no flag", _CORRECT)
+        elif not row or not _has(row, minor_version):
+            yield Diagnostic(
+                if_absent, f"{program} of {minor_version[0]}.{minor_version[1]} has no flag --{flag.name}", _CORRECT
+            )
         elif row.get("only", command) != command:
             remedy = "Move it from lockstep_kubeadm_options to lockstep_kubeadm_apply_options."
-            yield Issue(severity, f"{program} has no flag --{flag.name}", remedy)
+            yield Diagnostic(severity, f"{program} has no flag --{flag.name}", remedy)
         elif step.config and not row.get("mixes"):
             remedy = f"Take it out of {_VARIABLES}"
             remedy += f", and set {command}.{row['field']} in {step.config}." if "field" in row else "."
-            yield Issue(severity, f"{program} refuses --{flag.name} beside a config file", remedy)
+            yield Diagnostic(severity, f"{program} refuses --{flag.name} beside a config file", remedy)
         elif reason := _bad_value(flag, row):
-            yield Issue(severity, f"{program} {reason}", _CORRECT, found=f"--{flag.name}={flag.value}")
+            yield Diagnostic(severity, f"{program} {reason}", _CORRECT, found=f"--{flag.name}={flag.value}")
     ignored = {name.lower() for name in _items(flags, "ignore-preflight-errors")}
     if "all" in ignored and len(ignored) > 1:
-        yield Issue(severity, f"{program} refuses `all` beside other checks in --ignore-preflight-errors", _CORRECT)
+        yield Diagnostic(
+            severity, f"{program} refuses `all` beside other checks in --ignore-preflight-errors", _CORRECT
+        )
     for phase in _items(flags, "skip-phases"):
         if phase not in data["phases"][command]:
-            yield Issue(if_absent, f"{program} has no phase {phase} to skip", _CORRECT)
+            yield Diagnostic(if_absent, f"{program} has no phase {phase} to skip", _CORRECT)
 
 
-def _has(row: dict[str, Any], series: Series) -> bool:
-    return known(row.get("from", "1.0")).series <= series and (
-        "until" not in row or series <= known(row["until"]).series
+def _has(row: dict[str, Any], minor_version: MinorVersion) -> bool:
+    return known(row.get("from", "1.0")).minor_version <= minor_version and (
+        "until" not in row or minor_version <= known(row["until"]).minor_version
     )
 
 
@@ -109,11 +117,11 @@ def _bad_value(flag: Flag, row: dict[str, Any]) -> str | None:
     return None
 
 
-def _cut_short(host: Host) -> Iterator[Issue]:
+def _cut_short(host: Host) -> Iterator[Diagnostic]:
     for name in ("kubeadm_options", "kubeadm_apply_options"):
         for flag in parse_arguments(getattr(host.options, name) or []):
             if flag.value is None:
-                yield Issue(
+                yield Diagnostic(
                     "blocker",
                     f"lockstep_{name} ends with --{flag.name}, which needs a value",
                     f"Ansible cuts `-e name=value` at a space. Write `-e lockstep_{name}=--{flag.name}=VALUE`, "
@@ -121,7 +129,7 @@ def _cut_short(host: Host) -> Iterator[Issue]:
                 )
 
 
-def _config_missing(host: Host, steps: dict[str, KubeadmStep], severity: Severity) -> Iterator[Issue]:
+def _config_missing(host: Host, steps: dict[str, KubeadmStep], severity: Severity) -> Iterator[Diagnostic]:
     """The file of an `init` or `join` may well be gone. Other hosts tell whether it is one for the upgrade."""
     path = host.options.kubeadm_config
     if not path or host.node.kubeadm.given or all(step.config for step in steps.values()):
@@ -134,4 +142,4 @@ def _config_missing(host: Host, steps: dict[str, KubeadmStep], severity: Severit
         missed = any(step.for_workers for step in theirs)
     if missed:
         remedy = "Copy the file to this host, or unset lockstep_kubeadm_config for it."
-        yield Issue(severity, f"{path}, which lockstep_kubeadm_config names for kubeadm, does not exist", remedy)
+        yield Diagnostic(severity, f"{path}, which lockstep_kubeadm_config names for kubeadm, does not exist", remedy)

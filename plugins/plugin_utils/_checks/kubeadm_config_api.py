@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from .._base import version as _version
 from .._base.version import Version
 from .._data import kubeadm as releases
-from .._fixes.issue import ON_A_TREE, Issue
+from .._fixes.diagnostic import ON_A_TREE, Diagnostic
 from .._model.base import Problem
 from .._model.fleet import Host
 from .._model.kubeadm import Api, KubeadmConfig
@@ -39,7 +39,7 @@ def kubeadm_config_api(host: Host) -> Verdicts:
         yield from _stored(host, kubeadm.api)
 
 
-def _given(host: Host, given: KubeadmConfig) -> Iterator[Issue]:
+def _given(host: Host, given: KubeadmConfig) -> Iterator[Diagnostic]:
     if given.problem:
         yield _broken(given.problem, "Correct the file, or lockstep_kubeadm_config, which is a path on the host.")
         return
@@ -50,7 +50,7 @@ def _given(host: Host, given: KubeadmConfig) -> Iterator[Issue]:
     yield from _unsupported(given, reader, "")
 
 
-def _stored(host: Host, api: Api) -> Iterator[Issue]:
+def _stored(host: Host, api: Api) -> Iterator[Diagnostic]:
     target, version = host.cluster.target, host.cluster.version
     for problem in (api.stored.problem if api.stored else None, api.kubelet_problem):
         if problem:
@@ -61,20 +61,20 @@ def _stored(host: Host, api: Api) -> Iterator[Issue]:
         name = part.replace("_", "-")
         if part in api.absent:
             summary = f"the cluster has no {name} ConfigMap, which an upgrade reads"
-            yield Issue("blocker", summary, f"Store it again with {_UPLOAD.format(phase)}.")
+            yield Diagnostic("blocker", summary, f"Store it again with {_UPLOAD.format(phase)}.")
         elif part in api.denied:
             summary = f"{api.kubeconfig} may not read the {name} ConfigMap"
-            yield Issue("unknown", summary, f"Restore it and kubeadm's RBAC rules with {_UPLOAD.format(phase)}.")
+            yield Diagnostic("unknown", summary, f"Restore it and kubeadm's RBAC rules with {_UPLOAD.format(phase)}.")
     # Each step on a longer way stores the configuration in a newer version.
     if api.stored and not api.stored.problem and version and target.minor <= version.minor + 1:
         yield from _unsupported(api.stored, target, f" Store the result with {_UPLOAD.format('kubeadm')}.")
 
 
-def _broken(problem: Problem, remedy: str) -> Issue:
-    return Issue("blocker" if problem.certain else "unknown", problem.message, remedy, source=problem.source)
+def _broken(problem: Problem, remedy: str) -> Diagnostic:
+    return Diagnostic("blocker" if problem.certain else "unknown", problem.message, remedy, source=problem.source)
 
 
-def _unsupported(config: KubeadmConfig, reader: Version | None, then: str) -> Iterator[Issue]:
+def _unsupported(config: KubeadmConfig, reader: Version | None, then: str) -> Iterator[Diagnostic]:
     release = releases.release(reader) if reader else None
     if not reader or not release or not release.config_api or config.api_version in release.config_api:
         return
@@ -84,7 +84,7 @@ def _unsupported(config: KubeadmConfig, reader: Version | None, then: str) -> It
         if config.api_version < newest
         else f"Write it in {newest}."
     )
-    yield Issue(
+    yield Diagnostic(
         "blocker",
         f"kubeadm {reader.short} does not read configuration in {config.api_version}",
         remedy + then,

@@ -4,8 +4,8 @@
 from __future__ import annotations
 
 from .._data import components
+from .._fixes.diagnostic import Diagnostic, Service, Severity
 from .._fixes.flags_file import MendFlagsFile
-from .._fixes.issue import Issue, Service, Severity
 from .._model.base import Source
 from .._model.fleet import Host
 from .._model.kubelet import ENDPOINT_FLAG, FLAGS_FILE, KUBEADM_VARIABLE, Kubelet
@@ -32,7 +32,7 @@ def kubeadm_flags_unreadable(host: Host) -> Verdicts:
     Quiet: before 1.11 there was no such file; on a kubespray worker, nothing reads it.
     """
     kubelet, version = visible_kubelet(host), host.cluster.version or host.kubelet_version
-    if kubelet is None or not host.node.kubeadm.joined or (version and version.series < _FIRST_WRITTEN):
+    if kubelet is None or not host.node.kubeadm.joined or (version and version.minor_version < _FIRST_WRITTEN):
         return
     state, target = kubelet.flags_file, host.wanted.target
     edit = flags_file_edit(host, target)
@@ -40,21 +40,28 @@ def kubeadm_flags_unreadable(host: Host) -> Verdicts:
         return
     if state.rejected and not state.rejected.certain:
         if not (kubelet.problem and kubelet.problem.source == state.rejected.source):
-            yield Issue("unknown", state.rejected.message, "Run with --become.", source=state.rejected.source)
+            yield Diagnostic("unknown", state.rejected.message, "Run with --become.", source=state.rejected.source)
     elif state.missing:
         remedy = f"Restore it from a backup or from a like node, minding the node's own name and address. {_FORM}"
         summary = f"{FLAGS_FILE} is missing, though the node has joined"
-        trips: Service | None = "kubelet" if state.named else None
-        yield Issue("blocker", summary, remedy, source=Source(FLAGS_FILE), fix=MendFlagsFile(), trips=trips)
+        blocks_restart_of: Service | None = "kubelet" if state.named else None
+        yield Diagnostic(
+            "blocker",
+            summary,
+            remedy,
+            source=Source(FLAGS_FILE),
+            fix=MendFlagsFile(),
+            blocks_restart_of=blocks_restart_of,
+        )
     elif problem := state.rejected or state.garbled:
         severity = _severity(host, kubelet)
         who = f"kubeadm {target.short}" if target and severity == "blocker" else "a kubeadm that edits it"
         summary = f"{problem.message}, so {who} {'stops' if state.rejected else 'misreads its flags'}"
-        yield Issue(severity, summary, _FORM, source=problem.source, fix=MendFlagsFile())
+        yield Diagnostic(severity, summary, _FORM, source=problem.source, fix=MendFlagsFile())
     elif state.empty and fails_on_empty_flags_file(host, target):
         remedy = f"Put a flag into it that changes nothing, such as --{ENDPOINT_FLAG} with the kubelet's socket."
         summary = f"{FLAGS_FILE} holds no flag, on which kubeadm {target} stops"
-        yield Issue("blocker", summary, remedy, source=Source(FLAGS_FILE, 1), fix=MendFlagsFile())
+        yield Diagnostic("blocker", summary, remedy, source=Source(FLAGS_FILE, 1), fix=MendFlagsFile())
 
 
 def _severity(host: Host, kubelet: Kubelet) -> Severity:
@@ -62,7 +69,7 @@ def _severity(host: Host, kubelet: Kubelet) -> Severity:
     edit = flags_file_edit(host, target)
     if edit is None or not edit.parses:
         # The reader stays in later releases, though they have nothing to take out.
-        return "warning" if target and target.series > max(components.flags_file_edits()) else "info"
+        return "warning" if target and target.minor_version > max(components.flags_file_edits()) else "info"
     # The file is written back only if the socket is there to be moved; what kubeadm misses, it also fails to record.
     socket = kubelet.flags_file.endpoint or kubelet.flag(ENDPOINT_FLAG)
     return "blocker" if kubelet.flags_file.rejected or not edit.into_instance_config or socket else "info"

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from .._base import version as _version
 from .._base.version import Version
 from .._data import kubeadm as releases
-from .._fixes.issue import Issue, Severity
+from .._fixes.diagnostic import Diagnostic, Severity
 from .._model.fleet import Host
 from . import _addons
 from ._kubeadm_faults import known_faults
@@ -49,12 +49,14 @@ def kubeadm_version(host: Host) -> Verdicts:
             yield from _addons.coredns(host.cluster.api, target, release)
 
 
-def _installed(host: Host) -> Iterator[Issue]:
+def _installed(host: Host) -> Iterator[Diagnostic]:
     kubeadm, target, version = host.node.kubeadm, host.wanted.target, host.cluster.version
     installed, wanted = _version.parse(kubeadm.version), target or version
     if installed is None:
         if kubeadm.binary:
-            yield Issue("unknown", f"{kubeadm.binary} does not tell its version", "Run `kubeadm version` on the host.")
+            yield Diagnostic(
+                "unknown", f"{kubeadm.binary} does not tell its version", "Run `kubeadm version` on the host."
+            )
         return
     if wanted is None:
         return
@@ -62,24 +64,31 @@ def _installed(host: Host) -> Iterator[Issue]:
     if kubeadm.joined and target and ahead > 0:
         # A worker's `upgrade node` applies no version policy, but edits the kubelet's files for its own minor.
         fails = ahead > 1 or host.node.role == "control_plane"
-        yield _issue("blocker" if fails else "warning", installed, f"is for upgrades to {installed.short}", target)
+        yield _diagnostic("blocker" if fails else "warning", installed, f"is for upgrades to {installed.short}", target)
     elif ahead > 1:
         severity: Severity = "warning" if kubeadm.joined else "blocker"
-        yield _issue(severity, installed, f"refuses a cluster at {wanted.short}", wanted)
-    elif not kubeadm.joined and ahead and not (version and installed.series == version.series):
-        yield _issue("warning", installed, f"would set this host up for {installed.short}", wanted)
+        yield _diagnostic(severity, installed, f"refuses a cluster at {wanted.short}", wanted)
+    elif not kubeadm.joined and ahead and not (version and installed.minor_version == version.minor_version):
+        yield _diagnostic("warning", installed, f"would set this host up for {installed.short}", wanted)
 
 
-def _issue(severity: Severity, installed: Version, trouble: str, wanted: Version) -> Issue:
+def _diagnostic(severity: Severity, installed: Version, trouble: str, wanted: Version) -> Diagnostic:
     remedy = f"Install kubeadm {wanted}."
-    return Issue(severity, f"kubeadm {installed} {trouble}", remedy, found=str(installed), expected=str(wanted))
+    return Diagnostic(severity, f"kubeadm {installed} {trouble}", remedy, found=str(installed), expected=str(wanted))
 
 
-def _other_version_given(host: Host) -> Iterator[Issue]:
+def _other_version_given(host: Host) -> Iterator[Diagnostic]:
     given, target = host.node.kubeadm.given, host.wanted.target
     named = _version.parse(given.version.value) if given and given.version else None
-    if given and given.version and named and target and named.series != target.series and not host.cluster.version:
-        yield Issue(
+    if (
+        given
+        and given.version
+        and named
+        and target
+        and named.minor_version != target.minor_version
+        and not host.cluster.version
+    ):
+        yield Diagnostic(
             "blocker",
             f"`kubeadm init` would create {named}, but the target is {target}",
             "Make kubernetesVersion and lockstep_target_version agree.",

@@ -3,7 +3,7 @@
 
 from __future__ import annotations
 
-from .._fixes.issue import Issue, Severity
+from .._fixes.diagnostic import Diagnostic, Severity
 from .._model.fleet import Host
 from .._policy.kubelet_steps import visible_kubelet
 from ._registry import Verdicts, check
@@ -31,8 +31,8 @@ def kubelet_args_invalid(host: Host) -> Verdicts:
         if not problem.certain:
             remedy = "Check the kubelet's command line and config by hand. If a file was denied, run with --become."
         severity: Severity = "blocker" if problem.certain else "unknown"
-        yield Issue(severity, problem.message, remedy, source=problem.source, trips="kubelet")
+        yield Diagnostic(severity, problem.message, remedy, source=problem.source, blocks_restart_of="kubelet")
     for ignored in kubelet.ignored:
         if ignored != problem:
             remedy = "Correct or remove the line: what it was meant to set does not reach the kubelet."
-            yield Issue("info", ignored.message, remedy, source=ignored.source)
+            yield Diagnostic("info", ignored.message, remedy, source=ignored.source)

@@ -4,7 +4,7 @@
 from __future__ import annotations
 
 from .._base import version
-from .._fixes.issue import ON_A_TREE, Issue
+from .._fixes.diagnostic import ON_A_TREE, Diagnostic
 from .._model.base import Source
 from .._model.fleet import Host
 from ._registry import Verdicts, check
@@ -27,11 +27,11 @@ def kubelet_binary_mismatch(host: Host) -> Verdicts:
     if started is None:
         if node.live and not kubelet.problem:
             summary = f"{kubelet.binary or 'the kubelet'} does not tell its version"
-            yield Issue("unknown", summary, "Run it with --version, and reinstall it if that fails.")
+            yield Diagnostic("unknown", summary, "Run it with --version, and reinstall it if that fails.")
         return
     running = version.parse(kubelet.running.version) if kubelet.running else None
     if running and running != started:
-        yield Issue(
+        yield Diagnostic(
             "warning",
             f"kubelet {running} is running, but a restart would start {started}",
             "Drain the node if the minor differs, and restart the kubelet; or install the running version again.",
@@ -41,7 +41,7 @@ def kubelet_binary_mismatch(host: Host) -> Verdicts:
         )
     packaged = version.parse(node.packages.installed.get("kubelet")) if node.packages else None
     if packaged and packaged != started:
-        yield Issue(
+        yield Diagnostic(
             "warning",
             f"the unit starts {kubelet.binary}, which is {started}, but the kubelet package is {packaged}",
             "Have the unit start the package's program (reinstall it if it was overwritten), or remove the package.",
@@ -51,7 +51,7 @@ def kubelet_binary_mismatch(host: Host) -> Verdicts:
         )
     displaced = version.parse(kubelet.displaced.value) if kubelet.displaced else None
     if kubelet.displaced and displaced and displaced != started:
-        yield Issue(
+        yield Diagnostic(
             "warning",
             f"a drop-in starts {kubelet.binary}, which is {started}, in place of kubespray's kubelet {displaced}",
             "Remove the kubeadm and kubelet packages or mask the drop-in, then run `systemctl daemon-reload`.",

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
 
-from .._fixes.issue import ON_A_TREE, Fix, Issue
+from .._fixes.diagnostic import ON_A_TREE, Diagnostic, Fix
 from .._fixes.kubelet import RenameKubeletFlag, SetKubeletFlags, needed_by
 from .._model.base import Flag
 from .._model.fleet import Host
@@ -15,7 +15,7 @@ from .._model.kubelet import Kubelet
 from .._policy.kubelet_steps import kubeadm_takes_out, visible_kubelet
 from . import _removed
 from ._registry import Verdicts, check
-from ._removed import Bite
+from ._removed import Incompatibility
 
 _RESTART = "then run `systemctl daemon-reload` and restart the kubelet."
 # Each pair sets one value in the kubelet, under an old and a new name.
@@ -43,8 +43,12 @@ def kubelet_flag_removed(host: Host) -> Verdicts:
     node, kubelet = host.node, visible_kubelet(host)
     given = node.kubeadm.given.extra_args.get("kubelet", []) if node.kubeadm.given and not node.kubeadm.joined else []
     for flag in (*given, *(node.kubespray.kubelet_flags if node.kubespray else ())):
-        if bite := _removed.first_bite(host, None, partial(_removed.flag_refusal, "kubelet", flag)):
-            yield _issue(flag, bite, "Remove it there; the kubelet's config file has a field for most flags.")
+        if incompatibility := _removed.first_incompatibility(
+            host, None, partial(_removed.flag_refusal, "kubelet", flag)
+        ):
+            yield _diagnostic(
+                flag, incompatibility, "Remove it there; the kubelet's config file has a field for most flags."
+            )
     if kubelet is None:
         return
     yield from _of_the_node(host, kubelet)
@@ -54,25 +58,39 @@ def kubelet_flag_removed(host: Host) -> Verdicts:
         yield ON_A_TREE
 
 
-def _of_the_node(host: Host, kubelet: Kubelet) -> Iterator[Issue]:
+def _of_the_node(host: Host, kubelet: Kubelet) -> Iterator[Diagnostic]:
     seen = set()
     for flag in reversed(kubelet.flags):
-        bite = _removed.first_bite(host, host.kubelet_version, partial(_removed.flag_refusal, "kubelet", flag))
-        if bite is None or flag.name in seen or (not bite.today and kubeadm_takes_out(host, flag, bite.series)):
+        incompatibility = _removed.first_incompatibility(
+            host, host.kubelet_version, partial(_removed.flag_refusal, "kubelet", flag)
+        )
+        if (
+            incompatibility is None
+            or flag.name in seen
+            or (not incompatibility.today and kubeadm_takes_out(host, flag, incompatibility.minor_version))
+        ):
             continue
         seen.add(flag.name)
         if minor := needed_by(host, flag.name):
-            yield _issue(flag, bite, f"Kubelet {minor} depends on it: remove it when the kubelet moves on, not before.")
+            yield _diagnostic(
+                flag,
+                incompatibility,
+                f"Kubelet {minor} depends on it: remove it when the kubelet moves on, not before.",
+            )
             continue
         action, fix = _repair(flag)
         removable = _removed.may_remove(host, host.kubelet_version, partial(_removed.flag_refusal, "kubelet", flag))
-        issue = _issue(flag, bite, f"{action}, {_RESTART}")
-        yield replace(issue, fix=fix if removable else None, trips="kubelet" if bite.today else None)
+        diagnostic = _diagnostic(flag, incompatibility, f"{action}, {_RESTART}")
+        yield replace(
+            diagnostic, fix=fix if removable else None, blocks_restart_of="kubelet" if incompatibility.today else None
+        )
     # A name that no release is known to have had is likely a slip, and what was meant is not ours to guess.
     for flag in filter(None, map(kubelet.flag, kubelet.unknown_flags)):
         summary = f"the installed kubelet does not start with --{flag.name}"
         remedy = f"Correct or remove the flag, {_RESTART}"
-        yield Issue("blocker", summary, remedy, found=f"--{flag.name}", source=flag.source, trips="kubelet")
+        yield Diagnostic(
+            "blocker", summary, remedy, found=f"--{flag.name}", source=flag.source, blocks_restart_of="kubelet"
+        )
 
 
 def _repair(flag: Flag) -> tuple[str, Fix | None]:
@@ -84,7 +102,9 @@ def _repair(flag: Flag) -> tuple[str, Fix | None]:
     return "Remove the flag", SetKubeletFlags(absent=(flag.name,))
 
 
-def _issue(flag: Flag, bite: Bite, remedy: str) -> Issue:
-    words = _removed.flag_words("kubelet", flag, bite)
-    summary = f"kubelet {bite.minor} does not start with {words} ({_removed.since(bite.refusal)})"
-    return Issue("warning" if bite.later else "blocker", summary, remedy, found=words, source=flag.source)
+def _diagnostic(flag: Flag, incompatibility: Incompatibility, remedy: str) -> Diagnostic:
+    words = _removed.flag_words("kubelet", flag, incompatibility)
+    summary = f"kubelet {incompatibility.minor} does not start with {words} ({_removed.since(incompatibility.refusal)})"
+    return Diagnostic(
+        "warning" if incompatibility.later else "blocker", summary, remedy, found=words, source=flag.source
+    )

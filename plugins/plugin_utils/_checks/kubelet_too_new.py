@@ -5,12 +5,12 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-from .._fixes.issue import ON_A_TREE, Issue, Skip
+from .._fixes.diagnostic import ON_A_TREE, Diagnostic, Skip
 from .._model.fleet import Host
 from .._policy.packages.skew import goal_of, skew_of
-from ._kubelet_version import kubelet_of, version_issue
+from ._kubelet_version import kubelet_of, version_diagnostic
 from ._registry import Verdicts, check
-from ._unread_nodes import unread_issue, unread_skews
+from ._unread_nodes import unread_diagnostic, unread_skews
 
 
 @check("kubelet-too-new", severity="blocker, warning", role="kubelet_version")
@@ -35,13 +35,19 @@ def kubelet_too_new(host: Host) -> Verdicts:
     elif skew.kind == "too-new":
         api = host.cluster.version
         other = f"the oldest API server, {api}" if api else f"the control plane that kubeadm will create, {skew.goal}"
-        issue = version_issue(host, skew, "blocker", f"{kubelet_of(skew)} is newer than {other}")
-        if host.cluster.half_done and host.cluster.target and skew.found.series <= host.cluster.target.series:
-            issue = replace(issue, remedy=f"Finish upgrading the other control planes. Or else: {issue.remedy}")
-        yield issue
+        diagnostic = version_diagnostic(host, skew, "blocker", f"{kubelet_of(skew)} is newer than {other}")
+        if (
+            host.cluster.half_done
+            and host.cluster.target
+            and skew.found.minor_version <= host.cluster.target.minor_version
+        ):
+            diagnostic = replace(
+                diagnostic, remedy=f"Finish upgrading the other control planes. Or else: {diagnostic.remedy}"
+            )
+        yield diagnostic
     for unread, nodes in unread_skews(host, "too-new"):
         fault = f"{kubelet_of(unread)} is newer than the oldest API server, {unread.goal}"
-        yield unread_issue(host, unread, nodes, fault)
+        yield unread_diagnostic(host, unread, nodes, fault)
 
 
 def _what_is_missing(host: Host) -> Verdicts:
@@ -56,11 +62,13 @@ def _what_is_missing(host: Host) -> Verdicts:
     elif host.kubelet_version is None:
         if node.kubelet.problem is None:  # else kubelet-args-invalid tells the cause
             binary = node.kubelet.binary or "kubelet"
-            yield Issue("unknown", f"{binary} does not tell its version", f"Run `{binary} --version`, and see why.")
+            yield Diagnostic(
+                "unknown", f"{binary} does not tell its version", f"Run `{binary} --version`, and see why."
+            )
     elif host.cluster.left_out:
         yield Skip("no control-plane host was read")
     else:
-        yield Issue(
+        yield Diagnostic(
             "unknown",
             "the kubelet cannot be compared with the API servers: none answered, and no manifest of one was read",
             "Add the control-plane hosts to the inventory, or bring the API server back.",

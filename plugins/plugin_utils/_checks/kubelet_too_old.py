@@ -5,9 +5,9 @@ from __future__ import annotations
 
 from .._model.fleet import Host
 from .._policy.packages.skew import Skew, skew_of
-from ._kubelet_version import kubelet_of, version_issue
+from ._kubelet_version import kubelet_of, version_diagnostic
 from ._registry import Verdicts, check
-from ._unread_nodes import unread_issue, unread_skews, without_version
+from ._unread_nodes import unread_diagnostic, unread_skews, without_version
 
 
 @check("kubelet-too-old", severity="blocker, warning", role="kubelet_version")
@@ -27,9 +27,9 @@ def kubelet_too_old(host: Host) -> Verdicts:
     """
     skew = skew_of(host)
     if skew and skew.kind == "too-old":
-        yield version_issue(host, skew, "blocker", _fault(host, skew))
+        yield version_diagnostic(host, skew, "blocker", _fault(host, skew))
     for unread, nodes in unread_skews(host, "too-old"):
-        yield unread_issue(host, unread, nodes, _fault(host, unread))
+        yield unread_diagnostic(host, unread, nodes, _fault(host, unread))
     yield from without_version(host)
 
 

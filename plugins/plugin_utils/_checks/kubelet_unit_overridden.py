@@ -5,7 +5,7 @@ from __future__ import annotations
 
 import posixpath
 
-from .._fixes.issue import Issue
+from .._fixes.diagnostic import Diagnostic
 from .._fixes.unit_override import RetireOverride
 from .._model.fleet import Host
 from .._policy.kubelet_steps import is_standalone
@@ -33,7 +33,7 @@ def kubelet_unit_overridden(host: Host) -> Verdicts:
     if is_standalone(host.node):
         given = host.node.kubeadm.given
         to_join = host.options.role or (given and not given.problem)
-        yield Issue(
+        yield Diagnostic(
             "blocker" if to_join else "info",
             f"{posixpath.basename(path)} runs the kubelet for static pods, without {lost}",
             "Before `kubeadm init` or `join` here, see that the pods can do without the drop-in, and remove it.",
@@ -42,8 +42,8 @@ def kubelet_unit_overridden(host: Host) -> Verdicts:
             source=kubelet.overridden_by,
         )
         return
-    action = f"Add {lost} to its ExecStart" if kubelet.flag("kubeconfig") else "Move the drop-in out of its folder"
-    yield Issue(
+    action = f"Add {lost} to its ExecStart" if kubelet.flag("kubeconfig") else "Move the drop-in out of its directory"
+    yield Diagnostic(
         "blocker",
         f"{posixpath.basename(path)} replaces the kubelet's command line, which loses {lost}",
         f"{action}, then run `systemctl daemon-reload` and restart the kubelet.",
@@ -51,5 +51,5 @@ def kubelet_unit_overridden(host: Host) -> Verdicts:
         expected=lost,
         source=kubelet.overridden_by,
         fix=RetireOverride(path),
-        trips="kubelet",
+        blocks_restart_of="kubelet",
     )

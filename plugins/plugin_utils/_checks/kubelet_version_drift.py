@@ -3,10 +3,10 @@
 
 from __future__ import annotations
 
-from .._fixes.issue import Severity
+from .._fixes.diagnostic import Severity
 from .._model.fleet import Host
 from .._policy.packages.skew import skew_of
-from ._kubelet_version import version_issue
+from ._kubelet_version import version_diagnostic
 from ._registry import Verdicts, check
 
 
@@ -30,7 +30,7 @@ def kubelet_version_drift(host: Host) -> Verdicts:
         return
     if host.cluster.half_done and skew.found == host.cluster.target:
         return
-    severity: Severity = "info" if skew.found.series == (api or skew.goal).series else "warning"
+    severity: Severity = "info" if skew.found.minor_version == (api or skew.goal).minor_version else "warning"
     other = f"the oldest API server, {api}" if api else f"the target, {skew.goal}"
     summary = f"kubelet {skew.found} differs from {other}"
-    yield version_issue(host, skew, severity, summary, latent=api is None or host.cluster.half_done)
+    yield version_diagnostic(host, skew, severity, summary, opt_in=api is None or host.cluster.half_done)

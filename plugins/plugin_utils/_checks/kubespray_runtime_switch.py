@@ -5,11 +5,11 @@ from __future__ import annotations
 
 from .._base import version as _version
 from .._data import kubespray as releases
-from .._data.kubespray_names import NO_CHECKOUT, RUNTIMES
-from .._fixes.issue import InventoryEdit, Issue
+from .._fixes.diagnostic import Diagnostic, InventoryEdit
 from .._model.base import Setting, Source
 from .._model.fleet import Cluster
 from .._model.kubespray import Kubespray
+from ._kubespray import NO_CHECKOUT, RUNTIMES
 from ._registry import Verdicts, check
 
 
@@ -42,12 +42,12 @@ def kubespray_runtime_switch(cluster: Cluster) -> Verdicts:
             yield _switch(wanted, runtime, names, alone=len(in_use[wanted.source]) == 1)
 
 
-def _switch(wanted: Setting, runtime: str, hosts: list[str], alone: bool) -> Issue:
+def _switch(wanted: Setting, runtime: str, hosts: list[str], alone: bool) -> Diagnostic:
     """`alone`: no host with another runtime shares the setting, so changing it harms none."""
     manager = next(name for name, ours in RUNTIMES.items() if ours == runtime)
     why = "container_manager" if wanted.source else "kubespray's default container_manager"
     where = "in the inventory" if alone else "for these hosts alone"
-    return Issue(
+    return Diagnostic(
         "blocker",
         f"The node runs {runtime}, but {why} would replace it with {wanted.value}",
         f"Set container_manager to {manager} {where}, and change the runtime in a step of its own.",

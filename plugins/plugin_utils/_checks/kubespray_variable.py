@@ -9,12 +9,12 @@ from .._base import imageref
 from .._base import version as _version
 from .._base.version import Version
 from .._data import kubespray as releases
-from .._data.kubespray_names import NO_CHECKOUT, RUNTIMES
 from .._data.load import HOW_TO_ADD
 from .._data.runtimes import Release
-from .._fixes.issue import InventoryEdit, Issue, Severity, Skip
+from .._fixes.diagnostic import Diagnostic, InventoryEdit, Severity, Skip
 from .._model.fleet import Host
 from .._model.kubespray import Kubespray, Variable
+from ._kubespray import NO_CHECKOUT, RUNTIMES
 from ._registry import Verdicts, check
 
 
@@ -25,7 +25,7 @@ def kubespray_variable(host: Host) -> Verdicts:
     An inventory is a copy of some older release's sample, and overrides every newer default. kubespray ignores a
     dropped variable in silence, and meets most stale values only after it has begun to change hosts.
 
-    Fix: by hand, or with `inventory.patch` from the report folder. Deleting an override is usually right.
+    Fix: by hand, or with `inventory.patch` from the report directory. Deleting an override is usually right.
 
     Quiet: for a pinned version that the checkout has a checksum for, and for a pause image from a repository of your
     own. Without a checkout, only what holds for every release that can install `kube_version` is judged.
@@ -36,7 +36,7 @@ def kubespray_variable(host: Host) -> Verdicts:
     release = _version.parse(kubespray.release)
     if kubespray.release is None:
         yield NO_CHECKOUT
-    elif release is None or release.series > releases.newest().series:
+    elif release is None or release.minor_version > releases.newest().minor_version:
         yield Skip(f"the variables that kubespray {kubespray.release} dropped are not known: {HOW_TO_ADD}")
     able = releases.installing(_version.parse(kubespray.version.value) if kubespray.version else None)
     at_least = release or (able[0] if able else None)
@@ -51,10 +51,10 @@ def kubespray_variable(host: Host) -> Verdicts:
     yield from _groups(kubespray, at_least)
 
 
-def _issue(severity: Severity, name: str, variable: Variable, fault: str, set_to: str | None = None) -> Issue:
+def _diagnostic(severity: Severity, name: str, variable: Variable, fault: str, set_to: str | None = None) -> Diagnostic:
     """An issue whose repair is a new value, or else the default."""
     default = f" ({variable.default})" if variable.default else ""
-    return Issue(
+    return Diagnostic(
         severity,
         f"{name} {fault}",
         f'Set {name} to "{set_to}".' if set_to else f"Delete {name}, so that kubespray's default{default} applies.",
@@ -65,24 +65,24 @@ def _issue(severity: Severity, name: str, variable: Variable, fault: str, set_to
     )
 
 
-def _by_hand(severity: Severity, name: str, variable: Variable, fault: str, remedy: str) -> Issue:
+def _by_hand(severity: Severity, name: str, variable: Variable, fault: str, remedy: str) -> Diagnostic:
     found = f"{name}: {variable.value}" if variable.value else name
-    return Issue(severity, f"{name} {fault}", remedy, found=found, source=variable.source)
+    return Diagnostic(severity, f"{name} {fault}", remedy, found=found, source=variable.source)
 
 
-def _unresolved(kubespray: Kubespray) -> Iterator[Issue]:
+def _unresolved(kubespray: Kubespray) -> Iterator[Diagnostic]:
     remedy = "Define it in the inventory or with -e; facts and the defaults of other roles do not exist yet."
     if kubespray.release is None:
         remedy += " If it is one of kubespray's defaults, run from the checkout or set lockstep_kubespray_dir."
     for problem in kubespray.unresolved:
-        yield Issue("unknown", problem.message, remedy, source=problem.source)
+        yield Diagnostic("unknown", problem.message, remedy, source=problem.source)
 
 
-def _kube_version(host: Host, kubespray: Kubespray) -> Iterator[Issue]:
+def _kube_version(host: Host, kubespray: Kubespray) -> Iterator[Diagnostic]:
     name, variable = "kube_version", kubespray.variables.get("kube_version")
     version = _version.parse(kubespray.version.value) if kubespray.version else None
     if version and host.wanted.target and not _is_asked(host, version):
-        yield Issue(
+        yield Diagnostic(
             "blocker" if kubespray.gating else "info",
             f"kubespray would install {version}, not the target {host.wanted.target}",
             "Set kube_version to the target, alike for all hosts; lockstep_target_version is then not needed.",
@@ -102,7 +102,7 @@ def _kube_version(host: Host, kubespray: Kubespray) -> Iterator[Issue]:
         yield _by_hand("blocker", name, variable, fault, "Go through kubespray's minor releases one at a time.")
     elif oldest and written.startswith("v") != bool(prefix):
         fault = f"must {'have' if prefix else 'not have'} a leading v in kubespray {kubespray.release}"
-        yield _issue("blocker", name, variable, fault, prefix + written.removeprefix("v"))
+        yield _diagnostic("blocker", name, variable, fault, prefix + written.removeprefix("v"))
     elif name in kubespray.unfetchable:
         yield _by_hand("blocker", name, variable, f"has no checksum in kubespray {kubespray.release}", choose)
 
@@ -116,11 +116,11 @@ def _is_unresolved(kubespray: Kubespray, variable: Variable) -> bool:
     return any(problem.source == variable.source for problem in kubespray.unresolved)
 
 
-def _pins(host: Host, kubespray: Kubespray) -> Iterator[Issue]:
+def _pins(host: Host, kubespray: Kubespray) -> Iterator[Diagnostic]:
     variables = kubespray.variables
     for name in kubespray.unfetchable:
         if name != "kube_version":
-            yield _issue("blocker", name, variables[name], f"has no checksum in kubespray {kubespray.release}")
+            yield _diagnostic("blocker", name, variables[name], f"has no checksum in kubespray {kubespray.release}")
     manager = variables.get("container_manager")
     if manager and manager.value not in RUNTIMES and not _is_unresolved(kubespray, manager):
         fault = "is not a runtime that kubespray knows"
@@ -128,11 +128,11 @@ def _pins(host: Host, kubespray: Kubespray) -> Iterator[Issue]:
     crio, target = variables.get("crio_version"), host.wanted.target
     pinned = _version.parse(crio.value) if crio and "crio_version" not in kubespray.unfetchable else None
     in_use = kubespray.runtime is not None and kubespray.runtime.value == "cri-o"
-    if crio and pinned and target and in_use and pinned.series != target.series:
-        yield _issue("warning", "crio_version", crio, f"is not of the target's minor, {target.short}")
+    if crio and pinned and target and in_use and pinned.minor_version != target.minor_version:
+        yield _diagnostic("warning", "crio_version", crio, f"is not of the target's minor, {target.short}")
 
 
-def _repositories(kubespray: Kubespray) -> Iterator[Issue]:
+def _repositories(kubespray: Kubespray) -> Iterator[Diagnostic]:
     for name, variable in kubespray.variables.items():
         valid = variable.value and imageref.parse(f"{variable.value}/pause")
         if name.endswith("_image_repo") and not valid and not _is_unresolved(kubespray, variable):
@@ -140,13 +140,13 @@ def _repositories(kubespray: Kubespray) -> Iterator[Issue]:
             yield _by_hand("blocker", name, variable, "is not an image repository", remedy)
 
 
-def _pause(host: Host, kubespray: Kubespray) -> Iterator[Issue]:
+def _pause(host: Host, kubespray: Kubespray) -> Iterator[Diagnostic]:
     variables, given, asked = kubespray.variables, kubespray.pause_image, host.options.pause_image
     if asked:
         if given and not imageref.same_image(given.value, asked):
             remedy = "Set pod_infra_image_repo and pod_infra_version to the two parts of lockstep_pause_image."
             summary = "kubespray would set another pause image than lockstep_pause_image"
-            yield Issue("warning", summary, remedy, found=given.value, expected=asked, source=given.source)
+            yield Diagnostic("warning", summary, remedy, found=given.value, expected=asked, source=given.source)
         return
     kubeadms = imageref.parse(host.wanted.kubeadm_pause_image)
     for name, variable in ((name, variables.get(name)) for name in ("pod_infra_version", "pod_infra_image_tag")):
@@ -155,44 +155,44 @@ def _pause(host: Host, kubespray: Kubespray) -> Iterator[Issue]:
         tag = _version.parse(variable.value)
         stock = _version.parse(variable.default or (kubeadms.tag if kubeadms else None))
         if variable.kind == "float" and variable.value == "3.1":
-            yield _issue(
+            yield _diagnostic(
                 "warning", name, variable, "is the number 3.1, which is also how YAML reads 3.10 without quotes"
             )
         elif tag and stock and tag < stock and "pod_infra_image_repo" not in variables:
-            yield _issue("warning", name, variable, "holds the pause image at an older tag than the target's")
+            yield _diagnostic("warning", name, variable, "holds the pause image at an older tag than the target's")
 
 
-def _dropped(kubespray: Kubespray, release: Version | None) -> Iterator[Issue]:
+def _dropped(kubespray: Kubespray, release: Version | None) -> Iterator[Diagnostic]:
     for name, variable in kubespray.variables.items():
         successor = releases.successor(name)
         remedy = f"Move its value to {successor}, whose form may differ." if successor else f"Delete {name}."
         edit = None if successor else InventoryEdit(variable.source, name, None)
         if name in kubespray.refused:
             summary = f"kubespray {kubespray.release} refuses to run while {name} is set"
-            yield Issue("blocker", summary, remedy, found=name, source=variable.source, inventory_edit=edit)
+            yield Diagnostic("blocker", summary, remedy, found=name, source=variable.source, inventory_edit=edit)
         elif release and releases.is_dropped(name, release):
             summary = f"{name} has had no effect since kubespray {releases.dropped()[name].short}"
-            yield Issue("warning", summary, remedy, found=name, source=variable.source, inventory_edit=edit)
+            yield Diagnostic("warning", summary, remedy, found=name, source=variable.source, inventory_edit=edit)
 
 
-def _shapes(kubespray: Kubespray, release: Version | None) -> Iterator[Issue]:
+def _shapes(kubespray: Kubespray, release: Version | None) -> Iterator[Diagnostic]:
     for name, kind, change in (
         ("kubelet_custom_flags", "text", "custom_flags_list_only"),
         ("kubeadm_patches", "mapping", "patches_list"),
     ):
         variable = kubespray.variables.get(name)
-        if variable and variable.kind == kind and release and release.series >= releases.since(change):
+        if variable and variable.kind == kind and release and release.minor_version >= releases.since(change):
             fault = "must be a list from kubespray {}.{}".format(*releases.since(change))
             yield _by_hand("blocker", name, variable, fault, f"Write {name} as a list, as kubespray's defaults do.")
 
 
-def _cgroup_v1(host: Host, kubespray: Kubespray) -> Iterator[Issue]:
+def _cgroup_v1(host: Host, kubespray: Kubespray) -> Iterator[Diagnostic]:
     """host-unsupported is content with the node's own config, which kubespray is about to replace."""
     machine, kubelet, target = host.node.machine, host.node.kubelet, host.wanted.target
     if not (machine and machine.cgroup_version == 1 and kubelet and target) or kubespray.allows_cgroup_v1:
         return
     if kubelet.config.get("failCgroupV1") is False and Release("kubelet", target).has("refuses_cgroup_v1"):
-        yield Issue(
+        yield Diagnostic(
             "blocker",
             "kubespray would drop `failCgroupV1: false`, without which the kubelet refuses this host's cgroup v1",
             "Set kubelet_fail_cgroup_v1 to false, and add SystemVerification to kubeadm_ignore_preflight_errors.",
@@ -200,9 +200,9 @@ def _cgroup_v1(host: Host, kubespray: Kubespray) -> Iterator[Issue]:
         )
 
 
-def _groups(kubespray: Kubespray, release: Version | None) -> Iterator[Issue]:
-    if kubespray.only_old_groups and release and release.series >= releases.since("derives_k8s_cluster"):
-        yield Issue(
+def _groups(kubespray: Kubespray, release: Version | None) -> Iterator[Diagnostic]:
+    if kubespray.only_old_groups and release and release.minor_version >= releases.since("derives_k8s_cluster"):
+        yield Diagnostic(
             "blocker" if kubespray.release else "warning",
             "The old group names leave the host out of k8s_cluster, so kubespray's plays would pass it over",
             "Rename kube-master to kube_control_plane, kube-node to kube_node, calico-rr to calico_rr and k8s-cluster "

@@ -3,7 +3,7 @@
 
 from __future__ import annotations
 
-from .._fixes.issue import Issue, Skip
+from .._fixes.diagnostic import Diagnostic, Skip
 from .._model.fleet import Cluster, Host
 from .._policy.aliases import kubelet_certificate
 from ._api import members
@@ -33,7 +33,7 @@ def node_name_duplicate(cluster: Cluster) -> Verdicts:
         machines = {host.node.identity for host in hosts} - {None}
         certificates = {kubelet_certificate(host.node) for host in hosts} - {None}
         if len(machines) > 1 or len(certificates) > 1:
-            yield Issue(
+            yield Diagnostic(
                 "blocker",
                 f"{len(hosts)} different hosts have a kubelet certificate for the Node {name}",
                 "Run `kubeadm reset` on each host that is not meant to be this Node. Then join it under a name of its "

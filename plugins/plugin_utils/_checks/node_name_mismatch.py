@@ -3,7 +3,7 @@
 
 from __future__ import annotations
 
-from .._fixes.issue import ON_A_TREE, Issue
+from .._fixes.diagnostic import ON_A_TREE, Diagnostic
 from .._model.fleet import Host
 from ._registry import Verdicts, check
 
@@ -30,18 +30,18 @@ def node_name_mismatch(host: Host) -> Verdicts:
     if provider and provider.value not in (None, "", "external"):
         used = name
     if not used:
-        yield Issue("unknown", "the hostname is not known", "Check `hostname`.") if host.node.live else ON_A_TREE
+        yield Diagnostic("unknown", "the hostname is not known", "Check `hostname`.") if host.node.live else ON_A_TREE
     elif used != name:
         change = "Set --hostname-override" if override else "Change the hostname back, or set --hostname-override"
-        yield Issue(
+        yield Diagnostic(
             "blocker",
             f"the kubelet would start as {used}, but its certificate is for the Node {name}",
             f"{change} to {name} in the kubelet's arguments. To rename the Node, reset it and join it again.",
             found=used,
             expected=name,
             source=override.source if override else None,
-            trips="kubelet",
+            blocks_restart_of="kubelet",
         )
     elif kubeadm.api and "node" in kubeadm.api.absent:
         remedy = "Restart the kubelet, which registers it again, and restore the Node's labels and taints."
-        yield Issue("blocker", f"the cluster has no Node {name}, which kubeadm looks up", remedy, expected=name)
+        yield Diagnostic("blocker", f"the cluster has no Node {name}, which kubeadm looks up", remedy, expected=name)

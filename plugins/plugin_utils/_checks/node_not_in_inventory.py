@@ -3,7 +3,7 @@
 
 from __future__ import annotations
 
-from .._fixes.issue import Issue, Skip
+from .._fixes.diagnostic import Diagnostic, Skip
 from .._model.fleet import Cluster
 from .._model.kubeadm import ApiNode
 from ._api import members, some, unanswered
@@ -46,7 +46,7 @@ def node_not_in_inventory(cluster: Cluster) -> Verdicts:
         remedy = "Add each to the inventory, or run `kubectl delete node` for one that is gone."
         if any(node.control_plane for node in unread if node.name in missing):
             remedy += " For a control plane, first remove its etcd member with `etcdctl member remove`."
-        yield Issue(
+        yield Diagnostic(
             "warning",
             f"the inventory lacks {nodes} of the cluster{', among' if unmatched else ':'} {some(missing, 3)}",
             remedy,

@@ -3,7 +3,7 @@
 
 from __future__ import annotations
 
-from .._fixes.issue import Issue
+from .._fixes.diagnostic import Diagnostic
 from .._model.fleet import Host
 from ._registry import Verdicts, check
 
@@ -19,9 +19,9 @@ def node_unreachable(host: Host) -> Verdicts:
     """
     if host.node.unreachable:
         remedy = "Put that right and run again, or leave the host out with --limit."
-        yield Issue("unknown", f"the host could not be read: {host.node.unreachable}", remedy)
+        yield Diagnostic("unknown", f"the host could not be read: {host.node.unreachable}", remedy)
     elif host.node.distribution:
-        yield Issue(
+        yield Diagnostic(
             "unknown",
             f"the host runs {host.node.distribution}, which lockstep.k8s does not model",
             "Leave the host out with --limit or lockstep_hosts, and follow that distribution's upgrade guide.",

@@ -4,7 +4,7 @@
 from __future__ import annotations
 
 from .._base import version
-from .._fixes.issue import ON_A_TREE, Issue, Skip
+from .._fixes.diagnostic import ON_A_TREE, Diagnostic, Skip
 from .._model.fleet import Host
 from .._model.packages import Packages
 from .._policy.packages.skew import skew_of
@@ -36,10 +36,10 @@ def package_unavailable(host: Host) -> Verdicts:
     yield from dict.fromkeys(verdict for need in needs.values() if (verdict := _verdict(host, packages, need)))
 
 
-def _verdict(host: Host, packages: Packages, need: Need) -> Issue | Skip | None:
+def _verdict(host: Host, packages: Packages, need: Need) -> Diagnostic | Skip | None:
     offer, unread = packages.offers.get(need.version.short), packages.unread
     if unread and unread.certain:
-        return Issue(
+        return Diagnostic(
             "blocker", unread.message, "Correct it: `apt-get update` tells what is wrong.", source=unread.source
         )
     if offer is None:
@@ -50,22 +50,22 @@ def _verdict(host: Host, packages: Packages, need: Need) -> Issue | Skip | None:
     source = next((repository.source for repository in packages.repositories), None)
     if reason := refusal(packages, need):
         offered = (version.parse(text) for text in offer.versions.get(names[0], []))
-        newest = max((one for one in offered if one and one.series == need.version.series), default=None)
+        newest = max((one for one in offered if one and one.minor_version == need.version.minor_version), default=None)
         remedy = f"Have the source carry {need.release}, {_OTHER_SOURCE}."
         if offer.url and ".kubernetes.io" in offer.url:
             remedy = "This source is shut down. Move to pkgs.k8s.io and its signing key, or to a mirror of it."
-        return Issue("blocker", reason, remedy, str(newest) if newest else None, need.release, source)
+        return Diagnostic("blocker", reason, remedy, str(newest) if newest else None, need.release, source)
     problem = unread or offer.problem
     summary = f"{offer.url or 'the package sources'} could not be asked for {need.release}"
     remedy = f"Let the node reach it, {_OTHER_SOURCE}. lockstep_probe_packages=false skips the question."
-    return Issue("unknown", f"{summary}: {problem.message}" if problem else summary, remedy, source=source)
+    return Diagnostic("unknown", f"{summary}: {problem.message}" if problem else summary, remedy, source=source)
 
 
-def _not_asked(host: Host, need: Need) -> Issue | Skip:
+def _not_asked(host: Host, need: Need) -> Diagnostic | Skip:
     if not host.node.live:
         return ON_A_TREE
     if not host.options.probe_packages:
         return Skip("lockstep_probe_packages is false")
     if host.options.from_reports:
         return Skip("lockstep_from_reports is set, and the saved audit did not ask for this version")
-    return Issue("unknown", f"the package source was not asked for {need.release}", "Run the audit again.")
+    return Diagnostic("unknown", f"the package source was not asked for {need.release}", "Run the audit again.")

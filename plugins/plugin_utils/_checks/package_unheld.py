@@ -3,7 +3,7 @@
 
 from __future__ import annotations
 
-from .._fixes.issue import ON_A_TREE, Issue
+from .._fixes.diagnostic import ON_A_TREE, Diagnostic
 from .._fixes.packages import HoldPackages
 from .._model.fleet import Host
 from .._policy.packages.supply import managed
@@ -25,18 +25,18 @@ def package_unheld(host: Host) -> Verdicts:
     if known is None and host.node.kubelet and not host.node.live:
         yield ON_A_TREE
     elif known and known.problem:
-        yield Issue("unknown", known.problem.message, "Run with --become, or repair the package database.")
+        yield Diagnostic("unknown", known.problem.message, "Run with --become, or repair the package database.")
     elif packages is None or "kubelet" in packages.guarded:
         return
     elif packages.manager == "dnf" and packages.unread:
-        yield Issue("unknown", packages.unread.message, "Run with --become.", source=packages.unread.source)
+        yield Diagnostic("unknown", packages.unread.message, "Run with --become.", source=packages.unread.source)
     else:
         names = " ".join(packages.installed)
         source = next((repository.source for repository in packages.repositories), None)
         remedy = f"Run `apt-mark hold {names}`."
         if packages.manager == "dnf":
             remedy = f"Add `exclude={names}` to {'this repository' if source else '[main] in /etc/dnf/dnf.conf'}."
-        yield Issue(
+        yield Diagnostic(
             "warning",
             f"the kubelet package is not held: `{packages.manager} upgrade` may move it",
             remedy,

@@ -9,8 +9,8 @@ from .._base import imageref
 from .._base.imageref import same_image
 from .._base.secrets import mask
 from .._data.load import HOW_TO_ADD
-from .._fixes.issue import ON_A_TREE, Issue, Skip
-from .._fixes.pause_image import SetPauseImage, shielding_flag
+from .._fixes.diagnostic import ON_A_TREE, Diagnostic, Skip
+from .._fixes.pause_image import SetPauseImage, gc_protection_flag
 from .._fixes.pullable import blocked
 from .._model.base import Setting
 from .._model.fleet import Host
@@ -24,7 +24,7 @@ _FLAG = "--pod-infra-container-image"
 
 
 @check("pause-image-mismatch", severity="warning, info", role="pause_image")
-def pause_image_mismatch(host: Host) -> Iterator[Issue | Skip]:
+def pause_image_mismatch(host: Host) -> Iterator[Diagnostic | Skip]:
     """The runtime's pause image, or the kubelet's flag for it, is not the wanted one.
 
     Every pod starts from the runtime's pause image, but kubeadm pulls, and mirrors are stocked with, kubeadm's own. A
@@ -56,25 +56,25 @@ def pause_image_mismatch(host: Host) -> Iterator[Issue | Skip]:
         found = mask(used.value)
         shown = (found or "an empty pause image") if used.source else f"its built-in {found}"
         summary = f"{named(host, runtime)} starts pods with {shown}, not {wanted}"
-        yield Issue("warning", summary, _remedy(runtime, wanted), found, wanted, used.source, fix)
+        yield Diagnostic("warning", summary, _remedy(runtime, wanted), found, wanted, used.source, fix)
     elif not named_pause_image(host.node, host.options, host.wanted.target):
         yield from _kept(host, runtime, used)
-    flag = None if runtime.dockershim else shielding_flag(host)
+    flag = None if runtime.dockershim else gc_protection_flag(host)
     if flag and not same_image(flag.value, wanted):
         summary = f"the kubelet's {_FLAG} shields {flag.value} from garbage collection, not {wanted}"
-        yield Issue(
+        yield Diagnostic(
             "warning", summary, f"Set it to {wanted}, and restart the kubelet.", flag.value, wanted, flag.source, fix
         )
 
 
-def _kept(host: Host, runtime: Runtime, used: Setting) -> Iterator[Issue]:
+def _kept(host: Host, runtime: Runtime, used: Setting) -> Iterator[Diagnostic]:
     """How an image that no repair replaces differs from kubeadm's."""
     expected = host.wanted.kubeadm_pause_image
     image, kubeadms = imageref.parse(used.value), imageref.parse(expected)
     if image is None or kubeadms is None or (image.name == kubeadms.name and not is_older(image, kubeadms)):
         return
     past_the_mirror = image.repository in UPSTREAM and kubeadms.repository not in UPSTREAM
-    yield Issue(
+    yield Diagnostic(
         "warning" if is_older(image, kubeadms) or past_the_mirror else "info",
         f"{named(host, runtime)} starts pods with {used.value}, and kubeadm pulls {expected}",
         "Keep both available to the node. To have reconcile set another image, name it in lockstep_pause_image.",
@@ -84,9 +84,9 @@ def _kept(host: Host, runtime: Runtime, used: Setting) -> Iterator[Issue]:
     )
 
 
-def _nothing_wanted(host: Host) -> Issue | Skip:
+def _nothing_wanted(host: Host) -> Diagnostic | Skip:
     if version := host.wanted.version:
-        return Issue(
+        return Diagnostic(
             "unknown",
             f"the pause image of kubeadm {version.short} is not known",
             f"Set lockstep_pause_image, or {HOW_TO_ADD}.",
@@ -96,7 +96,7 @@ def _nothing_wanted(host: Host) -> Issue | Skip:
     if host.cluster.left_out:
         return Skip("the hosts that would tell the cluster's version were left out")
     summary = "the wanted pause image depends on the cluster's version, which could not be learned"
-    return Issue("unknown", summary, "Set lockstep_target_version or lockstep_pause_image.")
+    return Diagnostic("unknown", summary, "Set lockstep_target_version or lockstep_pause_image.")
 
 
 def _chooser(host: Host, runtime: Runtime) -> tuple[str, str | None]:

@@ -6,8 +6,8 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import replace
 
-from .._fixes.issue import Issue, Skip
-from .._fixes.pullable import COPIED, not_judged, prefetch, stand_in, unavailable
+from .._fixes.diagnostic import Diagnostic, Skip
+from .._fixes.pullable import COPIED, alias_fix, not_judged, prefetch, unavailable
 from .._model.fleet import Host
 from .._model.images import key
 from .._policy.images.repositories import never_got
@@ -17,7 +17,7 @@ from ._registry import check
 
 
 @check("pause-image-unavailable", severity="blocker", role="pause_image")
-def pause_image_unavailable(host: Host) -> Iterator[Issue | Skip]:
+def pause_image_unavailable(host: Host) -> Iterator[Diagnostic | Skip]:
     """The runtime's pause image, or the target kubeadm's, is neither on a node that needs it nor pullable from there.
 
     No pod starts without the runtime's pause image. kubeadm pulls its own tag whatever the runtime uses, and runs a
@@ -35,7 +35,7 @@ def pause_image_unavailable(host: Host) -> Iterator[Issue | Skip]:
     if in_use is None:
         return
     for verdict in _judge(host, in_use.value, "the runtime's pause image"):
-        yield replace(verdict, source=in_use.source) if isinstance(verdict, Issue) else verdict
+        yield replace(verdict, source=in_use.source) if isinstance(verdict, Diagnostic) else verdict
     if host.node.kubespray and host.node.kubespray.images_copied:
         yield COPIED
         return
@@ -46,7 +46,7 @@ def pause_image_unavailable(host: Host) -> Iterator[Issue | Skip]:
             for verdict in _judge(host, image, role):
                 if not left_behind:
                     yield verdict
-                elif not (isinstance(verdict, Issue) and verdict.latent):
+                elif not (isinstance(verdict, Diagnostic) and verdict.opt_in):
                     yield until_moved(host, verdict)
 
 
@@ -63,12 +63,12 @@ def _to_come(host: Host) -> Iterator[tuple[str, str, bool]]:
         yield host.wanted.pause_image, "the pause image that the runtime is to use", False
 
 
-def _judge(host: Host, image: str, role: str) -> Iterator[Issue | Skip]:
+def _judge(host: Host, image: str, role: str) -> Iterator[Diagnostic | Skip]:
     if host.node.images.can_get(image):
         yield from prefetch(host, image)
         return
     verdict = unavailable(host, [image], role)
-    if isinstance(verdict, Issue) and verdict.found == "missing" and alias_sources(host, image):
+    if isinstance(verdict, Diagnostic) and verdict.found == "missing" and alias_sources(host, image):
         remedy = "Push that tag, or have reconcile give it to the pause image in use: lockstep_alias_images=true."
         verdict = replace(verdict, remedy=remedy)
-    yield replace(verdict, fix=stand_in(host, image)) if isinstance(verdict, Issue) else verdict
+    yield replace(verdict, fix=alias_fix(host, image)) if isinstance(verdict, Diagnostic) else verdict

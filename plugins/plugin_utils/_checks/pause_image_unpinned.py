@@ -7,8 +7,8 @@ from collections.abc import Iterator
 
 from .._base.imageref import same_image
 from .._data import kubeadm as releases
+from .._fixes.diagnostic import ON_A_TREE, Diagnostic, Skip
 from .._fixes.images import PinImage
-from .._fixes.issue import ON_A_TREE, Issue, Skip
 from .._model.fleet import Host
 from .._model.runtime import Runtime
 from .._policy.images import pinning
@@ -21,7 +21,7 @@ _FIRST_THAT_IGNORES_FLAG = (1, 29)
 
 
 @check("pause-image-unpinned", severity="warning", role="pause_image")
-def pause_image_unpinned(host: Host) -> Iterator[Issue | Skip]:
+def pause_image_unpinned(host: Host) -> Iterator[Diagnostic | Skip]:
     """The kubelet's image garbage collection may delete the pause image in use.
 
     The kubelet does not count a sandbox as a use of its image, so under disk pressure that image goes first. The node
@@ -37,10 +37,10 @@ def pause_image_unpinned(host: Host) -> Iterator[Issue | Skip]:
     if runtime is None or in_use is None or version is None or runtime.endpoint is None:
         return  # under dockershim the flag both chooses the image and shields it
     version = max(version, host.wanted.target or version)
-    flag_counts = version.series < _FIRST_THAT_IGNORES_FLAG
+    flag_counts = version.minor_version < _FIRST_THAT_IGNORES_FLAG
     if flag_counts and _left_to_flag(host, in_use.value):
         return
-    honoured = version.series >= _FIRST_THAT_HONOURS_PINS
+    honoured = version.minor_version >= _FIRST_THAT_HONOURS_PINS
     if honoured and images.pins(in_use.value):
         return
     can_pin = honoured and pinning.pins(runtime) is not False
@@ -50,7 +50,7 @@ def pause_image_unpinned(host: Host) -> Iterator[Issue | Skip]:
     remedy = _remedy(runtime, in_use.value, can_pin) if honoured else ""
     if flag_counts and not can_pin:
         remedy = f"Start the kubelet with --{_FLAG}={in_use.value}. {remedy.replace('Upgrade', 'Or upgrade')}".strip()
-    yield Issue(
+    yield Diagnostic(
         "warning",
         f"image garbage collection may delete {in_use.value}, which every pod needs",
         remedy,

@@ -3,8 +3,8 @@
 
 from __future__ import annotations
 
+from .._fixes.diagnostic import Diagnostic
 from .._fixes.interrupted import CloseTransaction, LiftCordon
-from .._fixes.issue import Issue
 from .._model.fleet import Host
 from ._registry import Verdicts, check
 
@@ -24,10 +24,10 @@ def repair_interrupted(host: Host) -> Verdicts:
     problem, api = host.node.interrupted, host.node.kubeadm.api
     if problem and problem.certain:
         remedy = "Run reconcile to take it up again, or rollback to undo it."
-        yield Issue("blocker", problem.message, remedy, source=problem.source, fix=CloseTransaction())
+        yield Diagnostic("blocker", problem.message, remedy, source=problem.source, fix=CloseTransaction())
     elif problem:
         remedy = "Audit again as root, when no other run is at work."
-        yield Issue("unknown", problem.message, remedy, source=problem.source)
+        yield Diagnostic("unknown", problem.message, remedy, source=problem.source)
     elif api and api.own_node and api.own_node.left_cordoned:
         remedy = "Once the node is sound, run `kubectl uncordon` on it, or reconcile with -e lockstep_drain=true."
-        yield Issue("warning", "a run of lockstep.k8s left the node cordoned", remedy, fix=LiftCordon())
+        yield Diagnostic("warning", "a run of lockstep.k8s left the node cordoned", remedy, fix=LiftCordon())

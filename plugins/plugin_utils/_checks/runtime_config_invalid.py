@@ -5,16 +5,16 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from .._fixes.issue import Issue, Skip
+from .._fixes.diagnostic import Diagnostic, Skip
 from .._model.base import Problem
 from .._model.fleet import Host
 from .._model.runtime import Runtime
 from ._registry import check
-from ._runtime import named, owner, runtimes, trips
+from ._runtime import blocks_restart_of, named, owner, runtimes
 
 
 @check("runtime-config-invalid", severity="blocker")
-def runtime_config_invalid(host: Host) -> Iterator[Issue | Skip]:
+def runtime_config_invalid(host: Host) -> Iterator[Diagnostic | Skip]:
     """The runtime, or its CRI plugin, would not load its files, or could start no pod with them.
 
     A running daemon keeps its old settings, so the fault shows only at the next restart or reboot. containerd then
@@ -26,32 +26,34 @@ def runtime_config_invalid(host: Host) -> Iterator[Issue | Skip]:
     """
     for runtime in runtimes(host):
         if runtime.problem:
-            yield _issue(host, runtime, runtime.problem)
+            yield _diagnostic(host, runtime, runtime.problem)
             return
         if runtime.silence and runtime.silence.certain:
-            yield Issue(
+            yield Diagnostic(
                 "blocker",
                 f"{runtime.silence.message}: its CRI plugin failed to start",
                 f"Look for `failed to load plugin` in `journalctl -u {runtime.unit}`, correct that, and restart it.",
-                trips="runtime",
+                blocks_restart_of="runtime",
             )
             return
         if not runtime.usable:
             return
 
 
-def _issue(host: Host, runtime: Runtime, problem: Problem) -> Issue:
-    name, service = named(host, runtime, owner(runtime)), trips(host, runtime)
+def _diagnostic(host: Host, runtime: Runtime, problem: Problem) -> Diagnostic:
+    name, service = named(host, runtime, owner(runtime)), blocks_restart_of(host, runtime)
     if not problem.certain:
         summary = f"cannot tell whether {name} would load its files: {problem.message}"
-        return Issue("unknown", summary, "Remove the cause, and audit again.", source=problem.source, trips=service)
+        return Diagnostic(
+            "unknown", summary, "Remove the cause, and audit again.", source=problem.source, blocks_restart_of=service
+        )
     outcome = (
         "could start no pod" if runtime.usable else "would run without CRI" if runtime.loads else "would not start"
     )
-    return Issue(
+    return Diagnostic(
         "blocker",
         f"{name} {outcome}: {problem.message}",
         f"Correct that before {'the next restart' if service else 'you upgrade it'}.",
         source=problem.source,
-        trips=service,
+        blocks_restart_of=service,
     )

@@ -5,15 +5,15 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from .._fixes.issue import Issue
+from .._fixes.diagnostic import Diagnostic
 from .._fixes.runtime import EnableCri
 from .._model.fleet import Host
 from ._registry import check
-from ._runtime import named, runtimes, trips
+from ._runtime import blocks_restart_of, named, runtimes
 
 
 @check("runtime-cri-disabled", severity="blocker", role="pause_image")
-def runtime_cri_disabled(host: Host) -> Iterator[Issue]:
+def runtime_cri_disabled(host: Host) -> Iterator[Diagnostic]:
     """The kubelet's containerd has its CRI plugin in `disabled_plugins`.
 
     The kubelet and kubeadm reach containerd only through CRI. Docker's `containerd.io` package ships with it switched
@@ -25,11 +25,11 @@ def runtime_cri_disabled(host: Host) -> Iterator[Issue]:
     """
     runtime = next((each for each in runtimes(host) if not each.usable), None)
     if runtime and runtime.disabled_by:
-        yield Issue(
+        yield Diagnostic(
             "blocker",
             f"{named(host, runtime)} has CRI switched off",
             "Take CRI out of disabled_plugins in each file that lists it, and restart containerd.",
             source=runtime.disabled_by,
             fix=EnableCri(),
-            trips=trips(host, runtime),
+            blocks_restart_of=blocks_restart_of(host, runtime),
         )

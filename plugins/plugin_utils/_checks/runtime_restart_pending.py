@@ -5,7 +5,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from .._fixes.issue import ON_A_TREE, Issue, Skip
+from .._fixes.diagnostic import ON_A_TREE, Diagnostic, Skip
 from .._fixes.runtime import RestartRuntime
 from .._model.fleet import Host
 from ._registry import check
@@ -13,7 +13,7 @@ from ._runtime import runtimes
 
 
 @check("runtime-restart-pending", severity="warning")
-def runtime_restart_pending(host: Host) -> Iterator[Issue | Skip]:
+def runtime_restart_pending(host: Host) -> Iterator[Diagnostic | Skip]:
     """The running runtime differs from its files or, where it cannot be asked, is older than they are.
 
     An edit that nobody restarted for takes effect at the next reboot or upgrade, when nobody expects it. Reconcile
@@ -32,7 +32,7 @@ def runtime_restart_pending(host: Host) -> Iterator[Issue | Skip]:
         yield ON_A_TREE
     if runtime.pending:
         own = runtime.pending_unit == runtime.unit
-        yield Issue(
+        yield Diagnostic(
             "warning",
             runtime.pending.message,
             f"Look over the change, then {'' if own else 'drain the node and '}run `systemctl daemon-reload` and "
@@ -42,4 +42,4 @@ def runtime_restart_pending(host: Host) -> Iterator[Issue | Skip]:
         )
     if runtime.silence and not runtime.silence.certain:
         unit = "docker" if runtime.dockershim else runtime.unit
-        yield Issue("unknown", runtime.silence.message, f"See `systemctl status {unit}`, and audit again.")
+        yield Diagnostic("unknown", runtime.silence.message, f"See `systemctl status {unit}`, and audit again.")

@@ -6,7 +6,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from .._base.imageref import same_image
-from .._fixes.issue import Issue
+from .._fixes.diagnostic import Diagnostic
 from .._model.fleet import Host
 from .._model.runtime import Ignored, Runtime
 from ._registry import check
@@ -14,7 +14,7 @@ from ._runtime import judged, kubelet_driver, kubelet_releases, named
 
 
 @check("runtime-setting-ignored", severity="warning")
-def runtime_setting_ignored(host: Host) -> Iterator[Issue]:
+def runtime_setting_ignored(host: Host) -> Iterator[Diagnostic]:
     """A pause image, cgroup driver or registry setting is written down but has no effect.
 
     The runtimes pass over a key in the wrong table, a table that a later file replaces, and a file that nothing
@@ -35,7 +35,7 @@ def runtime_setting_ignored(host: Host) -> Iterator[Issue]:
     for first, *others in by_cause.values():
         *subjects, last = dict.fromkeys(item.subject for item in (first, *others))
         what = f"{', '.join(subjects)} and {last} settings have" if subjects else f"{last} setting has"
-        yield Issue(
+        yield Diagnostic(
             "warning",
             f"the {what} no effect on {named(host, runtime)}: {first.reason}",
             "Move what you want to where it takes effect (docs/runtimes.md), and delete the rest.",

@@ -8,9 +8,9 @@ from dataclasses import replace
 
 from .._base import version as _version
 from .._base.version import Version
-from .._data.kubeadm import newest_series
+from .._data.kubeadm import newest_minor_version
 from .._data.runtimes import Release, first_with
-from .._fixes.issue import ON_A_TREE, Issue, Severity, Skip
+from .._fixes.diagnostic import ON_A_TREE, Diagnostic, Severity, Skip
 from .._model.fleet import Host
 from .._model.runtime import Runtime
 from ._registry import check
@@ -21,7 +21,7 @@ _NEEDS = (("needs_cri_v1", "cri_v1", "CRI v1"), ("needs_reported_driver", "repor
 
 
 @check("runtime-unsupported", severity="blocker, warning")
-def runtime_unsupported(host: Host) -> Iterator[Issue | Skip]:
+def runtime_unsupported(host: Host) -> Iterator[Diagnostic | Skip]:
     """The kubelet of the target cannot use this runtime.
 
     Kubernetes 1.24 has no dockershim, 1.26 needs CRI v1, and the end of containerd 1.x is announced for 1.38. The
@@ -48,13 +48,17 @@ def runtime_unsupported(host: Host) -> Iterator[Issue | Skip]:
     release = Release(program, parsed) if parsed and not runtime.dockershim else None
     steps: list[tuple[Release, Severity]] = [(Release("kubelet", newest), "blocker"), (later, "warning")]
     for kubelet, severity in steps:
-        if issue := _refusal(runtime, release, kubelet, severity):
+        if diagnostic := _refusal(runtime, release, kubelet, severity):
             today = host.kubelet_version if host.node.kubeadm.joined and runtime is host.node.runtime else None
             now = today is not None and _refusal(runtime, release, Release("kubelet", today), severity)
-            yield replace(issue, trips="kubelet") if now else issue
+            yield replace(diagnostic, blocks_restart_of="kubelet") if now else diagnostic
             return
-    if release and program == "cri-o" and all(each.version.series != release.version.series for each in kubelets):
-        yield Issue(
+    if (
+        release
+        and program == "cri-o"
+        and all(each.version.minor_version != release.version.minor_version for each in kubelets)
+    ):
+        yield Diagnostic(
             "warning",
             f"CRI-O {release.version.short} is made for Kubernetes {release.version.short}, not {newest.short}",
             f"Install CRI-O {newest.short} together with that kubelet.",
@@ -63,19 +67,21 @@ def runtime_unsupported(host: Host) -> Iterator[Issue | Skip]:
         )
 
 
-def _refusal(runtime: Runtime, release: Release | None, kubelet: Release, severity: Severity) -> Issue | None:
+def _refusal(runtime: Runtime, release: Release | None, kubelet: Release, severity: Severity) -> Diagnostic | None:
     if release is None:
         if not kubelet.has("lacks_dockershim"):
             return None
         gone = first_with("kubelet", "lacks_dockershim")
         summary = f"the kubelet uses Docker through dockershim, which Kubernetes {gone.short} removes"
-        return Issue(severity, summary, "Move the node to containerd, CRI-O or cri-dockerd first.", found="dockershim")
+        return Diagnostic(
+            severity, summary, "Move the node to containerd, CRI-O or cri-dockerd first.", found="dockershim"
+        )
     for need, ability, what in _NEEDS:
         if kubelet.has(need) and not release.has(ability):
             first, since = first_with(release.program, ability), first_with("kubelet", need)
-            planned = since.series > newest_series()  # such dates have slipped before
+            planned = since.minor_version > newest_minor_version()  # such dates have slipped before
             verb = "is announced to need" if planned else "needs"
-            return Issue(
+            return Diagnostic(
                 "unknown" if planned and severity == "blocker" else severity,
                 f"{runtime.title} {release.version.short} lacks {what}, which the kubelet {verb} from {since.short}",
                 f"Upgrade {runtime.title} to {first} or later first.",
@@ -85,14 +91,14 @@ def _refusal(runtime: Runtime, release: Release | None, kubelet: Release, severi
     return None
 
 
-def _no_runtime(host: Host) -> Iterator[Issue | Skip]:
+def _no_runtime(host: Host) -> Iterator[Diagnostic | Skip]:
     kubelet = host.node.kubelet
     if not host.node.live:
         yield ON_A_TREE
     elif kubelet and kubelet.socket_exists:
         summary = "the kubelet's runtime is none of containerd, CRI-O and Docker, so its settings were not judged"
-        yield Issue("unknown", summary, "Check it by hand, and waive this check with lockstep_ignore.")
+        yield Diagnostic("unknown", summary, "Check it by hand, and waive this check with lockstep_ignore.")
     elif not host.node.kubespray:
-        yield Issue(
+        yield Diagnostic(
             "blocker", "no container runtime is installed", "Install containerd, CRI-O, or Docker with cri-dockerd."
         )

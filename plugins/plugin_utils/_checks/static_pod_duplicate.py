@@ -3,7 +3,7 @@
 
 from __future__ import annotations
 
-from .._fixes.issue import Issue
+from .._fixes.diagnostic import Diagnostic
 from .._model.base import Source
 from .._model.fleet import Host
 from ._registry import Verdicts, check
@@ -11,24 +11,24 @@ from ._registry import Verdicts, check
 
 @check("static-pod-duplicate", severity="blocker")
 def static_pod_duplicate(host: Host) -> Verdicts:
-    """The manifests folder has a second file for one pod, such as a backup.
+    """The manifests directory has a second file for one pod, such as a backup.
 
     The kubelet loads every file there, whatever its name ends in. The copy can win over the manifest that kubeadm
     upgrades, so the upgrade times out or the old version keeps running.
 
-    Fix: move the copy out of the folder. The pod may restart.
+    Fix: move the copy out of the directory. The pod may restart.
 
-    Quiet: the name begins with a dot, the file is in a subfolder, or it defines another pod.
+    Quiet: the name begins with a dot, the file is in a subdirectory, or it defines another pod.
     """
     for duplicate in host.node.kubeadm.duplicates:
-        yield Issue(
+        yield Diagnostic(
             "blocker",
             f"a second file defines the static pod {duplicate.pod}",
-            f"Compare it with {duplicate.original}, then move it out of the folder. The pod may restart.",
+            f"Compare it with {duplicate.original}, then move it out of the directory. The pod may restart.",
             found=duplicate.copy,
             expected=f"only {duplicate.original}",
             source=Source(duplicate.copy),
         )
     for problem in host.node.kubeadm.unread_manifests:
-        remedy = "If it is no manifest, move it out of the folder."
-        yield Issue("unknown", problem.message, remedy, source=problem.source)
+        remedy = "If it is no manifest, move it out of the directory."
+        yield Diagnostic("unknown", problem.message, remedy, source=problem.source)

@@ -7,7 +7,7 @@ from .._base import version
 from .._base.version import Version
 from .._data import kubeadm as releases
 from .._data.load import HOW_TO_ADD
-from .._fixes.issue import Issue
+from .._fixes.diagnostic import Diagnostic
 from .._model.fleet import Cluster
 from ._api import BRING_IT_UP, members
 from ._registry import Verdicts, check
@@ -35,18 +35,20 @@ def upgrade_path(cluster: Cluster) -> Verdicts:
         if blockers:
             return
     elif any(host.node.live or host.node.role == "control_plane" for host in members(cluster)):
-        yield Issue("unknown", "the cluster's version could not be learned from the API or a manifest", BRING_IT_UP)
+        yield Diagnostic(
+            "unknown", "the cluster's version could not be learned from the API or a manifest", BRING_IT_UP
+        )
     elif members(cluster) or _control_plane_is_elsewhere(cluster):
-        yield Issue(
+        yield Diagnostic(
             "unknown",
             f"the target {target} cannot be compared with the cluster's version: no control-plane host was read, "
             "and no host could ask the API server",
             "Include a control-plane host in the run.",
         )
-    if target.series > releases.newest_series():
-        newest = Version(*releases.newest_series()).short
+    if target.minor_version > releases.newest_minor_version():
+        newest = Version(*releases.newest_minor_version()).short
         summary = f"Kubernetes {target.short} is newer than the release data, which ends at {newest}"
-        yield Issue("unknown", summary, f"To learn what it removes and needs, {HOW_TO_ADD}.", found=str(target))
+        yield Diagnostic("unknown", summary, f"To learn what it removes and needs, {HOW_TO_ADD}.", found=str(target))
 
 
 def _control_plane_is_elsewhere(cluster: Cluster) -> bool:
@@ -65,7 +67,7 @@ def _blockers(cluster: Cluster, oldest: Version, target: Version) -> Verdicts:
     stored = cluster.api.stored.version if cluster.api and cluster.api.stored else None
     recorded = version.parse(stored.value) if stored else None
     if target < newest:
-        yield Issue(
+        yield Diagnostic(
             "blocker",
             f"the target {target} lies behind the cluster, which has an API server at {newest}",
             f"Choose {newest} or a later release. Only a restore from a backup takes a cluster back.",
@@ -74,7 +76,7 @@ def _blockers(cluster: Cluster, oldest: Version, target: Version) -> Verdicts:
         )
     elif _skips(oldest, target):
         steps = _steps(oldest, target)
-        yield Issue(
+        yield Diagnostic(
             "blocker",
             f"{oldest} cannot go to {target} in one step",
             f"Upgrade one minor at a time, and audit before each: {' -> '.join([str(oldest), *steps])}.",
@@ -82,7 +84,7 @@ def _blockers(cluster: Cluster, oldest: Version, target: Version) -> Verdicts:
             expected=steps[0],
         )
     elif stored and recorded and _skips(recorded, target):
-        yield Issue(
+        yield Diagnostic(
             "blocker",
             f"the stored configuration says {recorded}, which kubeadm {target.short} refuses to upgrade from",
             f"The API servers are at {oldest}. Set kubernetesVersion to v{oldest} with "
@@ -94,7 +96,7 @@ def _blockers(cluster: Cluster, oldest: Version, target: Version) -> Verdicts:
 
 
 def _skips(start: Version, target: Version) -> bool:
-    return target.series > (start.major, start.minor + 1)
+    return target.minor_version > (start.major, start.minor + 1)
 
 
 def _steps(start: Version, target: Version) -> list[str]:

@@ -7,11 +7,11 @@ from dataclasses import dataclass
 from functools import cache
 from typing import Any, Literal
 
-from .._base.version import Series, Version, known
+from .._base.version import MinorVersion, Version, known
 from .load import load
 
 # The data begins here, so a name that starts here may be any age.
-_OLDEST: Series = (1, 17)
+_OLDEST: MinorVersion = (1, 17)
 
 
 @dataclass(frozen=True)
@@ -40,8 +40,8 @@ def _data() -> Any:
 
 
 @cache
-def newest_series() -> Series:
-    return max(known(version).series for version in (*_data()["run"], *_data()["source_minors"]))
+def newest_minor_version() -> MinorVersion:
+    return max(known(version).minor_version for version in (*_data()["run"], *_data()["source_minors"]))
 
 
 @cache
@@ -56,16 +56,16 @@ def kubelet_config_types() -> dict[str, str]:
 
 
 @cache
-def flags_file_edits() -> dict[Series, FlagsFileEdit]:
-    return {known(minor).series: FlagsFileEdit(**row) for minor, row in _data()["kubeadm_flags_file"].items()}
+def flags_file_edits() -> dict[MinorVersion, FlagsFileEdit]:
+    return {known(minor).minor_version: FlagsFileEdit(**row) for minor, row in _data()["kubeadm_flags_file"].items()}
 
 
 def knows_flag(component: str, name: str) -> bool:
     return name in _data()["flags"].get(component, {})
 
 
-def flag_refusal(component: str, name: str, series: Series) -> Refusal | None:
-    return _refusal(_data()["flags"].get(component, {}).get(name.replace("_", "-")), series)
+def flag_refusal(component: str, name: str, minor_version: MinorVersion) -> Refusal | None:
+    return _refusal(_data()["flags"].get(component, {}).get(name.replace("_", "-")), minor_version)
 
 
 def removed_values(component: str, name: str, value: str) -> dict[str, str]:
@@ -74,10 +74,14 @@ def removed_values(component: str, name: str, value: str) -> dict[str, str]:
     return {item: gone[item] for item in value.split(",") if item in gone}
 
 
-def kubelet_depends_on(name: str, series: Series, dockershim: bool) -> bool:
+def kubelet_depends_on(name: str, minor_version: MinorVersion, dockershim: bool) -> bool:
     """Whether a kubelet of this minor stops doing its job without a flag that a later one rejects."""
     row = _data()["kubelet_flags_in_use"].get(name)
-    return row is not None and series < known(row["until"]).series and (dockershim or not row.get("dockershim"))
+    return (
+        row is not None
+        and minor_version < known(row["until"]).minor_version
+        and (dockershim or not row.get("dockershim"))
+    )
 
 
 def is_kubeadms_own(name: str) -> bool:
@@ -85,23 +89,23 @@ def is_kubeadms_own(name: str) -> bool:
     return name in _data()["generated_by_kubeadm"]
 
 
-def gate_refusal(component: str, name: str, enabled: bool, series: Series) -> Refusal | None:
+def gate_refusal(component: str, name: str, enabled: bool, minor_version: MinorVersion) -> Refusal | None:
     row = _data()["feature_gates"].get(name)
-    exception = {"component": component, "minor": "{}.{}".format(*series), "also_accepts": name}
+    exception = {"component": component, "minor": "{}.{}".format(*minor_version), "also_accepts": name}
     if row is None or exception in _data()["gate_exceptions"]:
         return None
-    if refusal := _refusal(row, series):
+    if refusal := _refusal(row, minor_version):
         return refusal
-    if row.get("locked", enabled) != enabled and series >= known(row["locked_from"]).series:
+    if row.get("locked", enabled) != enabled and minor_version >= known(row["locked_from"]).minor_version:
         return Refusal("locked", row["locked_from"])
     return None
 
 
-def _refusal(row: dict[str, Any] | None, series: Series) -> Refusal | None:
+def _refusal(row: dict[str, Any] | None, minor_version: MinorVersion) -> Refusal | None:
     if row is None:
         return None
-    if row["gone"] and series >= known(row["gone"]).series:
+    if row["gone"] and minor_version >= known(row["gone"]).minor_version:
         return Refusal("removed", row["gone"])
-    if max(series, _OLDEST) < known(row["first"]).series:
+    if max(minor_version, _OLDEST) < known(row["first"]).minor_version:
         return Refusal("not-yet", row["first"])
     return None

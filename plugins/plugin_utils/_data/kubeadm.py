@@ -6,7 +6,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 from functools import cache
 
-from .._base.version import Series, Version, known
+from .._base.version import MinorVersion, Version, known
 from .load import load
 
 
@@ -24,7 +24,7 @@ class Release:
 
     def pause_image(self, repository: str, arch: str) -> str:
         """The pause image lost its architecture a minor before the others did."""
-        suffix = f"-{arch}" if self.arch_suffix and self.first.series < (1, 11) else ""
+        suffix = f"-{arch}" if self.arch_suffix and self.first.minor_version < (1, 11) else ""
         return f"{repository}/pause{suffix}:{self.pause}"
 
     def covers(self, version: Version) -> bool:
@@ -33,10 +33,10 @@ class Release:
 
 
 @cache
-def _by_series() -> dict[Series, list[Release]]:
-    found: dict[Series, list[Release]] = {}
+def _by_minor_version() -> dict[MinorVersion, list[Release]]:
+    found: dict[MinorVersion, list[Release]] = {}
     for row in sorted(load("kubeadm-images")["releases"], key=lambda row: known(row["from"])):
-        found.setdefault(known(row["from"]).series, []).append(
+        found.setdefault(known(row["from"]).minor_version, []).append(
             Release(
                 first=known(row["from"]),
                 last=known(row["to"]) if row["to"] else None,
@@ -54,22 +54,22 @@ def _by_series() -> dict[Series, list[Release]]:
 
 def release(version: Version) -> Release | None:
     """The row of this patch, else the nearest of its minor. None for a minor that the data lacks."""
-    rows = _by_series().get(version.series)
+    rows = _by_minor_version().get(version.minor_version)
     if not rows:
         return None
     return next((row for row in reversed(rows) if row.first.release <= version.release), rows[0])
 
 
-def newest_patch(series: Series) -> Version | None:
-    rows = _by_series().get(series)
+def newest_patch(minor_version: MinorVersion) -> Version | None:
+    rows = _by_minor_version().get(minor_version)
     return (rows[-1].last or rows[-1].first) if rows else None
 
 
-def newest_series() -> Series:
-    return max(_by_series())
+def newest_minor_version() -> MinorVersion:
+    return max(_by_minor_version())
 
 
 def is_newer_than_data(version: Version) -> bool:
     """Whether this minor, or this patch of a known minor, came after the data."""
     row = release(version)
-    return version.series > newest_series() if row is None else not row.covers(version)
+    return version.minor_version > newest_minor_version() if row is None else not row.covers(version)

@@ -7,7 +7,7 @@ from functools import cache
 from typing import Any
 
 from .._base import version as _version
-from .._base.version import Series, Version
+from .._base.version import MinorVersion, Version
 from .load import load
 
 Row = dict[str, Any]
@@ -28,14 +28,14 @@ def newest() -> Version:
     return max(_rows())
 
 
-def since(change: str) -> Series:
+def since(change: str) -> MinorVersion:
     """The first minor release with one of the data's `changes`."""
-    return _version.known(_data()["changes"][change]).series
+    return _version.known(_data()["changes"][change]).minor_version
 
 
 def has(release: str | None, change: str) -> bool | None:
     version = _version.parse(release)
-    return version.series >= since(change) if version else None
+    return version.minor_version >= since(change) if version else None
 
 
 def identify(galaxy_version: str | None, kube_version: object) -> Version | None:
@@ -71,7 +71,9 @@ def dropped() -> dict[str, Version]:
 
 def is_dropped(name: str, release: Version) -> bool:
     back = _version.parse(_data()["returned"].get(name))
-    return name in dropped() and dropped()[name].series <= release.series and not (back and back <= release)
+    return (
+        name in dropped() and dropped()[name].minor_version <= release.minor_version and not (back and back <= release)
+    )
 
 
 def successor(name: str) -> str | None:

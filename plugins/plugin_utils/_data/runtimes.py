@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import cache
 from typing import Any
 
-from .._base.version import Series, Version, known
+from .._base.version import MinorVersion, Version, known
 from .load import load
 
 
@@ -19,7 +19,7 @@ class Release:
     def has(self, behaviour: str) -> bool:
         """Whether it behaves in a way that runtime-rules.json names."""
         firsts = [known(first) for first in load("runtime-rules")[self.program][behaviour]]
-        own = [first for first in firsts if first.series == self.version.series]
+        own = [first for first in firsts if first.minor_version == self.version.minor_version]
         return self.version.release >= (own or firsts)[-1].release
 
     @property
@@ -32,7 +32,7 @@ class Release:
 
     @property
     def newer_than_data(self) -> bool:
-        return self.version.series > releases(self.program)[-1].version.series
+        return self.version.minor_version > releases(self.program)[-1].version.minor_version
 
     @property
     def newest_config_version(self) -> int:
@@ -43,7 +43,7 @@ class Release:
     @property
     def keys(self) -> dict[str, Any]:
         """The types of the keys that containerd or CRI-O knows."""
-        return _containerd_keys(self.version.series) if self.program == "containerd" else _keys(self.program)
+        return _containerd_keys(self.version.minor_version) if self.program == "containerd" else _keys(self.program)
 
 
 @dataclass(frozen=True)
@@ -63,9 +63,9 @@ def releases(program: str) -> list[Release]:
     return [Release(program, version) for version in sorted(known(run.get("to", run["from"])) for run in lasts)]
 
 
-def kernel_rule(kubeadm: Series) -> KernelRule:
+def kernel_rule(kubeadm: MinorVersion) -> KernelRule:
     rows = load("runtime-rules")["kernels"]
-    row = next((row for row in reversed(rows) if known(row["from"]).series <= kubeadm), rows[0])
+    row = next((row for row in reversed(rows) if known(row["from"]).minor_version <= kubeadm), rows[0])
     return KernelRule(known(row["oldest"]), tuple(row["refused_at"]))
 
 
@@ -75,12 +75,12 @@ def _keys(program: str) -> dict[str, Any]:
 
 
 @cache
-def _containerd_keys(series: Series) -> dict[str, Any]:
-    rows = {known(minor).series: row for minor, row in _keys("containerd").items()}
-    series = max(series, min(rows))
+def _containerd_keys(minor_version: MinorVersion) -> dict[str, Any]:
+    rows = {known(minor).minor_version: row for minor, row in _keys("containerd").items()}
+    minor_version = max(minor_version, min(rows))
     keys: dict[str, Any] = {}
     for first in sorted(rows):
-        if first[0] == series[0] and first <= series:
+        if first[0] == minor_version[0] and first <= minor_version:
             keys = _joined(keys, rows[first])
     return keys
 

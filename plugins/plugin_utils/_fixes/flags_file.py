@@ -17,26 +17,28 @@ from .._read.kubelet.kubeadm_flags import Pair, as_systemd_reads
 from .._read.kubelet.kubelet import ENDPOINT_IN_CONFIG
 from .._read.kubelet.kubelet_pending import by_name
 from . import kubelet_files
-from .draft import Draft
+from .change_set import ChangeSet
 from .kubelet_files import kubelet_of
 
 
 @dataclass(frozen=True)
 class MendFlagsFile:
-    def apply(self, draft: Draft) -> None:
-        kubelet = kubelet_of(draft)
+    def apply(self, change_set: ChangeSet) -> None:
+        kubelet = kubelet_of(change_set)
         state = kubelet.flags_file
         if state.rejected or state.garbled:
-            pairs = _lost_flags(draft, kubelet) if state.missing else _written_flags(draft)
+            pairs = _lost_flags(change_set, kubelet) if state.missing else _written_flags(change_set)
             edits = {FLAGS_FILE: f'{KUBEADM_VARIABLE}="{" ".join(map(_word, pairs))}"\n'.encode()}
             change = f"write {FLAGS_FILE} in the form that kubeadm reads"
             if state.named:
-                kubelet_files.edit(draft, edits, change)
+                kubelet_files.edit(change_set, edits, change)
             else:
-                draft.edit(edits, change)
-        version = kubelet_steps.coming_version(draft.host)
-        if kubelet_of(draft).flags_file.empty and kubelet_steps.fails_on_empty_flags_file(draft.host, version):
-            kubelet_files.name_socket_in_flags_file(draft, f"(kubeadm {version} fails on an empty list)")
+                change_set.edit(edits, change)
+        version = kubelet_steps.coming_version(change_set.host)
+        if kubelet_of(change_set).flags_file.empty and kubelet_steps.fails_on_empty_flags_file(
+            change_set.host, version
+        ):
+            kubelet_files.name_socket_in_flags_file(change_set, f"(kubeadm {version} fails on an empty list)")
 
 
 def _word(pair: Pair) -> str:
@@ -50,8 +52,8 @@ def _word(pair: Pair) -> str:
     return f"--{name}={value}"
 
 
-def _written_flags(draft: Draft) -> list[Pair]:
-    entry = draft.files.get(FLAGS_FILE)
+def _written_flags(change_set: ChangeSet) -> list[Pair]:
+    entry = change_set.files.get(FLAGS_FILE)
     if entry.problem:
         raise CannotRepair(entry.problem.message)
     file = Traced.of_file(FLAGS_FILE, entry.data)
@@ -62,17 +64,17 @@ def _written_flags(draft: Draft) -> list[Pair]:
     return as_systemd_reads(file)
 
 
-def _lost_flags(draft: Draft, kubelet: Kubelet) -> list[Pair]:
+def _lost_flags(change_set: ChangeSet, kubelet: Kubelet) -> list[Pair]:
     """What the process still has from the file; failing that, the socket that kubeadm would have written."""
     if kubelet.running and kubelet.flags_file.named:
         on_disk = by_name(kubelet.args)
-        running = by_name(draft.original.ask("service", "kubelet")["argv"][1:])
+        running = by_name(change_set.original.ask("service", "kubelet")["argv"][1:])
         if lost := [(name, value) for name, values in running.items() if name not in on_disk for value in values]:
             return list(lost)
-    version = draft.host.kubelet_version
+    version = change_set.host.kubelet_version
     if kubelet.endpoint and kubelet.endpoint.source:
         return [] if kubelet.instance else [(ENDPOINT_FLAG, endpoint.with_scheme(kubelet.endpoint.value))]
-    runtime = draft.node.runtime
-    if version and version.series >= ENDPOINT_IN_CONFIG and runtime and runtime.name == "containerd":
+    runtime = change_set.node.runtime
+    if version and version.minor_version >= ENDPOINT_IN_CONFIG and runtime and runtime.name == "containerd":
         return [(ENDPOINT_FLAG, endpoint.DEFAULT)]
     raise CannotRepair(f"nothing on this host tells which runtime {FLAGS_FILE} named: restore the file by hand")

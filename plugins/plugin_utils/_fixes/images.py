@@ -13,7 +13,7 @@ from .._model.runtime import Runtime
 from .._policy.images import pinning
 from .._policy.images.wanted import pause_in_use
 from .._read.registries import routes
-from .draft import Draft
+from .change_set import ChangeSet
 
 
 @dataclass(frozen=True)
@@ -22,21 +22,21 @@ class PullImage:
 
     image: str
 
-    def apply(self, draft: Draft) -> None:
-        if not draft.node.live:
+    def apply(self, change_set: ChangeSet) -> None:
+        if not change_set.node.live:
             return
-        runtime, images = _runtime(draft), draft.node.images
+        runtime, images = _runtime(change_set), change_set.node.images
         if not images.holds(self.image):
             pull = images.pull(self.image)
             if pull and images.lacks(self.image):
                 raise CannotRepair(f"{self.image} cannot be pulled: {pull.detail}")
-            _add_step(draft, f"pull {self.image}", "pull", _valid(self.image))
-            _note(draft, replace(images, held=[*(images.held or ()), key(self.image)]))
-        in_use = pause_in_use(draft.host)
-        pauses = filter(None, (draft.host.wanted.pause_image, in_use.value if in_use else None))
+            _add_step(change_set, f"pull {self.image}", "pull", _valid(self.image))
+            _note(change_set, replace(images, held=[*(images.held or ()), key(self.image)]))
+        in_use = pause_in_use(change_set.host)
+        pauses = filter(None, (change_set.host.wanted.pause_image, in_use.value if in_use else None))
         if key(self.image) in map(key, pauses) and pinning.takes_pin_label(runtime):
             # containerd 1.x pins only what it pulls while that is its setting.
-            PinImage(self.image).apply(draft)
+            PinImage(self.image).apply(change_set)
 
 
 @dataclass(frozen=True)
@@ -46,15 +46,15 @@ class TagImage:
     source: str
     image: str
 
-    def apply(self, draft: Draft) -> None:
-        if not draft.node.live:
+    def apply(self, change_set: ChangeSet) -> None:
+        if not change_set.node.live:
             raise CannotRepair("a tree has no images to tag")
-        _runtime(draft)
-        images = draft.node.images
+        _runtime(change_set)
+        images = change_set.node.images
         if not images.holds(self.image):
             change = f"tag {self.source} as {self.image} on the node"
-            _add_step(draft, change, "tag", _tag_only(self.image), source=_valid(self.source))
-            _note(draft, replace(images, held=[*(images.held or ()), key(self.image)]))
+            _add_step(change_set, change, "tag", _tag_only(self.image), source=_valid(self.source))
+            _note(change_set, replace(images, held=[*(images.held or ()), key(self.image)]))
 
 
 @dataclass(frozen=True)
@@ -63,16 +63,16 @@ class PinImage:
 
     image: str
 
-    def apply(self, draft: Draft) -> None:
-        images = draft.node.images
-        if not draft.node.live or images.pins(self.image):
+    def apply(self, change_set: ChangeSet) -> None:
+        images = change_set.node.images
+        if not change_set.node.live or images.pins(self.image):
             return
-        runtime = _runtime(draft)
+        runtime = _runtime(change_set)
         if not pinning.takes_pin_label(runtime):
             how = "pins only its pause_image and pinned_images" if pinning.pins(runtime) else "cannot pin an image"
             raise CannotRepair(f"{runtime.name} {runtime.version or ''}".rstrip() + f" {how}")
-        _add_step(draft, f"pin {self.image}", "pin", _valid(self.image))
-        _note(draft, replace(images, pinned=[*images.pinned, key(self.image)]))
+        _add_step(change_set, f"pin {self.image}", "pin", _valid(self.image))
+        _note(change_set, replace(images, pinned=[*images.pinned, key(self.image)]))
 
 
 @dataclass(frozen=True)
@@ -83,25 +83,25 @@ class AliasImage:
     image: str
     any_will_do: bool = False  # whether a tag that holds another image is accepted, and not an error
 
-    def apply(self, draft: Draft) -> None:
-        if not draft.node.live:
+    def apply(self, change_set: ChangeSet) -> None:
+        if not change_set.node.live:
             raise CannotRepair("a tree has no registry to ask")
         source, image = imageref.parse(_valid(self.source)), imageref.parse(_tag_only(self.image))
         if not source or not image or source.name != image.name:
             raise CannotRepair(f"{self.image} can be an alias only of another tag of its name, not of {self.source}")
-        router = routes.router(draft.evidence, draft.node.runtime)
-        route = routes.for_push(router.route(self.image), draft.registry_auth)
+        router = routes.router(change_set.evidence, change_set.node.runtime)
+        route = routes.for_push(router.route(self.image), change_set.registry_auth)
         if "status" in route:
             raise CannotRepair(f"{self.image} cannot be made: {route['detail']}")
         details = {"route": route, "environment": router.environment, "any_will_do": self.any_will_do}
         change = f"give {self.source} the tag {image.tag} in the registry"
-        _add_step(draft, change, "alias", key(self.image), source=key(self.source), **details)
-        images = draft.node.images
-        _note(draft, replace(images, pulls={**images.pulls, key(self.image): Pull("pullable")}))
+        _add_step(change_set, change, "alias", key(self.image), source=key(self.source), **details)
+        images = change_set.node.images
+        _note(change_set, replace(images, pulls={**images.pulls, key(self.image): Pull("pullable")}))
 
 
-def _runtime(draft: Draft) -> Runtime:
-    runtime = draft.node.runtime
+def _runtime(change_set: ChangeSet) -> Runtime:
+    runtime = change_set.node.runtime
     if runtime is None or not runtime.usable:
         raise CannotRepair("the node has no working container runtime")
     return runtime
@@ -119,13 +119,13 @@ def _tag_only(image: str) -> str:
     return key(image)
 
 
-def _add_step(draft: Draft, change: str, action: str, image: str, **details: Any) -> None:
-    if not any((step["action"], step["image"]) == (action, image) for step in draft.image_steps):
-        runtime = routes.runtime_address(draft.node.runtime)
-        draft.image_steps.append({"action": action, "image": image, "runtime": runtime, **details})
-        draft.changes.append(change)
+def _add_step(change_set: ChangeSet, change: str, action: str, image: str, **details: Any) -> None:
+    if not any((step["action"], step["image"]) == (action, image) for step in change_set.image_steps):
+        runtime = routes.runtime_address(change_set.node.runtime)
+        change_set.image_steps.append({"action": action, "image": image, "runtime": runtime, **details})
+        change_set.changes.append(change)
 
 
-def _note(draft: Draft, images: Images) -> None:
+def _note(change_set: ChangeSet, images: Images) -> None:
     """Let later checks and fixes see the host as the step leaves it."""
-    draft.host = replace(draft.host, node=replace(draft.node, images=images))
+    change_set.host = replace(change_set.host, node=replace(change_set.node, images=images))

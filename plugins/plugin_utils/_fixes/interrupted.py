@@ -6,25 +6,25 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 from .._read.journal import open_transaction
-from .draft import Draft
+from .change_set import ChangeSet
 
 
 @dataclass(frozen=True)
 class CloseTransaction:
-    def apply(self, draft: Draft) -> None:
-        _recover(draft, "finish or undo the repair that was cut off")
-        if open_transaction(draft.original).get("drained"):
-            draft.needs_drain = True
+    def apply(self, change_set: ChangeSet) -> None:
+        _recover(change_set, "finish or undo the repair that was cut off")
+        if open_transaction(change_set.original).get("drained"):
+            change_set.needs_drain = True
 
 
 @dataclass(frozen=True)
 class LiftCordon:
-    def apply(self, draft: Draft) -> None:
-        _recover(draft, "lift the cordon that an earlier run left")
-        draft.needs_drain = True  # a drain ends with the wait for a Ready node, and the uncordon
+    def apply(self, change_set: ChangeSet) -> None:
+        _recover(change_set, "lift the cordon that an earlier run left")
+        change_set.needs_drain = True  # a drain ends with the wait for a Ready node, and the uncordon
 
 
-def _recover(draft: Draft, change: str) -> None:
-    draft.recovers = True
-    if change not in draft.changes:
-        draft.changes.append(change)
+def _recover(change_set: ChangeSet, change: str) -> None:
+    change_set.recovers = True
+    if change not in change_set.changes:
+        change_set.changes.append(change)

@@ -19,7 +19,7 @@ from .._policy import kubelet_steps
 from .._read.kubeadm.api import api_reply, config_map
 from .._read.kubelet.kubelet import uses_dockershim
 from . import kubelet_files
-from .draft import ApiEdit, Draft
+from .change_set import ApiEdit, ChangeSet
 from .kubelet_files import kubelet_of
 
 
@@ -30,10 +30,10 @@ def needed_by(host: Host, name: str) -> str | None:
         return None
     running = _version.parse(kubelet.running.version) if kubelet.running else None
     for version in filter(None, (installed, running, host.cluster.version)):
-        dockershim = uses_dockershim(kubelet.flags, version.series)
+        dockershim = uses_dockershim(kubelet.flags, version.minor_version)
         is_default = name == "container-runtime" and dockershim
-        comes_into_it = installed is None or version.series <= installed.series
-        if comes_into_it and not is_default and components.kubelet_depends_on(name, version.series, dockershim):
+        comes_into_it = installed is None or version.minor_version <= installed.minor_version
+        if comes_into_it and not is_default and components.kubelet_depends_on(name, version.minor_version, dockershim):
             return version.short
     return None
 
@@ -45,42 +45,44 @@ class SetKubeletFlags:
     present: tuple[tuple[str, str], ...] = ()
     absent: tuple[str, ...] = ()
 
-    def apply(self, draft: Draft) -> None:
-        before = kubelet_of(draft)
+    def apply(self, change_set: ChangeSet) -> None:
+        before = kubelet_of(change_set)
         for name, value in self.present:
-            _set(draft, flag_name(name), value)
+            _set(change_set, flag_name(name), value)
         for name in map(flag_name, self.absent):
-            if kubelet_of(draft).flag(name) and (minor := needed_by(draft.host, name)):
+            if kubelet_of(change_set).flag(name) and (minor := needed_by(change_set.host, name)):
                 raise CannotRepair(f"kubelet {minor} needs --{name}: remove it together with the kubelet's upgrade")
-            edits = edit_flags.remove_flag(draft.files, "kubelet", name)
-            kubelet_files.edit(draft, edits, f"remove the kubelet's --{name} from {', '.join(edits)}")
+            edits = edit_flags.remove_flag(change_set.files, "kubelet", name)
+            kubelet_files.edit(change_set, edits, f"remove the kubelet's --{name} from {', '.join(edits)}")
         if not before.flags_file.empty:
-            _keep_flags_file_filled(draft, may_name_socket=ENDPOINT_FLAG not in map(flag_name, self.absent))
-        endpoint = kubelet_of(draft).endpoint
+            _keep_flags_file_filled(change_set, may_name_socket=ENDPOINT_FLAG not in map(flag_name, self.absent))
+        endpoint = kubelet_of(change_set).endpoint
         if endpoint and not (before.endpoint and _endpoint.same(before.endpoint.value, endpoint.value)):
-            kubelet_files.record_socket(draft, _endpoint.with_scheme(endpoint.value))
+            kubelet_files.record_socket(change_set, _endpoint.with_scheme(endpoint.value))
 
 
-def _set(draft: Draft, name: str, value: str) -> None:
-    _check_accepted(draft, name)
-    kubelet_files.set_flag(draft, name, value, f"set the kubelet's --{name} to {mask_value(name, value)}")
+def _set(change_set: ChangeSet, name: str, value: str) -> None:
+    _check_accepted(change_set, name)
+    kubelet_files.set_flag(change_set, name, value, f"set the kubelet's --{name} to {mask_value(name, value)}")
 
 
-def _check_accepted(draft: Draft, name: str) -> None:
-    version = draft.host.kubelet_version
+def _check_accepted(change_set: ChangeSet, name: str) -> None:
+    version = change_set.host.kubelet_version
     if name in ("version", "help", "h"):
         raise CannotRepair(f"--{name} would keep the kubelet from serving")
-    if version and components.flag_refusal("kubelet", name, version.series):
+    if version and components.flag_refusal("kubelet", name, version.minor_version):
         raise CannotRepair(f"kubelet {version.short} does not accept --{name}")
 
 
-def _keep_flags_file_filled(draft: Draft, may_name_socket: bool = True) -> None:
-    version = kubelet_steps.coming_version(draft.host)
-    if not (kubelet_of(draft).flags_file.empty and kubelet_steps.fails_on_empty_flags_file(draft.host, version)):
+def _keep_flags_file_filled(change_set: ChangeSet, may_name_socket: bool = True) -> None:
+    version = kubelet_steps.coming_version(change_set.host)
+    if not (
+        kubelet_of(change_set).flags_file.empty and kubelet_steps.fails_on_empty_flags_file(change_set.host, version)
+    ):
         return
     if not may_name_socket:
         raise CannotRepair(f"that would leave {FLAGS_FILE} without a flag, on which kubeadm {version} fails")
-    kubelet_files.name_socket_in_flags_file(draft, f"(kubeadm {version} fails on an empty list)")
+    kubelet_files.name_socket_in_flags_file(change_set, f"(kubeadm {version} fails on an empty list)")
 
 
 @dataclass(frozen=True)
@@ -88,10 +90,10 @@ class RenameKubeletFlag:
     old: str
     new: str
 
-    def apply(self, draft: Draft) -> None:
-        edits = edit_flags.rename_flag(draft.files, "kubelet", self.old, self.new)
-        _check_accepted(draft, self.new)
-        kubelet_files.edit(draft, edits, f"rename the kubelet's --{self.old} to --{self.new}")
+    def apply(self, change_set: ChangeSet) -> None:
+        edits = edit_flags.rename_flag(change_set.files, "kubelet", self.old, self.new)
+        _check_accepted(change_set, self.new)
+        kubelet_files.edit(change_set, edits, f"rename the kubelet's --{self.old} to --{self.new}")
 
 
 @dataclass(frozen=True)
@@ -101,16 +103,16 @@ class RemoveKubeletGate:
     name: str
     enabled: bool
 
-    def apply(self, draft: Draft) -> None:
-        before = kubelet_of(draft)
-        edits = dict(edit_flags.change_flag(draft.files, "kubelet", "feature-gates", self._without))
+    def apply(self, change_set: ChangeSet) -> None:
+        before = kubelet_of(change_set)
+        edits = dict(edit_flags.change_flag(change_set.files, "kubelet", "feature-gates", self._without))
         for path in before.config_files:
-            document = kubelet_files.document(draft, path)
+            document = kubelet_files.document(change_set, path)
             if document.get("featureGates", self.name) is not (not self.enabled):
                 edits[path] = yaml_keys.without_key(document, "featureGates", self.name)
-        kubelet_files.edit(draft, edits, f"remove the kubelet's feature gate {self.name}")
+        kubelet_files.edit(change_set, edits, f"remove the kubelet's feature gate {self.name}")
         if not before.flags_file.empty:
-            _keep_flags_file_filled(draft)
+            _keep_flags_file_filled(change_set)
 
     def _without(self, value: str) -> str | None:
         entries = value.split(",")
@@ -125,22 +127,22 @@ class RemoveStoredKubeletGate:
     name: str
     by: str
 
-    def apply(self, draft: Draft) -> None:
-        api = draft.node.kubeadm.api
-        if draft.host.name != self.by or api is None:
+    def apply(self, change_set: ChangeSet) -> None:
+        api = change_set.node.kubeadm.api
+        if change_set.host.name != self.by or api is None:
             return
-        reply = api_reply(draft.original, draft.host.options) or {}
+        reply = api_reply(change_set.original, change_set.host.options) or {}
         stored = reply.get("kubelet_config")
         if not stored:
             raise CannotRepair("the kubelet-config ConfigMap cannot be read from this host")
         path, key = f"/api/v1/namespaces/kube-system/configmaps/{stored['name']}", ("data", "kubelet")
-        earlier = next((edit for edit in draft.api_edits if (edit.path, edit.key) == (path, key)), None)
+        earlier = next((edit for edit in change_set.api_edits if (edit.path, edit.key) == (path, key)), None)
         before = (earlier and earlier.new) or stored["text"]
         document, problem = config_map({"kubelet_config": {**stored, "text": before}}, "kubelet_config")
         if document is None:
             raise CannotRepair(problem.message if problem else "the kubelet-config ConfigMap is empty")
         after = yaml_keys.without_key(document, "featureGates", self.name).decode()
         if after != before:
-            draft.api_edits[:] = [edit for edit in draft.api_edits if edit is not earlier]
-            draft.api_edits.append(ApiEdit(api.kubeconfig, path, key, stored["text"], after))
-            draft.changes.append(f"remove the feature gate {self.name} from {document.file}")
+            change_set.api_edits[:] = [edit for edit in change_set.api_edits if edit is not earlier]
+            change_set.api_edits.append(ApiEdit(api.kubeconfig, path, key, stored["text"], after))
+            change_set.changes.append(f"remove the feature gate {self.name} from {document.file}")

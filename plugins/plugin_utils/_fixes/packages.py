@@ -18,8 +18,8 @@ from .._policy.packages.skew import running_version
 from .._policy.packages.supply import Need, refusal, to_move, why_by_hand
 from .._read.packages.locks import move_locks
 from .._read.packages.sources import View, read_sources, switched_off, views
-from .draft import Draft, Json
-from .foresee import foresee
+from .change_set import ChangeSet, Json
+from .simulate import simulate
 
 
 @dataclass(frozen=True)
@@ -29,111 +29,111 @@ class InstallVersion:
     version: Version | str
     names: tuple[str, ...] = NAMES
 
-    def apply(self, draft: Draft) -> None:
+    def apply(self, change_set: ChangeSet) -> None:
         version = _version.known(str(self.version))
-        packages = _packages_of(draft)
+        packages = _packages_of(change_set)
         if not packages.installed.keys() & self.names:
             raise CannotRepair(f"{' and '.join(self.names)} did not come from a package: install {version} by hand")
         names = to_move(packages, version, self.names)
         if "kubelet" in self.names:
-            _plan_restart(draft, version, installing="kubelet" in names)
+            _plan_restart(change_set, version, installing="kubelet" in names)
         if names:
-            _plan_install(draft, packages, Need(version, names))
-        _hold(draft, moved=names)
+            _plan_install(change_set, packages, Need(version, names))
+        _hold(change_set, moved=names)
 
 
 @dataclass(frozen=True)
 class HoldPackages:
     """With apt-mark, or with an exclude for dnf."""
 
-    def apply(self, draft: Draft) -> None:
-        _packages_of(draft)
-        _hold(draft, moved=())
+    def apply(self, change_set: ChangeSet) -> None:
+        _packages_of(change_set)
+        _hold(change_set, moved=())
 
 
-def _packages_of(draft: Draft) -> Packages:
-    if not draft.node.live:
+def _packages_of(change_set: ChangeSet) -> Packages:
+    if not change_set.node.live:
         raise CannotRepair("packages cannot be changed under lockstep_root: run this against the host itself")
-    reason = why_by_hand(draft.host)
-    if reason or draft.node.packages is None:
+    reason = why_by_hand(change_set.host)
+    if reason or change_set.node.packages is None:
         raise CannotRepair(f"{reason}, so it is left as it is")
-    return draft.node.packages
+    return change_set.node.packages
 
 
-def _plan_restart(draft: Draft, version: Version, installing: bool) -> None:
+def _plan_restart(change_set: ChangeSet, version: Version, installing: bool) -> None:
     """A kubelet that is installed already and does not run yet is restarted with the same care."""
-    running = running_version(draft.host)
+    running = running_version(change_set.host)
     if not installing and running in (None, version):
         return
-    check_not_ahead(draft.host, version)
-    check_starts(draft.host, version)
-    today = running or draft.host.kubelet_version
-    if draft.node.kubeadm.joined and (today is None or today.series != version.series):
-        draft.needs_drain = True
-    draft.restarts.add("kubelet")
+    check_not_ahead(change_set.host, version)
+    check_starts(change_set.host, version)
+    today = running or change_set.host.kubelet_version
+    if change_set.node.kubeadm.joined and (today is None or today.minor_version != version.minor_version):
+        change_set.needs_drain = True
+    change_set.restarts.add("kubelet")
     if not installing:
-        draft.changes.append(f"restart the kubelet as {version}")
-        foresee(draft, version, ("kubelet",))
+        change_set.changes.append(f"restart the kubelet as {version}")
+        simulate(change_set, version, ("kubelet",))
 
 
-def _plan_install(draft: Draft, packages: Packages, need: Need) -> None:
+def _plan_install(change_set: ChangeSet, packages: Packages, need: Need) -> None:
     version, minor = need.version, need.version.short
-    change = _change(draft, packages)
+    change = _change(change_set, packages)
     if change["version"] not in (None, str(version)):
         raise CannotRepair(f"this run installs {change['version']} already: run again for {version}")
     if reason := refusal(packages, need) or (packages.unread.message if packages.unread else None):
         raise CannotRepair(reason)
-    if packages.unfinished and not draft.node.interrupted:
+    if packages.unfinished and not change_set.node.interrupted:
         unfinished = ", ".join(packages.unfinished)
         raise CannotRepair(f"{packages.manager} has not finished installing {unfinished}: let it finish first")
     previous = change["previous"] | {name: packages.installed[name] for name in need.names}
     try:
-        earlier = _earlier_views(draft, packages.manager, previous)
-        edits = switch_source(draft.files, packages.manager, minor, draft.host.options.package_repository)
+        earlier = _earlier_views(change_set, packages.manager, previous)
+        edits = switch_source(change_set.files, packages.manager, minor, change_set.host.options.package_repository)
     except BadInput as error:
         raise CannotRepair(str(error)) from None
-    draft.edit(edits, f"switch the package source to {minor}")
-    sources = read_sources(draft.files, packages.manager)
+    change_set.edit(edits, f"switch the package source to {minor}")
+    sources = read_sources(change_set.files, packages.manager)
     if packages.manager == "dnf":
         offered = {name: _newest_revision(packages, name, version) for name in need.names}
-        draft.edit(move_locks(draft.files, str(version), offered), f"move the version locks to {version}")
+        change_set.edit(move_locks(change_set.files, str(version), offered), f"move the version locks to {version}")
     known = [entry.name for entry in sources.kubernetes]
-    draft.package_change = change | {
+    change_set.package_change = change | {
         "version": str(version),
         "previous": previous,
         "earlier": earlier,
         "enable": switched_off(sources, minor),
         "lift": ["main", *known] if known else ["all", "*"],
     }
-    draft.changes.append(f"install {', '.join(need.names)} {version}")
-    foresee(draft, version, need.names)
+    change_set.changes.append(f"install {', '.join(need.names)} {version}")
+    simulate(change_set, version, need.names)
 
 
-def _hold(draft: Draft, moved: tuple[str, ...]) -> None:
+def _hold(change_set: ChangeSet, moved: tuple[str, ...]) -> None:
     """The source may now offer a kubelet that is too new. A pin would draw a package that was moved back again."""
-    packages = present(draft.node.packages)
+    packages = present(change_set.node.packages)
     loose = (
         [] if "kubelet" in packages.guarded else [name for name in packages.installed if name not in packages.guarded]
     )
     if packages.manager == "dnf":
         if loose:
-            draft.edit(add_excludes(draft.files, loose), f"exclude {', '.join(loose)} from dnf's updates")
-        if draft.node.packages and "kubelet" not in draft.node.packages.guarded:
+            change_set.edit(add_excludes(change_set.files, loose), f"exclude {', '.join(loose)} from dnf's updates")
+        if change_set.node.packages and "kubelet" not in change_set.node.packages.guarded:
             raise CannotRepair(
                 "disable_excludes in /etc/dnf/dnf.conf lets updates past any exclude: use a version lock"
             )
         return
     names = loose + [name for name in moved if name in packages.guarded and name not in packages.held]
     if names:
-        change = _change(draft, packages)
-        draft.package_change = change | {"hold": change["hold"] + names}
-        draft.changes.append(f"hold {', '.join(names)}")
-        foresee(draft, held=tuple(names))
+        change = _change(change_set, packages)
+        change_set.package_change = change | {"hold": change["hold"] + names}
+        change_set.changes.append(f"hold {', '.join(names)}")
+        simulate(change_set, held=tuple(names))
 
 
-def _change(draft: Draft, packages: Packages) -> Json:
+def _change(change_set: ChangeSet, packages: Packages) -> Json:
     """See module_utils/_packaging/_package_change.py. Copies of a draft share it, so it is replaced and never altered."""
-    return draft.package_change or {
+    return change_set.package_change or {
         "manager": packages.manager,
         "version": None,
         "previous": {},
@@ -145,12 +145,12 @@ def _change(draft: Draft, packages: Packages) -> Json:
     }
 
 
-def _earlier_views(draft: Draft, manager: str, previous: dict[str, str]) -> list[View]:
+def _earlier_views(change_set: ChangeSet, manager: str, previous: dict[str, str]) -> list[View]:
     """Where the installed versions may be had again. Today's source need not be the one that they came from."""
-    files = draft.original.files
+    files = change_set.original.files
     found: list[View] = []
     for minor in sorted({version.short for text in previous.values() if (version := _version.parse(text))}):
-        for template in dict.fromkeys((None, draft.host.options.package_repository)):
+        for template in dict.fromkeys((None, change_set.host.options.package_repository)):
             switched = files.with_edits(switch_source(files, manager, minor, template))
             found += [view for view in views(read_sources(switched, manager), minor)[:1] if view not in found]
     return found

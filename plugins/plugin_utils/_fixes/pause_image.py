@@ -17,7 +17,7 @@ from .._model.runtime import Runtime
 from .._policy.images import pinning
 from .._read.runtime.daemon import find_daemon
 from .._read.runtime.docker import PAUSE_FLAG
-from .draft import Draft
+from .change_set import ChangeSet
 from .editors import containerd, crio
 from .editors.containerd_vendor import under_etc
 from .images import PinImage, PullImage
@@ -25,7 +25,7 @@ from .kubelet import SetKubeletFlags
 from .runtime import containerd_releases
 
 
-def shielding_flag(host: Host) -> Flag | None:
+def gc_protection_flag(host: Host) -> Flag | None:
     """The kubelet's --pod-infra-container-image, while it keeps that image from garbage collection."""
     kubelet, version = host.node.kubelet, host.kubelet_version
     if kubelet is None or version is None or kubelet.problem or kubelet.overridden_by:
@@ -39,45 +39,49 @@ class SetPauseImage:
 
     image: str
 
-    def apply(self, draft: Draft) -> None:
-        runtime = _working_runtime(draft)
+    def apply(self, change_set: ChangeSet) -> None:
+        runtime = _working_runtime(change_set)
         if imageref.parse(self.image) is None:
             raise CannotRepair(f"{self.image} is not an image reference")
-        flag = None if runtime.dockershim else shielding_flag(draft.host)
+        flag = None if runtime.dockershim else gc_protection_flag(change_set.host)
         stale_flag = flag is not None and not same_image(flag.value, self.image)
-        if self._is_used(draft) and not stale_flag:
+        if self._is_used(change_set) and not stale_flag:
             return
-        PullImage(self.image).apply(draft)
-        if not self._is_used(draft) and not runtime.dockershim:
-            edits = self._edits(draft, runtime)
-            draft.edit(edits, f"set {runtime.title}'s pause image to {self.image} {_where(edits)}", restart="runtime")
-        if stale_flag or (runtime.dockershim and not self._is_used(draft)):
-            SetKubeletFlags(present=((PAUSE_FLAG, self.image),)).apply(draft)
-        if not self._is_used(draft):
+        PullImage(self.image).apply(change_set)
+        if not self._is_used(change_set) and not runtime.dockershim:
+            edits = self._edits(change_set, runtime)
+            change_set.edit(
+                edits, f"set {runtime.title}'s pause image to {self.image} {_where(edits)}", restart="runtime"
+            )
+        if stale_flag or (runtime.dockershim and not self._is_used(change_set)):
+            SetKubeletFlags(present=((PAUSE_FLAG, self.image),)).apply(change_set)
+        if not self._is_used(change_set):
             raise CannotRepair(f"the edit would not make {runtime.title} use {self.image}: set it by hand")
         if pinning.takes_pin_label(runtime):
-            PinImage(self.image).apply(draft)
+            PinImage(self.image).apply(change_set)
 
-    def _is_used(self, draft: Draft) -> bool:
-        runtimes = (runtime for runtime in (draft.node.runtime, draft.node.next_runtime) if runtime and runtime.usable)
+    def _is_used(self, change_set: ChangeSet) -> bool:
+        runtimes = (
+            runtime for runtime in (change_set.node.runtime, change_set.node.next_runtime) if runtime and runtime.usable
+        )
         used = [
             each.sandbox_image is not None and same_image(each.sandbox_image.value, self.image) for each in runtimes
         ]
         return bool(used) and all(used)
 
-    def _edits(self, draft: Draft, runtime: Runtime) -> Edits:
+    def _edits(self, change_set: ChangeSet, runtime: Runtime) -> Edits:
         if runtime.name == "docker":
-            return set_flag(draft.files, runtime.unit, PAUSE_FLAG, self.image)
-        daemon = find_daemon(draft.evidence, runtime.name)
+            return set_flag(change_set.files, runtime.unit, PAUSE_FLAG, self.image)
+        daemon = find_daemon(change_set.evidence, runtime.name)
         if runtime.name == "cri-o":
-            return crio.set_pause_image(draft.files, daemon, self.image)
-        releases = containerd_releases(draft, daemon)
-        edits = containerd.set_pause_image(draft.files, daemon, releases, self.image)
-        return under_etc(draft.evidence, releases[0], edits)
+            return crio.set_pause_image(change_set.files, daemon, self.image)
+        releases = containerd_releases(change_set, daemon)
+        edits = containerd.set_pause_image(change_set.files, daemon, releases, self.image)
+        return under_etc(change_set.evidence, releases[0], edits)
 
 
-def _working_runtime(draft: Draft) -> Runtime:
-    runtime = draft.node.runtime
+def _working_runtime(change_set: ChangeSet) -> Runtime:
+    runtime = change_set.node.runtime
     if runtime is None:
         raise CannotRepair("no container runtime was found")
     if not runtime.usable:

@@ -8,8 +8,8 @@ from collections.abc import Iterator, Sequence
 from .._model.fleet import Host
 from .._policy.images import repositories
 from .._policy.images.wanted import alias_sources, needed_from
+from .diagnostic import ON_A_TREE, Diagnostic, Fix, Skip
 from .images import AliasImage, PullImage, TagImage
-from .issue import ON_A_TREE, Fix, Issue, Skip
 
 COPIED = Skip("kubespray copies the images to the nodes")
 
@@ -47,12 +47,12 @@ def proven(host: Host) -> bool:
     if not needed and host.node.role in ("control_plane", "worker"):
         return False
     return all(
-        host.node.images.can_get(image.name) or (image.component == "pause" and stand_in(host, image.name))
+        host.node.images.can_get(image.name) or (image.component == "pause" and alias_fix(host, image.name))
         for image in needed
     )
 
 
-def stand_in(host: Host, image: str) -> Fix | None:
+def alias_fix(host: Host, image: str) -> Fix | None:
     """With lockstep_alias_images, the repair that gives a missing pause tag to a pause image that exists."""
     images, runtime = host.node.images, host.node.runtime
     pull = images.pull(image)
@@ -76,7 +76,7 @@ def not_judged(host: Host) -> Skip | None:
     return None
 
 
-def unavailable(host: Host, names: Sequence[str], role: str, *, certain: bool = True) -> Issue | Skip:
+def unavailable(host: Host, names: Sequence[str], role: str, *, certain: bool = True) -> Diagnostic | Skip:
     """What is to be said of images that the host may not get, all for one reason. `role` says what they are for."""
     images, listed = host.node.images, ", ".join(names)
     pull = images.pull(names[0])
@@ -88,7 +88,7 @@ def unavailable(host: Host, names: Sequence[str], role: str, *, certain: bool = 
         return Skip("the saved reports do not say whether these images can be pulled")
     subject = f"{names[0]} ({role})" if len(names) == 1 else f"{len(names)} images ({role})"
     if pull is None:
-        return Issue(
+        return Diagnostic(
             "unknown", f"{subject} may not be available: no registry was asked", _PULL_BY_HAND, expected=listed
         )
     sure = certain and images.lacks(names[0])
@@ -96,17 +96,17 @@ def unavailable(host: Host, names: Sequence[str], role: str, *, certain: bool = 
     doubt = "; the runtime did not say which images it holds" if images.held is None else ""
     remedy = _REMEDIES.get(pull.status, _PULL_BY_HAND)
     summary = f"{subject} {verb}: {pull.detail}{doubt}"
-    return Issue("blocker" if sure else "unknown", summary, remedy, found=pull.status, expected=listed)
+    return Diagnostic("blocker" if sure else "unknown", summary, remedy, found=pull.status, expected=listed)
 
 
-def _foreign(host: Host, image: str, role: str, arch: str, certain: bool) -> Issue:
+def _foreign(host: Host, image: str, role: str, arch: str, certain: bool) -> Diagnostic:
     pull = host.node.images.pull(image)
     remove = "Remove it from the node with `crictl rmi`"
     if pull and pull.works:
         remedy = f"{remove}: the registry has the right one, which is not pulled while this one is there."
     else:
         remedy = f"{remove}, and load the right one or copy all architectures into the registry."
-    return Issue(
+    return Diagnostic(
         "blocker" if certain and host.node.images.lacks(image) else "unknown",
         f"{image} ({role}) is on the node, but says that it is built for {arch}",
         remedy,
@@ -115,9 +115,9 @@ def _foreign(host: Host, image: str, role: str, arch: str, certain: bool) -> Iss
     )
 
 
-def prefetch(host: Host, image: str) -> Iterator[Issue]:
+def prefetch(host: Host, image: str) -> Iterator[Diagnostic]:
     """A pull ahead of the next step, for whoever asks for it: the registry cannot then fail that step."""
     images = host.node.images
     if images.can_get(image) and not images.holds(image):
         summary = f"{image} is not on the node yet"
-        yield Issue("info", summary, "Pull it.", expected=image, fix=PullImage(image), latent=True)
+        yield Diagnostic("info", summary, "Pull it.", expected=image, fix=PullImage(image), opt_in=True)

@@ -9,33 +9,33 @@ from .._base.errors import CannotRepair
 from .._model.base import Setting
 from .._policy.images.repositories import lies_in, with_moved_overrides
 from .._policy.images.wanted import has_next_step, needed_from, pause_in_use
-from .draft import Draft
+from .change_set import ChangeSet
 from .pause_image import SetPauseImage
-from .pullable import stand_in
+from .pullable import alias_fix
 from .stored_config import set_stored_repository
 
 
 @dataclass(frozen=True)
-class ProveRepository:
+class VerifyRepository:
     """A host's share of a move: it can get its images from `repository`, if need be by an alias."""
 
     repository: str
 
-    def apply(self, draft: Draft) -> None:
-        if not draft.node.live or not has_next_step(draft.host):
+    def apply(self, change_set: ChangeSet) -> None:
+        if not change_set.node.live or not has_next_step(change_set.host):
             return  # nothing can be asked, or the cluster is there already
-        needed = needed_from(draft.host, Setting(self.repository))
-        if not needed and draft.node.role != "etcd":
+        needed = needed_from(change_set.host, Setting(self.repository))
+        if not needed and change_set.node.role != "etcd":
             raise CannotRepair("the images of this release are not known, so nothing proves that they are there")
         for image in needed:
-            if draft.node.images.can_get(image.name):
+            if change_set.node.images.can_get(image.name):
                 continue
-            repair = stand_in(draft.host, image.name) if image.component == "pause" else None
+            repair = alias_fix(change_set.host, image.name) if image.component == "pause" else None
             if repair is None:
-                pull = draft.node.images.pull(image.name)
+                pull = change_set.node.images.pull(image.name)
                 reason = pull.detail if pull else "the registry was not asked"
                 raise CannotRepair(f"nothing proves that {image.name} can be pulled: {reason}")
-            repair.apply(draft)
+            repair.apply(change_set)
 
 
 @dataclass(frozen=True)
@@ -44,10 +44,10 @@ class StoreRepository:
 
     repository: str
 
-    def apply(self, draft: Draft) -> None:
-        ProveRepository(self.repository).apply(draft)
-        set_stored_repository(draft, self.repository)
-        config = draft.host.cluster.config
+    def apply(self, change_set: ChangeSet) -> None:
+        VerifyRepository(self.repository).apply(change_set)
+        set_stored_repository(change_set, self.repository)
+        config = change_set.host.cluster.config
         if config is None:
             return
         moved = with_moved_overrides(config, self.repository)
@@ -56,7 +56,7 @@ class StoreRepository:
             (("etcd", "local"), config.etcd_repository, moved.etcd_repository),
         ):
             if after and after != before:
-                set_stored_repository(draft, after.value, section)
+                set_stored_repository(change_set, after.value, section)
 
 
 @dataclass(frozen=True)
@@ -65,14 +65,14 @@ class MoveRepository:
 
     repository: str
 
-    def apply(self, draft: Draft) -> None:
-        host = draft.host
-        ProveRepository(self.repository).apply(draft)
+    def apply(self, change_set: ChangeSet) -> None:
+        host = change_set.host
+        VerifyRepository(self.repository).apply(change_set)
         in_use, wanted = pause_in_use(host), host.wanted.pause_image
         if in_use and (host.options.pause_image or not lies_in(in_use.value, self.repository)):
             if wanted is None:
                 raise CannotRepair("the pause tag of this release is not known: name the image with pause_image")
-            SetPauseImage(wanted).apply(draft)
+            SetPauseImage(wanted).apply(change_set)
         kubeadm = host.node.kubeadm
         if kubeadm.joined and (host.node.role == "control_plane" or (kubeadm.api and kubeadm.api.admin)):
-            StoreRepository(self.repository).apply(draft)
+            StoreRepository(self.repository).apply(change_set)

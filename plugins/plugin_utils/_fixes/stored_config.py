@@ -7,29 +7,31 @@ from .._base.errors import CannotRepair
 from .._formats.yaml.yamlfile import Document
 from .._read.kubeadm import kubeadm_config
 from .._read.kubeadm.api import api_reply
-from .draft import ApiEdit, Draft
+from .change_set import ApiEdit, ChangeSet
 
 PATH = "/api/v1/namespaces/kube-system/configmaps/kubeadm-config"
 KEY = ("data", "ClusterConfiguration")
 
 
-def set_stored_repository(draft: Draft, repository: str, section: tuple[str, ...] = ()) -> None:
+def set_stored_repository(change_set: ChangeSet, repository: str, section: tuple[str, ...] = ()) -> None:
     """Set `imageRepository`, or with `section` that of ("dns",) or ("etcd", "local"). A tree stores nothing."""
-    if not draft.original.live:
+    if not change_set.original.live:
         return
-    api = draft.node.kubeadm.api
-    stored = (api_reply(draft.original, draft.host.options) or {}).get("kubeadm_config")
+    api = change_set.node.kubeadm.api
+    stored = (api_reply(change_set.original, change_set.host.options) or {}).get("kubeadm_config")
     if not api or not api.admin or not stored:
         raise CannotRepair(f"{kubeadm_config.STORED} cannot be edited from here: that needs a working admin.conf")
-    earlier = next((edit for edit in draft.api_edits if (edit.path, edit.key) == (PATH, KEY)), None)
+    earlier = next((edit for edit in change_set.api_edits if (edit.path, edit.key) == (PATH, KEY)), None)
     before: str = (earlier and earlier.new) or stored["text"]
     after = with_value(before, (*section, "imageRepository"), repository)
     if after == before:
         return
     if earlier:
-        draft.api_edits.remove(earlier)
-    draft.api_edits.append(ApiEdit(api.kubeconfig, PATH, KEY, stored["text"], after))
-    draft.changes.append(f"set {'.'.join((*section, 'imageRepository'))} to {repository} in {kubeadm_config.STORED}")
+        change_set.api_edits.remove(earlier)
+    change_set.api_edits.append(ApiEdit(api.kubeconfig, PATH, KEY, stored["text"], after))
+    change_set.changes.append(
+        f"set {'.'.join((*section, 'imageRepository'))} to {repository} in {kubeadm_config.STORED}"
+    )
 
 
 def with_value(text: str, path: tuple[str, ...], value: str) -> str:

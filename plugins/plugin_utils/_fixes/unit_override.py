@@ -21,7 +21,7 @@ from .._policy.kubelet_steps import runs_static_pods
 from .._read.kubeadm.kubeadm import KUBELET_CONF
 from .._read.kubelet import kubelet_override
 from . import kubelet_files
-from .draft import Draft
+from .change_set import ChangeSet
 from .kubelet_files import kubelet_of
 
 # kubeadm's own unit says the same, so nothing is lost with it.
@@ -38,31 +38,31 @@ class RetireOverride:
 
     path: str
 
-    def apply(self, draft: Draft) -> None:
-        kubelet = kubelet_of(draft)
+    def apply(self, change_set: ChangeSet) -> None:
+        kubelet = kubelet_of(change_set)
         if kubelet.overridden_by is None or kubelet.overridden_by.file != self.path:
             return
-        before, service = draft.node, editing.open_service(draft.files, "kubelet")
-        if runs_static_pods(before) and not kubelet.flag("kubeconfig") and not draft.files.exists(KUBELET_CONF):
+        before, service = change_set.node, editing.open_service(change_set.files, "kubelet")
+        if runs_static_pods(before) and not kubelet.flag("kubeconfig") and not change_set.files.exists(KUBELET_CONF):
             raise CannotRepair(f"{self.path} runs static pods, and without it the kubelet would lack {KUBELET_CONF}")
         if kubelet.flag("kubeconfig"):
             edits, change = _completed(kubelet, service, self.path), f"give kubeadm's arguments back to {self.path}"
         else:
-            edits, change = self._retired(draft)
+            edits, change = self._retired(change_set)
         # Of two drop-ins with one name, systemd reads only the one under /etc.
-        local = f"{unitfile.LOCAL_FOLDER}/kubelet.service.d/{posixpath.basename(self.path)}"
-        if vendor_paths(draft.files, edits) and local != self.path:
+        local = f"{unitfile.LOCAL_DIRECTORY}/kubelet.service.d/{posixpath.basename(self.path)}"
+        if vendor_paths(change_set.files, edits) and local != self.path:
             content = edits[self.path] or f"# This file masks {self.path}.\n".encode("utf-8", "surrogateescape")
             edits, change = {local: content}, f"override {self.path} with {local}"
-        kubelet_files.edit(draft, edits, change)
-        still = kubelet_of(draft).overridden_by
+        kubelet_files.edit(change_set, edits, change)
+        still = kubelet_of(change_set).overridden_by
         if still and still.file in (self.path, local):
             raise CannotRepair(f"{self.path} cannot be mended safely: edit or remove it by hand")
-        if harm := next(_harm(before, draft.node), None):
+        if harm := next(_harm(before, change_set.node), None):
             raise CannotRepair(f"with kubeadm's arguments the kubelet would {harm}: mend {self.path} by hand")
 
-    def _retired(self, draft: Draft) -> tuple[Edits, str]:
-        file = Traced.of_file(self.path, draft.files.get(self.path).data)
+    def _retired(self, change_set: ChangeSet) -> tuple[Edits, str]:
+        file = Traced.of_file(self.path, change_set.files.get(self.path).data)
         try:
             settings = list(unitfile.directives(file))
         except unitfile.BadLine as error:

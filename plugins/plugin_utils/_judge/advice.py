@@ -9,7 +9,7 @@ from dataclasses import replace
 from .._base import imageref
 from .._base import version as _version
 from .._data import kubespray as releases
-from .._fixes.issue import InventoryEdit, Issue
+from .._fixes.diagnostic import Diagnostic, InventoryEdit
 from .._model.base import Flag, Gate, Source
 from .._model.fleet import Host
 from .._model.kubespray import Kubespray, Variable
@@ -66,26 +66,32 @@ _RENDERED = (
 )
 
 
-def advise(host: Host, check_id: str, issue: Issue) -> Issue:
+def advise(host: Host, check_id: str, diagnostic: Diagnostic) -> Diagnostic:
     kubespray = host.node.kubespray
     if kubespray is None or check_id not in _VARIABLES:
-        return issue
-    if issue.source and _in_inventory(kubespray, issue.source):
-        return _about_inventory(host, kubespray, check_id, issue, issue.source)
-    if _is_coming(host, kubespray) and _put_right(host, kubespray, check_id, issue):
+        return diagnostic
+    if diagnostic.source and _in_inventory(kubespray, diagnostic.source):
+        return _about_inventory(host, kubespray, check_id, diagnostic, diagnostic.source)
+    if _is_coming(host, kubespray) and _put_right(host, kubespray, check_id, diagnostic):
         remedy = f"kubespray's run puts this right, from {_VARIABLES[check_id]}."
         if check_id == "config-drift":
-            remedy = f"kubespray's run writes this anew. {issue.remedy}"
-        return replace(issue, severity="info", fix=None, remedy=remedy)
-    if check_id == "pause-image-mismatch" and _stock_pause(host, kubespray, issue):
-        return replace(issue, severity="info", fix=None, remedy=f"This is kubespray's own tag; it comes from {_PAUSE}.")
-    remedy = f"{issue.remedy} With kubespray, the lasting place for this is the inventory: {_VARIABLES[check_id]}."
-    if issue.severity == "blocker" and _stored(issue.source) and not _upgrades_from_inventory(host, kubespray):
+            remedy = f"kubespray's run writes this anew. {diagnostic.remedy}"
+        return replace(diagnostic, severity="info", fix=None, remedy=remedy)
+    if check_id == "pause-image-mismatch" and _stock_pause(host, kubespray, diagnostic):
+        return replace(
+            diagnostic, severity="info", fix=None, remedy=f"This is kubespray's own tag; it comes from {_PAUSE}."
+        )
+    remedy = f"{diagnostic.remedy} With kubespray, the lasting place for this is the inventory: {_VARIABLES[check_id]}."
+    if (
+        diagnostic.severity == "blocker"
+        and _stored(diagnostic.source)
+        and not _upgrades_from_inventory(host, kubespray)
+    ):
         remedy += (
             " kubeadm upgrades from the configuration stored in the cluster, not from the inventory, so correct that "
             "first (`kubectl -n kube-system edit configmap kubeadm-config`)."
         )
-    return replace(issue, remedy=remedy)
+    return replace(diagnostic, remedy=remedy)
 
 
 def _arguments(kubespray: Kubespray) -> list[Flag | Gate]:
@@ -97,21 +103,23 @@ def _in_inventory(kubespray: Kubespray, source: Source) -> bool:
     return any(each.source == source for each in [*kubespray.variables.values(), *_arguments(kubespray)])
 
 
-def _about_inventory(host: Host, kubespray: Kubespray, check_id: str, issue: Issue, source: Source) -> Issue:
-    issue = replace(issue, fix=None, trips=None)
+def _about_inventory(
+    host: Host, kubespray: Kubespray, check_id: str, diagnostic: Diagnostic, source: Source
+) -> Diagnostic:
+    diagnostic = replace(diagnostic, fix=None, blocks_restart_of=None)
     name = _variable_at(kubespray, check_id, source)
     if check_id in _ARGUMENT_CHECKS:
-        said = f"{issue.found} {issue.summary}"
+        said = f"{diagnostic.found} {diagnostic.summary}"
         names = [each.name for each in _arguments(kubespray) if each.source == source and each.name in said]
         entry = max((each for each in names if each != "feature-gates"), key=len, default=None)
         edit = InventoryEdit(source, entry, None) if entry else None
-        return replace(issue, remedy=f"Remove {entry or 'it'} from {name} in the inventory.", inventory_edit=edit)
+        return replace(diagnostic, remedy=f"Remove {entry or 'it'} from {name} in the inventory.", inventory_edit=edit)
     if check_id not in _REPOSITORY_CHECKS or name not in kubespray.variables:
-        return replace(issue, remedy=f"{issue.remedy} The inventory sets this with {name}.")
-    return _about_repository(host, name, kubespray.variables[name], issue)
+        return replace(diagnostic, remedy=f"{diagnostic.remedy} The inventory sets this with {name}.")
+    return _about_repository(host, name, kubespray.variables[name], diagnostic)
 
 
-def _about_repository(host: Host, name: str, variable: Variable, issue: Issue) -> Issue:
+def _about_repository(host: Host, name: str, variable: Variable, diagnostic: Diagnostic) -> Diagnostic:
     """Deleting the override is best, where the default is what is wanted."""
     default = variable.default or ""
     wanted = host.options.image_repository or (SUCCESSOR if retired(default) else None)
@@ -120,7 +128,7 @@ def _about_repository(host: Host, name: str, variable: Variable, issue: Issue) -
     else:
         wanted = None
         remedy = f"Delete {name} from the inventory, so that kubespray's default applies, or name your own mirror."
-    return replace(issue, remedy=remedy, inventory_edit=InventoryEdit(variable.source, name, wanted))
+    return replace(diagnostic, remedy=remedy, inventory_edit=InventoryEdit(variable.source, name, wanted))
 
 
 def _variable_at(kubespray: Kubespray, check_id: str, source: Source) -> str:
@@ -139,9 +147,9 @@ def _is_coming(host: Host, kubespray: Kubespray) -> bool:
     return bool(kubespray.gating or kubespray.release or (target and target != host.cluster.version))
 
 
-def _put_right(host: Host, kubespray: Kubespray, check_id: str, issue: Issue) -> bool:
+def _put_right(host: Host, kubespray: Kubespray, check_id: str, diagnostic: Diagnostic) -> bool:
     """Whether kubespray's run ends the fault before anything trips over it."""
-    rendered = issue.source is None or issue.source.file in _RENDERED
+    rendered = diagnostic.source is None or diagnostic.source.file in _RENDERED
     if check_id in ("pause-image-mismatch", *_REPOSITORY_CHECKS) and not _gives_what_is_asked(host, kubespray):
         return False
     if check_id in _REINSTALLED:
@@ -149,18 +157,18 @@ def _put_right(host: Host, kubespray: Kubespray, check_id: str, issue: Issue) ->
     if check_id in _REINSTALLED_BEFORE_JOINING:
         return rendered and not host.node.kubeadm.joined
     if check_id == "host-unsupported":
-        return _host_is_accepted(kubespray, issue)
+        return _host_is_accepted(kubespray, diagnostic)
     if check_id == "config-drift":
-        return issue.severity == "warning"
-    if check_id in _FILE_CHECKS and _stored(issue.source):
-        return issue.severity == "warning" or _upgrades_from_inventory(host, kubespray)
-    return check_id in _FILE_CHECKS and issue.source is not None and rendered
+        return diagnostic.severity == "warning"
+    if check_id in _FILE_CHECKS and _stored(diagnostic.source):
+        return diagnostic.severity == "warning" or _upgrades_from_inventory(host, kubespray)
+    return check_id in _FILE_CHECKS and diagnostic.source is not None and rendered
 
 
-def _host_is_accepted(kubespray: Kubespray, issue: Issue) -> bool:
-    if "swap" in issue.summary:
+def _host_is_accepted(kubespray: Kubespray, diagnostic: Diagnostic) -> bool:
+    if "swap" in diagnostic.summary:
         return True  # kubespray turns it off, or allows it
-    return kubespray.skips_system_check and (kubespray.allows_cgroup_v1 or issue.found != "cgroup v1")
+    return kubespray.skips_system_check and (kubespray.allows_cgroup_v1 or diagnostic.found != "cgroup v1")
 
 
 def _gives_what_is_asked(host: Host, kubespray: Kubespray) -> bool:
@@ -174,8 +182,8 @@ def _gives_what_is_asked(host: Host, kubespray: Kubespray) -> bool:
 
 def _stored(source: Source | None) -> bool:
     """Whether this is kubeadm's stored configuration, or a manifest made from it."""
-    folder, name = posixpath.split(source.file if source else "")
-    return folder.startswith("ConfigMap") or (folder == "/etc/kubernetes/manifests" and name.startswith("kube-"))
+    directory, name = posixpath.split(source.file if source else "")
+    return directory.startswith("ConfigMap") or (directory == "/etc/kubernetes/manifests" and name.startswith("kube-"))
 
 
 def _upgrades_from_inventory(host: Host, kubespray: Kubespray) -> bool:
@@ -184,8 +192,8 @@ def _upgrades_from_inventory(host: Host, kubespray: Kubespray) -> bool:
     return releases.has(kubespray.release or (str(able[-1]) if able else None), "upgrades_from_stored") is False
 
 
-def _stock_pause(host: Host, kubespray: Kubespray, issue: Issue) -> bool:
-    found, wanted = imageref.parse(issue.found), imageref.parse(host.wanted.pause_image)
+def _stock_pause(host: Host, kubespray: Kubespray, diagnostic: Diagnostic) -> bool:
+    found, wanted = imageref.parse(diagnostic.found), imageref.parse(host.wanted.pause_image)
     if host.options.pause_image or (kubespray.pause_image and kubespray.pause_image.source) or not (found and wanted):
         return False
     version = host.cluster.version or _version.parse(kubespray.version.value if kubespray.version else None)

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, replace
 
 from ...module_utils._common._serve import describe_bug
 from .._checks._registry import Check, all_checks
-from .._fixes.issue import Issue, Skip
+from .._fixes.diagnostic import Diagnostic, Skip
 from .._model.fleet import Cluster, Host
 from .._model.options import Waiver
 from .._policy.fleet import Fleet
@@ -18,24 +18,24 @@ from .advice import advise
 
 
 @dataclass(frozen=True)
-class Observation:
+class Finding:
     """One issue on one host."""
 
     check: Check
     host: Host
-    issue: Issue
+    diagnostic: Diagnostic
     waiver: Waiver | None = None
     carries_fix: bool = True  # of the hosts that share a cluster's issue, one carries out the fix
 
     @property
     def counts(self) -> bool:
-        return self.waiver is None and not self.issue.latent
+        return self.waiver is None and not self.diagnostic.opt_in
 
 
 @dataclass
 class Judgement:
     fleet: Fleet
-    observations: list[Observation] = field(default_factory=list)
+    findings: list[Finding] = field(default_factory=list)
     skipped: dict[tuple[str, str], list[str]] = field(default_factory=dict)  # hosts by check and reason
 
 
@@ -46,23 +46,23 @@ def judge(fleet: Fleet) -> Judgement:
             if isinstance(verdict, Skip):
                 judgement.skipped.setdefault((check.id, verdict.reason), []).extend(host.name for host in hosts)
             elif hosts:
-                judgement.observations += _observe(check, hosts, verdict)
+                judgement.findings += _findings_of(check, hosts, verdict)
     return judgement
 
 
-def judge_host(host: Host) -> list[Observation]:
+def judge_host(host: Host) -> list[Finding]:
     """What the host checks say of one host, such as one with planned edits."""
     return [
-        observation
+        finding
         for check in all_checks().values()
         if check.scope != "cluster"
         for verdict in _run(check, host)
-        if isinstance(verdict, Issue)
-        for observation in _observe(check, [host], verdict)
+        if isinstance(verdict, Diagnostic)
+        for finding in _findings_of(check, [host], verdict)
     ]
 
 
-def _verdicts(check: Check, fleet: Fleet) -> Iterator[tuple[list[Host], Issue | Skip]]:
+def _verdicts(check: Check, fleet: Fleet) -> Iterator[tuple[list[Host], Diagnostic | Skip]]:
     if check.scope != "cluster":
         for host in fleet.judged if check.scope == "host" else fleet.hosts:
             yield from (([host], verdict) for verdict in _run(check, host))
@@ -70,24 +70,24 @@ def _verdicts(check: Check, fleet: Fleet) -> Iterator[tuple[list[Host], Issue | 
     for cluster in fleet.clusters:
         by_name = {host.name: host for host in cluster.hosts}
         for verdict in _run(check, cluster):
-            named = verdict.hosts if isinstance(verdict, Issue) else ()
+            named = verdict.hosts if isinstance(verdict, Diagnostic) else ()
             yield [by_name[name] for name in named if name in by_name] or cluster.hosts, verdict
 
 
-def _run(check: Check, subject: Host | Cluster) -> list[Issue | Skip]:
+def _run(check: Check, subject: Host | Cluster) -> list[Diagnostic | Skip]:
     try:
         return list(check.function(subject))
     except Exception as error:  # one odd host must not cost the verdict on all the others
         summary = f"the check met something it did not expect ({describe_bug(error)})"
-        return [Issue("unknown", summary, "Check this by hand, and report it as a fault of lockstep.k8s.")]
+        return [Diagnostic("unknown", summary, "Check this by hand, and report it as a fault of lockstep.k8s.")]
 
 
-def _observe(check: Check, hosts: list[Host], issue: Issue) -> list[Observation]:
+def _findings_of(check: Check, hosts: list[Host], diagnostic: Diagnostic) -> list[Finding]:
     if hosts[0].node.kubespray:
-        issue = advise(hosts[0], check.id, issue)
-    waivers = [waiver_for(check.id, host, issue.nodes) for host in hosts]
-    if issue.fix and any(waivers) and not all(waivers):
+        diagnostic = advise(hosts[0], check.id, diagnostic)
+    waivers = [waiver_for(check.id, host, diagnostic.nodes) for host in hosts]
+    if diagnostic.fix and any(waivers) and not all(waivers):
         # The one repair would change the cluster for the waived hosts too.
-        remedy = f"{issue.remedy} It is not repaired while it is waived for some of its hosts."
-        issue = replace(issue, fix=None, remedy=remedy)
-    return [Observation(check, host, issue, one, host is hosts[0]) for host, one in zip(hosts, waivers, strict=True)]
+        remedy = f"{diagnostic.remedy} It is not repaired while it is waived for some of its hosts."
+        diagnostic = replace(diagnostic, fix=None, remedy=remedy)
+    return [Finding(check, host, diagnostic, one, host is hosts[0]) for host, one in zip(hosts, waivers, strict=True)]

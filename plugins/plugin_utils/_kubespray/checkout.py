@@ -26,7 +26,7 @@ _MAX_PLAYBOOK_BYTES = 1 << 20
 
 @dataclass(frozen=True)
 class Checkout:
-    folder: Path
+    directory: Path
     named: bool  # by the user, and not merely lying about
     follows: bool  # one of its playbooks is part of this run
 
@@ -35,31 +35,33 @@ def find_checkout(variables: Mapping[str, Any], given: str | None) -> Checkout |
     """`given` is lockstep_kubespray_dir."""
     config, playbook_dir = variables.get("ansible_config_file"), variables.get("playbook_dir")
     nearby = [os.path.dirname(config) if config else None, playbook_dir]
-    return once(f"checkout {given} {nearby}", lambda: _find(given, [Path(folder) for folder in nearby if folder]))
+    return once(
+        f"checkout {given} {nearby}", lambda: _find(given, [Path(directory) for directory in nearby if directory])
+    )
 
 
 def _find(given: str | None, nearby: list[Path]) -> Checkout | None:
-    following = next(filter(_is_checkout, _folders_of_playbooks()), None)
+    following = next(filter(_is_checkout, _directories_of_playbooks()), None)
     if given:
-        folder = Path(os.path.expanduser(given))
-        if not _is_checkout(folder):
+        directory = Path(os.path.expanduser(given))
+        if not _is_checkout(directory):
             raise BadInput(
-                f"lockstep_kubespray_dir: {folder} is not a kubespray checkout, which has cluster.yml and "
+                f"lockstep_kubespray_dir: {directory} is not a kubespray checkout, which has cluster.yml and "
                 f"roles/{DEFAULTS_ROLES[0]}"
             )
-        return Checkout(folder.resolve(), named=True, follows=following is not None)
+        return Checkout(directory.resolve(), named=True, follows=following is not None)
     if following:
         return Checkout(following.resolve(), named=True, follows=True)
-    # Its templates get evaluated, so take Ansible's own care over a working folder that anybody can write to.
+    # Its templates get evaluated, so take Ansible's own care over a working directory that anybody can write to.
     here = [] if os.stat(".").st_mode & stat.S_IWOTH else [Path.cwd()]
     found = next(filter(_is_checkout, [*nearby, *here, *_installed()]), None)
     return Checkout(found.resolve(), named=False, follows=False) if found else None
 
 
-def _is_checkout(folder: Path) -> bool:
+def _is_checkout(directory: Path) -> bool:
     # Installed as a collection, it has its playbooks under playbooks/ alone.
-    return any(os.path.isdir(folder / "roles" / role) for role in DEFAULTS_ROLES) and any(
-        os.path.isfile(folder / name) for name in ("cluster.yml", "playbooks/cluster.yml")
+    return any(os.path.isdir(directory / "roles" / role) for role in DEFAULTS_ROLES) and any(
+        os.path.isfile(directory / name) for name in ("cluster.yml", "playbooks/cluster.yml")
     )
 
 
@@ -68,14 +70,14 @@ def _installed() -> list[Path]:
     return [Path(path, "ansible_collections", "kubernetes_sigs", "kubespray") for path in paths]
 
 
-def _folders_of_playbooks() -> Iterator[Path]:
+def _directories_of_playbooks() -> Iterator[Path]:
     """Where the playbooks on the command line, and those that they import, might have their checkout."""
     for given in context.CLIARGS.get("args") or ():
         imports = [(os.path.dirname(given), name.strip()) for name in _IMPORT.findall(_text(given))]
-        for folder, name in [("", given), *imports]:
+        for directory, name in [("", given), *imports]:
             if name.startswith(_COLLECTION):
                 yield from _installed()
-            elif os.path.isfile(path := Path(folder, name).absolute()):
+            elif os.path.isfile(path := Path(directory, name).absolute()):
                 yield from (path.parent, path.resolve().parent)
                 if path.parent.name in ("playbooks", "extra_playbooks"):
                     yield path.parent.parent

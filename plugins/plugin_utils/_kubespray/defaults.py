@@ -43,20 +43,20 @@ _RoleLoader.add_constructor("tag:yaml.org,2002:str", lambda loader, node: truste
 def read_defaults(checkout: Checkout | None) -> Defaults:
     if checkout is None:
         return Defaults(below=_trusted_all(releases.common_defaults()))
-    return once(f"defaults {checkout.folder}", lambda: _read(checkout.folder))
+    return once(f"defaults {checkout.directory}", lambda: _read(checkout.directory))
 
 
-def _read(folder: Path) -> Defaults:
-    roles = [folder / "roles" / role for role in ("download", *DEFAULTS_ROLES)]
+def _read(directory: Path) -> Defaults:
+    roles = [directory / "roles" / role for role in ("download", *DEFAULTS_ROLES)]
     below = _merged([path for role in roles for path in _main_files(role / "defaults")])
     above = _merged([path for role in roles for path in _main_files(role / "vars")])
-    release = releases.identify(_galaxy_version(folder), below.get("kube_version"))
+    release = releases.identify(_galaxy_version(directory), below.get("kube_version"))
     known = _trusted_all(releases.common_defaults() | releases.defaults(release))
     return Defaults(
         release=str(release) if release else UNNAMED,
         below=known | below,
         above=above,
-        refused=_refused(folder / "roles/validate_inventory/tasks/main.yml"),
+        refused=_refused(directory / "roles/validate_inventory/tasks/main.yml"),
     )
 
 
@@ -64,17 +64,17 @@ def _trusted_all(values: dict[str, Any]) -> dict[str, Any]:
     return {name: trusted(value) for name, value in values.items()}
 
 
-def _main_files(folder: Path) -> list[Path]:
-    return sorted(path for pattern in ("main.y*ml", "main/*.y*ml") for path in folder.glob(pattern))
+def _main_files(directory: Path) -> list[Path]:
+    return sorted(path for pattern in ("main.y*ml", "main/*.y*ml") for path in directory.glob(pattern))
 
 
 def _merged(paths: list[Path]) -> dict[str, Any]:
     return {name: value for path in paths for name, value in _load(path, dict).items()}
 
 
-def _galaxy_version(folder: Path) -> str | None:
-    installed = _load(folder / "MANIFEST.json", dict).get("collection_info") or {}
-    version = _load(folder / "galaxy.yml", dict).get("version") or installed.get("version")
+def _galaxy_version(directory: Path) -> str | None:
+    installed = _load(directory / "MANIFEST.json", dict).get("collection_info") or {}
+    version = _load(directory / "galaxy.yml", dict).get("version") or installed.get("version")
     return str(version) if version else None
 
 

@@ -9,8 +9,8 @@ from dataclasses import replace
 from typing import Any
 
 from .._base import version as _version
+from .._checks._kubespray import RUNTIMES
 from .._data import kubespray as releases
-from .._data.kubespray_names import RUNTIMES
 from .._model.base import Setting
 from .._model.kubespray import Kubespray, Variable
 from .._model.node import Node
@@ -53,7 +53,7 @@ def read_kubespray(variables: Mapping[str, Any], templar: Any, node: Node, optio
     base = Kubespray(release=defaults.release, gating=preflight or bool(checkout and checkout.follows))
     if node.role == "etcd" and not groups.in_cluster_group(variables):
         return base  # It does not see group_vars/k8s_cluster, and gets no kubelet.
-    scope = Scope(variables, templar, defaults, f"{checkout.folder}/roles/" if checkout else None)
+    scope = Scope(variables, templar, defaults, f"{checkout.directory}/roles/" if checkout else None)
     return _read(base, scope, variables, node)
 
 

@@ -66,15 +66,20 @@ def _search(variables: Mapping[str, Any], name: str, first: list[str]) -> Source
         group for group in _BROAD_GROUPS if group in groups or group == "all"
     ]
     sources = [Path(source) for source in reversed(variables.get("ansible_inventory_sources") or ())]
-    folders = [source if os.path.isdir(source) else source.parent for source in sources]
+    directories = [source if os.path.isdir(source) else source.parent for source in sources]
     if variables.get("playbook_dir"):
-        folders.insert(0, Path(variables["playbook_dir"]))
+        directories.insert(0, Path(variables["playbook_dir"]))
     inventories = [str(path) for source in sources for path in _inventory_files(source)]
     places: list[tuple[str, tuple[str, ...]]] = [
         *((path, ()) for path in first),
-        *((path, ()) for folder in folders for path in _vars_files(folder / "host_vars", host)),
+        *((path, ()) for directory in directories for path in _vars_files(directory / "host_vars", host)),
         *((path, ("hosts", host)) for path in inventories),
-        *((path, ()) for folder in folders for group in groups for path in _vars_files(folder / "group_vars", group)),
+        *(
+            (path, ())
+            for directory in directories
+            for group in groups
+            for path in _vars_files(directory / "group_vars", group)
+        ),
         *((path, (group, "vars")) for group in groups for path in inventories),
     ]
     for path, owners in places:
@@ -99,7 +104,7 @@ def _inventory_files(source: Path) -> list[Path]:
     return sorted(filter(os.path.isfile, source.iterdir()), reverse=True) if os.path.isdir(source) else [source]
 
 
-def _vars_files(folder: Path, owner: str) -> Iterator[str]:
-    for path in (folder / f"{owner}{extension}" for extension in _EXTENSIONS):
+def _vars_files(directory: Path, owner: str) -> Iterator[str]:
+    for path in (directory / f"{owner}{extension}" for extension in _EXTENSIONS):
         inside = sorted(path.rglob("[!.]*"), reverse=True) if os.path.isdir(path) else [path]
         yield from (str(file) for file in inside if file.suffix in _EXTENSIONS or file == path)

@@ -18,7 +18,7 @@ _IN_THIS_FORK: dict[Path, object] = {}
 
 
 def once(key: str, compute: Callable[[], T]) -> T:
-    """Ansible makes the folder for this run alone, readable by its user alone, and removes it on exit."""
+    """Ansible makes the directory for this run alone, readable by its user alone, and removes it on exit."""
     path = Path(constants.DEFAULT_LOCAL_TMP, f"lockstep-kubespray-{hashlib.sha256(os.fsencode(key)).hexdigest()}")
     if path not in _IN_THIS_FORK:
         _IN_THIS_FORK[path] = pickle.loads(path.read_bytes()) if path.exists() else _keep(path, compute())

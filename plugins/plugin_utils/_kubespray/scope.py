@@ -20,7 +20,7 @@ _ESSENTIAL = ("kube_version", "kube_image_repo", "container_manager")  # even a 
 
 class Scope:
     def __init__(self, variables: Mapping[str, Any], templar: Any, defaults: Defaults, roles: str | None) -> None:
-        """`roles` is the checkout's folder of roles: what a wrapper play loaded from there is not the inventory's."""
+        """`roles` is the checkout's directory of roles: what a wrapper play loaded from there is not the inventory's."""
         self.defaults = defaults
         self.unresolved: dict[str, Problem] = {}
         self._variables = variables

@@ -24,11 +24,11 @@ class Entry:
     """What is at a path. `null` is a link to /dev/null; `broken` fails any reader, `unreadable` only us."""
 
     path: str
-    kind: Literal["file", "folder", "missing", "dangling", "null", "broken", "unreadable"]
+    kind: Literal["file", "directory", "missing", "dangling", "null", "broken", "unreadable"]
     real: str  # with links followed
     link: bool = False  # the last part of `path` is a link
     data: bytes = b""
-    names: tuple[str, ...] = ()  # of a folder, in byte order
+    names: tuple[str, ...] = ()  # of a directory, in byte order
     mtime: float = 0
     changed: float = 0  # when this content came to be at this path, by whatever means
     sha256: str | None = None
@@ -40,7 +40,7 @@ class Entry:
         """Why this cannot be read as a file."""
         if self.kind in ("file", "null"):
             return None
-        reasons = {"folder": "is a folder", "missing": "does not exist", "dangling": "is a link to nothing"}
+        reasons = {"directory": "is a directory", "missing": "does not exist", "dangling": "is a link to nothing"}
         message = f"{self.path} {self.reason or reasons[self.kind]}"
         return Problem(message, Source(self.path), certain=self.kind != "unreadable")
 
@@ -82,9 +82,9 @@ class Files:
     def exists(self, path: str) -> bool:
         return self.get(path).kind not in ("missing", "dangling")
 
-    def children(self, folder: str) -> list[str]:
-        """The paths in a folder, in byte order; none if it is no folder."""
-        entry = self.get(folder)
+    def children(self, directory: str) -> list[str]:
+        """The paths in a directory, in byte order; none if it is no directory."""
+        entry = self.get(directory)
         return [posixpath.join(entry.path, name) for name in entry.names]
 
     def add(self, records: dict[str, _fs.Record]) -> None:
@@ -119,7 +119,7 @@ class Files:
             path, name = posixpath.split(path)
             above = self.records.get(path)
             if above is not None and name != "..":
-                return bool(above["kind"] == "missing" or (above["kind"] == "folder" and name not in above["names"]))
+                return bool(above["kind"] == "missing" or (above["kind"] == "directory" and name not in above["names"]))
         return False
 
 
@@ -141,7 +141,7 @@ class _Edited(Files):
             return Entry(entry.path, "missing" if gone else "dangling", entry.real)
         if entry.real in self._written:
             return replace(entry, kind="file", data=self._written[entry.real], reason="")
-        if entry.kind not in ("folder", "missing"):
+        if entry.kind not in ("directory", "missing"):
             return entry
         prefix = entry.real.rstrip("/") + "/"
         added = {path.removeprefix(prefix).partition("/")[0] for path in self._written if path.startswith(prefix)}
@@ -149,7 +149,7 @@ class _Edited(Files):
             return entry
         kept = {name for name in entry.names if self._removed.isdisjoint((prefix + name, f"{entry.path}/{name}"))}
         names = sorted(kept | added, key=lambda name: name.encode("utf-8", "surrogateescape"))
-        return replace(entry, kind="folder", names=tuple(names))
+        return replace(entry, kind="directory", names=tuple(names))
 
 
 def _absolute(path: str) -> str:

@@ -37,7 +37,7 @@ class Runtime:
     reported_driver: str | None = None  # what it tells a kubelet that asks; None if it does not answer
     shim_version: str | None = None  # of cri-dockerd
     config_file: str | None = None  # the main file, whether or not it exists
-    config_dir: str | None = None  # CRI-O's folder of drop-ins, whether or not it exists
+    config_dir: str | None = None  # CRI-O's directory of drop-ins, whether or not it exists
     files: list[str] = field(default_factory=list)  # in the order of loading
     pause_overridden: bool = False  # a flag or variable gives the pause image, which CRI-O forgets at a reload
     ignored: list[Ignored] = field(default_factory=list)

@@ -5,17 +5,17 @@ from __future__ import annotations
 
 from .._base.secrets import mask
 from .._base.text import one_line
-from .._fixes.draft import Draft
+from .._fixes.change_set import ChangeSet
 from .._formats.word_diff import hunks
 
 
-def show(draft: Draft) -> str:
-    lines = [f"# {one_line(mask(change))}" for change in draft.changes]
-    for path, content in draft.edits.items():
-        entry = draft.original.files.get(path)
+def show(change_set: ChangeSet) -> str:
+    lines = [f"# {one_line(mask(change))}" for change in change_set.changes]
+    for path, content in change_set.edits.items():
+        entry = change_set.original.files.get(path)
         lines += _header(path if entry.kind == "file" else "/dev/null", "/dev/null" if content is None else path)
         lines += hunks(_lines(entry.data), _lines(content or b""))
-    for edit in draft.api_edits:
+    for edit in change_set.api_edits:
         name = f"{edit.path} {'.'.join(edit.key)}"
         old, new = ((text or "").splitlines() for text in (edit.old, edit.new))
         lines += _header(name, name)

@@ -13,7 +13,7 @@ from collections.abc import Iterator
 from ...module_utils._change import _guards
 from ...module_utils._host import _fs
 from .._base.errors import present
-from .._fixes.draft import Draft, Json
+from .._fixes.change_set import ChangeSet, Json
 from .._formats.systemd import unitfile
 from .._formats.systemd.systemd import Service, read_service
 from .._formats.systemd.traced import Traced
@@ -41,9 +41,9 @@ _SAME_STEP_SECONDS = 2
 _UNPACK_SECONDS = 30  # dpkg removes its backup of a file once it has unpacked the whole package
 
 
-def watch(draft: Draft, unit: str, reload: bool = False) -> Json:
+def watch(change_set: ChangeSet, unit: str, reload: bool = False) -> Json:
     """The part of a service's request that `_guards` reads."""
-    evidence, node = draft.original, draft.before.node
+    evidence, node = change_set.original, change_set.before.node
     files, service = evidence.files, _service_of(node, evidence.files, unit)
     paths = loaded.by_systemd(evidence, service) if service else []
     if unit == "kubelet":
@@ -56,8 +56,10 @@ def watch(draft: Draft, unit: str, reload: bool = False) -> Json:
         paths += loaded.by_runtime(evidence, node.runtime)
     guards = loaded.stamps(files, paths)
     process = _process(evidence, unit)
-    takes_all = unit != "kubelet" and "runtime" in draft.takes_pending and node.runtime and unit == node.runtime.unit
-    takes_binary = unit == "kubelet" and _moves_kubelet(draft)
+    takes_all = (
+        unit != "kubelet" and "runtime" in change_set.takes_pending and node.runtime and unit == node.runtime.unit
+    )
+    takes_binary = unit == "kubelet" and _moves_kubelet(change_set)
     packaged = loaded.unit_files(files, service) if service and takes_binary else []
     younger = [path for path in guards if process and loaded.is_younger(evidence, unit, path)]
     safe: list[str] = []
@@ -65,7 +67,7 @@ def watch(draft: Draft, unit: str, reload: bool = False) -> Json:
     if takes_all:
         safe = list(guards)
     elif unit == "kubelet" and service and node.kubelet and process:
-        safe = [*_safe_for_kubelet(draft, node.kubelet, service, younger)]
+        safe = [*_safe_for_kubelet(change_set, node.kubelet, service, younger)]
         safe += [path for path in packaged if path.startswith(("/usr/lib/", "/lib/"))]
     elif process and node.runtime and node.runtime.name == "cri-o":
         reloaded = [path for path in younger if files.get(path).changed <= process.get("reloaded_at", 0)]
@@ -84,11 +86,11 @@ def watch(draft: Draft, unit: str, reload: bool = False) -> Json:
     }
 
 
-def objection(draft: Draft, unit: str, watched: Json, daemon_reload: bool) -> str | None:
+def objection(change_set: ChangeSet, unit: str, watched: Json, daemon_reload: bool) -> str | None:
     """Why the service must not be restarted."""
-    evidence, node = draft.original, draft.before.node
+    evidence, node = change_set.original, change_set.before.node
     process, service = _process(evidence, unit), _service_of(node, evidence.files, unit)
-    if unit == "kubelet" and node.kubelet and not _flags_are_undone(draft, node.kubelet):
+    if unit == "kubelet" and node.kubelet and not _flags_are_undone(change_set, node.kubelet):
         problem = present(node.kubelet.pending)
         return _guards.way_on(unit, problem.message + (f" ({problem.source})" if problem.source else ""))
     if not process or watched["takes_all"]:
@@ -108,10 +110,10 @@ def objection(draft: Draft, unit: str, watched: Json, daemon_reload: bool) -> st
     return None
 
 
-def running_command(draft: Draft, unit: str, words: list[str]) -> list[str] | None:
+def running_command(change_set: ChangeSet, unit: str, words: list[str]) -> list[str] | None:
     """The kubelet's command line, where its files as they were found would give it another."""
-    kubelet, process = draft.before.node.kubelet, _process(draft.original, unit)
-    service = _service_of(draft.before.node, draft.original.files, unit)
+    kubelet, process = change_set.before.node.kubelet, _process(change_set.original, unit)
+    service = _service_of(change_set.before.node, change_set.original.files, unit)
     if unit != "kubelet" or not (kubelet and kubelet.pending and process and service and service.exact and words):
         return None
     argv: list[str] = process["argv"]
@@ -129,18 +131,20 @@ def _process(evidence: Evidence, unit: str) -> Json:
     return answer if answer.get("argv") else {}
 
 
-def _moves_kubelet(draft: Draft) -> bool:
+def _moves_kubelet(change_set: ChangeSet) -> bool:
     """Whether the draft means to start another version than the one that runs."""
-    before, after = (node.kubelet and node.kubelet.running for node in (draft.before.node, draft.node))
-    installs = draft.package_change is not None and "kubelet" in draft.package_change["previous"]
+    before, after = (node.kubelet and node.kubelet.running for node in (change_set.before.node, change_set.node))
+    installs = change_set.package_change is not None and "kubelet" in change_set.package_change["previous"]
     return installs or bool(before and after and before.version != after.version)
 
 
-def _flags_are_undone(draft: Draft, before: Kubelet) -> bool:
+def _flags_are_undone(change_set: ChangeSet, before: Kubelet) -> bool:
     """A fault that nobody restarted for is itself a pending edit. Once it is undone, a restart sets off nothing."""
-    services = (_service_of(draft.node, files, "kubelet") for files in (draft.original.files, draft.files))
+    services = (
+        _service_of(change_set.node, files, "kubelet") for files in (change_set.original.files, change_set.files)
+    )
     was, now = (by_name([word.value for word in service.words[1:]] if service else []) for service in services)
-    running = by_name(_process(draft.original, "kubelet").get("argv", [])[1:])
+    running = by_name(_process(change_set.original, "kubelet").get("argv", [])[1:])
 
     def is_undone(name: str) -> bool:
         if name != "feature-gates":
@@ -170,11 +174,11 @@ def _starts_directly(service: Service, process: Json) -> bool:
     return service.exact and process["argv"][0] in programs
 
 
-def _safe_for_kubelet(draft: Draft, kubelet: Kubelet, service: Service, younger: list[str]) -> Iterator[str]:
-    files, process = draft.original.files, _process(draft.original, "kubelet")
+def _safe_for_kubelet(change_set: ChangeSet, kubelet: Kubelet, service: Service, younger: list[str]) -> Iterator[str]:
+    files, process = change_set.original.files, _process(change_set.original, "kubelet")
     units = [path for path in loaded.unit_files(files, service) if files.get(path).kind == "file"]
     in_force = {line for path in units if path not in younger for line in _directives(files, path)}
-    edited = {files.get(path).real for path in draft.edits}
+    edited = {files.get(path).real for path in change_set.edits}
     # Its command line and its environment are compared, and they show all that such files do.
     comparable = _starts_directly(service, process)
     for path in younger:

@@ -7,9 +7,9 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 
 from .._base.errors import CannotRepair, present
-from .._fixes.draft import Draft
-from .._fixes.issue import Fix, Service
-from .._judge.judge import Observation, judge_host
+from .._fixes.change_set import ChangeSet
+from .._fixes.diagnostic import Fix, Service
+from .._judge.judge import Finding, judge_host
 from .._model.evidence import Evidence
 from .._model.fleet import Host
 from .._model.node import Node
@@ -25,77 +25,77 @@ _MAX_FIXES = 200
 
 @dataclass
 class HostPlan:
-    draft: Draft
+    change_set: ChangeSet
     fixes: list[Fix] = field(default_factory=list)  # those that the draft carries out
     refusals: dict[tuple[str, str], None] = field(default_factory=dict)  # check and reason, in order
-    remaining: list[Observation] = field(default_factory=list)  # what the draft leaves unrepaired
+    remaining: list[Finding] = field(default_factory=list)  # what the draft leaves unrepaired
 
 
-def new_draft(host: Host, evidence: Evidence, registry_auth: dict[str, str] | None = None) -> Draft:
+def new_change_set(host: Host, evidence: Evidence, registry_auth: dict[str, str] | None = None) -> ChangeSet:
     def interpret(edited: Evidence) -> Node:
         node = read_node(host.name, edited, host.options)
         return replace(node, role=host.node.role, kubespray=host.node.kubespray)
 
-    return Draft(host, evidence, interpret, host, registry_auth=registry_auth)
+    return ChangeSet(host, evidence, interpret, host, registry_auth=registry_auth)
 
 
-def plan_host(empty: Draft, observations: Sequence[Observation], role: str | None = None) -> HostPlan:
+def plan_host(empty: ChangeSet, findings: Sequence[Finding], role: str | None = None) -> HostPlan:
     """Repair what is selected among a host's observations, and what comes to light by that."""
-    of_cluster = [seen for seen in observations if seen.check.scope == "cluster"]
+    of_cluster = [seen for seen in findings if seen.check.scope == "cluster"]
     forbidden: dict[Service, str] = {}
     while True:
         plan = _repair(empty, of_cluster, lambda seen: is_selected(seen, role), forbidden)
-        unsafe = unsafe_restarts(plan.draft, plan.remaining)
+        unsafe = unsafe_restarts(plan.change_set, plan.remaining)
         if not unsafe.keys() - forbidden.keys():
             return plan
         forbidden.update(unsafe)
 
 
-def plan_fixes(empty: Draft, fixes: Sequence[Fix]) -> HostPlan:
+def plan_fixes(empty: ChangeSet, fixes: Sequence[Fix]) -> HostPlan:
     """Plan exactly these fixes, for a module, which drains nothing. One that cannot be made raises CannotRepair."""
     plan = HostPlan(empty.copy(), list(fixes))
     for fix in fixes:
-        fix.apply(plan.draft)
-    plan.remaining = judge_host(plan.draft.host)
-    reasons = list(unsafe_restarts(plan.draft, plan.remaining).values())
-    if plan.draft.needs_drain:
+        fix.apply(plan.change_set)
+    plan.remaining = judge_host(plan.change_set.host)
+    reasons = list(unsafe_restarts(plan.change_set, plan.remaining).values())
+    if plan.change_set.needs_drain:
         reasons.append("the node must be drained for this: run reconcile with -e lockstep_drain=true")
     plan.refusals = dict.fromkeys(("", reason) for reason in reasons)
     return plan
 
 
 def _repair(
-    empty: Draft,
-    of_cluster: Sequence[Observation],
-    selected: Callable[[Observation], bool],
+    empty: ChangeSet,
+    of_cluster: Sequence[Finding],
+    selected: Callable[[Finding], bool],
     forbidden: dict[Service, str],
 ) -> HostPlan:
     plan = HostPlan(empty)
     tried: list[Fix] = []
     found = judge_host(empty.host)
     for _ in range(_MAX_FIXES):
-        waiting = [seen for seen in (*of_cluster, *found) if selected(seen) and seen.issue.fix not in tried]
+        waiting = [seen for seen in (*of_cluster, *found) if selected(seen) and seen.diagnostic.fix not in tried]
         if not waiting:
             break
         seen = min(waiting, key=_urgency)
-        fix = present(seen.issue.fix)
+        fix = present(seen.diagnostic.fix)
         tried.append(fix)
         try:
-            plan.draft = _attempt(plan.draft, fix, forbidden)
+            plan.change_set = _attempt(plan.change_set, fix, forbidden)
         except CannotRepair as refusal:
             plan.refusals[seen.check.id, str(refusal)] = None
         else:
             plan.fixes.append(fix)
-            found = judge_host(plan.draft.host)
-    plan.remaining = [seen for seen in (*of_cluster, *found) if seen.issue.fix not in plan.fixes]
+            found = judge_host(plan.change_set.host)
+    plan.remaining = [seen for seen in (*of_cluster, *found) if seen.diagnostic.fix not in plan.fixes]
     # A later fix may have cleared the finding whose own fix was refused.
     left = {seen.check.id for seen in plan.remaining}
     plan.refusals = {refusal: None for refusal in plan.refusals if refusal[0] in left}
     return plan
 
 
-def _attempt(draft: Draft, fix: Fix, forbidden: dict[Service, str]) -> Draft:
-    attempt = draft.copy()
+def _attempt(change_set: ChangeSet, fix: Fix, forbidden: dict[Service, str]) -> ChangeSet:
+    attempt = change_set.copy()
     fix.apply(attempt)
     for service in sorted(attempt.restarts & forbidden.keys()):
         raise CannotRepair(forbidden[service])
@@ -103,6 +103,6 @@ def _attempt(draft: Draft, fix: Fix, forbidden: dict[Service, str]) -> Draft:
     return attempt
 
 
-def _urgency(seen: Observation) -> tuple[int, bool]:
+def _urgency(seen: Finding) -> tuple[int, bool]:
     first = _FIRST.index(seen.check.id) if seen.check.id in _FIRST else len(_FIRST)
     return (first, seen.check.role == _LAST_ROLE)

@@ -9,8 +9,8 @@ from dataclasses import dataclass, replace
 
 from ...module_utils._cluster._kube import SOCKET_ANNOTATION
 from .._fixes import stored_config
-from .._fixes.draft import ApiEdit, Draft
-from .._fixes.issue import Fix
+from .._fixes.change_set import ApiEdit, ChangeSet
+from .._fixes.diagnostic import Fix
 from .._judge.judge import Judgement, judge
 from .._model.evidence import Evidence
 from .._model.node import Node
@@ -26,13 +26,17 @@ class Projection:
     restarts: bool = False
 
 
-def project_host(draft: Draft, fixes: tuple[Fix, ...]) -> Projection:
-    node = draft.node
-    if draft.api_edits:
-        node = replace(draft.interpret(_with_api_edits(draft.evidence, draft.api_edits)), images=node.images)
-    if draft.restarts:
-        node = _restarted(node, draft)
-    return Projection(replace(node, interrupted=None) if draft.recovers else node, fixes, bool(draft.restarts))
+def project_host(change_set: ChangeSet, fixes: tuple[Fix, ...]) -> Projection:
+    node = change_set.node
+    if change_set.api_edits:
+        node = replace(
+            change_set.interpret(_with_api_edits(change_set.evidence, change_set.api_edits)), images=node.images
+        )
+    if change_set.restarts:
+        node = _restarted(node, change_set)
+    return Projection(
+        replace(node, interrupted=None) if change_set.recovers else node, fixes, bool(change_set.restarts)
+    )
 
 
 def project(fleet: Fleet, projections: Mapping[str, Projection]) -> Judgement:
@@ -42,21 +46,24 @@ def project(fleet: Fleet, projections: Mapping[str, Projection]) -> Judgement:
     # A running process or a Node shows a repair only once it is made, so there the repair's own finding is dropped.
     live = {name: projection for name, projection in projections.items() if projection.node.live}
     cured = {
-        id(seen.issue)
-        for seen in judgement.observations
+        id(seen.diagnostic)
+        for seen in judgement.findings
         if (own := live.get(seen.host.name))
-        and ((seen.carries_fix and seen.issue.fix in own.fixes) or (seen.issue.restart_may_cure and own.restarts))
+        and (
+            (seen.carries_fix and seen.diagnostic.fix in own.fixes)
+            or (seen.diagnostic.restart_may_cure and own.restarts)
+        )
     }
-    judgement.observations = [seen for seen in judgement.observations if id(seen.issue) not in cured]
+    judgement.findings = [seen for seen in judgement.findings if id(seen.diagnostic) not in cured]
     return judgement
 
 
-def _restarted(node: Node, draft: Draft) -> Node:
+def _restarted(node: Node, change_set: ChangeSet) -> Node:
     """A service that was restarted runs with what its files say."""
     kubelet, runtime = node.kubelet, node.runtime
-    if runtime and ("runtime" in draft.restarts or runtime.dockershim):
+    if runtime and ("runtime" in change_set.restarts or runtime.dockershim):
         runtime = replace(runtime, pending=None, pending_unit=None, silence=None)
-    if kubelet and ("kubelet" in draft.restarts or (runtime and runtime.dockershim)):
+    if kubelet and ("kubelet" in change_set.restarts or (runtime and runtime.dockershim)):
         kubelet = replace(kubelet, pending=None, pending_kind=None, pending_flags=[], newer_config=None)
     return replace(node, kubelet=kubelet, runtime=runtime)
 

@@ -9,8 +9,8 @@ from __future__ import annotations
 import re
 
 from ...module_utils._change._readiness import STATUS_SECONDS
-from .._fixes.draft import Draft, Json
-from .._fixes.issue import Service
+from .._fixes.change_set import ChangeSet, Json
+from .._fixes.diagnostic import Service
 from .._formats.systemd.systemd import read_service
 from .._model.files import Files
 from .._model.kubelet import Kubelet
@@ -29,29 +29,31 @@ def unit_of(node: Node, service: Service) -> str:
     return node.runtime.unit if service == "runtime" and node.runtime else "kubelet"
 
 
-def describe_restarts(draft: Draft) -> list[Json]:
+def describe_restarts(change_set: ChangeSet) -> list[Json]:
     """The runtime comes first: the kubelet needs it."""
-    units = sorted({unit_of(draft.node, service) for service in draft.restarts}, key=lambda unit: unit == "kubelet")
-    return [_service(draft, unit) for unit in units]
+    units = sorted(
+        {unit_of(change_set.node, service) for service in change_set.restarts}, key=lambda unit: unit == "kubelet"
+    )
+    return [_service(change_set, unit) for unit in units]
 
 
-def needs_daemon_reload(draft: Draft, services: list[Json]) -> bool:
-    paths = [*draft.edits, *(path for service in services for path in service["accepted"])]
-    return any("/systemd/system" in path for path in paths) or draft.package_change is not None
+def needs_daemon_reload(change_set: ChangeSet, services: list[Json]) -> bool:
+    paths = [*change_set.edits, *(path for service in services for path in service["accepted"])]
+    return any("/systemd/system" in path for path in paths) or change_set.package_change is not None
 
 
-def objections(draft: Draft, services: list[Json]) -> dict[str, str]:
+def objections(change_set: ChangeSet, services: list[Json]) -> dict[str, str]:
     """By unit, the pending edit that forbids its restart. A kubelet that waits for kubeadm serves nothing yet."""
-    reload = needs_daemon_reload(draft, services)
+    reload = needs_daemon_reload(change_set, services)
     found = {
-        each["unit"]: pending.objection(draft, each["unit"], each, reload) for each in services if each["required"]
+        each["unit"]: pending.objection(change_set, each["unit"], each, reload) for each in services if each["required"]
     }
     return {unit: reason for unit, reason in found.items() if reason}
 
 
-def describe_node(draft: Draft) -> Json | None:
+def describe_node(change_set: ChangeSet) -> Json | None:
     """What `module_utils/_change/_readiness.py` needs to see the Node Ready again."""
-    kubeadm, kubelet = draft.node.kubeadm, draft.node.kubelet
+    kubeadm, kubelet = change_set.node.kubeadm, change_set.node.kubelet
     own = kubeadm.api.own_node if kubeadm.api else None
     name = own.name if own else kubeadm.node_name
     if not (kubeadm.joined and name and kubelet and kubelet.kubeconfig):
@@ -68,34 +70,39 @@ def describe_node(draft: Draft) -> Json | None:
     }
 
 
-def _service(draft: Draft, unit: str) -> Json:
-    before = draft.before.node
-    old, new = _setup(before, draft.original.files, unit), _setup(draft.node, draft.files, unit)
-    packages = draft.package_change
+def _service(change_set: ChangeSet, unit: str) -> Json:
+    before = change_set.before.node
+    old, new = _setup(before, change_set.original.files, unit), _setup(change_set.node, change_set.files, unit)
+    packages = change_set.package_change
     if unit == "kubelet" and packages and "kubelet" in packages["previous"]:
         new["version"] = packages["version"]
-    if running := pending.running_command(draft, unit, old["words"]):
+    if running := pending.running_command(change_set, unit, old["words"]):
         old.update(words=running, overrides_files=True)
-    reload = _reload_is_enough(draft, old, new)
-    others = [] if unit == "kubelet" else [other for other in ("kubelet", "docker") if draft.original.process(other)]
+    reload = _reload_is_enough(change_set, old, new)
+    others = (
+        [] if unit == "kubelet" else [other for other in ("kubelet", "docker") if change_set.original.process(other)]
+    )
     return {
-        **_watched(draft, unit, reload),
+        **_watched(change_set, unit, reload),
         "reload": reload,
-        "neighbours": [_neighbour(draft, other) for other in others],
+        "neighbours": [_neighbour(change_set, other) for other in others],
         "old": old,
         "new": new,
     }
 
 
-def _neighbour(draft: Draft, unit: str) -> Json:
+def _neighbour(change_set: ChangeSet, unit: str) -> Json:
     """Only the node knows whether systemd restarts it too."""
-    watched = _watched(draft, unit)
-    return {**watched, "unsafe": watched["required"] and pending.objection(draft, unit, watched, daemon_reload=False)}
+    watched = _watched(change_set, unit)
+    return {
+        **watched,
+        "unsafe": watched["required"] and pending.objection(change_set, unit, watched, daemon_reload=False),
+    }
 
 
-def _watched(draft: Draft, unit: str, reload: bool = False) -> Json:
-    required = unit != "kubelet" or _must_run(draft.before.node)
-    return {"unit": unit, "required": required, **pending.watch(draft, unit, reload)}
+def _watched(change_set: ChangeSet, unit: str, reload: bool = False) -> Json:
+    required = unit != "kubelet" or _must_run(change_set.before.node)
+    return {"unit": unit, "required": required, **pending.watch(change_set, unit, reload)}
 
 
 def _setup(node: Node, files: Files, unit: str) -> Json:
@@ -139,15 +146,15 @@ def _healthz(kubelet: Kubelet) -> list[str | int] | None:
     return [{"0.0.0.0": "127.0.0.1", "::": "localhost"}.get(address, address), int(port)]
 
 
-def _reload_is_enough(draft: Draft, old: Json, new: Json) -> bool:
-    """CRI-O reloads its pause image, from files alone, and only from folders that it has known since its start."""
-    before, after = draft.before.node.runtime, draft.node.runtime
-    if new["program"] != "crio" or not (before and after and before.usable) or "runtime" in draft.takes_pending:
+def _reload_is_enough(change_set: ChangeSet, old: Json, new: Json) -> bool:
+    """CRI-O reloads its pause image, from files alone, and only from directories that it has known since its start."""
+    before, after = change_set.before.node.runtime, change_set.node.runtime
+    if new["program"] != "crio" or not (before and after and before.usable) or "runtime" in change_set.takes_pending:
         return False
-    folder = before.config_dir
+    directory = before.config_dir
     return not (
         before.pause_overridden
         or any(old[part] != new[part] for part in ("words", "environment"))
         or (before.cgroup_driver and before.cgroup_driver.value) != (after.cgroup_driver and after.cgroup_driver.value)
-        or (folder and draft.files.exists(folder) and not draft.original.files.exists(folder))
+        or (directory and change_set.files.exists(directory) and not change_set.original.files.exists(directory))
     )

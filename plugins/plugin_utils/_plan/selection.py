@@ -9,7 +9,7 @@ from typing import Any
 from .._base.version import known
 from .._fixes.interrupted import LiftCordon
 from .._fixes.packages import InstallVersion
-from .._judge.judge import Observation
+from .._judge.judge import Finding
 from .._model.codec import encode
 from .._model.fleet import Host
 
@@ -17,9 +17,9 @@ from .._model.fleet import Host
 ONLY_WHEN_NAMED = ("runtime-restart-pending",)
 
 
-def is_selected(seen: Observation, role: str | None = None) -> bool:
+def is_selected(seen: Finding, role: str | None = None) -> bool:
     """`role` is the role that is used alone, if one is."""
-    if seen.issue.fix is None or seen.waiver or not seen.carries_fix:
+    if seen.diagnostic.fix is None or seen.waiver or not seen.carries_fix:
         return False
     if seen.check.id == "repair-interrupted":  # no other transaction can begin before it
         return True
@@ -30,9 +30,9 @@ def is_selected(seen: Observation, role: str | None = None) -> bool:
     return seen.check.id not in ONLY_WHEN_NAMED and (role is not None or _is_pressing(seen))
 
 
-def extra_arguments(seen: Observation) -> str:
+def extra_arguments(seen: Finding) -> str:
     """What a reconcile needs on its command line to repair this."""
-    if seen.issue.fix is None:
+    if seen.diagnostic.fix is None:
         return ""
     options = seen.host.options
     variables = {
@@ -45,11 +45,11 @@ def extra_arguments(seen: Observation) -> str:
     return " ".join(f"-e lockstep_{name}={value}" for name, value in variables.items() if value)
 
 
-def repaired_together(seen: Observation, of_host: Iterable[Observation]) -> list[str]:
+def repaired_together(seen: Finding, of_host: Iterable[Finding]) -> list[str]:
     """The check, and those whose faults its restart would set off: none of them can be repaired alone."""
-    service = seen.issue.trips if seen.host.node.live else None
-    tripping = (other for other in of_host if service and other.issue.trips == service)
-    needed = sorted(other.check.id for other in tripping if other.issue.severity in ("blocker", "unknown"))
+    service = seen.diagnostic.blocks_restart_of if seen.host.node.live else None
+    tripping = (other for other in of_host if service and other.diagnostic.blocks_restart_of == service)
+    needed = sorted(other.check.id for other in tripping if other.diagnostic.severity in ("blocker", "unknown"))
     return list(dict.fromkeys([seen.check.id, *needed]))
 
 
@@ -58,12 +58,14 @@ def variable(host: Host, name: str) -> Any:
     return encode(getattr(host.options, name.removeprefix("lockstep_")))
 
 
-def drains(seen: Observation) -> bool:
-    fix, host = seen.issue.fix, seen.host
+def drains(seen: Finding) -> bool:
+    fix, host = seen.diagnostic.fix, seen.host
     if isinstance(fix, InstallVersion) and host.node.live and host.node.kubeadm.joined:
-        return host.kubelet_version is None or host.kubelet_version.series != known(str(fix.version)).series
+        return (
+            host.kubelet_version is None or host.kubelet_version.minor_version != known(str(fix.version)).minor_version
+        )
     return isinstance(fix, LiftCordon)
 
 
-def _is_pressing(seen: Observation) -> bool:
-    return seen.issue.severity != "info" and not seen.issue.latent
+def _is_pressing(seen: Finding) -> bool:
+    return seen.diagnostic.severity != "info" and not seen.diagnostic.opt_in

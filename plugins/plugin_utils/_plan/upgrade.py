@@ -11,7 +11,7 @@ from .._base.errors import BadInput
 from .._base.text import host_list
 from .._base.version import Version
 from .._checks._api import members
-from .._fixes.draft import Draft
+from .._fixes.change_set import ChangeSet
 from .._model.fleet import Cluster, Host
 from .guards import unsafe_restarts
 
@@ -22,7 +22,7 @@ KUBELET = "kubelet"
 
 
 @dataclass(frozen=True)
-class Visit:
+class NodeUpgrade:
     host: Host
     phase: str
     kubeadm: str | None  # the command of `kubeadm upgrade`, if it is still to run
@@ -50,7 +50,7 @@ def require_upgradable(cluster: Cluster) -> None:
         raise BadInput(f"every control plane goes before any kubelet, and this run leaves out {host_list(behind)}")
 
 
-def visits(cluster: Cluster, progress: Mapping[str, Progress]) -> list[Visit]:
+def node_upgrades(cluster: Cluster, progress: Mapping[str, Progress]) -> list[NodeUpgrade]:
     """Every control plane first; then their kubelets; then the workers."""
     target = cluster.target
     if target is None or not members(cluster):
@@ -68,23 +68,23 @@ def visits(cluster: Cluster, progress: Mapping[str, Progress]) -> list[Visit]:
         applies = host is control_planes[0] and (not applied or steps.get("apply") == "begun")
         ran = not applies and _serves(host, target) and _kubeadm_ran(host, target, steps)
         if not ran or steps.get(CONTROL_PLANE) == "begun":
-            found.append(Visit(host, CONTROL_PLANE, None if ran else "apply" if applies else "node"))
+            found.append(NodeUpgrade(host, CONTROL_PLANE, None if ran else "apply" if applies else "node"))
     for host in (*control_planes, *(host for host in members(cluster) if host.node.role == "worker")):
         steps = progress[host.name]
         if not _runs(host, target) or steps.get(KUBELET) == "begun":
             ran = host in control_planes or _kubeadm_ran(host, target, steps)
-            found.append(Visit(host, KUBELET, None if ran else "node"))
+            found.append(NodeUpgrade(host, KUBELET, None if ran else "node"))
     return found
 
 
-def why_not_restart(host: Host, empty_draft: Callable[[Host], Draft]) -> str | None:
+def why_not_restart(host: Host, empty_change_set: Callable[[Host], ChangeSet]) -> str | None:
     """Why the restart of the host's kubelet, the upgrade's last step there, would be refused."""
     target = host.cluster.target
     if target is None or host not in members(host.cluster) or _runs(host, target):
         return None
-    draft = replace(empty_draft(host), restarts={"kubelet"}, needs_drain=True)
-    reason = unsafe_restarts(draft, ()).get("kubelet")
-    return None if draft.original.lacks_something else reason  # the step itself fetches it, and asks again
+    change_set = replace(empty_change_set(host), restarts={"kubelet"}, needs_drain=True)
+    reason = unsafe_restarts(change_set, ()).get("kubelet")
+    return None if change_set.original.lacks_something else reason  # the step itself fetches it, and asks again
 
 
 def _why_not(host: Host) -> str | None:

@@ -6,56 +6,56 @@ from __future__ import annotations
 import base64
 from dataclasses import asdict
 
-from .._fixes.draft import Draft, Json
+from .._fixes.change_set import ChangeSet, Json
 from .restarts import describe_node, describe_restarts, needs_daemon_reload, objections, unit_of
 
 
-def to_request(draft: Draft, run_id: str, kind: str = "repair") -> Json | None:
+def to_request(change_set: ChangeSet, run_id: str, kind: str = "repair") -> Json | None:
     """None if there is nothing to do. `kind` is `repair` or `upgrade`.
 
     The caller adds "check", and sets "drained" after a drain.
     """
-    if draft.empty:
+    if change_set.empty:
         return None
-    node = draft.node
-    services = describe_restarts(draft) if node.live else []
+    node = change_set.node
+    services = describe_restarts(change_set) if node.live else []
     return {
         "kind": kind,
         "run": run_id,
-        "root": draft.before.options.root,
-        "changes": draft.changes,
-        "files": _files(draft),
+        "root": change_set.before.options.root,
+        "changes": change_set.changes,
+        "files": _files(change_set),
         "services": services,
-        "unsafe": "; ".join(objections(draft, services).values()),
-        "own_node": describe_node(draft) if services else None,
-        "daemon_reload": node.live and needs_daemon_reload(draft, services),
-        "images": draft.image_steps,
-        "api_edits": [asdict(edit) | {"key": list(edit.key)} for edit in draft.api_edits],
-        "packages": draft.package_change,
+        "unsafe": "; ".join(objections(change_set, services).values()),
+        "own_node": describe_node(change_set) if services else None,
+        "daemon_reload": node.live and needs_daemon_reload(change_set, services),
+        "images": change_set.image_steps,
+        "api_edits": [asdict(edit) | {"key": list(edit.key)} for edit in change_set.api_edits],
+        "packages": change_set.package_change,
         "drained": False,
         "endpoint": node.runtime.endpoint if node.live and node.runtime else None,
         "kubelet": node.kubelet.binary if node.live and node.kubelet else None,
     }
 
 
-def _files(draft: Draft) -> list[Json]:
+def _files(change_set: ChangeSet) -> list[Json]:
     """One edit for each file, though fixes may have reached it by several links."""
     by_file: dict[str, list[str]] = {}
-    for path, content in draft.edits.items():
-        entry = draft.original.files.get(path)
+    for path, content in change_set.edits.items():
+        entry = change_set.original.files.get(path)
         by_file.setdefault(entry.path if content is None and entry.link else entry.real, []).append(path)
-    return [edit for paths in by_file.values() if (edit := _edit(draft, paths))]
+    return [edit for paths in by_file.values() if (edit := _edit(change_set, paths))]
 
 
-def _edit(draft: Draft, paths: list[str]) -> Json | None:
-    entry, content = draft.original.files.get(paths[-1]), draft.edits[paths[-1]]
+def _edit(change_set: ChangeSet, paths: list[str]) -> Json | None:
+    entry, content = change_set.original.files.get(paths[-1]), change_set.edits[paths[-1]]
     if content == (None if entry.kind == "missing" else entry.data):
         return None  # a later fix undid an earlier one's edit
-    services = {service for path in paths for service in draft.loaded_by.get(path, ())}
+    services = {service for path in paths for service in change_set.loaded_by.get(path, ())}
     return {
         "path": entry.path,
         # Where a listing showed that it is missing, its links were never followed.
         "read_as": [entry.kind, None if entry.kind == "missing" else entry.real, entry.sha256],
         "content": None if content is None else base64.b64encode(content).decode("ascii"),
-        "units": sorted({unit_of(draft.node, service) for service in services}),
+        "units": sorted({unit_of(change_set.node, service) for service in services}),
     }

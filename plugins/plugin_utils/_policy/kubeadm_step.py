@@ -50,12 +50,15 @@ def is_loss(host: Host, one: Drift) -> bool:
         return True
     if one.found is None or one.setting in load("kubeadm-defaults")["harmless"]:
         return False
-    return not (host.wanted.target and _is_refused(one, host.wanted.target.series))
+    return not (host.wanted.target and _is_refused(one, host.wanted.target.minor_version))
 
 
-def _is_refused(one: Drift, series: version.Series) -> bool:
+def _is_refused(one: Drift, minor_version: version.MinorVersion) -> bool:
     """What the target does not start with cannot be kept."""
     if one.setting == "--feature-gates" or one.setting.startswith("featureGates."):
         gates = gate_entries(f"{one.setting.partition('.')[2]}={one.found}" if "." in one.setting else one.found or "")
-        return all(components.gate_refusal(one.component, name, bool(on), series) for name, on in gates)
-    return one.setting.startswith("--") and components.flag_refusal(one.component, one.setting[2:], series) is not None
+        return all(components.gate_refusal(one.component, name, bool(on), minor_version) for name, on in gates)
+    return (
+        one.setting.startswith("--")
+        and components.flag_refusal(one.component, one.setting[2:], minor_version) is not None
+    )

@@ -3,7 +3,7 @@
 
 from __future__ import annotations
 
-from .._base.version import Series, Version
+from .._base.version import MinorVersion, Version
 from .._data import components
 from .._data.components import FlagsFileEdit
 from .._model.base import Flag
@@ -32,8 +32,8 @@ def runs_static_pods(node: Node) -> bool:
     return bool(from_files or kubelet.flag("manifest-url") or kubelet.config.get("staticPodURL"))
 
 
-def next_minor(series: Series) -> Series:
-    return (series[0], series[1] + 1)
+def next_minor(minor_version: MinorVersion) -> MinorVersion:
+    return (minor_version[0], minor_version[1] + 1)
 
 
 def is_upgraded_by_kubeadm(host: Host) -> bool:
@@ -46,7 +46,7 @@ def is_upgraded_by_kubeadm(host: Host) -> bool:
 def flags_file_edit(host: Host, version: Version | None) -> FlagsFileEdit | None:
     """What an upgrade to `version` would do to this host's kubeadm-flags.env, if it opens the file at all."""
     kubelet = host.node.kubelet
-    edit = components.flags_file_edits().get(version.series) if version else None
+    edit = components.flags_file_edits().get(version.minor_version) if version else None
     if kubelet is None or edit is None or not is_upgraded_by_kubeadm(host):
         return None
     return None if edit.into_instance_config and kubelet.instance else edit
@@ -55,7 +55,7 @@ def flags_file_edit(host: Host, version: Version | None) -> FlagsFileEdit | None
 def coming_version(host: Host) -> Version | None:
     """The target, or with none the first release of the next minor."""
     today = host.cluster.version or host.kubelet_version
-    return host.wanted.target or (Version(*next_minor(today.series)) if today else None)
+    return host.wanted.target or (Version(*next_minor(today.minor_version)) if today else None)
 
 
 def fails_on_empty_flags_file(host: Host, version: Version | None) -> bool:
@@ -63,10 +63,10 @@ def fails_on_empty_flags_file(host: Host, version: Version | None) -> bool:
     return edit is not None and version is not None and edit.fails_on_empty(version)
 
 
-def kubeadm_takes_out(host: Host, flag: Flag, series: Series) -> bool:
+def kubeadm_takes_out(host: Host, flag: Flag, minor_version: MinorVersion) -> bool:
     """Whether an upgrade that is still ahead of this host removes the flag before a kubelet of `series` meets it."""
     today = host.kubelet_version or host.cluster.version
     if today is None or not host.node.kubeadm.joined or flag.source is None or flag.source.file != FLAGS_FILE:
         return False
     edits = components.flags_file_edits().items()
-    return any(edit.takes_out == flag.name and today.series < minor <= series for minor, edit in edits)
+    return any(edit.takes_out == flag.name and today.minor_version < minor <= minor_version for minor, edit in edits)

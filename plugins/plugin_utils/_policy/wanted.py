@@ -63,8 +63,8 @@ def _complete(text: str, cluster: Cluster) -> Version:
     if not is_bare_minor(text):
         return version
     present = [have for have in (cluster.version, *cluster.api_servers.values()) if have]
-    newest = releases.newest_patch(version.series) or version
-    return max([newest, *(have for have in present if have.series == version.series)])
+    newest = releases.newest_patch(version.minor_version) or version
+    return max([newest, *(have for have in present if have.minor_version == version.minor_version)])
 
 
 def _version_as_it_stands(node: Node, cluster: Cluster) -> Version | None:
@@ -83,7 +83,7 @@ def _repository(node: Node, options: Options, cluster: Cluster, version: Version
     if given and given.repository and (cluster.version is None or node.role == "etcd"):
         return given.repository
     if cluster.repository:
-        upgrading = version and cluster.version and cluster.version.series < version.series
+        upgrading = version and cluster.version and cluster.version.minor_version < version.minor_version
         rewritten = upgrading and upgrade_rewrites(cluster.repository.value, version)
         return Setting(SUCCESSOR) if rewritten else cluster.repository
     in_use = node.runtime.sandbox_image if node.runtime else None
@@ -93,6 +93,6 @@ def _repository(node: Node, options: Options, cluster: Cluster, version: Version
     if image and in_use and not says_default and (node.kubeadm.joined or image.repository not in UPSTREAM):
         return Setting(image.repository, in_use.source)
     release = releases.release(version) if version else None
-    if release is None and version and version.series > releases.newest_series():
-        release = releases.release(Version(*releases.newest_series()))
+    if release is None and version and version.minor_version > releases.newest_minor_version():
+        release = releases.release(Version(*releases.newest_minor_version()))
     return Setting(release.default_repository) if release else None

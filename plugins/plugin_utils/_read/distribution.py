@@ -6,7 +6,7 @@ from __future__ import annotations
 from .._model.evidence import Evidence
 from .._model.kubelet import Kubelet
 
-_UNIT_FOLDERS = ("/etc/systemd/system", "/usr/local/lib/systemd/system", "/usr/lib/systemd/system")
+_UNIT_DIRECTORIES = ("/etc/systemd/system", "/usr/local/lib/systemd/system", "/usr/lib/systemd/system")
 _UNITS = {
     "k3s": ("k3s", "k3s-agent"),
     "RKE2": ("rke2-server", "rke2-agent"),
@@ -14,7 +14,11 @@ _UNITS = {
     "the MicroK8s snap": ("snap.microk8s.daemon-kubelite", "snap.microk8s.daemon-kubelet"),
     "a Kubernetes snap": ("snap.kubelet.daemon", "snap.k8s.kubelet"),
 }
-_FOLDERS = {"k3s": "/var/lib/rancher/k3s", "RKE2": "/var/lib/rancher/rke2", "the MicroK8s snap": "/var/snap/microk8s"}
+_DIRECTORIES = {
+    "k3s": "/var/lib/rancher/k3s",
+    "RKE2": "/var/lib/rancher/rke2",
+    "the MicroK8s snap": "/var/snap/microk8s",
+}
 _VERSION_MARKS = {"k3s": "+k3s", "RKE2": "+rke2", "k0s": "+k0s"}
 
 
@@ -25,8 +29,8 @@ def other_distribution(evidence: Evidence, kubelet: Kubelet | None, joined: bool
         marked = [name for name, mark in _VERSION_MARKS.items() if mark in (kubelet.version or "")]
         if marked or joined:  # what lies beside a joined kubeadm node is a leftover
             return marked[0] if marked else None
-    present = {name for folder in _UNIT_FOLDERS for name in evidence.files.get(folder).names}
+    present = {name for directory in _UNIT_DIRECTORIES for name in evidence.files.get(directory).names}
     found = [name for name, units in _UNITS.items() if any(f"{unit}.service" in present for unit in units)]
     if not found and kubelet is None:
-        found = [name for name, folder in _FOLDERS.items() if evidence.files.get(folder).kind == "folder"]
+        found = [name for name, directory in _DIRECTORIES.items() if evidence.files.get(directory).kind == "directory"]
     return found[0] if found else None

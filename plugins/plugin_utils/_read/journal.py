@@ -19,21 +19,21 @@ _STAGES = {
 def read_interrupted(evidence: Evidence) -> Problem | None:
     found = open_transaction(evidence)
     if "error" in found:
-        return Problem(f"{_journal.FOLDER} cannot be read", Source(_journal.FOLDER), certain=False)
+        return Problem(f"{_journal.DIRECTORY} cannot be read", Source(_journal.DIRECTORY), certain=False)
     if not found:
         return None
-    source = Source(_journal.folder_of(found["number"], found["state"]))
+    source = Source(_journal.directory_of(found["number"], found["state"]))
     if found.get("running"):
         return Problem("another run of lockstep.k8s is changing this host", source, certain=False)
     return Problem(f"a repair ended {_STAGES[found['state']]}", source)
 
 
 def open_transaction(evidence: Evidence) -> dict[str, Any]:
-    """As `_journal.collect` describes it. On a tree, the names in the journal's folder say enough."""
+    """As `_journal.collect` describes it. On a tree, the names in the journal's directory say enough."""
     if evidence.live:
         return evidence.ask("journal") or {}
-    folder = evidence.files.get(_journal.FOLDER)
-    if folder.kind == "unreadable":
-        return {"error": folder.reason}
-    found = [(number, state) for number, state in _journal.parse_names(folder.names) if state in _journal.OPEN]
+    directory = evidence.files.get(_journal.DIRECTORY)
+    if directory.kind == "unreadable":
+        return {"error": directory.reason}
+    found = [(number, state) for number, state in _journal.parse_names(directory.names) if state in _journal.OPEN]
     return {"number": found[-1][0], "state": found[-1][1]} if found else {}

@@ -51,7 +51,7 @@ def is_younger(evidence: Evidence, unit: str, path: str) -> bool:
 
 def unit_files(files: Files, service: Service) -> list[str]:
     """The unit, its drop-ins and their directories. A drop-in that is masked is among them."""
-    directories = unitfile.drop_in_folders(files, [service.name])
+    directories = unitfile.drop_in_directories(files, [service.name])
     environment = {files.get(path).path for path in environment_files(files, service)}
     paths = [path for path in service.files if path not in environment]
     paths += [*unitfile.drop_ins(directories), *(entry.path for entry in directories)]
@@ -77,7 +77,7 @@ def kubelet_path(service: Service, name: str) -> str | None:
     """The path that one of the kubelet's flags names."""
     flags = parse_flags(service.words[1:], components.kubelet_flag_types())
     value = next((flag.value for flag in reversed(flags) if flag.name == name), None)
-    return posixpath.join(service.working_folder, value) if value else None
+    return posixpath.join(service.working_directory, value) if value else None
 
 
 def by_kubelet(files: Files, service: Service) -> list[str]:

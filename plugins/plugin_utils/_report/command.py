@@ -11,7 +11,7 @@ from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from .._judge.judge import Judgement, Observation
+from .._judge.judge import Finding, Judgement
 from .._model.fleet import Host
 from .._plan import selection
 from .._policy.wanted import is_bare_minor
@@ -43,12 +43,12 @@ class Commands:
     def __init__(self, judgement: Judgement, invocation: Invocation) -> None:
         self._invocation = invocation
         self._hosts = judgement.fleet.hosts
-        self._repairable: dict[str, list[Observation]] = defaultdict(list)
-        for seen in judgement.observations:
-            if seen.issue.fix and not seen.waiver:
+        self._repairable: dict[str, list[Finding]] = defaultdict(list)
+        for seen in judgement.findings:
+            if seen.diagnostic.fix and not seen.waiver:
                 self._repairable[seen.host.name].append(seen)
 
-    def of(self, finding: Sequence[Observation]) -> Json:
+    def of(self, finding: Sequence[Finding]) -> Json:
         """`finding` is the observations that share one finding."""
         invocation = self._invocation
         checks = {
@@ -104,7 +104,7 @@ class Commands:
         return {**{host: ",".join(some) for host, some in checks.items()}, **dict.fromkeys(spared, "")}
 
 
-def _with_companions(finding: Sequence[Observation]) -> dict[str, Host]:
+def _with_companions(finding: Sequence[Finding]) -> dict[str, Host]:
     """The finding's hosts, and those without which reconcile would not see it as this run did."""
     clusters = dict.fromkeys(seen.host.cluster for seen in finding)
     whole = finding[0].check.scope == "cluster"

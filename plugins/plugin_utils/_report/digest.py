@@ -10,17 +10,17 @@ from .._base.text import count, host_list
 from . import outcome
 
 Report = dict[str, Any]
-Finding = dict[str, Any]
+ReportFinding = dict[str, Any]
 
 SEVERITIES = ("blocker", "unknown", "warning", "info")
 _STATUS_WORDS = {"pass": "pass", "warning": "warn", "blocker": "fail", "unknown": "unknown"}
 
 
-def level(finding: Finding) -> str:
+def level(finding: ReportFinding) -> str:
     return "waived" if finding["waived"] else str(finding["severity"])
 
 
-def ordered(report: Report) -> list[Finding]:
+def ordered(report: Report) -> list[ReportFinding]:
     """Blockers first and waived findings last; within a check, the most hosts first."""
     levels = (*SEVERITIES, "waived")
     return sorted(report["findings"], key=lambda one: (levels.index(level(one)), one["check"], -len(one["hosts"])))
@@ -76,20 +76,20 @@ def node_counts(report: Report) -> str:
     return f"{count(len(report['nodes']), 'node')}: {', '.join(parts)}"
 
 
-def place(finding: Finding) -> str:
+def place(finding: ReportFinding) -> str:
     source = finding["source"]
     if not source:
         return ""
     return f"{source['file']}:{source['line']}" if source.get("line") else str(source["file"])
 
 
-def waiver_text(finding: Finding) -> str:
+def waiver_text(finding: ReportFinding) -> str:
     waiver = finding.get("waiver") or {}
     until = f" until {waiver['until']}" if waiver.get("until") else ""
     return f"waived{until}" + (f": {waiver['reason']}" if waiver.get("reason") else "")
 
 
-def command_notes(finding: Finding) -> list[str]:
+def command_notes(finding: ReportFinding) -> list[str]:
     """What stands below a finding's command."""
     withheld, also = finding["command"]["withheld"], finding["command"]["also_repairs"]
     notes = [f"first add what is not shown here: {', '.join(withheld)}"] if withheld else []
@@ -97,7 +97,7 @@ def command_notes(finding: Finding) -> list[str]:
     return [*notes, "then again without --check"]
 
 
-def remaining(report: Report, finding: Finding) -> list[str] | None:
+def remaining(report: Report, finding: ReportFinding) -> list[str] | None:
     """In check mode, the hosts that would still have this finding after the planned repairs."""
     if not outcome.foresees(report):
         return None
@@ -106,7 +106,7 @@ def remaining(report: Report, finding: Finding) -> list[str] | None:
     return sorted({host for one in after for host in one["hosts"]}.intersection(finding["hosts"]))
 
 
-def uncovered(report: Report) -> list[Finding]:
+def uncovered(report: Report) -> list[ReportFinding]:
     """In check mode, the findings that show only once the planned repairs are made."""
     if not report.get("after_repairs"):
         return []
@@ -118,12 +118,12 @@ def uncovered(report: Report) -> list[Finding]:
     ]
 
 
-def _same(finding: Finding) -> tuple[str, ...]:
+def _same(finding: ReportFinding) -> tuple[str, ...]:
     """An edit moves lines, so the place is no part of this."""
     return (finding["check"], level(finding), finding["summary"])
 
 
-def fate(report: Report, finding: Finding) -> str:
+def fate(report: Report, finding: ReportFinding) -> str:
     """What the real run would make of one of today's findings."""
     hosts = remaining(report, finding)
     if hosts is None or finding["waived"]:
@@ -134,7 +134,7 @@ def fate(report: Report, finding: Finding) -> str:
     return f"the real run would leave this{where}"
 
 
-def finding_fields(finding: Finding, after: str = "") -> list[tuple[str, str]]:
+def finding_fields(finding: ReportFinding, after: str = "") -> list[tuple[str, str]]:
     """The labelled lines below a finding's summary."""
     hosts, command = finding["hosts"], finding.get("command")
     fields = [

@@ -11,7 +11,7 @@ from typing import Any
 
 from .._base import imageref
 from .._base.secrets import mask_args
-from .._judge.judge import Judgement, Observation, has_expired
+from .._judge.judge import Finding, Judgement, has_expired
 from .._model.base import Setting, Source
 from .._model.codec import encode
 from .._model.fleet import Cluster, Host
@@ -33,14 +33,14 @@ def build_report(
     judgement: Judgement, inventory: Sequence[str] = (), notes: Iterable[str] = (), command: Invocation | None = None
 ) -> Json:
     fleet = judgement.fleet
-    findings = _findings(judgement.observations, Commands(judgement, command or Invocation()))
+    findings = _findings(judgement.findings, Commands(judgement, command or Invocation()))
     skipped = [
         {"check": check, "hosts": sorted(set(hosts)), "reason": reason}
         for (check, reason), hosts in judgement.skipped.items()
     ]
     if fleet.left_out:
         skipped.insert(0, {"check": "all", "hosts": sorted(fleet.left_out), "reason": "left out of this run"})
-    counted = [observation for observation in judgement.observations if observation.counts]
+    counted = [seen for seen in judgement.findings if seen.counts]
     verdict = _verdict(counted) if fleet.clusters else "unknown"
     tally = Counter("waived" if finding["waived"] else finding["severity"] for finding in findings)
     targets = {str(cluster.target) for cluster in fleet.clusters if cluster.target}
@@ -66,14 +66,14 @@ def build_report(
     }
 
 
-def fails(judgement: Judgement, among: Collection[Observation] | None = None, at_least: str = "never") -> bool:
+def fails(judgement: Judgement, among: Collection[Finding] | None = None, at_least: str = "never") -> bool:
     """Whether lockstep_fail_on fails the run, for all observations or only for some."""
     floor, hosts = _FAILING[at_least], judgement.fleet.hosts
     if not judgement.fleet.clusters:
         return bool(floor) or not hosts or any(host.options.fail_on != "never" for host in hosts)
     return any(
-        seen.counts and seen.issue.severity in (*floor, *_FAILING[seen.host.options.fail_on])
-        for seen in (judgement.observations if among is None else among)
+        seen.counts and seen.diagnostic.severity in (*floor, *_FAILING[seen.host.options.fail_on])
+        for seen in (judgement.findings if among is None else among)
     )
 
 
@@ -162,12 +162,12 @@ def _next_runtime(host: Host) -> str | None:
     return f"{runtime.name} {version}" if runtime and version else None
 
 
-def _verdict(counted: Iterable[Observation]) -> str:
-    severities = {observation.issue.severity for observation in counted}
+def _verdict(counted: Iterable[Finding]) -> str:
+    severities = {seen.diagnostic.severity for seen in counted}
     return "blocked" if "blocker" in severities else "unknown" if "unknown" in severities else "ready"
 
 
-def _cluster(cluster: Cluster, counted: list[Observation]) -> Json:
+def _cluster(cluster: Cluster, counted: list[Finding]) -> Json:
     # A host that could not be read may belong to any cluster.
     own = (seen for seen in counted if seen.host.cluster is cluster or seen.host.node.unreachable)
     return {
@@ -180,28 +180,35 @@ def _cluster(cluster: Cluster, counted: list[Observation]) -> Json:
     }
 
 
-def _findings(observations: Iterable[Observation], commands: Commands) -> list[Json]:
+def _findings(found: Iterable[Finding], commands: Commands) -> list[Json]:
     merged: dict[tuple[Any, ...], Json] = {}
-    sharing: dict[tuple[Any, ...], list[Observation]] = defaultdict(list)
-    for seen in observations:
-        issue, waiver = seen.issue, seen.waiver
-        if issue.latent:
+    sharing: dict[tuple[Any, ...], list[Finding]] = defaultdict(list)
+    for seen in found:
+        diagnostic, waiver = seen.diagnostic, seen.waiver
+        if diagnostic.opt_in:
             continue
         arguments = extra_arguments(seen)
-        told = (issue.severity, issue.summary, issue.found, issue.expected, issue.source, issue.remedy)
-        key = (seen.check.id, *told, issue.fix is None, waiver and (waiver.reason, waiver.until), arguments)
+        told = (
+            diagnostic.severity,
+            diagnostic.summary,
+            diagnostic.found,
+            diagnostic.expected,
+            diagnostic.source,
+            diagnostic.remedy,
+        )
+        key = (seen.check.id, *told, diagnostic.fix is None, waiver and (waiver.reason, waiver.until), arguments)
         if key not in merged:
             merged[key] = {
                 "check": seen.check.id,
-                "severity": issue.severity,
+                "severity": diagnostic.severity,
                 "hosts": [],
-                "summary": issue.summary,
-                "found": issue.found,
-                "expected": issue.expected,
-                "source": _place(issue.source),
+                "summary": diagnostic.summary,
+                "found": diagnostic.found,
+                "expected": diagnostic.expected,
+                "source": _place(diagnostic.source),
                 "why": seen.check.why,
-                "remedy": issue.remedy,
-                "fixable": issue.fix is not None,
+                "remedy": diagnostic.remedy,
+                "fixable": diagnostic.fix is not None,
                 "repair_with": arguments,
                 "command": None,
                 "waived": waiver is not None,

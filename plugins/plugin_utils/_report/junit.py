@@ -9,13 +9,13 @@ from xml.etree.ElementTree import Element, SubElement, indent, tostring
 from .._base.text import host_list, one_line, visible
 from .._checks._registry import all_checks
 from . import digest, outcome
-from .digest import Finding, Report
+from .digest import Report, ReportFinding
 
 _SUITE = "lockstep.k8s"
 
 
 def render(report: Report) -> str:
-    findings: dict[str, list[Finding]] = defaultdict(list)
+    findings: dict[str, list[ReportFinding]] = defaultdict(list)
     for finding in digest.ordered(report):
         findings[finding["check"]].append(finding)
     skips: dict[str, list[str]] = defaultdict(list)
@@ -71,7 +71,7 @@ def _run(report: Report) -> Element:
     return _case("run", result, " ".join(closing), "\n".join(filter(None, lines)))
 
 
-def _check(report: Report, check: str, findings: list[Finding], skips: list[str]) -> Element:
+def _check(report: Report, check: str, findings: list[ReportFinding], skips: list[str]) -> Element:
     if not findings:
         return _case(check, "skipped" if skips else None, "; ".join(dict.fromkeys(skips)))
     worst = findings[0]
@@ -87,7 +87,7 @@ def _fails_on_warnings(report: Report) -> bool:
     return any((node["options"] or {}).get("fail_on") == "warning" for node in report["nodes"].values())
 
 
-def _describe(report: Report, finding: Finding) -> str:
+def _describe(report: Report, finding: ReportFinding) -> str:
     fields = [f"  {label}: {text}" for label, text in digest.finding_fields(finding, digest.fate(report, finding))]
     return "\n".join([f"{digest.level(finding)}: {finding['summary']}", *fields])
 

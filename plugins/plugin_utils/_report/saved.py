@@ -47,7 +47,7 @@ class _Report:
 
 
 def load(paths: list[str], now: float | None = None) -> Saved:
-    """Merge the reports at these files, folders or globs. Of each host, the newest attempt counts."""
+    """Merge the reports at these files, directories or globs. Of each host, the newest attempt counts."""
     files = {os.path.realpath(file): file for path in paths for file in _expand(path)}
     readings: dict[str, list[tuple[Node, Options]]] = {}
     inventory: dict[str, None] = {}
@@ -85,14 +85,14 @@ def _expand(path: str) -> list[str]:
     return [file for match in matches for file in (_below(match) if os.path.isdir(match) else [match])]
 
 
-def _below(folder: str) -> list[str]:
+def _below(directory: str) -> list[str]:
     def fail(error: OSError) -> None:
         raise _refuse(error.filename, f"cannot be read: {error.strerror}")
 
-    walk = os.walk(folder, onerror=fail)
+    walk = os.walk(directory, onerror=fail)
     files = sorted(os.path.join(parent, "report.json") for parent, _, names in walk if "report.json" in names)
     if not files:
-        raise _refuse(folder, "this directory holds no report.json")
+        raise _refuse(directory, "this directory holds no report.json")
     return files
 
 

@@ -11,7 +11,7 @@ from typing import Any
 
 from .._base.text import count, host_list, one_line, visible
 from . import digest, outcome
-from .digest import Finding, Report
+from .digest import Report, ReportFinding
 
 WIDTH = 100
 _MARGIN = " " * 9
@@ -54,7 +54,7 @@ def _field(label: str, text: str, first: str = _MARGIN) -> Iterator[str]:
             first = _MARGIN
 
 
-def _command(finding: Finding) -> Iterator[str]:
+def _command(finding: ReportFinding) -> Iterator[str]:
     """Break a command only where a shell takes it up again."""
     first, *words = map(one_line, finding["command"]["parts"])
     line = f"  run:   {first}"
@@ -103,7 +103,7 @@ def _clusters(report: Report) -> Iterator[str]:
         yield from _wrap(f"{cluster['verdict']:<8} {cluster['name']} ({details})", "  ")
 
 
-def _findings(report: Report, ordered: list[Finding]) -> Iterator[list[str]]:
+def _findings(report: Report, ordered: list[ReportFinding]) -> Iterator[list[str]]:
     for (level, check), group in groupby(ordered, lambda one: (digest.level(one), one["check"])):
         findings = list(group)
         shown, rest = findings[:_MOST_OF_A_KIND], findings[_MOST_OF_A_KIND:]
@@ -119,7 +119,7 @@ def _hosts(hosts: Iterable[str]) -> Iterator[str]:
     return _field("nodes", one_line(host_list(hosts)))
 
 
-def _full(report: Report, finding: Finding, first_of_check: bool) -> Iterator[str]:
+def _full(report: Report, finding: ReportFinding, first_of_check: bool) -> Iterator[str]:
     for label, text in digest.finding_fields(finding, digest.fate(report, finding)):
         if label == "run":
             yield from _command(finding)
@@ -127,7 +127,7 @@ def _full(report: Report, finding: Finding, first_of_check: bool) -> Iterator[st
             yield from _field(label, text if label == "fix" else one_line(text))
 
 
-def _brief(finding: Finding) -> Iterator[str]:
+def _brief(finding: ReportFinding) -> Iterator[str]:
     yield from _hosts(finding["hosts"])
     yield from _field("at", one_line(digest.place(finding)))
     if finding["waived"] and (text := digest.waiver_text(finding)) != "waived":

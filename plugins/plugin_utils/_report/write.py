@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
-"""Write a report, in every format, to a folder on the controller."""
+"""Write a report, in every format, to a directory on the controller."""
 
 from __future__ import annotations
 
@@ -18,7 +18,7 @@ from .digest import Report
 PATCH = "inventory.patch"
 
 
-def write_all(folder: str | os.PathLike[str], report: Report, patch: bytes | None = None) -> None:
+def write_all(directory: str | os.PathLike[str], report: Report, patch: bytes | None = None) -> None:
     """Replace the files of an earlier run. No file is replaced until all are written, and none is ever half there."""
     contents = {PATCH: patch} if patch else {}
     contents |= {
@@ -27,14 +27,14 @@ def write_all(folder: str | os.PathLike[str], report: Report, patch: bytes | Non
         "images.txt": "".join(f"{one_line(image)}\n" for image in report["images"]).encode(),
         "report.json": to_json(report).encode(),
     }
-    path = Path(os.path.expanduser(folder))
+    path = Path(os.path.expanduser(directory))
     try:
         path.mkdir(parents=True, exist_ok=True)
         _replace(path, contents)
         if not patch:
             (path / PATCH).unlink(missing_ok=True)
     except (OSError, ValueError) as error:
-        reason = "it is not a folder" if isinstance(error, FileExistsError) else getattr(error, "strerror", error)
+        reason = "it is not a directory" if isinstance(error, FileExistsError) else getattr(error, "strerror", error)
         raise BadInput(f"lockstep_report_dir: cannot write to {one_line(str(path))}: {reason}") from error
 
 
@@ -53,17 +53,17 @@ def _dump(value: Any, indent: int | None = None) -> str:
         return json.dumps(json.loads(json.dumps(value), parse_constant=str), indent=indent)
 
 
-def _replace(folder: Path, contents: dict[str, bytes]) -> None:
-    drafts = {name: folder / f".{name}.{uuid.uuid4().hex}" for name in contents}
+def _replace(directory: Path, contents: dict[str, bytes]) -> None:
+    asides = {name: directory / f".{name}.{uuid.uuid4().hex}" for name in contents}
     try:
-        for name, draft in drafts.items():
+        for name, aside in asides.items():
             # The patch quotes inventory lines as they are, and those may hold passwords.
             mode = 0o600 if name == PATCH else 0o666
-            with open(os.open(draft, os.O_WRONLY | os.O_CREAT | os.O_EXCL, mode), "wb") as stream:
+            with open(os.open(aside, os.O_WRONLY | os.O_CREAT | os.O_EXCL, mode), "wb") as stream:
                 stream.write(contents[name])
-        for name, draft in drafts.items():
-            draft.replace(folder / name)
+        for name, aside in asides.items():
+            aside.replace(directory / name)
     finally:
-        for draft in drafts.values():
+        for aside in asides.values():
             with contextlib.suppress(OSError):
-                draft.unlink()
+                aside.unlink()

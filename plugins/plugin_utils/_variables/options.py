@@ -80,7 +80,7 @@ def repository(value: Any) -> str:
     return name
 
 
-def login(value: Any) -> dict[str, str]:
+def credentials(value: Any) -> dict[str, str]:
     given = mapping(value)
     if set(given) != {"username", "password"}:
         raise ValueError("must have the keys username and password")

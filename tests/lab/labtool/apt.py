@@ -9,7 +9,7 @@ from pathlib import Path
 
 from .common import CACHE, run, sha256, write
 
-FOLDER = CACHE / "apt"
+DIRECTORY = CACHE / "apt"
 CONTAINERD_PATH = "containerd/"
 DNF_PATH = "dnf/"
 
@@ -44,7 +44,7 @@ def publish(versions: list[str]) -> None:
     repos = {CONTAINERD_PATH: sorted(CACHE.glob("debian/*/containerd_*.deb"))}
     for version in versions:
         repos.setdefault(minor_path(version), []).extend(sorted(CACHE.glob(f"kubernetes/{version}/*.deb")))
-    index(FOLDER, [deb for debs in repos.values() for deb in debs])
+    index(DIRECTORY, [deb for debs in repos.values() for deb in debs])
     repos[DNF_PATH] = sorted(CACHE.glob("dnf/*.deb"))
     for path, debs in repos.items():
-        index(FOLDER / path, debs)
+        index(DIRECTORY / path, debs)

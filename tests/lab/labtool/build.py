@@ -75,7 +75,7 @@ def built_versions() -> list[str]:
 
 
 def require(version: str) -> Path:
-    if version not in built_versions() or not (apt.FOLDER / apt.minor_path(version) / "Release").exists():
+    if version not in built_versions() or not (apt.DIRECTORY / apt.minor_path(version) / "Release").exists():
         raise LabError(f"Kubernetes {version} is not built: run 'lab build --kubernetes {version}'")
     return CACHE / "kubernetes" / version
 
@@ -89,7 +89,7 @@ def containerd_version(series: str) -> str:
 
 
 def step(target: Path, make: Callable[[Path], None]) -> None:
-    """Make a cache folder unless it exists. It appears whole or not at all."""
+    """Make a cache directory unless it exists. It appears whole or not at all."""
     if target.exists():
         return
     started = time.monotonic()
@@ -265,7 +265,7 @@ def build(versions: list[str]) -> None:
         steps += [(CACHE / "debian" / suite, partial(download_debs, suite)) for suite in DEBIAN]
         each(lambda item: step(*item), steps, width=3)
         step(CACHE / "tools", make_tools)
-        step(rpm.TOOLS_FOLDER, download_dnf)
+        step(rpm.TOOLS_DIRECTORY, download_dnf)
         apt.publish(built_versions())
         for version in set(built_versions()) & set(KUBERNETES):
-            step(rpm.FOLDER / rpm.minor_path(version), partial(rpm.make_repository, version))
+            step(rpm.DIRECTORY / rpm.minor_path(version), partial(rpm.make_repository, version))

@@ -109,7 +109,7 @@ def image_set(repository: str, versions: list[str], without: list[str]) -> list[
     images = {image for version in versions for image in kubeadm_images(version)}
     if repository == UPSTREAM:
         images |= {*OLDER_PAUSE, "placeholder:1"}
-    else:  # kubeadm keeps the coredns/ folder only for its default repository
+    else:  # kubeadm keeps the coredns/ directory only for its default repository
         images = {image.removeprefix("coredns/") for image in images}
     short = {image: image.rsplit("/", 1)[-1] for image in images}
     if unknown := set(without) - set(short.values()):

@@ -253,13 +253,13 @@ class Lab:
     def sweep(self) -> bool:
         """Kill the processes in the lab's cgroups and remove those; true once none is left."""
         for hierarchy in self.cgroups:
-            for folder, _, _ in os.walk(hierarchy.path, topdown=False):
+            for directory, _, _ in os.walk(hierarchy.path, topdown=False):
                 with suppress(OSError):
                     if "freezer" in hierarchy.controllers:
-                        Path(folder, "freezer.state").write_text("THAWED")
-                    for pid in Path(folder, "cgroup.procs").read_text().split():
+                        Path(directory, "freezer.state").write_text("THAWED")
+                    for pid in Path(directory, "cgroup.procs").read_text().split():
                         kill(int(pid))
-                    os.rmdir(folder)
+                    os.rmdir(directory)
         return not any(os.path.exists(hierarchy.path) for hierarchy in self.cgroups)
 
     def reaped(self) -> bool:

@@ -10,8 +10,8 @@ from . import apt
 from .common import CACHE, FILES, ROOTFS, run
 
 TOOLS = ["dnf", "dnf-plugins-core", "rpm", "createrepo-c"]
-TOOLS_FOLDER = CACHE / "dnf"
-FOLDER = apt.FOLDER / "rpm"
+TOOLS_DIRECTORY = CACHE / "dnf"
+DIRECTORY = apt.DIRECTORY / "rpm"
 REVISION = "150500.1.1"
 
 

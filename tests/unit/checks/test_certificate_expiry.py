@@ -1,6 +1,6 @@
 import pytest
 
-from tests.support.clusters import API_SERVER, KUBELET_CONF, ROTATED, certificate, issues, kubeconfig_with
+from tests.support.clusters import API_SERVER, KUBELET_CONF, ROTATED, certificate, diagnostics, kubeconfig_with
 from tests.support.trees import control_plane, tree
 
 CHECK = "certificate-expiry"
@@ -12,7 +12,7 @@ NODE = "system:node:worker-1"
 @pytest.mark.parametrize(("days", "expected"), [(-1, ["blocker"]), (1, ["warning"]), (29, ["warning"]), (31, [])])
 def test_thirty_days_of_notice(tmp_path, days, expected):
     host = control_plane(tmp_path, files={f"{PKI}/apiserver.crt": certificate(days=days)})
-    assert [issue.severity for issue in issues(CHECK, host)] == expected
+    assert [diagnostic.severity for diagnostic in diagnostics(CHECK, host)] == expected
 
 
 @pytest.mark.parametrize(
@@ -30,39 +30,43 @@ def test_thirty_days_of_notice(tmp_path, days, expected):
     ],
     ids=lambda value: str(value)[-20:],
 )
-def test_each_certificate_in_use(tmp_path, path, content, trips):
-    [issue] = issues(CHECK, control_plane(tmp_path, files={path: content}))
-    assert (issue.severity, issue.source.file, issue.trips) == ("blocker", path, trips)
+def test_each_certificate_in_use(tmp_path, path, content, blocks_restart_of):
+    [diagnostic] = diagnostics(CHECK, control_plane(tmp_path, files={path: content}))
+    assert (diagnostic.severity, diagnostic.source.file, diagnostic.blocks_restart_of) == (
+        "blocker",
+        path,
+        blocks_restart_of,
+    )
 
 
 def test_the_emergency_login_alone_stops_no_upgrade(tmp_path):
     host = control_plane(tmp_path, files={"/etc/kubernetes/super-admin.conf": kubeconfig_with(EXPIRED)})
-    assert [issue.severity for issue in issues(CHECK, host)] == ["warning"]
+    assert [diagnostic.severity for diagnostic in diagnostics(CHECK, host)] == ["warning"]
 
 
 def test_a_file_that_only_a_flag_names(tmp_path):
     files = {API_SERVER: {f"{PKI}/apiserver-etcd-client.crt": "/etc/ssl/etcd/n.pem"}, "/etc/ssl/etcd/n.pem": EXPIRED}
-    [issue] = issues(CHECK, control_plane(tmp_path, files=files))
-    assert issue.source.file == "/etc/ssl/etcd/n.pem"
+    [diagnostic] = diagnostics(CHECK, control_plane(tmp_path, files=files))
+    assert diagnostic.source.file == "/etc/ssl/etcd/n.pem"
 
 
 def test_those_that_expire_together_are_one_finding(tmp_path):
     files = {f"{PKI}/apiserver.crt": EXPIRED, f"{PKI}/etcd/server.crt": EXPIRED}
-    [issue] = issues(CHECK, control_plane(tmp_path, files=files))
-    assert "apiserver.crt" in issue.summary
-    assert "etcd/server.crt" in issue.summary
+    [diagnostic] = diagnostics(CHECK, control_plane(tmp_path, files=files))
+    assert "apiserver.crt" in diagnostic.summary
+    assert "etcd/server.crt" in diagnostic.summary
 
 
 def test_what_nothing_uses_is_quiet(tmp_path):
     unused = {f"{PKI}/apiserver-old.crt": EXPIRED, "/var/lib/kubelet/pki/kubelet-client-2020.pem": EXPIRED}
     copied = {"/etc/kubernetes/admin.conf": kubeconfig_with(EXPIRED), "/var/lib/kubelet/pki/kubelet.crt": EXPIRED}
     bundle = {f"{PKI}/front-proxy-ca.crt": EXPIRED + certificate()}
-    assert issues(CHECK, control_plane(tmp_path, files=unused | bundle), tree(tmp_path, files=copied)) == []
+    assert diagnostics(CHECK, control_plane(tmp_path, files=unused | bundle), tree(tmp_path, files=copied)) == []
 
 
 @pytest.mark.parametrize(("age", "days", "fires"), [(2, 5, False), (6.5, 0.5, True), (345, 20, True)])
 def test_a_kubelet_certificate_counts_once_its_rotation_is_overdue(tmp_path, age, days, fires):
-    assert bool(issues(CHECK, tree(tmp_path, files={ROTATED: certificate(NODE, days, age)}))) == fires
+    assert bool(diagnostics(CHECK, tree(tmp_path, files={ROTATED: certificate(NODE, days, age)}))) == fires
 
 
 @pytest.mark.parametrize(
@@ -75,5 +79,5 @@ def test_a_kubelet_certificate_counts_once_its_rotation_is_overdue(tmp_path, age
     ],
 )
 def test_what_cannot_be_read_is_unknown(tmp_path, path, content):
-    [issue] = issues(CHECK, tree(tmp_path, files={path: content}))
-    assert (issue.severity, issue.source.file, issue.trips) == ("unknown", path, "kubelet")
+    [diagnostic] = diagnostics(CHECK, tree(tmp_path, files={path: content}))
+    assert (diagnostic.severity, diagnostic.source.file, diagnostic.blocks_restart_of) == ("unknown", path, "kubelet")

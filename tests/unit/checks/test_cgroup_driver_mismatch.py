@@ -3,7 +3,7 @@
 
 import pytest
 
-from plugins.plugin_utils._fixes.issue import ON_A_TREE
+from plugins.plugin_utils._fixes.diagnostic import ON_A_TREE
 from plugins.plugin_utils._model.base import Source
 from tests.support import trees
 from tests.support.runtimes import (
@@ -24,7 +24,7 @@ EXTRA = "/etc/default/kubelet"
 
 def test_names_the_side_that_is_not_systemd(tmp_path):
     [runtime] = verdicts(CHECK, containerd_node(tmp_path / "a", CGROUPFS))
-    assert (runtime.found, runtime.expected, runtime.source, runtime.trips) == (
+    assert (runtime.found, runtime.expected, runtime.source, runtime.blocks_restart_of) == (
         "cgroupfs",
         "systemd",
         Source(CONFIG, 10),
@@ -55,7 +55,7 @@ def test_containerd_2_may_tell_another_driver_than_pods_get(tmp_path):
     node = containerd_node(
         tmp_path, {"= true\n": "= true\n" + plain.replace("runtimes.x.", f"[{CRI}.containerd.runtimes.x]\n")}, "2.1.9"
     )
-    assert [issue.summary for issue in verdicts(CHECK, node)] == [
+    assert [diagnostic.summary for diagnostic in verdicts(CHECK, node)] == [
         "containerd gives pods the cgroupfs cgroup driver, but tells the kubelet to use systemd"
     ]
 
@@ -68,7 +68,7 @@ def test_a_missing_version_leaves_it_open(tmp_path, versions):
 
 def test_crio_is_systemd_by_default(tmp_path):
     node = crio_node(tmp_path, {KUBELET_CONFIG: {"systemd": "cgroupfs"}}, "1.27.1", "1.27.3")
-    assert [issue.found for issue in verdicts(CHECK, node)] == ["systemd"]
+    assert [diagnostic.found for diagnostic in verdicts(CHECK, node)] == ["systemd"]
 
 
 def test_the_upgrade_to_1_22_turns_an_unset_driver_into_systemd(tmp_path):
@@ -79,9 +79,10 @@ def test_the_upgrade_to_1_22_turns_an_unset_driver_into_systemd(tmp_path):
         docker="19.03.15",
     )
     assert not verdicts(CHECK, node, target_version="1.21.14")
-    assert [(issue.expected, issue.trips) for issue in verdicts(CHECK, node, target_version="1.22.4")] == [
-        ("systemd", None)
-    ]
+    assert [
+        (diagnostic.expected, diagnostic.blocks_restart_of)
+        for diagnostic in verdicts(CHECK, node, target_version="1.22.4")
+    ] == [("systemd", None)]
 
 
 def test_dockers_default_depends_on_the_cgroup_mode(tmp_path):
@@ -98,4 +99,4 @@ def test_before_init_kubeadms_default_applies(tmp_path, driver, fires):
         f"apiVersion: kubelet.config.k8s.io/v1beta1\nkind: KubeletConfiguration\n{driver}\n"
     )
     node = trees.tree(tmp_path, files={"/init.yaml": given}, base=None, kubeadm_config="/init.yaml")
-    assert [issue.trips for issue in verdicts(CHECK, node)] == [None] * fires
+    assert [diagnostic.blocks_restart_of for diagnostic in verdicts(CHECK, node)] == [None] * fires

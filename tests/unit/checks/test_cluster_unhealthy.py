@@ -1,13 +1,13 @@
 import pytest
 
-from plugins.plugin_utils._fixes.issue import ON_A_TREE, Skip
+from plugins.plugin_utils._fixes.diagnostic import ON_A_TREE, Skip
 from tests.support.clusters import (
     API_SERVER,
     KUBELET_CONF,
     MANIFESTS,
     REFUSED,
     api_node,
-    issues,
+    diagnostics,
     live,
     no_reply,
     reply,
@@ -21,9 +21,11 @@ DOWN = {"error": REFUSED, "down": True}
 TAINTED = ["a:NoSchedule"]
 
 
-def judged(folder, answer, worker=None, files=None):
-    hosts = live(control_plane(folder, files=files), answer), live(tree(folder), worker or worker_reply())
-    return [(issue.severity, *issue.hosts) for issue in issues(CHECK, *hosts, target_version="1.34.3")]
+def judged(directory, answer, worker=None, files=None):
+    hosts = live(control_plane(directory, files=files), answer), live(tree(directory), worker or worker_reply())
+    return [
+        (diagnostic.severity, *diagnostic.hosts) for diagnostic in diagnostics(CHECK, *hosts, target_version="1.34.3")
+    ]
 
 
 def pod(stopped, restarts=5):
@@ -57,9 +59,12 @@ def test_what_the_api_says(tmp_path, answer, expected):
 
 
 def test_an_api_server_that_is_down(tmp_path):
-    found = issues(CHECK, live(control_plane(tmp_path), no_reply(DOWN)), live(tree(tmp_path), no_reply()))
-    assert [(issue.severity, *issue.hosts) for issue in found] == [("blocker", "cp-1"), ("unknown", "worker-1")]
-    assert all("only the files were judged" in issue.summary for issue in found)
+    found = diagnostics(CHECK, live(control_plane(tmp_path), no_reply(DOWN)), live(tree(tmp_path), no_reply()))
+    assert [(diagnostic.severity, *diagnostic.hosts) for diagnostic in found] == [
+        ("blocker", "cp-1"),
+        ("unknown", "worker-1"),
+    ]
+    assert all("only the files were judged" in diagnostic.summary for diagnostic in found)
 
 
 @pytest.mark.parametrize("files", [{f"{MANIFESTS}/kube-scheduler.yaml": None}, {API_SERVER: "a: ["}])
@@ -70,9 +75,9 @@ def test_a_manifest_that_is_missing_or_broken(tmp_path, files):
 def test_a_renamed_pod_still_makes_a_control_plane_and_blocks_it(tmp_path):
     renamed = control_plane(tmp_path, files={API_SERVER: {"\n  name: kube-apiserver": "\n  name: api"}})
     assert renamed.node().role == "control_plane"
-    issue, _ = verdicts(CHECK, renamed)
-    assert issue.severity == "blocker"
-    assert issue.summary == f"{API_SERVER} names its pod api, and kubeadm looks for kube-apiserver"
+    diagnostic, _ = verdicts(CHECK, renamed)
+    assert diagnostic.severity == "blocker"
+    assert diagnostic.summary == f"{API_SERVER} names its pod api, and kubeadm looks for kube-apiserver"
 
 
 def test_a_control_plane_without_admin_conf(tmp_path):
@@ -81,14 +86,17 @@ def test_a_control_plane_without_admin_conf(tmp_path):
 
 
 def test_a_lockstep_kubeconfig_that_no_host_has(tmp_path):
-    [issue] = issues(CHECK, live(control_plane(tmp_path), reply()), kubeconfig="/root/typo")
-    assert (issue.severity, issue.summary) == ("unknown", "lockstep_kubeconfig names /root/typo, which does not exist")
+    [diagnostic] = diagnostics(CHECK, live(control_plane(tmp_path), reply()), kubeconfig="/root/typo")
+    assert (diagnostic.severity, diagnostic.summary) == (
+        "unknown",
+        "lockstep_kubeconfig names /root/typo, which does not exist",
+    )
 
 
 def test_workers_alone_speak_for_their_own_nodes(tmp_path):
-    skip, issue = verdicts(CHECK, live(tree(tmp_path), worker_reply(node=api_node("worker-1", ready=False))))
+    skip, diagnostic = verdicts(CHECK, live(tree(tmp_path), worker_reply(node=api_node("worker-1", ready=False))))
     assert isinstance(skip, Skip)
-    assert (issue.severity, issue.hosts) == ("warning", ("worker-1",))
+    assert (diagnostic.severity, diagnostic.hosts) == ("warning", ("worker-1",))
 
 
 def test_a_tree_is_skipped(tmp_path):

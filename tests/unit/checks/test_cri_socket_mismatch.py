@@ -13,9 +13,9 @@ from tests.support.kubelets import (
     CONTAINERD,
     CRIO,
     PAUSE_FLAG,
+    diagnostics,
     extra,
     host_of,
-    issues,
     kubeadm_flags,
     pair,
 )
@@ -46,8 +46,8 @@ FAULTS = {
 def test_the_record_follows_the_kubelet(tmp_path, files, path, endpoint):
     nodes = pair(tmp_path, files)
     nodes[1].options["versions"]["cri-o"] = "1.33.4"
-    [issue] = issues(CHECK, host_of(nodes, target_version="1.34.3"))
-    assert (issue.severity, issue.source.file, issue.expected) == ("blocker", path, endpoint)
+    [diagnostic] = diagnostics(CHECK, host_of(nodes, target_version="1.34.3"))
+    assert (diagnostic.severity, diagnostic.source.file, diagnostic.expected) == ("blocker", path, endpoint)
     worker = kubelets.repaired(CHECK, nodes, target_version="1.34.3")
     assert endpoint in worker.text(path)
     assert worker.node().kubelet.endpoint.value == endpoint
@@ -70,13 +70,13 @@ LIVE = {
 @pytest.mark.parametrize(("files", "annotation", "sockets", "count"), LIVE.values(), ids=LIVE)
 def test_the_annotation(tmp_path, files, annotation, sockets, count):
     host = live(host_of(pair(tmp_path, files), target_version="1.34.3"), annotation, sockets)
-    assert [each.fix for each in issues(CHECK, host)] == [SetCriSocket(CONTAINERD)] * count
+    assert [each.fix for each in diagnostics(CHECK, host)] == [SetCriSocket(CONTAINERD)] * count
 
 
 @pytest.mark.parametrize(("target", "severity"), [("1.34.3", "warning"), ("1.33.5", "blocker")])
 def test_a_workers_upgrade_to_1_34_does_not_read_the_annotation(tmp_path, target, severity):
     host = live(host_of(pair(tmp_path), target_version=target), CRIO)
-    assert [each.severity for each in issues(CHECK, host)] == [severity]
+    assert [each.severity for each in diagnostics(CHECK, host)] == [severity]
 
 
 def test_a_kubelet_whose_runtime_is_gone_moves_to_the_one_that_is_there(tmp_path):
@@ -86,11 +86,11 @@ def test_a_kubelet_whose_runtime_is_gone_moves_to_the_one_that_is_there(tmp_path
 
 def test_a_kubelet_whose_runtime_is_only_stopped_stays(tmp_path):
     host = live(host_of(pair(tmp_path)), CRIO, [CRIO])
-    [issue] = issues(CHECK, kubelets.with_kubelet(host, socket_exists=False))
-    assert (issue.fix, issue.trips) == (None, "kubelet")
+    [diagnostic] = diagnostics(CHECK, kubelets.with_kubelet(host, socket_exists=False))
+    assert (diagnostic.fix, diagnostic.blocks_restart_of) == (None, "kubelet")
 
 
 @pytest.mark.parametrize(("sockets", "count"), [([CONTAINERD], 0), ([CONTAINERD, CRIO], 1)])
 def test_before_joining_kubeadm_will_not_guess(tmp_path, sockets, count):
     host = host_of(pair(tmp_path, kubelets.NOT_JOINED))
-    assert len(issues(CHECK, kubelets.with_node(host, live=True, sockets=sockets))) == count
+    assert len(diagnostics(CHECK, kubelets.with_node(host, live=True, sockets=sockets))) == count

@@ -8,7 +8,7 @@ from plugins.module_utils import _disk
 from plugins.module_utils._cluster import _etcd_config
 from plugins.module_utils._common._process import NodeError
 from plugins.plugin_utils._checks.disk_space import disk_space
-from plugins.plugin_utils._fixes.issue import Skip
+from plugins.plugin_utils._fixes.diagnostic import Skip
 from plugins.plugin_utils._model.disk import Disks, Space
 from plugins.plugin_utils._model.images import Images
 from plugins.plugin_utils._policy.fleet import build_fleet
@@ -26,19 +26,22 @@ def disks(free, *directories, size=10_000, **more):
     return Disks(kubeadm_tmp=Space(TMP, 1, size * MIB, free * MIB), etcd_size=260 * MIB, **shared, **more)
 
 
-def judged(folder, measured, files=None, held=(), **options):
+def judged(directory, measured, files=None, held=(), **options):
     options = {"target_version": "1.34.3", **options}
-    node, parsed = member(live(control_plane(folder, files=files), reply()), **options)
+    node, parsed = member(live(control_plane(directory, files=files), reply()), **options)
     node = replace(node, disks=measured, images=Images(held=list(held)))
     return list(disk_space(build_fleet([(node, parsed)], time.time()).judged[0]))
 
 
 def test_a_copy_that_would_fill_etcds_disk(tmp_path):
     old = {f"{TMP}/kubeadm-backup-etcd-1": 90 * MIB}
-    [issue] = judged(tmp_path, disks(141, "etcd", size=400, kubeadm_backups=old))
-    assert (issue.severity, issue.summary) == ("blocker", f"{TMP} has no room for kubeadm's copy of etcd's data")
-    assert (issue.found, issue.expected.partition(":")[0]) == ("141 MiB free", "516 MiB")
-    assert f"{TMP}/kubeadm-backup-etcd-1 (90 MiB)" in issue.remedy
+    [diagnostic] = judged(tmp_path, disks(141, "etcd", size=400, kubeadm_backups=old))
+    assert (diagnostic.severity, diagnostic.summary) == (
+        "blocker",
+        f"{TMP} has no room for kubeadm's copy of etcd's data",
+    )
+    assert (diagnostic.found, diagnostic.expected.partition(":")[0]) == ("141 MiB free", "516 MiB")
+    assert f"{TMP}/kubeadm-backup-etcd-1 (90 MiB)" in diagnostic.remedy
 
 
 def configured(text):
@@ -62,7 +65,9 @@ ENOUGH = {
 @pytest.mark.parametrize(("directories", "files", "enough"), ENOUGH.values(), ids=ENOUGH)
 def test_the_room_that_is_needed(tmp_path, directories, files, enough):
     assert judged(tmp_path / "a", disks(enough, *directories), files) == []
-    assert [issue.severity for issue in judged(tmp_path / "b", disks(enough - 1, *directories), files)] == ["blocker"]
+    assert [diagnostic.severity for diagnostic in judged(tmp_path / "b", disks(enough - 1, *directories), files)] == [
+        "blocker"
+    ]
 
 
 def test_an_image_that_is_there_needs_no_room(tmp_path):
@@ -77,14 +82,14 @@ def test_where_kubeadm_makes_no_copy(tmp_path, case):
 
 
 def test_etcds_disk_is_watched_without_a_target(tmp_path):
-    [issue] = judged(tmp_path, disks(10, "etcd"), target_version=None)
-    assert (issue.severity, issue.summary) == ("warning", "etcd's disk is nearly full")
+    [diagnostic] = judged(tmp_path, disks(10, "etcd"), target_version=None)
+    assert (diagnostic.severity, diagnostic.summary) == ("warning", "etcd's disk is nearly full")
 
 
 def test_what_was_not_measured_is_no_pass(tmp_path):
     assert judged(tmp_path / "a", None) == [Skip("the saved report does not have the free disk space")]
-    [issue] = judged(tmp_path / "b", Disks(kubeadm_tmp=Space(TMP, error="denied"), etcd_size=1))
-    assert issue.severity == "unknown"
+    [diagnostic] = judged(tmp_path / "b", Disks(kubeadm_tmp=Space(TMP, error="denied"), etcd_size=1))
+    assert diagnostic.severity == "unknown"
 
 
 def test_on_the_node_needs_on_one_file_system_add_up(tmp_path, monkeypatch):

@@ -4,7 +4,7 @@ from dataclasses import replace
 import pytest
 
 from plugins.plugin_utils._checks.cluster_unhealthy import cluster_unhealthy
-from plugins.plugin_utils._fixes.issue import Skip
+from plugins.plugin_utils._fixes.diagnostic import Skip
 from plugins.plugin_utils._model.etcd import Etcd, EtcdMember
 from plugins.plugin_utils._policy.fleet import build_fleet
 from plugins.plugin_utils._read.node import read_node
@@ -24,17 +24,17 @@ def listed(*states, own=1, **last):
     return Etcd([*members[:-1], replace(members[-1], **last)])
 
 
-def verdicts(folder, views, **answers):
+def verdicts(directory, views, **answers):
     hosts = []
     for name, view in views.items():
-        node, options = member(live(control_plane(folder, name), answers.get(name[-1], reply(nodes=NODES))))
+        node, options = member(live(control_plane(directory, name), answers.get(name[-1], reply(nodes=NODES))))
         hosts.append((replace(node, etcd=view, kubeadm=replace(node.kubeadm, node_name=name)), options))
     [cluster] = build_fleet(hosts, time.time()).clusters
     return list(cluster_unhealthy(cluster))
 
 
-def judged(folder, views, **answers):
-    return [(one.severity, one.summary, *one.hosts) for one in verdicts(folder, views, **answers)]
+def judged(directory, views, **answers):
+    return [(one.severity, one.summary, *one.hosts) for one in verdicts(directory, views, **answers)]
 
 
 CASES = {
@@ -63,15 +63,19 @@ def test_a_dead_member_is_one_finding_on_its_own_host(tmp_path, third):
     crashing = [{"component": "etcd", "node": "cp-3", "stopped": "CrashLoopBackOff", "restarts": 5}]
     first = reply(nodes=[*NODES[:2], api_node("cp-3", ready=False)], pods=crashing)
     views = {f"cp-{number}": listed("healthy", "healthy", "down", own=number) for number in (1, 2)}
-    [issue] = verdicts(tmp_path, {**views, "cp-3": OWN_DOWN}, **{"1": first, "2": first, "3": third})
-    assert (issue.summary, issue.hosts, issue.restart_may_cure) == ("the etcd member cp-3 is down", ("cp-3",), False)
-    assert "`etcdctl member remove a3`" in issue.remedy
+    [diagnostic] = verdicts(tmp_path, {**views, "cp-3": OWN_DOWN}, **{"1": first, "2": first, "3": third})
+    assert (diagnostic.summary, diagnostic.hosts, diagnostic.restart_may_cure) == (
+        "the etcd member cp-3 is down",
+        ("cp-3",),
+        False,
+    )
+    assert "`etcdctl member remove a3`" in diagnostic.remedy
 
 
 def test_a_member_that_others_reach_is_not_to_be_removed(tmp_path):
     views = {"cp-1": listed("healthy", "healthy", "down"), "cp-2": listed("healthy", "healthy", "healthy", own=2)}
-    [issue] = verdicts(tmp_path, views)
-    assert (issue.severity, issue.hosts, "remove" in issue.remedy) == ("blocker", ("cp-1",), False)
+    [diagnostic] = verdicts(tmp_path, views)
+    assert (diagnostic.severity, diagnostic.hosts, "remove" in diagnostic.remedy) == ("blocker", ("cp-1",), False)
 
 
 def test_a_single_member_that_is_down_is_one_finding(tmp_path):
@@ -101,4 +105,4 @@ def test_a_standalone_etcd_host_has_that_role_in_any_group(tmp_path):
 def test_each_node_that_is_not_ready_needs_its_own_cure(tmp_path):
     answer = reply(nodes=[api_node("cp-1", ready=False), api_node("cp-2", ready=False)])
     found = verdicts(tmp_path, dict.fromkeys(("cp-1", "cp-2"), Etcd()), **{"1": answer, "2": answer})
-    assert [issue.hosts for issue in found] == [("cp-1",), ("cp-2",)]
+    assert [diagnostic.hosts for diagnostic in found] == [("cp-1",), ("cp-2",)]

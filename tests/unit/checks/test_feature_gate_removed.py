@@ -6,7 +6,7 @@ from plugins.plugin_utils._model.base import Gate, Source
 from plugins.plugin_utils._model.kubeadm import Api, KubeadmConfig
 from plugins.plugin_utils._model.kubespray import Kubespray
 from tests.support import kubelets
-from tests.support.kubelets import API_SERVER, CONFIG, CONFIG_HEAD, EXTRA, extra, host_of, issues, pair
+from tests.support.kubelets import API_SERVER, CONFIG, CONFIG_HEAD, EXTRA, diagnostics, extra, host_of, pair
 
 CHECK = "feature-gate-removed"
 GONE_IN_1_34 = "StatefulSetStartOrdinal"
@@ -41,18 +41,18 @@ def test_the_repair_takes_the_gate_from_flags_and_config_and_leaves_the_others(t
 
 def test_a_flag_does_not_hide_the_config_files_gate_from_the_kubelet(tmp_path):
     files = extra("--feature-gates=WinDSR=true") | {CONFIG: CONFIG_HEAD + "featureGates: {WinDSR: false}\n"}
-    [issue] = issues(CHECK, host_of(pair(tmp_path, files), target_version="1.34.3"))
-    assert issue.source == Source(CONFIG, 3)
+    [diagnostic] = diagnostics(CHECK, host_of(pair(tmp_path, files), target_version="1.34.3"))
+    assert diagnostic.source == Source(CONFIG, 3)
 
 
 def test_a_gate_in_the_manifest_and_in_the_stored_config_is_one_finding(tmp_path):
     nodes = pair(tmp_path)
     nodes[0].change({API_SERVER: {"--secure-port=6443": f"--feature-gates=kube:{GONE_IN_1_34}=true"}})
     host = host_of(nodes, "cp-1", target_version="1.34.3")
-    assert [(each.source.file, each.fix) for each in issues(CHECK, host)] == [(API_SERVER, None)]
+    assert [(each.source.file, each.fix) for each in diagnostics(CHECK, host)] == [(API_SERVER, None)]
     stored = Source("ConfigMap kube-system/kubeadm-config", 5)
     host.cluster.config = KubeadmConfig(stored, gates=[Gate("kube-apiserver", GONE_IN_1_34, True, stored)])
-    assert [each.source for each in issues(CHECK, host)] == [stored]
+    assert [each.source for each in diagnostics(CHECK, host)] == [stored]
 
 
 def test_config_maps(tmp_path):
@@ -61,12 +61,15 @@ def test_config_maps(tmp_path):
         Gate(name, GONE_IN_1_34, True, Source(f"ConfigMap kube-system/{name}")) for name in ("kubelet", "kube-proxy")
     ]
     host.cluster.api = Api("", gates=gates)
-    assert [each.fix for each in issues(CHECK, host)] == [None, None]
+    assert [each.fix for each in diagnostics(CHECK, host)] == [None, None]
     host.cluster.admin = host
-    assert [(each.fix is not None, each.trips) for each in issues(CHECK, host)] == [(True, None), (False, None)]
+    assert [(each.fix is not None, each.blocks_restart_of) for each in diagnostics(CHECK, host)] == [
+        (True, None),
+        (False, None),
+    ]
 
 
 def test_one_inventory_line_for_all_components_is_one_finding(tmp_path):
     gates = [Gate(name, "AppArmor", True, Source("all.yml", 2)) for name in ("kubelet", "kube-proxy")]
-    [issue] = issues(CHECK, kubelets.with_node(host_of(pair(tmp_path)), kubespray=Kubespray(gates=gates)))
-    assert (issue.found, issue.fix) == ("AppArmor=true", None)
+    [diagnostic] = diagnostics(CHECK, kubelets.with_node(host_of(pair(tmp_path)), kubespray=Kubespray(gates=gates)))
+    assert (diagnostic.found, diagnostic.fix) == ("AppArmor=true", None)

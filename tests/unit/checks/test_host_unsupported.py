@@ -3,7 +3,7 @@
 
 import pytest
 
-from plugins.plugin_utils._fixes.issue import ON_A_TREE
+from plugins.plugin_utils._fixes.diagnostic import ON_A_TREE
 from tests.support import trees
 from tests.support.runtimes import KUBELET_CONFIG, containerd_node, verdicts
 
@@ -12,8 +12,8 @@ CHECK = "host-unsupported"
 
 def found(node, target=None, **machine):
     machine = {"hostname": "worker-1", "arch": "amd64", "kernel": "6.1.0", "cgroup_version": 2, **machine}
-    issues = verdicts(CHECK, node, live={"machine": {"": machine}}, target_version=target)
-    return [(issue.severity, issue.trips) for issue in issues]
+    diagnostics = verdicts(CHECK, node, live={"machine": {"": machine}}, target_version=target)
+    return [(diagnostic.severity, diagnostic.blocks_restart_of) for diagnostic in diagnostics]
 
 
 def test_a_tree_does_not_show_it(tmp_path):

@@ -3,7 +3,7 @@ from dataclasses import replace
 import pytest
 
 from plugins.plugin_utils._fixes.images import PullImage
-from plugins.plugin_utils._fixes.repository import ProveRepository
+from plugins.plugin_utils._fixes.repository import VerifyRepository
 from plugins.plugin_utils._model.base import Setting
 from plugins.plugin_utils._model.images import Images, KubeadmTags
 from plugins.plugin_utils._model.kubespray import Kubespray
@@ -78,7 +78,7 @@ def test_a_release_past_the_data_is_unknown_until_its_kubeadm_tells(tmp_path):
 def test_the_stored_repository_counts_until_the_cluster_has_moved(tmp_path):
     live = Live(tmp_path, image_repository="new.example", **TARGET).probe({ETCD: "missing"})
     assert brief(live.findings(CHECK)) == [("blocker", ETCD, "cp-1")]
-    assert ProveRepository("new.example") in live.fixes(CHECK)["cp-1"]
+    assert VerifyRepository("new.example") in live.fixes(CHECK)["cp-1"]
 
 
 def test_kubespray_chooses_its_own_coredns(tmp_path):

@@ -10,7 +10,17 @@ from plugins.module_utils._upgrading._old_manifests import DIRECTORY, UNVERIFIED
 from plugins.plugin_utils._ansible.steps.run_kubeadm import mended
 from plugins.plugin_utils._policy.fleet import build_fleet
 from plugins.plugin_utils._policy.kubeadm_step import arguments
-from tests.support.clusters import API_SERVER, MANIFESTS, api_node, issues, live, member, no_reply, reply, worker_reply
+from tests.support.clusters import (
+    API_SERVER,
+    MANIFESTS,
+    api_node,
+    diagnostics,
+    live,
+    member,
+    no_reply,
+    reply,
+    worker_reply,
+)
 from tests.support.trees import control_plane, tree
 
 CHECK, DRIFT = "kubeadm-arguments-invalid", "config-drift"
@@ -38,9 +48,9 @@ def upgrade(**sections):
     return yaml.dump({"apiVersion": "kubeadm.k8s.io/v1beta4", "kind": "UpgradeConfiguration", **sections})
 
 
-def encrypted(folder, name="cp-1", files=None):
+def encrypted(directory, name="cp-1", files=None):
     files = {API_SERVER: ENCRYPTED, f"{PATCHES}/kube-apiserver+json.yaml": adding(), **(files or {})}
-    return live(control_plane(folder, name, {path: text for path, text in files.items() if text}), reply())
+    return live(control_plane(directory, name, {path: text for path, text in files.items() if text}), reply())
 
 
 @pytest.mark.parametrize(
@@ -55,31 +65,31 @@ def encrypted(folder, name="cp-1", files=None):
 def test_the_patches_that_the_audit_counts_on_reach_kubeadm(tmp_path, options, words):
     init = upgrade().replace("Upgrade", "Init")
     host = encrypted(tmp_path, files={CONFIG: upgrade(apply=USES_PATCHES), "/init.yaml": init})
-    assert issues(DRIFT, host, **TARGET, **options) == issues(CHECK, host, **TARGET, **options) == []
+    assert diagnostics(DRIFT, host, **TARGET, **options) == diagnostics(CHECK, host, **TARGET, **options) == []
     [judged] = build_fleet([member(host, **TARGET, **options)], time.time()).judged
     assert arguments(judged, "apply") == ["upgrade", "apply", "v1.34.3", "--yes", *words]
 
 
 def test_patches_that_are_not_passed_are_named_as_the_way_to_keep_it(tmp_path):
-    [issue] = issues(DRIFT, encrypted(tmp_path), **TARGET)
-    assert (issue.severity, issue.expected) == ("blocker", "the same after the upgrade")
-    assert f"`--patches={PATCHES}` to this host's lockstep_kubeadm_options" in issue.remedy
+    [diagnostic] = diagnostics(DRIFT, encrypted(tmp_path), **TARGET)
+    assert (diagnostic.severity, diagnostic.expected) == ("blocker", "the same after the upgrade")
+    assert f"`--patches={PATCHES}` to this host's lockstep_kubeadm_options" in diagnostic.remedy
 
 
 @pytest.mark.parametrize(("section", "loser", "missing"), [("apply", "cp-2", "node"), ("node", "cp-1", "apply")])
 def test_apply_and_node_have_their_own_patches(tmp_path, section, loser, missing):
     hosts = [encrypted(tmp_path, name, {CONFIG: upgrade(**{section: USES_PATCHES})}) for name in ("cp-1", "cp-2")]
-    [issue] = issues(DRIFT, *hosts, **TARGET, kubeadm_config=CONFIG)
-    assert (issue.severity, issue.hosts) == ("blocker", (loser,))
-    assert f"set {missing}.patches.directory in {CONFIG} to {PATCHES}" in issue.remedy
+    [diagnostic] = diagnostics(DRIFT, *hosts, **TARGET, kubeadm_config=CONFIG)
+    assert (diagnostic.severity, diagnostic.hosts) == ("blocker", (loser,))
+    assert f"set {missing}.patches.directory in {CONFIG} to {PATCHES}" in diagnostic.remedy
 
 
 def test_with_a_control_plane_left_out_both_commands_count(tmp_path):
     host, answer = encrypted(tmp_path, files={CONFIG: upgrade(apply=USES_PATCHES)})
     answer["nodes"].append(api_node("cp-0"))
-    assert [issue.severity for issue in issues(DRIFT, live(host, answer), **TARGET, kubeadm_config=CONFIG)] == [
-        "blocker"
-    ]
+    assert [
+        diagnostic.severity for diagnostic in diagnostics(DRIFT, live(host, answer), **TARGET, kubeadm_config=CONFIG)
+    ] == ["blocker"]
 
 
 STRATEGIC = {"containers": [{"name": "kube-apiserver", "args": [FLAG], "volumeMounts": [MOUNT]}], "volumes": [VOLUME]}
@@ -96,8 +106,10 @@ KEPT = {
 @pytest.mark.parametrize(("name", "patch", "lost"), KEPT.values(), ids=KEPT)
 def test_a_patch_must_write_the_very_setting(tmp_path, name, patch, lost):
     host = encrypted(tmp_path, files={f"/p/{name}": patch})
-    found = issues(DRIFT, host, **TARGET, kubeadm_options="--patches /p")
-    assert {(issue.severity, lost in issue.found) for issue in found} == ({("blocker", True)} if lost else set())
+    found = diagnostics(DRIFT, host, **TARGET, kubeadm_options="--patches /p")
+    assert {(diagnostic.severity, lost in diagnostic.found) for diagnostic in found} == (
+        {("blocker", True)} if lost else set()
+    )
 
 
 @pytest.mark.parametrize(("pods", "severities"), [(250, []), (200, ["blocker"])])
@@ -106,8 +118,10 @@ def test_a_patch_of_the_kubelet(tmp_path, pods, severities):
         "/var/lib/kubelet/config.yaml": {"kind:": "maxPods: 250\nkind:"},
         "/p/kubeletconfiguration.yaml": f"maxPods: {pods}",
     }
-    found = issues(DRIFT, live(tree(tmp_path, files=files), worker_reply()), **TARGET, kubeadm_options="--patches /p")
-    assert [issue.severity for issue in found] == severities
+    found = diagnostics(
+        DRIFT, live(tree(tmp_path, files=files), worker_reply()), **TARGET, kubeadm_options="--patches /p"
+    )
+    assert [diagnostic.severity for diagnostic in found] == severities
 
 
 def test_etcds_data_directory_is_kept_by_a_patch_or_by_leaving_etcd_alone(tmp_path):
@@ -115,7 +129,7 @@ def test_etcds_data_directory_is_kept_by_a_patch_or_by_leaving_etcd_alone(tmp_pa
     files = {ETCD: {" path: /var/lib/etcd": " path: /srv/new"}, "/p/etcd.yaml": patch, "/q/etcd.yaml": "metadata: {}"}
     host = live(control_plane(tmp_path, files=files), reply())
     for options, count in (("--patches /p", 0), ("--etcd-upgrade=false", 0), ("--patches /q", 1)):
-        assert len(issues(DRIFT, host, **TARGET, kubeadm_options=options)) == count
+        assert len(diagnostics(DRIFT, host, **TARGET, kubeadm_options=options)) == count
 
 
 REFUSED = {
@@ -141,8 +155,8 @@ REFUSED = {
 
 @pytest.mark.parametrize(("files", "options", "said"), REFUSED.values(), ids=REFUSED)
 def test_what_a_workers_kubeadm_would_refuse(tmp_path, files, options, said):
-    [issue] = issues(CHECK, tree(tmp_path, files=files), **TARGET, kubeadm_options=options)
-    assert (issue.severity, said in issue.summary) == ("blocker", True), issue
+    [diagnostic] = diagnostics(CHECK, tree(tmp_path, files=files), **TARGET, kubeadm_options=options)
+    assert (diagnostic.severity, said in diagnostic.summary) == ("blocker", True), diagnostic
 
 
 @pytest.mark.parametrize(
@@ -151,8 +165,8 @@ def test_what_a_workers_kubeadm_would_refuse(tmp_path, files, options, said):
 )
 def test_a_host_that_lacks_the_upgrade_configuration(tmp_path, node, lacking):
     hosts = encrypted(tmp_path, files={CONFIG: upgrade(node=node)}), control_plane(tmp_path, "cp-2"), tree(tmp_path)
-    found = issues(CHECK, *hosts, **TARGET, kubeadm_config=CONFIG)
-    assert [(issue.severity, *issue.hosts) for issue in found] == [("blocker", name) for name in lacking]
+    found = diagnostics(CHECK, *hosts, **TARGET, kubeadm_config=CONFIG)
+    assert [(diagnostic.severity, *diagnostic.hosts) for diagnostic in found] == [("blocker", name) for name in lacking]
 
 
 @pytest.mark.parametrize(
@@ -164,12 +178,12 @@ def test_a_host_that_lacks_the_upgrade_configuration(tmp_path, node, lacking):
 )
 def test_a_patch_that_does_not_apply(tmp_path, name, patch, said):
     host = control_plane(tmp_path, files={f"/p/{name}": patch})
-    [issue] = issues(CHECK, host, **TARGET, kubeadm_options="--patches /p")
-    assert (issue.severity, said in issue.summary) == ("blocker", True)
+    [diagnostic] = diagnostics(CHECK, host, **TARGET, kubeadm_options="--patches /p")
+    assert (diagnostic.severity, said in diagnostic.summary) == ("blocker", True)
 
 
-def after_a_loss(folder):
-    host = control_plane(folder)
+def after_a_loss(directory):
+    host = control_plane(directory)
     extras = {
         "    image:": "    env: [{name: SWITCH, value: 'y'}]\n    image:",
         "plugins=NodeRestriction": "plugins=NodeRestriction,AlwaysPullImages",
@@ -182,10 +196,10 @@ def after_a_loss(folder):
 
 def test_a_loss_blocks_the_next_run_even_with_the_api_server_down(tmp_path):
     host = after_a_loss(tmp_path)
-    lost, _ = issues(DRIFT, live(host, no_reply()), **TARGET)
+    lost, _ = diagnostics(DRIFT, live(host, no_reply()), **TARGET)
     assert (lost.severity, lost.source.file) == ("blocker", f"{DIRECTORY}/kube-apiserver.yaml")
     assert all(word in lost.expected for word in (FLAG, "volume /etc/keys", "AlwaysPullImages", "env SWITCH"))
-    assert issues(DRIFT, live(host.change({UNVERIFIED: None}), reply()), **TARGET) == []
+    assert diagnostics(DRIFT, live(host.change({UNVERIFIED: None}), reply()), **TARGET) == []
 
 
 def test_what_was_lost_is_put_into_the_new_manifest(tmp_path):

@@ -1,6 +1,6 @@
 import pytest
 
-from tests.support.clusters import MANIFESTS, NOT_JOINED, api_node, at, issues, live, reply
+from tests.support.clusters import MANIFESTS, NOT_JOINED, api_node, at, diagnostics, live, reply
 from tests.support.trees import VERSIONS, control_plane, tree
 
 CHECK = "kubeadm-version"
@@ -8,7 +8,7 @@ ETCD = f"{MANIFESTS}/etcd.yaml"
 
 
 def severities(*hosts, **options):
-    return [issue.severity for issue in issues(CHECK, *hosts, **options)]
+    return [diagnostic.severity for diagnostic in diagnostics(CHECK, *hosts, **options)]
 
 
 @pytest.mark.parametrize(
@@ -37,14 +37,14 @@ def test_the_installed_kubeadm_before_init(tmp_path, kubeadm, expected):
 def test_a_file_for_init_that_names_another_minor(tmp_path):
     config = "apiVersion: kubeadm.k8s.io/v1beta4\nkind: ClusterConfiguration\nkubernetesVersion: v1.32.3\n"
     host = tree(tmp_path, files={**NOT_JOINED, "/root/init.yaml": config}, kubeadm_config="/root/init.yaml")
-    [issue] = issues(CHECK, host, target_version="1.33.4")
-    assert (issue.found, str(issue.source)) == ("1.32.3", "/root/init.yaml:3")
+    [diagnostic] = diagnostics(CHECK, host, target_version="1.33.4")
+    assert (diagnostic.found, str(diagnostic.source)) == ("1.32.3", "/root/init.yaml:3")
 
 
 @pytest.mark.parametrize(("target", "hosts"), [("1.34.1", [("renamed",)]), ("1.34.2", [])])
 def test_a_known_fault_names_only_the_hosts_that_meet_it(tmp_path, target, hosts):
     fleet = control_plane(tmp_path), tree(tmp_path), tree(tmp_path, "renamed", {"/etc/hostname": "short\n"})
-    assert [issue.hosts for issue in issues(CHECK, *fleet, target_version=target)] == hosts
+    assert [diagnostic.hosts for diagnostic in diagnostics(CHECK, *fleet, target_version=target)] == hosts
 
 
 def test_the_faults_of_1_30_0(tmp_path):
@@ -95,15 +95,15 @@ def test_corefile_plugins(tmp_path):
         }
     }"""
     host = live(control_plane(tmp_path), reply(corefile={"name": "coredns", "text": corefile}))
-    [issue] = issues(CHECK, host, target_version="1.34.3")
-    assert (issue.severity, issue.found) == ("blocker", "route53, template, forward odd_option")
-    assert issues(CHECK, host, target_version="1.33.5") == []  # CoreDNS stays, so nothing is migrated
+    [diagnostic] = diagnostics(CHECK, host, target_version="1.34.3")
+    assert (diagnostic.severity, diagnostic.found) == ("blocker", "route53, template, forward odd_option")
+    assert diagnostics(CHECK, host, target_version="1.33.5") == []  # CoreDNS stays, so nothing is migrated
 
 
 def test_a_pinned_etcd_stays_behind(tmp_path):
     host = live(control_plane(tmp_path), reply({"etcd": {"local": {"imageTag": "3.5.21-0"}}}))
-    [issue] = issues(CHECK, host, target_version="1.34.3")
-    assert (issue.severity, issue.found, issue.expected) == ("warning", "3.5.21-0", "3.6.5-0")
+    [diagnostic] = diagnostics(CHECK, host, target_version="1.34.3")
+    assert (diagnostic.severity, diagnostic.found, diagnostic.expected) == ("warning", "3.5.21-0", "3.6.5-0")
 
 
 def test_etcd_cannot_skip_a_minor(tmp_path):

@@ -5,7 +5,17 @@ import pytest
 
 from plugins.plugin_utils._model.base import Source
 from tests.support import kubelets
-from tests.support.kubelets import CONFIG, CONFIG_HEAD, DROP_IN, EXTRA, KUBEADM_DROP_IN, extra, host_of, issues, pair
+from tests.support.kubelets import (
+    CONFIG,
+    CONFIG_HEAD,
+    DROP_IN,
+    EXTRA,
+    KUBEADM_DROP_IN,
+    diagnostics,
+    extra,
+    host_of,
+    pair,
+)
 
 CHECK = "kubelet-args-invalid"
 CASES = {
@@ -27,8 +37,12 @@ CASES = {
 
 @pytest.mark.parametrize(("files", "severity", "source"), CASES.values(), ids=CASES)
 def test_it_names_the_place(tmp_path, files, severity, source):
-    [issue] = issues(CHECK, host_of(pair(tmp_path, files)))
-    assert (issue.severity, issue.source, issue.trips) == (severity, source, None if severity == "info" else "kubelet")
+    [diagnostic] = diagnostics(CHECK, host_of(pair(tmp_path, files)))
+    assert (diagnostic.severity, diagnostic.source, diagnostic.blocks_restart_of) == (
+        severity,
+        source,
+        None if severity == "info" else "kubelet",
+    )
 
 
 @pytest.mark.parametrize(("version", "expected"), [("1.26.4", ["blocker"]), ("1.27.1", [])])
@@ -39,12 +53,12 @@ def test_the_socket_had_no_default(tmp_path, version, expected):
 def test_a_fifo_for_a_config(tmp_path):
     nodes = pair(tmp_path, {CONFIG: None})
     os.mkfifo(nodes[1].path(CONFIG))
-    [issue] = issues(CHECK, host_of(nodes))
-    assert "FIFO" in issue.summary
+    [diagnostic] = diagnostics(CHECK, host_of(nodes))
+    assert "FIFO" in diagnostic.summary
 
 
 @pytest.mark.parametrize(("version", "expected"), [("1.29.4", ["blocker"]), ("1.30.3", [])])
-def test_the_config_folder_was_alpha(tmp_path, version, expected):
+def test_the_config_directory_was_alpha(tmp_path, version, expected):
     files = extra("--config-dir=/d") | {"/d/1.conf": CONFIG_HEAD}
     assert kubelets.severities(CHECK, pair(tmp_path, files, version)) == expected
 

@@ -5,7 +5,7 @@ import pytest
 from plugins.plugin_utils._model.base import Flag, Source
 from plugins.plugin_utils._model.kubespray import Kubespray
 from tests.support import kubelets
-from tests.support.kubelets import EXTRA, PAUSE_FLAG, SOCKET_FLAG, extra, host_of, issues, kubeadm_flags, pair
+from tests.support.kubelets import EXTRA, PAUSE_FLAG, SOCKET_FLAG, diagnostics, extra, host_of, kubeadm_flags, pair
 
 CHECK = "kubelet-flag-removed"
 REMOTE = "--container-runtime=remote"
@@ -34,12 +34,12 @@ def test_severity(tmp_path, files, version, target, expected):
 
 def test_a_kubelet_of_unknown_version_is_taken_to_be_its_clusters(tmp_path):
     host = host_of(pair(tmp_path), target_version="1.34.3")
-    assert issues(CHECK, kubelets.with_kubelet(host, version=None)) == []
+    assert diagnostics(CHECK, kubelets.with_kubelet(host, version=None)) == []
 
 
 def test_only_a_flag_that_bites_today_forbids_a_restart(tmp_path):
     host = host_of(pair(tmp_path, extra("--cloud-config=x --network-plugin=cni")), target_version="1.34.3")
-    assert {each.found: each.trips for each in issues(CHECK, host)} == {
+    assert {each.found: each.blocks_restart_of for each in diagnostics(CHECK, host)} == {
         "--cloud-config": None,
         "--network-plugin": "kubelet",
     }
@@ -58,28 +58,33 @@ def test_the_repair_takes_every_copy(tmp_path):
 )
 def test_what_the_kubelet_depends_on_stays(tmp_path, words, kubelet, fixable):
     nodes = pair(tmp_path, extra(f"--network-plugin=cni {words}"), "1.23.6", kubelet)
-    [issue] = issues(CHECK, host_of(nodes, target_version="1.24.3"))
-    assert (issue.fix is not None) == fixable
+    [diagnostic] = diagnostics(CHECK, host_of(nodes, target_version="1.24.3"))
+    assert (diagnostic.fix is not None) == fixable
 
 
 def test_the_inventory_is_judged_and_not_repaired(tmp_path):
     source = Source("group_vars/all.yml", 3)
     host = host_of(pair(tmp_path), target_version="1.34.3")
-    [issue] = issues(
+    [diagnostic] = diagnostics(
         CHECK, kubelets.with_node(host, kubespray=Kubespray(kubelet_flags=[Flag("cloud-config", "x", source)]))
     )
-    assert (issue.severity, issue.source, issue.fix) == ("blocker", source, None)
+    assert (diagnostic.severity, diagnostic.source, diagnostic.fix) == ("blocker", source, None)
 
 
 def test_a_flag_that_the_binary_itself_refuses(tmp_path):
     host = kubelets.with_kubelet(host_of(pair(tmp_path, extra("--node-pi=a"))), unknown_flags=["node-pi"])
-    [issue] = issues(CHECK, host)
-    assert (issue.found, issue.source, issue.trips, issue.fix) == ("--node-pi", Source(EXTRA, 1), "kubelet", None)
+    [diagnostic] = diagnostics(CHECK, host)
+    assert (diagnostic.found, diagnostic.source, diagnostic.blocks_restart_of, diagnostic.fix) == (
+        "--node-pi",
+        Source(EXTRA, 1),
+        "kubelet",
+        None,
+    )
 
 
 def test_kubeadms_file_before_joining(tmp_path):
     given = "apiVersion: kubeadm.k8s.io/v1beta3\nkind: JoinConfiguration\n"
     given += "nodeRegistration:\n  kubeletExtraArgs:\n    cni-bin-dir: x\n"
     nodes = pair(tmp_path, {**kubelets.NOT_JOINED, "/join.yaml": given}, kubeadm_config="/join.yaml")
-    [issue] = issues(CHECK, host_of(nodes))
-    assert (issue.severity, issue.source) == ("blocker", Source("/join.yaml", 5))
+    [diagnostic] = diagnostics(CHECK, host_of(nodes))
+    assert (diagnostic.severity, diagnostic.source) == ("blocker", Source("/join.yaml", 5))

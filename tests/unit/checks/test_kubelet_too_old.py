@@ -24,25 +24,25 @@ CHECK = "kubelet-too-old"
 )
 def test_the_limits(tmp_path, kubelet, api, target, words):
     case = worker(tmp_path, kubelet, api=(api,), target_version=target)
-    issues = case.verdicts(CHECK)
-    assert len(issues) == bool(words)
-    for issue in issues:
-        assert words in issue.summary
-        assert (issue.severity, issue.found, issue.expected) == ("blocker", kubelet, api)
+    diagnostics = case.verdicts(CHECK)
+    assert len(diagnostics) == bool(words)
+    for diagnostic in diagnostics:
+        assert words in diagnostic.summary
+        assert (diagnostic.severity, diagnostic.found, diagnostic.expected) == ("blocker", kubelet, api)
         assert case.verdicts("kubelet-version-drift") == []
 
 
 def test_the_newest_api_server_sets_the_limit_and_the_oldest_the_goal(tmp_path):
-    (issue,) = worker(tmp_path, "1.30.1", api=("1.33.4", "1.34.3")).verdicts(CHECK)
-    assert issue.expected == "1.33.4"
+    (diagnostic,) = worker(tmp_path, "1.30.1", api=("1.33.4", "1.34.3")).verdicts(CHECK)
+    assert diagnostic.expected == "1.33.4"
 
 
 def test_before_init_the_target_counts(tmp_path):
-    (issue,) = worker(tmp_path, "1.26.4", api=(), joined=False, target_version="1.28.2").verdicts(CHECK)
-    assert issue.expected == "1.28.2"
-    assert "Drain" not in issue.remedy
+    (diagnostic,) = worker(tmp_path, "1.26.4", api=(), joined=False, target_version="1.28.2").verdicts(CHECK)
+    assert diagnostic.expected == "1.28.2"
+    assert "Drain" not in diagnostic.remedy
 
 
 def test_a_new_package_does_not_hide_the_old_process(tmp_path):
-    (issue,) = worker(tmp_path, running="1.30.1", target_version="1.34.3").verdicts(CHECK)
-    assert issue.summary.startswith("the running kubelet 1.30.1")
+    (diagnostic,) = worker(tmp_path, running="1.30.1", target_version="1.34.3").verdicts(CHECK)
+    assert diagnostic.summary.startswith("the running kubelet 1.30.1")

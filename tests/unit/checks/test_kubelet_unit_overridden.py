@@ -3,7 +3,7 @@ import pytest
 
 from plugins.plugin_utils._model.base import Source
 from tests.support import kubelets, trees
-from tests.support.kubelets import DROP_IN, KUBEADM_DROP_IN, PAUSE_FLAG, SOCKET_FLAG, host_of, issues, pair
+from tests.support.kubelets import DROP_IN, KUBEADM_DROP_IN, PAUSE_FLAG, SOCKET_FLAG, diagnostics, host_of, pair
 
 CHECK = "kubelet-unit-overridden"
 STANDALONE = "--address=127.0.0.1 --pod-manifest-path=/etc/kubernetes/manifests"
@@ -29,7 +29,7 @@ CASES = {
 
 @pytest.mark.parametrize(("files", "lost"), CASES.values(), ids=CASES)
 def test_what_is_lost(tmp_path, files, lost):
-    found = [(each.expected, each.source) for each in issues(CHECK, host_of(pair(tmp_path, files)))]
+    found = [(each.expected, each.source) for each in diagnostics(CHECK, host_of(pair(tmp_path, files)))]
     assert found == ([(lost, Source(*files, 3))] if lost else [])
 
 

@@ -19,11 +19,13 @@ CASES = {
 
 @pytest.mark.parametrize(("host", "expected"), CASES.values(), ids=CASES)
 def test_severity_and_whether_it_is_left_unreported(tmp_path, host, expected):
-    assert [(issue.severity, issue.latent) for issue in worker(tmp_path, **host).verdicts(CHECK)] == expected
+    assert [
+        (diagnostic.severity, diagnostic.opt_in) for diagnostic in worker(tmp_path, **host).verdicts(CHECK)
+    ] == expected
 
 
 def test_a_source_that_cannot_mend_drift_blocks_nothing(tmp_path):
     case = worker(tmp_path, "1.32.3").answered({"1.33": offer()})
-    (issue,) = case.verdicts(CHECK)
-    assert issue.fix is None
+    (diagnostic,) = case.verdicts(CHECK)
+    assert diagnostic.fix is None
     assert case.verdicts("package-unavailable") == []

@@ -1,24 +1,24 @@
 import pytest
 
+from plugins.plugin_utils._checks._kubespray import NO_CHECKOUT
 from plugins.plugin_utils._checks.kubespray_variable import kubespray_variable
-from plugins.plugin_utils._data.kubespray_names import NO_CHECKOUT
-from plugins.plugin_utils._fixes.issue import Issue, Skip
+from plugins.plugin_utils._fixes.diagnostic import Diagnostic, Skip
 from plugins.plugin_utils._model.kubelet import Kubelet
 from plugins.plugin_utils._model.node import Machine
 from tests.support.kubespray import cluster_of, joined, new_checkout, old_checkout, read
 
-CHECKOUTS = {"new": new_checkout, "old": old_checkout, None: lambda folder: None}
+CHECKOUTS = {"new": new_checkout, "old": old_checkout, None: lambda directory: None}
 PREFLIGHT = "_lockstep_kubespray_run: true\n"
 
 
-def verdicts(folder, variables, checkout, **options):
-    found = read(folder / "inventory", variables, checkout)
+def verdicts(directory, variables, checkout, **options):
+    found = read(directory / "inventory", variables, checkout)
     return list(kubespray_variable(cluster_of([(joined(), found)], **options).hosts[0]))
 
 
-def issues(folder, variables, release, **options):
-    found = verdicts(folder, variables, CHECKOUTS[release](folder / "kubespray"), **options)
-    return [verdict for verdict in found if isinstance(verdict, Issue)]
+def diagnostics(directory, variables, release, **options):
+    found = verdicts(directory, variables, CHECKOUTS[release](directory / "kubespray"), **options)
+    return [verdict for verdict in found if isinstance(verdict, Diagnostic)]
 
 
 FIRING = {
@@ -46,9 +46,9 @@ FIRING = {
 
 @pytest.mark.parametrize(("variables", "release", "severity", "words"), FIRING.values(), ids=FIRING)
 def test_it_fires_once_at_the_variable(tmp_path, variables, release, severity, words):
-    (issue,) = issues(tmp_path, variables, release)
-    assert (issue.severity, issue.source.line) == (severity, 1)
-    assert words in issue.summary
+    (diagnostic,) = diagnostics(tmp_path, variables, release)
+    assert (diagnostic.severity, diagnostic.source.line) == (severity, 1)
+    assert words in diagnostic.summary
 
 
 QUIET = {
@@ -67,7 +67,7 @@ QUIET = {
 
 @pytest.mark.parametrize(("variables", "release"), QUIET.values(), ids=QUIET)
 def test_it_stays_quiet(tmp_path, variables, release):
-    assert issues(tmp_path, variables, release) == []
+    assert diagnostics(tmp_path, variables, release) == []
 
 
 def test_what_needs_a_checkout_or_newer_data_is_skipped(tmp_path):
@@ -82,13 +82,15 @@ def test_what_needs_a_checkout_or_newer_data_is_skipped(tmp_path):
     [(PREFLIGHT, "1.33.4", ["blocker"]), ("", "1.33.4", ["info"]), (PREFLIGHT, "1.34", [])],
 )
 def test_a_gate_must_judge_the_version_that_will_be_installed(tmp_path, variables, target, expected):
-    assert [issue.severity for issue in issues(tmp_path, variables, "new", target_version=target)] == expected
+    assert [
+        diagnostic.severity for diagnostic in diagnostics(tmp_path, variables, "new", target_version=target)
+    ] == expected
 
 
 @pytest.mark.parametrize(("release", "expected"), [("new", ["blocker"]), ("old", [])])
 def test_an_inventory_with_only_the_old_group_names(tmp_path, release, expected):
     files = {"hosts.ini": "[kube-master]\ncp-1\n[k8s-cluster:children]\nkube-master\n"}
-    assert [issue.severity for issue in issues(tmp_path, files, release)] == expected
+    assert [diagnostic.severity for diagnostic in diagnostics(tmp_path, files, release)] == expected
 
 
 @pytest.mark.parametrize(("variables", "count"), [("", 1), ("kubelet_fail_cgroup_v1: false", 0)])
@@ -96,4 +98,4 @@ def test_a_hand_made_allowance_for_cgroup_v1_would_be_lost(tmp_path, variables, 
     kubelet = Kubelet(layout="kubespray", config={"failCgroupV1": False})
     node = joined(machine=Machine("cp-1", "amd64", "6.1", cgroup_version=1), kubelet=kubelet)
     host = cluster_of([(node, read(tmp_path, f"kube_version: 1.35.4\n{variables}", node=node))]).hosts[0]
-    assert len([each for each in kubespray_variable(host) if isinstance(each, Issue)]) == count
+    assert len([each for each in kubespray_variable(host) if isinstance(each, Diagnostic)]) == count

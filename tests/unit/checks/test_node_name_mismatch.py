@@ -1,14 +1,14 @@
 import pytest
 
-from tests.support.clusters import NOT_JOINED, issues, live, worker_reply
+from tests.support.clusters import NOT_JOINED, diagnostics, live, worker_reply
 from tests.support.trees import tree
 
 CHECK = "node-name-mismatch"
 
 
-def worker(folder, hostname, arguments=""):
+def worker(directory, hostname, arguments=""):
     files = {"/etc/hostname": f"{hostname}\n", "/etc/default/kubelet": f"KUBELET_EXTRA_ARGS={arguments}\n"}
-    return tree(folder, "any-inventory-name", files)
+    return tree(directory, "any-inventory-name", files)
 
 
 @pytest.mark.parametrize(
@@ -22,7 +22,7 @@ def worker(folder, hostname, arguments=""):
     ],
 )
 def test_the_name_is_the_certificates(tmp_path, hostname, arguments):
-    assert issues(CHECK, worker(tmp_path, hostname, arguments)) == []
+    assert diagnostics(CHECK, worker(tmp_path, hostname, arguments)) == []
 
 
 @pytest.mark.parametrize(
@@ -34,14 +34,19 @@ def test_the_name_is_the_certificates(tmp_path, hostname, arguments):
     ],
 )
 def test_another_name_trips_a_restart(tmp_path, hostname, arguments, found):
-    [issue] = issues(CHECK, worker(tmp_path, hostname, arguments))
-    assert (issue.severity, issue.found, issue.expected, issue.trips) == ("blocker", found, "worker-1", "kubelet")
+    [diagnostic] = diagnostics(CHECK, worker(tmp_path, hostname, arguments))
+    assert (diagnostic.severity, diagnostic.found, diagnostic.expected, diagnostic.blocks_restart_of) == (
+        "blocker",
+        found,
+        "worker-1",
+        "kubelet",
+    )
 
 
 def test_a_deleted_node(tmp_path):
-    [issue] = issues(CHECK, live(tree(tmp_path), worker_reply(node=None)))
-    assert (issue.severity, issue.trips) == ("blocker", None)
+    [diagnostic] = diagnostics(CHECK, live(tree(tmp_path), worker_reply(node=None)))
+    assert (diagnostic.severity, diagnostic.blocks_restart_of) == ("blocker", None)
 
 
 def test_a_host_that_has_not_joined_has_no_node(tmp_path):
-    assert issues(CHECK, worker(tmp_path, "other").change(NOT_JOINED)) == []
+    assert diagnostics(CHECK, worker(tmp_path, "other").change(NOT_JOINED)) == []

@@ -1,6 +1,6 @@
 import pytest
 
-from plugins.plugin_utils._fixes.issue import Issue
+from plugins.plugin_utils._fixes.diagnostic import Diagnostic
 from tests.support.clusters import api_node, live, reply, verdicts
 from tests.support.trees import control_plane
 
@@ -19,7 +19,7 @@ NODES = [api_node("cp-1"), api_node("a.example.com"), api_node("b", addresses=["
 )
 def test_hosts_that_were_left_out_are_not_missing(tmp_path, left_out, expected):
     found = verdicts("node-not-in-inventory", live(control_plane(tmp_path), reply(nodes=NODES)), left_out=left_out)
-    assert [verdict.summary if isinstance(verdict, Issue) else "skip" for verdict in found] == expected
+    assert [verdict.summary if isinstance(verdict, Diagnostic) else "skip" for verdict in found] == expected
 
 
 def test_a_host_is_known_by_its_certificate(tmp_path):

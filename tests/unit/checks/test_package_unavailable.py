@@ -1,6 +1,6 @@
 import pytest
 
-from plugins.plugin_utils._fixes.issue import Skip
+from plugins.plugin_utils._fixes.diagnostic import Skip
 from plugins.plugin_utils._model.base import Source
 from plugins.plugin_utils._policy.probes import packages as probes
 from tests.support.packages import LINE, LIST, offer, worker
@@ -20,8 +20,10 @@ CASES = {
 
 @pytest.mark.parametrize(("target", "answer", "severity"), CASES.values(), ids=CASES)
 def test_what_the_source_answers(tmp_path, target, answer, severity):
-    issues = worker(tmp_path, target_version=target).answered({"1.34": answer}).verdicts(CHECK)
-    assert [(issue.severity, issue.source) for issue in issues] == ([(severity, Source(LIST, 1))] if severity else [])
+    diagnostics = worker(tmp_path, target_version=target).answered({"1.34": answer}).verdicts(CHECK)
+    assert [(diagnostic.severity, diagnostic.source) for diagnostic in diagnostics] == (
+        [(severity, Source(LIST, 1))] if severity else []
+    )
 
 
 @pytest.mark.parametrize("host", [{}, {"target_version": "1.33.4"}, {"target_version": "1.34.3", "manager": None}])
@@ -31,8 +33,8 @@ def test_nothing_is_asked_where_nothing_is_needed(tmp_path, host):
 
 
 def test_no_answer_is_never_a_pass(tmp_path):
-    (issue,) = worker(tmp_path / "a", target_version="1.34.3").verdicts(CHECK)
-    assert issue.severity == "unknown"
+    (diagnostic,) = worker(tmp_path / "a", target_version="1.34.3").verdicts(CHECK)
+    assert diagnostic.severity == "unknown"
     switched_off = worker(tmp_path / "b", target_version="1.34.3", probe_packages=False)
     assert probes.needs(switched_off.host) == []
     assert switched_off.verdicts(CHECK) == [Skip("lockstep_probe_packages is false")]
@@ -48,6 +50,6 @@ def test_each_needed_minor_is_asked_of_its_own_source(tmp_path):
 
 def test_an_entry_that_stops_apt_is_named_and_not_quoted(tmp_path):
     files = {"/etc/apt/sources.list": "\ndeb https://me:hunter2@mirror.example/debian\n"}
-    (issue,) = worker(tmp_path, files=files, target_version="1.34.3").verdicts(CHECK)
-    assert (issue.severity, issue.source) == ("blocker", Source("/etc/apt/sources.list", 2))
-    assert "hunter2" not in repr(issue)
+    (diagnostic,) = worker(tmp_path, files=files, target_version="1.34.3").verdicts(CHECK)
+    assert (diagnostic.severity, diagnostic.source) == ("blocker", Source("/etc/apt/sources.list", 2))
+    assert "hunter2" not in repr(diagnostic)

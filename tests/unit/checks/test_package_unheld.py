@@ -1,6 +1,6 @@
 import pytest
 
-from plugins.plugin_utils._fixes.issue import ON_A_TREE
+from plugins.plugin_utils._fixes.diagnostic import ON_A_TREE
 from tests.support.packages import REPO, SECTION, worker
 
 CHECK = "package-unheld"
@@ -42,8 +42,8 @@ CASES = {
 
 @pytest.mark.parametrize(("manager", "files", "fires"), CASES.values(), ids=CASES)
 def test_guards(tmp_path, manager, files, fires):
-    issues = worker(tmp_path, manager=manager, held=False, files=files).verdicts(CHECK)
-    assert [issue.severity for issue in issues] == ["warning"] * fires
+    diagnostics = worker(tmp_path, manager=manager, held=False, files=files).verdicts(CHECK)
+    assert [diagnostic.severity for diagnostic in diagnostics] == ["warning"] * fires
 
 
 @pytest.mark.parametrize("manager", ["apt", "dnf", None])
@@ -57,9 +57,9 @@ def test_a_package_beside_the_kubelet_in_use_does_not_count(tmp_path):
 
 def test_the_dnf_fix_adds_one_line(tmp_path):
     case = worker(tmp_path, manager="dnf", held=False)
-    draft = case.fixed(case.verdicts(CHECK)[0].fix)
-    assert draft.edits == {REPO: (SECTION.format("1.33") + "exclude=kubelet kubeadm kubectl\n").encode()}
-    assert (draft.package_change, draft.restarts) == (None, set())
+    change_set = case.fixed(case.verdicts(CHECK)[0].fix)
+    assert change_set.edits == {REPO: (SECTION.format("1.33") + "exclude=kubelet kubeadm kubectl\n").encode()}
+    assert (change_set.package_change, change_set.restarts) == (None, set())
 
 
 @pytest.mark.parametrize(("status", "fires"), [("install ok installed", 1), ("hold ok installed", 0)])
@@ -68,7 +68,7 @@ def test_a_tree_shows_dpkgs_database(tmp_path, status, fires):
         "/var/lib/dpkg/status": f"Package: kubelet\nStatus: {status}\nVersion: 1.33.4-1.1\n",
         "/var/lib/dpkg/info/kubelet.list": "/usr\n/usr/bin\n/usr/bin/kubelet\n",
     }
-    assert [issue.severity for issue in worker(tmp_path, live=False, files=files).verdicts(CHECK)] == [
+    assert [diagnostic.severity for diagnostic in worker(tmp_path, live=False, files=files).verdicts(CHECK)] == [
         "warning"
     ] * fires
 

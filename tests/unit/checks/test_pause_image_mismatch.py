@@ -3,7 +3,7 @@
 
 import pytest
 
-from plugins.plugin_utils._fixes.issue import Skip
+from plugins.plugin_utils._fixes.diagnostic import Skip
 from plugins.plugin_utils._model.base import Source
 from tests.support import trees
 from tests.support.runtimes import CONFIG, CRI, FLAGS, WANTED, containerd_node, crio_node, docker_node, unit, verdicts
@@ -31,9 +31,13 @@ def pause(image):
 
 
 def test_names_the_line(tmp_path):
-    [issue] = verdicts(CHECK, containerd_node(tmp_path), target_version="1.33.5")
-    assert (issue.severity, issue.found, issue.expected) == ("warning", OLD, "registry.k8s.io/pause:3.10")
-    assert issue.source == Source(CONFIG, 5)
+    [diagnostic] = verdicts(CHECK, containerd_node(tmp_path), target_version="1.33.5")
+    assert (diagnostic.severity, diagnostic.found, diagnostic.expected) == (
+        "warning",
+        OLD,
+        "registry.k8s.io/pause:3.10",
+    )
+    assert diagnostic.source == Source(CONFIG, 5)
 
 
 @pytest.mark.parametrize("written", ["pause:1", "index.docker.io/library/pause:1", f"pause:1@sha256:{'a' * 64}"])
@@ -45,7 +49,7 @@ def test_quiet_for_another_spelling(tmp_path, written):
 def test_the_kubelets_flag_counts_up_to_1_28(tmp_path, kubelet, files):
     node = containerd_node(tmp_path, kubelet=kubelet)
     expected = {path: node.text(path).replace(OLD, WANTED) for path in files}
-    assert [issue.source.file for issue in verdicts(CHECK, node, pause_image=WANTED)] == files
+    assert [diagnostic.source.file for diagnostic in verdicts(CHECK, node, pause_image=WANTED)] == files
     assert repaired(node) == expected
 
 
@@ -68,8 +72,8 @@ def test_a_tree_without_versions_is_skipped_and_can_still_be_set(tmp_path):
 
 def test_the_edit_suits_the_installed_and_the_coming_containerd(tmp_path):
     node = containerd_node(tmp_path, '[plugins.cri]\nsandbox_image = "a"\n')
-    [issue] = verdicts(CHECK, node, pause_image="a", target_runtime_version="2.1.9")
-    assert issue.found == "registry.k8s.io/pause:3.10"
+    [diagnostic] = verdicts(CHECK, node, pause_image="a", target_runtime_version="2.1.9")
+    assert diagnostic.found == "registry.k8s.io/pause:3.10"
     repaired(node, target_runtime_version="2.1.9")
     read = node.node(target_runtime_version="2.1.9")
     assert read.runtime.sandbox_image.value == read.next_runtime.sandbox_image.value == WANTED
@@ -83,8 +87,8 @@ def test_a_new_file_is_one_that_every_release_reads(tmp_path):
 @pytest.mark.parametrize("flag", ["", f" --pod-infra-container-image={OLD}"])
 def test_dockershim(tmp_path, flag):
     node = docker_node(tmp_path, "1.22.4", f"--network-plugin=cni{flag}")
-    [issue] = verdicts(CHECK, node, pause_image=WANTED)
-    assert issue.found == (OLD if flag else "k8s.gcr.io/pause:3.5")
+    [diagnostic] = verdicts(CHECK, node, pause_image=WANTED)
+    assert diagnostic.found == (OLD if flag else "k8s.gcr.io/pause:3.5")
     assert repaired(node) == {
         FLAGS: f'KUBELET_KUBEADM_ARGS="--network-plugin=cni --pod-infra-container-image={WANTED}"\n'
     }
@@ -95,7 +99,9 @@ def test_cri_dockerd(tmp_path, name):
     path, command = f"/etc/systemd/system/{name}.service", "/usr/bin/cri-dockerd --container-runtime-endpoint fd://"
     args = "--container-runtime-endpoint=unix:///var/run/cri-dockerd.sock"
     node = docker_node(tmp_path, "1.32.3", args, {path: unit(command)}, **{"cri-dockerd": "0.3.16"})
-    assert [issue.found for issue in verdicts(CHECK, node, pause_image=WANTED)] == ["registry.k8s.io/pause:3.9"]
+    assert [diagnostic.found for diagnostic in verdicts(CHECK, node, pause_image=WANTED)] == [
+        "registry.k8s.io/pause:3.9"
+    ]
     assert repaired(node) == {path: unit(f"{command} --pod-infra-container-image={WANTED}")}
 
 

@@ -4,7 +4,7 @@ from plugins.plugin_utils._fixes.images import AliasImage, TagImage
 from plugins.plugin_utils._judge.judge import judge
 from plugins.plugin_utils._model.images import Images
 from plugins.plugin_utils._model.kubeadm import ApiNode
-from plugins.plugin_utils._plan.planner import new_draft, plan_host
+from plugins.plugin_utils._plan.planner import new_change_set, plan_host
 from tests.support.images import CONFIG, Live, brief
 
 CHECK = "pause-image-unavailable"
@@ -15,8 +15,8 @@ OLD, NEW = "mirror.example/k8s/pause:3.10", "mirror.example/k8s/pause:3.10.1"
 def planned(live):
     judgement = judge(live.fleet())
     host = judgement.fleet.judged[1]
-    empty = new_draft(host, live.trees[host.name].evidence())
-    return plan_host(empty, [seen for seen in judgement.observations if seen.host is host]).draft
+    empty = new_change_set(host, live.trees[host.name].evidence())
+    return plan_host(empty, [seen for seen in judgement.findings if seen.host is host]).change_set
 
 
 def test_names_the_targets_tag_and_every_node_that_may_get_the_job(tmp_path):
@@ -53,13 +53,13 @@ def test_a_custom_image_is_no_fault_without_a_target(tmp_path):
 def test_an_alias_comes_first_and_unblocks_the_runtimes_setting(tmp_path):
     live = Live(tmp_path, alias_images=True, **MIRROR).probe({NEW: "missing"})
     assert live.fixes(CHECK)["worker-1"] == [AliasImage(OLD, NEW, any_will_do=True)]
-    draft = planned(live)
-    assert [(step["action"], step["image"]) for step in draft.image_steps] == [
+    change_set = planned(live)
+    assert [(step["action"], step["image"]) for step in change_set.image_steps] == [
         ("alias", NEW),
         ("pull", NEW),
         ("pin", NEW),
     ]
-    assert NEW.encode() in draft.edits[CONFIG]
+    assert NEW.encode() in change_set.edits[CONFIG]
 
 
 def test_a_node_with_no_registry_gets_a_local_tag(tmp_path):
@@ -69,8 +69,8 @@ def test_a_node_with_no_registry_gets_a_local_tag(tmp_path):
 
 
 def test_no_runtime_is_set_to_an_image_that_it_cannot_reach(tmp_path):
-    draft = planned(Live(tmp_path, **MIRROR).probe({"": "unreachable"}))
-    assert (draft.edits, draft.image_steps) == ({}, [])
+    change_set = planned(Live(tmp_path, **MIRROR).probe({"": "unreachable"}))
+    assert (change_set.edits, change_set.image_steps) == ({}, [])
 
 
 def test_no_alias_of_a_tag_that_may_exist(tmp_path):

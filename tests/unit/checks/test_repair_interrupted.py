@@ -12,7 +12,7 @@ from plugins.plugin_utils._model.files import Files
 from plugins.plugin_utils._model.kubeadm import Api, ApiNode
 from plugins.plugin_utils._plan.wire import to_request
 from plugins.plugin_utils._read.journal import read_interrupted
-from tests.support.edits import empty_draft
+from tests.support.edits import empty_change_set
 from tests.support.kills import killed
 from tests.support.trees import audit, control_plane, findings, plan, reconcile, tree
 
@@ -24,7 +24,7 @@ MOMENTS = {"staging": r"os.link", "unwritten": r"os.rename \S+\.new", "written":
 @pytest.mark.parametrize("when", MOMENTS.values(), ids=MOMENTS)
 def test_a_killed_repair_blocks_until_a_reconcile_has_finished_it(tmp_path, when):
     hosts = control_plane(tmp_path), tree(tmp_path, pause_image=PAUSE)
-    request = to_request(plan(*hosts, target_version="1.34.3")["worker-1"].draft, "killed")
+    request = to_request(plan(*hosts, target_version="1.34.3")["worker-1"].change_set, "killed")
     assert killed(when, apply, request)
     report = audit(*hosts, target_version="1.34.3")
     assert [
@@ -35,9 +35,9 @@ def test_a_killed_repair_blocks_until_a_reconcile_has_finished_it(tmp_path, when
 
 
 def _issues(**node):
-    draft = empty_draft("/nowhere")
-    draft.host = replace(draft.host, node=replace(draft.node, **node))
-    return draft, list(repair_interrupted(draft.host))
+    change_set = empty_change_set("/nowhere")
+    change_set.host = replace(change_set.host, node=replace(change_set.node, **node))
+    return change_set, list(repair_interrupted(change_set.host))
 
 
 @pytest.mark.parametrize(
@@ -45,17 +45,17 @@ def _issues(**node):
 )
 def test_a_journal_that_is_closed_to_us_or_in_use_is_unknown(answer):
     evidence = Evidence(Files({}), live=True, answers={"journal": {"": answer}})
-    _, issues = _issues(interrupted=read_interrupted(evidence))
-    assert [(issue.severity, issue.fix) for issue in issues] == [("unknown", None)]
+    _, diagnostics = _issues(interrupted=read_interrupted(evidence))
+    assert [(diagnostic.severity, diagnostic.fix) for diagnostic in diagnostics] == [("unknown", None)]
 
 
 @pytest.mark.parametrize("ours", [True, False])
 def test_only_a_cordon_of_ours_is_lifted(ours):
     api = Api("kubelet.conf", own_node=ApiNode("worker-1", ready=True, schedulable=False, left_cordoned=ours))
-    draft, issues = _issues(kubeadm=replace(empty_draft("/nowhere").node.kubeadm, api=api))
-    for issue in issues:
-        issue.fix.apply(draft)
-    assert ([issue.severity for issue in issues], draft.needs_drain, draft.empty) == (
+    change_set, diagnostics = _issues(kubeadm=replace(empty_change_set("/nowhere").node.kubeadm, api=api))
+    for diagnostic in diagnostics:
+        diagnostic.fix.apply(change_set)
+    assert ([diagnostic.severity for diagnostic in diagnostics], change_set.needs_drain, change_set.empty) == (
         ["warning"] * ours,
         ours,
         not ours,

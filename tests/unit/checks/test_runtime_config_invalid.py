@@ -24,9 +24,14 @@ MIRROR = f'[{CRI}.registry.mirrors."docker.io"]\nendpoint = ["https://mirror.exa
     ],
 )
 def test_containerd(tmp_path, config, summary, line):
-    [issue] = verdicts(CHECK, containerd_node(tmp_path, config))
-    assert issue.summary.startswith(f"containerd {summary}")
-    assert (issue.severity, issue.source, issue.trips, issue.fix) == ("blocker", Source(CONFIG, line), "runtime", None)
+    [diagnostic] = verdicts(CHECK, containerd_node(tmp_path, config))
+    assert diagnostic.summary.startswith(f"containerd {summary}")
+    assert (diagnostic.severity, diagnostic.source, diagnostic.blocks_restart_of, diagnostic.fix) == (
+        "blocker",
+        Source(CONFIG, line),
+        "runtime",
+        None,
+    )
 
 
 @pytest.mark.parametrize(
@@ -41,19 +46,25 @@ def test_containerd(tmp_path, config, summary, line):
 def test_what_an_upgrade_of_containerd_would_break(tmp_path, config, coming, fires):
     node = containerd_node(tmp_path, config)
     assert not verdicts(CHECK, node)
-    issues = verdicts(CHECK, node, target_runtime_version=coming)
-    assert [(issue.summary.split()[1], issue.trips) for issue in issues] == [(coming, None)] * fires
+    diagnostics = verdicts(CHECK, node, target_runtime_version=coming)
+    assert [(diagnostic.summary.split()[1], diagnostic.blocks_restart_of) for diagnostic in diagnostics] == [
+        (coming, None)
+    ] * fires
 
 
 def test_a_release_newer_than_the_data_is_unknown(tmp_path):
-    assert [issue.severity for issue in verdicts(CHECK, containerd_node(tmp_path, containerd="2.99.0"))] == ["unknown"]
+    assert [diagnostic.severity for diagnostic in verdicts(CHECK, containerd_node(tmp_path, containerd="2.99.0"))] == [
+        "unknown"
+    ]
 
 
 @pytest.mark.parametrize("make", [os.mkfifo, os.mkdir, lambda path: path.symlink_to(path.name)])
 def test_what_is_no_file(tmp_path, make):
     node = containerd_node(tmp_path, files={CONFIG: None})
     make(node.path(CONFIG))
-    assert [(issue.severity, issue.source) for issue in verdicts(CHECK, node)] == [("blocker", Source(CONFIG))]
+    assert [(diagnostic.severity, diagnostic.source) for diagnostic in verdicts(CHECK, node)] == [
+        ("blocker", Source(CONFIG))
+    ]
 
 
 def test_one_cause_gives_one_finding_and_no_secret(tmp_path):
@@ -75,8 +86,8 @@ def test_crio_with_cgroupfs_and_the_built_in_slice(tmp_path, crio, fires):
 )
 def test_docker(tmp_path, text, line):
     files = {DAEMON_JSON: text, "/etc/systemd/system/docker.service": unit("/usr/bin/dockerd -H fd://")}
-    [issue] = verdicts(CHECK, docker_node(tmp_path, "1.22.4", files=files))
-    assert (issue.severity, issue.source) == ("blocker", Source(DAEMON_JSON, line))
+    [diagnostic] = verdicts(CHECK, docker_node(tmp_path, "1.22.4", files=files))
+    assert (diagnostic.severity, diagnostic.source) == ("blocker", Source(DAEMON_JSON, line))
 
 
 def test_quiet_about_a_containerd_that_the_kubelet_does_not_use(tmp_path):

@@ -14,8 +14,8 @@ DISABLED = [case for case in cases() if case.answer["cri_enabled"] is False and 
 @pytest.mark.parametrize("case", DISABLED, ids=str)
 def test_recorded_cases_are_switched_on(tmp_path, case):
     node = case.tree(tmp_path)
-    assert [issue.severity for issue in verdicts(CHECK, node)] == ["blocker"]
-    runtime = trees.plan(node, pause_image=WANTED)[node.name].draft.node.runtime
+    assert [diagnostic.severity for diagnostic in verdicts(CHECK, node)] == ["blocker"]
+    runtime = trees.plan(node, pause_image=WANTED)[node.name].change_set.node.runtime
     assert (runtime.usable, runtime.sandbox_image.value) == (True, WANTED)
 
 
@@ -26,7 +26,7 @@ def test_each_file_loses_only_that_name(tmp_path):
         tmp_path, {"version = 2\n": f'version = 2\n{listed}imports = ["a.toml"]\n'}, files={other: listed}
     )
     expected = [node.text(path).replace('"io.containerd.grpc.v1.cri", ', "") for path in (CONFIG, other)]
-    assert [issue.source for issue in verdicts(CHECK, node)] == [Source(CONFIG, 3)]
+    assert [diagnostic.source for diagnostic in verdicts(CHECK, node)] == [Source(CONFIG, 3)]
     trees.reconcile(node, fix=[CHECK])
     assert [node.text(CONFIG), node.text(other)] == expected
 
@@ -36,7 +36,7 @@ def test_refused_where_cri_would_then_fail(tmp_path):
         tmp_path, f'version = 2\ndisabled_plugins = ["io.containerd.grpc.v1.cri"]\n{CRI}.systemd_cgroup = true'
     )
     plan = trees.plan(node)[node.name]
-    assert plan.draft.empty
+    assert plan.change_set.empty
     assert "systemd_cgroup works only" in str(list(plan.refusals))
 
 

@@ -5,7 +5,7 @@ import time
 
 import pytest
 
-from plugins.plugin_utils._fixes.issue import ON_A_TREE
+from plugins.plugin_utils._fixes.diagnostic import ON_A_TREE
 from tests.support.runtimes import CONFIG, containerd_node, docker_node, verdicts
 
 CHECK = "runtime-restart-pending"
@@ -35,7 +35,7 @@ def running(told, edited, version="1.7.24", args=(), unit="containerd"):
 
 
 def summaries(node, live, check=CHECK):
-    return [f"{issue.severity}: {issue.summary}" for issue in verdicts(check, node, live=live)]
+    return [f"{diagnostic.severity}: {diagnostic.summary}" for diagnostic in verdicts(check, node, live=live)]
 
 
 def test_a_tree_does_not_show_it(tmp_path):
@@ -92,5 +92,5 @@ def test_a_daemon_that_does_not_serve_is_never_ready(tmp_path):
 
 
 def test_docker_is_never_restarted(tmp_path):
-    [issue] = verdicts(CHECK, docker_node(tmp_path, "1.22.4"), live=running({}, True, "20.10.12", unit="docker"))
-    assert (issue.severity, issue.fix, "restart docker" in issue.remedy) == ("warning", None, True)
+    [diagnostic] = verdicts(CHECK, docker_node(tmp_path, "1.22.4"), live=running({}, True, "20.10.12", unit="docker"))
+    assert (diagnostic.severity, diagnostic.fix, "restart docker" in diagnostic.remedy) == ("warning", None, True)

@@ -39,8 +39,8 @@ QUIET += ["containerd-v3-with-v2-tables-2.3.4", "containerd-default-output-2.1-2
 
 @pytest.mark.parametrize("name", FIRES)
 def test_fires_once(tmp_path, name):
-    [issue] = verdicts(CHECK, CASES[name].tree(tmp_path), pause_image=WANTED)
-    assert (FIRES[name][0] in issue.summary, issue.source.line) == (True, FIRES[name][1]), issue.summary
+    [diagnostic] = verdicts(CHECK, CASES[name].tree(tmp_path), pause_image=WANTED)
+    assert (FIRES[name][0] in diagnostic.summary, diagnostic.source.line) == (True, FIRES[name][1]), diagnostic.summary
 
 
 @pytest.mark.parametrize("name", QUIET)
@@ -51,7 +51,7 @@ def test_quiet(tmp_path, name):
 def test_an_override_counts_where_the_wanted_value_loses(tmp_path):
     files = {f"/etc/crio/crio.conf.d/{name}": f'crio.image.pause_image = "{name}"' for name in "ab"}
     node = crio_node(tmp_path, files)
-    assert [issue.found for issue in verdicts(CHECK, node, pause_image="a")] == ["a"]
+    assert [diagnostic.found for diagnostic in verdicts(CHECK, node, pause_image="a")] == ["a"]
     assert not verdicts(CHECK, node, pause_image="b")
 
 
@@ -76,4 +76,4 @@ def test_hosts_files_that_no_pull_reads(tmp_path, version, path, fires):
     hosts = "/etc/containerd/certs.d/docker.io/hosts.toml"
     config = f'version = 3\n{IMAGES}.registry.config_path = "{path.format("/etc/containerd/certs.d")}"'
     node = containerd_node(tmp_path, config, version, files={hosts: ""})
-    assert [issue.source for issue in verdicts(CHECK, node)] == [Source(hosts)] * fires
+    assert [diagnostic.source for diagnostic in verdicts(CHECK, node)] == [Source(hosts)] * fires

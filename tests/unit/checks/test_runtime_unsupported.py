@@ -11,7 +11,10 @@ CRI_DOCKERD = "--container-runtime-endpoint=unix:///run/cri-dockerd.sock"
 
 
 def severities(node, target=None, **options):
-    return [(issue.severity, issue.trips) for issue in verdicts(CHECK, node, target_version=target, **options)]
+    return [
+        (diagnostic.severity, diagnostic.blocks_restart_of)
+        for diagnostic in verdicts(CHECK, node, target_version=target, **options)
+    ]
 
 
 @pytest.mark.parametrize(

@@ -3,27 +3,27 @@ import json
 import pytest
 import yaml
 
-from tests.support.clusters import API_SERVER, MANIFESTS, issues
+from tests.support.clusters import API_SERVER, MANIFESTS, diagnostics
 from tests.support.trees import control_plane
 
 CHECK = "static-pod-duplicate"
 
 
-def with_copy(folder, name, change=lambda text: text):
-    host = control_plane(folder)
+def with_copy(directory, name, change=lambda text: text):
+    host = control_plane(directory)
     return host.change({f"{MANIFESTS}/{name}": change(host.text(API_SERVER))})
 
 
 @pytest.mark.parametrize("name", ["kube-apiserver.yaml.bak", "kube-apiserver.yaml~", "a", "#kube-apiserver.yaml#"])
 def test_the_copy_is_named_and_never_read_as_the_pod(tmp_path, name):
     host = with_copy(tmp_path, name, lambda text: text.replace("v1.33.4", "v1.32.3"))
-    [issue] = issues(CHECK, host)
-    assert (issue.severity, issue.source.file) == ("blocker", f"{MANIFESTS}/{name}")
+    [diagnostic] = diagnostics(CHECK, host)
+    assert (diagnostic.severity, diagnostic.source.file) == ("blocker", f"{MANIFESTS}/{name}")
     assert [pod.source.file for pod in host.node().kubeadm.pods if pod.name == "kube-apiserver"] == [API_SERVER]
 
 
 def test_a_copy_in_json(tmp_path):
-    assert issues(CHECK, with_copy(tmp_path, "a.json", lambda text: json.dumps(yaml.safe_load(text))))
+    assert diagnostics(CHECK, with_copy(tmp_path, "a.json", lambda text: json.dumps(yaml.safe_load(text))))
 
 
 QUIET = {
@@ -39,9 +39,9 @@ QUIET = {
 
 @pytest.mark.parametrize("name", QUIET)
 def test_files_that_the_kubelet_passes_over(tmp_path, name):
-    assert issues(CHECK, with_copy(tmp_path, name, QUIET[name])) == []
+    assert diagnostics(CHECK, with_copy(tmp_path, name, QUIET[name])) == []
 
 
 def test_a_file_past_the_limits_is_unknown(tmp_path):
-    [issue] = issues(CHECK, with_copy(tmp_path, "deep", lambda _: "[" * 5000))
-    assert issue.severity == "unknown"
+    [diagnostic] = diagnostics(CHECK, with_copy(tmp_path, "deep", lambda _: "[" * 5000))
+    assert diagnostic.severity == "unknown"

@@ -22,7 +22,7 @@ def blockers(tree, key, found, stored, **options):
     machine = Machine("cp-1", "amd64", "6.1.0", cgroup_version=2, swap=key == "failSwapOn")
     node = replace(node, machine=machine, kubeadm=replace(node.kubeadm, drift=[drift]))
     [host] = build_fleet([(node, tree.parsed_options(**options))], time.time()).judged
-    return [seen.check.id for seen in judge_host(host) if seen.issue.severity == "blocker"]
+    return [seen.check.id for seen in judge_host(host) if seen.diagnostic.severity == "blocker"]
 
 
 @pytest.mark.parametrize(

@@ -11,8 +11,8 @@ from tests.support.trees import control_plane, tree
 
 
 def skews(host, left_out=(), **options):
-    seen = judge(build_fleet([member(host, **options)], time.time(), left_out)).observations
-    return [(one.check.id, one.issue.severity) for one in seen if one.issue.nodes and one.counts]
+    seen = judge(build_fleet([member(host, **options)], time.time(), left_out)).findings
+    return [(one.check.id, one.diagnostic.severity) for one in seen if one.diagnostic.nodes and one.counts]
 
 
 def nodes(version):

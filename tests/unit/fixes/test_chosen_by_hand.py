@@ -16,22 +16,22 @@ POD = "kind: Pod\nmetadata: {name: haproxy}\nspec: {containers: [{name: haproxy,
 
 
 def changes(nodes, **options):
-    return trees.plan(*nodes, **options)["worker-1"].draft.changes
+    return trees.plan(*nodes, **options)["worker-1"].change_set.changes
 
 
-def on_containerd(folder, image):
-    return runtimes.containerd_node(folder, {BASE_IMAGE: image})
+def on_containerd(directory, image):
+    return runtimes.containerd_node(directory, {BASE_IMAGE: image})
 
 
-def on_crio(folder, image):
-    return runtimes.crio_node(folder, {"/etc/crio/crio.conf": f'[crio.image]\npause_image = "{image}"\n'})
+def on_crio(directory, image):
+    return runtimes.crio_node(directory, {"/etc/crio/crio.conf": f'[crio.image]\npause_image = "{image}"\n'})
 
 
-def on_cri_dockerd(folder, image):
+def on_cri_dockerd(directory, image):
     unit = runtimes.unit(f"/usr/bin/cri-dockerd --container-runtime-endpoint fd:// --pod-infra-container-image={image}")
     socket = "--container-runtime-endpoint=unix:///var/run/cri-dockerd.sock"
     files = {"/etc/systemd/system/cri-docker.service": unit}
-    return runtimes.docker_node(folder, "1.33.4", socket, files, **{"cri-dockerd": "0.3.16"})
+    return runtimes.docker_node(directory, "1.33.4", socket, files, **{"cri-dockerd": "0.3.16"})
 
 
 @pytest.mark.parametrize("worker", [on_containerd, on_crio, on_cri_dockerd])
@@ -152,9 +152,9 @@ def test_a_drop_in_stays_where_kubeadms_arguments_would_do_harm(tmp_path, reason
 
 @pytest.mark.parametrize(("before", "after"), [(CONTAINERD, CRIO), ("unix:///run/shim.sock", "unix:///run/shim.sock")])
 def test_the_image_service_moves_only_if_it_was_the_runtimes(tmp_path, before, after):
-    draft = kubelets.draft_of(pair(tmp_path, extra(f"--image-service-endpoint={before}")))
-    SetCriSocket(CRIO).apply(draft)
-    assert draft.node.kubelet.flag("image-service-endpoint").value == after
+    change_set = kubelets.draft_of(pair(tmp_path, extra(f"--image-service-endpoint={before}")))
+    SetCriSocket(CRIO).apply(change_set)
+    assert change_set.node.kubelet.flag("image-service-endpoint").value == after
 
 
 @pytest.mark.parametrize(("record", "moved"), [("unix:///run/proxy/containerd.sock", False), (CONTAINERD, True)])
@@ -162,5 +162,5 @@ def test_a_proxys_socket_that_is_on_record_stays_while_it_is_down(tmp_path, reco
     files = extra("--container-runtime-endpoint=unix:///run/proxy/containerd.sock")
     host = kubelets.host_of(pair(tmp_path, files | {INSTANCE_CONFIG: f"containerRuntimeEndpoint: {record}\n"}))
     host = kubelets.with_node(kubelets.with_kubelet(host, socket_exists=False), live=True, sockets=[CONTAINERD])
-    [issue] = kubelets.issues("cri-socket-mismatch", host)
-    assert issue.fix == (SetCriSocket(CONTAINERD) if moved else None)
+    [diagnostic] = kubelets.diagnostics("cri-socket-mismatch", host)
+    assert diagnostic.fix == (SetCriSocket(CONTAINERD) if moved else None)

@@ -7,59 +7,63 @@ import pytest
 from plugins.plugin_utils._base.errors import CannotRepair
 from plugins.plugin_utils._fixes.packages import HoldPackages, InstallVersion
 from plugins.plugin_utils._model.kubeadm import Api, ApiNode
-from plugins.plugin_utils._plan.planner import new_draft, plan_host
+from plugins.plugin_utils._plan.planner import new_change_set, plan_host
 from tests.support.packages import EXCLUDE, LINE, LIST, NAMES, REPO, SECTION, offer, worker
 
 TO_CLUSTER = InstallVersion("1.33.4")
 
 
 def test_a_change_of_minor_switches_the_source_drains_and_restarts(tmp_path):
-    draft = worker(tmp_path, "1.34.3", running="1.34.3").fixed(TO_CLUSTER)
-    assert draft.edits == {LIST: LINE.format("1.33").encode()}
-    assert (draft.needs_drain, draft.restarts) == (True, {"kubelet"})
-    assert draft.package_change["previous"] == dict.fromkeys(NAMES, "1.34.3-1.1")
-    assert draft.package_change["earlier"] == [{"0.list": LINE.format("1.34")}]
+    change_set = worker(tmp_path, "1.34.3", running="1.34.3").fixed(TO_CLUSTER)
+    assert change_set.edits == {LIST: LINE.format("1.33").encode()}
+    assert (change_set.needs_drain, change_set.restarts) == (True, {"kubelet"})
+    assert change_set.package_change["previous"] == dict.fromkeys(NAMES, "1.34.3-1.1")
+    assert change_set.package_change["earlier"] == [{"0.list": LINE.format("1.34")}]
 
 
 def test_the_draft_shows_the_new_version_through_later_edits(tmp_path):
-    draft = worker(tmp_path, "1.34.3", running="1.34.3", held=False).fixed(TO_CLUSTER)
-    draft.edit({"/etc/motd": b"x"}, "something else")
-    node, changes = draft.node, list(draft.changes)
+    change_set = worker(tmp_path, "1.34.3", running="1.34.3", held=False).fixed(TO_CLUSTER)
+    change_set.edit({"/etc/motd": b"x"}, "something else")
+    node, changes = change_set.node, list(change_set.changes)
     assert {node.kubelet.version, node.kubelet.running.version, node.kubeadm.version} == {"1.33.4"}
-    assert draft.package_change["hold"] == list(NAMES)
-    TO_CLUSTER.apply(draft)
-    HoldPackages().apply(draft)
-    assert draft.changes == changes
+    assert change_set.package_change["hold"] == list(NAMES)
+    TO_CLUSTER.apply(change_set)
+    HoldPackages().apply(change_set)
+    assert change_set.changes == changes
 
 
 @pytest.mark.parametrize("host", [{"kubelet": "1.33.1"}, {"kubelet": "1.34.3", "joined": False}])
 def test_no_drain_for_a_patch_or_before_joining(tmp_path, host):
-    draft = worker(tmp_path, **host).fixed(TO_CLUSTER)
-    assert (draft.needs_drain, draft.restarts) == (False, {"kubelet"})
+    change_set = worker(tmp_path, **host).fixed(TO_CLUSTER)
+    assert (change_set.needs_drain, change_set.restarts) == (False, {"kubelet"})
 
 
 def test_the_planner_wants_consent_for_the_drain(tmp_path):
     case = worker(tmp_path, "1.34.3", probe_packages=False)
-    plan = plan_host(new_draft(case.host, case.evidence), [], "kubelet_version")
-    assert plan.draft.package_change is None
+    plan = plan_host(new_change_set(case.host, case.evidence), [], "kubelet_version")
+    assert plan.change_set.package_change is None
     assert any("lockstep_drain" in reason for _, reason in plan.refusals)
 
 
 def test_kubeadm_alone_may_lead_and_the_kubelet_is_held_against_the_new_source(tmp_path):
-    draft = worker(tmp_path, held=False).fixed(InstallVersion("1.34.3", ("kubeadm",)))
-    assert (draft.needs_drain, draft.restarts, list(draft.package_change["previous"])) == (False, set(), ["kubeadm"])
-    assert "kubelet" in draft.package_change["hold"]
+    change_set = worker(tmp_path, held=False).fixed(InstallVersion("1.34.3", ("kubeadm",)))
+    assert (change_set.needs_drain, change_set.restarts, list(change_set.package_change["previous"])) == (
+        False,
+        set(),
+        ["kubeadm"],
+    )
+    assert "kubelet" in change_set.package_change["hold"]
 
 
 def test_a_kubelet_that_is_installed_and_does_not_run_yet_is_only_restarted(tmp_path):
-    draft = worker(tmp_path, running="1.32.3").fixed(TO_CLUSTER)
-    assert (draft.needs_drain, draft.restarts, draft.package_change) == (True, {"kubelet"}, None)
+    change_set = worker(tmp_path, running="1.32.3").fixed(TO_CLUSTER)
+    assert (change_set.needs_drain, change_set.restarts, change_set.package_change) == (True, {"kubelet"}, None)
 
 
 def test_dnf_gets_an_exclude_where_it_had_none(tmp_path):
-    draft = worker(tmp_path, "1.32.3", manager="dnf", held=False).fixed(TO_CLUSTER)
-    assert draft.edits[REPO].decode() == SECTION.format("1.33") + EXCLUDE.replace(" cri-tools kubernetes-cni", "")
-    assert draft.package_change["lift"] == ["main", "kubernetes"]
+    change_set = worker(tmp_path, "1.32.3", manager="dnf", held=False).fixed(TO_CLUSTER)
+    assert change_set.edits[REPO].decode() == SECTION.format("1.33") + EXCLUDE.replace(" cri-tools kubernetes-cni", "")
+    assert change_set.package_change["lift"] == ["main", "kubernetes"]
 
 
 def extra(args):

@@ -29,12 +29,12 @@ AT_1_34 = {
 
 
 def planned(nodes, fix, **options):
-    draft = draft_of(nodes, **options)
-    fix.apply(draft)
-    again = draft.copy()
+    change_set = draft_of(nodes, **options)
+    fix.apply(change_set)
+    again = change_set.copy()
     fix.apply(again)
-    assert again.changes == draft.changes
-    return {path: content.decode() for path, content in draft.edits.items()}
+    assert again.changes == change_set.changes
+    return {path: content.decode() for path, content in change_set.edits.items()}
 
 
 def test_a_flag_is_set_where_it_wins(tmp_path):

@@ -27,7 +27,7 @@ def repair(*nodes, **options):
     remaining = trees.findings(trees.reconcile(*nodes, **options))
     assert trees.contents(worker.path("/usr")) == vendors
     assert {each["check"] for each in remaining} < {each["check"] for each in found}
-    assert trees.plan(*nodes, **options)[worker.name].draft.empty
+    assert trees.plan(*nodes, **options)[worker.name].change_set.empty
     return worker.node()
 
 

@@ -63,7 +63,7 @@ def test_command_lines(lay, line, words):
     assert arguments(lay({UNIT: b'[Service]\nEnvironment="A=1 2"\nExecStart=' + line})) == words
 
 
-def test_drop_ins_go_by_name_and_the_strongest_folder_masks(lay):
+def test_drop_ins_go_by_name_and_the_strongest_directory_masks(lay):
     def sets(**variables):
         return b"[Service]\nEnvironment=" + " ".join(f"{k}={v}" for k, v in variables.items()).encode()
 

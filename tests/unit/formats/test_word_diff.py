@@ -2,7 +2,7 @@
 
 import pytest
 
-from plugins.plugin_utils._fixes.draft import ApiEdit
+from plugins.plugin_utils._fixes.change_set import ApiEdit
 from plugins.plugin_utils._formats.word_diff import hunks
 from plugins.plugin_utils._plan import diff
 from tests.support.trees import control_plane, plan, tree
@@ -63,20 +63,20 @@ def test_file_names_are_escaped(tmp_path):
     name = "/etc/systemd/system/kubelet.service.d/20-\x1b[2J\nREADY\u202e.conf"
     worker = tree(tmp_path, files={name: "[Service]\nEnvironment=KUBELET_EXTRA_ARGS=--container-runtime=remote\n"})
     worker.change({"/etc/default/kubelet": None})
-    shown = diff.show(plan(control_plane(tmp_path), worker, target_version="1.34.3")["worker-1"].draft)
+    shown = diff.show(plan(control_plane(tmp_path), worker, target_version="1.34.3")["worker-1"].change_set)
     assert "20-\\x1b[2J\\nREADY\\u202e.conf" in shown
     assert all(line.isprintable() and not line.startswith("READY") for line in shown.split("\n"))
 
 
 def test_an_edit_of_an_api_object(tmp_path):
-    draft = plan(control_plane(tmp_path), target_version="1.34.3")["cp-1"].draft
+    change_set = plan(control_plane(tmp_path), target_version="1.34.3")["cp-1"].change_set
     stored = "apiServer: {extraArgs: {site: hunter2}}\nimageRepository: k8s.gcr.io\n"
     socket = ("metadata", "annotations", "kubeadm.alpha.kubernetes.io/cri-socket")
-    draft.api_edits += [
+    change_set.api_edits += [
         ApiEdit("", "/c", ("data", "ClusterConfiguration"), stored, stored.replace("k8s.gcr.io", "registry.k8s.io")),
         ApiEdit("", "/n", socket, "/var/run/dockershim.sock", "unix:///run/containerd/containerd.sock"),
     ]
-    shown = diff.show(draft)
+    shown = diff.show(change_set)
     assert "@@ -2 +2 @@\n-imageRepository: k8s.gcr.io\n+imageRepository: registry.k8s.io\n" in shown
     assert "-/var/run/dockershim.sock\n+unix:///run/containerd/containerd.sock\n" in shown
     assert "hunter2" not in shown

@@ -11,10 +11,10 @@ from ansible.parsing.dataloader import DataLoader
 from plugins.plugin_utils._base.errors import BadInput
 from plugins.plugin_utils._judge.judge import judge
 from plugins.plugin_utils._kubespray.inventory import read_kubespray
-from plugins.plugin_utils._plan.planner import new_draft, plan_host
+from plugins.plugin_utils._plan.planner import new_change_set, plan_host
 from plugins.plugin_utils._policy.fleet import build_fleet
 from plugins.plugin_utils._read.node import read_node
-from plugins.plugin_utils._read.trips import of_local_tree
+from plugins.plugin_utils._read.round_trips import of_local_tree
 from plugins.plugin_utils._report import saved
 from plugins.plugin_utils._report.document import build_report
 from plugins.plugin_utils._report.write import to_json
@@ -23,22 +23,22 @@ from tests.support import fleets
 from tests.support.kubespray import host_variables
 
 
-def given_by(arguments, folder):
+def given_by(arguments, directory):
     """The options, without the prefix, that a fleet's arguments of ansible-playbook set for all hosts."""
     match arguments:
         case ["-e", file] if file.startswith("@"):
-            variables = yaml.safe_load((folder / file[1:]).read_text())
+            variables = yaml.safe_load((directory / file[1:]).read_text())
         case ["-e", assignment]:
             variables = dict([assignment.split("=")])
         case [playbook]:
-            variables = yaml.safe_load((folder / playbook).read_text())[0]["tasks"][-1]["lockstep.k8s.fleet_audit"]
+            variables = yaml.safe_load((directory / playbook).read_text())[0]["tasks"][-1]["lockstep.k8s.fleet_audit"]
         case _:
             variables = {}
     return {name.removeprefix(_options.PREFIX): value for name, value in variables.items()}
 
 
-def member(folder, name, given):
-    variables, templar = host_variables(folder, name)
+def member(directory, name, given):
+    variables, templar = host_variables(directory, name)
     _options.refuse_misspelt(variables)
     values = {key: variables[_options.PREFIX + key] for key in _options.NAMES if _options.PREFIX + key in variables}
     groups = variables["group_names"]
@@ -47,17 +47,17 @@ def member(folder, name, given):
     return replace(node, kubespray=read_kubespray(variables, templar, node, options)), options
 
 
-def judged(name, folder):
-    inventory = fleets.lay_out(name, folder)
+def judged(name, directory):
+    inventory = fleets.lay_out(name, directory)
     inventory = inventory.rename(inventory.with_stem("hosts"))
     arguments = fleets.description(name)["expected"].get("options", [])
-    given = given_by(arguments, folder)
+    given = given_by(arguments, directory)
     if "from_reports" in given:
-        return judge(build_fleet(saved.load([str(folder / given["from_reports"])]).nodes.values(), time.time()))
-    host_variables(folder, "cp-1")  # starts Ansible's plugin loader
+        return judge(build_fleet(saved.load([str(directory / given["from_reports"])]).nodes.values(), time.time()))
+    host_variables(directory, "cp-1")  # starts Ansible's plugin loader
     hosts = list(InventoryManager(DataLoader(), [str(inventory)]).hosts)
     read = arguments[1:] if arguments[:1] == ["--limit"] else hosts
-    members = [member(folder, str(host), given) for host in read]
+    members = [member(directory, str(host), given) for host in read]
     return judge(build_fleet(members, time.time(), [host for host in hosts if host not in read]))
 
 
@@ -68,9 +68,9 @@ def test_a_fleet_gives_what_it_must(tmp_path, name):
     assert fleets.faults(report, fleets.description(name)["expected"]) == []
     assert "hunter" not in to_json(report).lower()
     for host in judgement.fleet.judged:
-        own = [seen for seen in judgement.observations if seen.host is host]
-        if not any(seen.counts and seen.issue.fix and seen.issue.severity != "info" for seen in own):
-            assert plan_host(new_draft(host, of_local_tree(host.options)), own, None).draft.empty
+        own = [seen for seen in judgement.findings if seen.host is host]
+        if not any(seen.counts and seen.diagnostic.fix and seen.diagnostic.severity != "info" for seen in own):
+            assert plan_host(new_change_set(host, of_local_tree(host.options)), own, None).change_set.empty
 
 
 def test_the_fleet_with_a_misspelt_target_is_not_judged(tmp_path):

@@ -1,6 +1,6 @@
 import pytest
 
-from plugins.plugin_utils._fixes.issue import InventoryEdit, Issue
+from plugins.plugin_utils._fixes.diagnostic import Diagnostic, InventoryEdit
 from plugins.plugin_utils._judge.advice import advise
 from plugins.plugin_utils._model.base import Source
 from plugins.plugin_utils._model.kubeadm import Kubeadm
@@ -12,11 +12,11 @@ STORED, MANIFEST = "ConfigMap kube-system/kubeadm-config", "/etc/kubernetes/mani
 FIX = object()
 
 
-def advised(folder, variables, check, severity, source, node=None, options=None, **texts):
+def advised(directory, variables, check, severity, source, node=None, options=None, **texts):
     node = node or joined()
-    host = cluster_of([(node, read(folder, variables, node=node))], **(options or {})).hosts[0]
-    issue = Issue(severity, texts.pop("summary", "It is off"), "Mend it.", source=source, fix=FIX, **texts)
-    return advise(host, check, issue)
+    host = cluster_of([(node, read(directory, variables, node=node))], **(options or {})).hosts[0]
+    diagnostic = Diagnostic(severity, texts.pop("summary", "It is off"), "Mend it.", source=source, fix=FIX, **texts)
+    return advise(host, check, diagnostic)
 
 
 CASES = {
@@ -37,10 +37,10 @@ CASES = {
 
 @pytest.mark.parametrize(("variables", "check", "before", "file", "after"), CASES.values(), ids=CASES)
 def test_only_what_the_run_puts_right_becomes_info(tmp_path, variables, check, before, file, after):
-    issue = advised(tmp_path, variables, check, before, file and Source(file, 1))
-    assert issue.severity == after
-    assert issue.fix is (None if after == "info" else FIX)
-    assert "kubespray" in issue.remedy
+    diagnostic = advised(tmp_path, variables, check, before, file and Source(file, 1))
+    assert diagnostic.severity == after
+    assert diagnostic.fix is (None if after == "info" else FIX)
+    assert "kubespray" in diagnostic.remedy
 
 
 def test_a_bare_hosts_runtime_is_configured_before_it_is_used(tmp_path):
@@ -50,26 +50,26 @@ def test_a_bare_hosts_runtime_is_configured_before_it_is_used(tmp_path):
 
 @pytest.mark.parametrize("options", [{"pause_image": "m.example/pause:3.2"}, {"image_repository": "m.example"}])
 def test_a_pause_image_that_was_asked_for_is_not_left_to_kubespray(tmp_path, options):
-    issue = advised(tmp_path, UPGRADE, "pause-image-mismatch", "warning", Source(TOML, 1), options=options)
-    assert issue.severity == "warning"
-    assert "pod_infra_version" in issue.remedy
+    diagnostic = advised(tmp_path, UPGRADE, "pause-image-mismatch", "warning", Source(TOML, 1), options=options)
+    assert diagnostic.severity == "warning"
+    assert "pod_infra_version" in diagnostic.remedy
 
 
 @pytest.mark.parametrize(("wanted", "new"), [(None, None), ("registry.k8s.io", None), ("m.example", "m.example")])
 def test_a_stale_repository_is_deleted_unless_a_mirror_is_wanted(tmp_path, wanted, new):
     line, variables = Source(str(tmp_path / CLUSTER_VARS), 2), UPGRADE + "kube_image_repo: k8s.gcr.io\n"
     options = {"image_repository": wanted}
-    issue = advised(tmp_path, variables, "image-repository-retired", "warning", line, options=options)
-    assert (issue.severity, issue.fix) == ("warning", None)
-    assert issue.inventory_edit == InventoryEdit(line, "kube_image_repo", new)
+    diagnostic = advised(tmp_path, variables, "image-repository-retired", "warning", line, options=options)
+    assert (diagnostic.severity, diagnostic.fix) == ("warning", None)
+    assert diagnostic.inventory_edit == InventoryEdit(line, "kube_image_repo", new)
 
 
 def test_a_gate_is_traced_to_its_list(tmp_path):
     variables = UPGRADE + "kubelet_feature_gates: [AppArmor=true, AppArmorFields=true]\n"
     line = Source(str(tmp_path / CLUSTER_VARS), 2)
-    issue = advised(tmp_path, variables, "feature-gate-removed", "blocker", line, found="AppArmorFields=true")
-    assert issue.remedy == "Remove AppArmorFields from kubelet_feature_gates in the inventory."
-    assert issue.inventory_edit == InventoryEdit(line, "AppArmorFields", None)
+    diagnostic = advised(tmp_path, variables, "feature-gate-removed", "blocker", line, found="AppArmorFields=true")
+    assert diagnostic.remedy == "Remove AppArmorFields from kubelet_feature_gates in the inventory."
+    assert diagnostic.inventory_edit == InventoryEdit(line, "AppArmorFields", None)
 
 
 @pytest.mark.parametrize(("ignored", "severity"), [("[]", "blocker"), ("[SystemVerification]", "info")])

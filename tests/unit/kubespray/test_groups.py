@@ -15,9 +15,9 @@ CASES = {
 
 @pytest.mark.parametrize(("hosts", "new", "old"), CASES.values(), ids=CASES)
 def test_each_release_has_its_rule(tmp_path, checkout, hosts, new, old):
-    folder = write(tmp_path / "inventory", {"hosts.ini": hosts})
+    directory = write(tmp_path / "inventory", {"hosts.ini": hosts})
     for release, expected in ((checkout, new), (None, new), (old_checkout(tmp_path / "old"), old)):
-        variables, templar = host_variables(folder, "h", release, join=False)
+        variables, templar = host_variables(directory, "h", release, join=False)
         assert groups_to_join(variables, templar) == expected
     assert any_to_join(variables["groups"]) == bool(new or old)
 

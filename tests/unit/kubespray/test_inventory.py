@@ -30,8 +30,8 @@ def test_a_release_newer_than_the_data_is_read_from_its_files(tmp_path):
 
 def test_a_lagging_galaxy_version_gives_way_to_kube_version(tmp_path):
     files = {"galaxy.yml": "version: 2.22.1", "roles/kubespray-defaults/defaults/main.yaml": "kube_version: v1.27.5"}
-    folder = write(tmp_path / "old", {"cluster.yml": "", **files})
-    assert read(tmp_path / "inventory", "", folder).release == "2.23.0"
+    directory = write(tmp_path / "old", {"cluster.yml": "", **files})
+    assert read(tmp_path / "inventory", "", directory).release == "2.23.0"
 
 
 def test_without_a_checkout_no_default_is_claimed(tmp_path):
@@ -39,7 +39,7 @@ def test_without_a_checkout_no_default_is_claimed(tmp_path):
     assert (found.release, found.repository, found.pause_image, found.runtime, found.images) == (None,) * 5
 
 
-def test_the_working_folder_is_recognised_unless_anybody_can_write_to_it(tmp_path, checkout, monkeypatch):
+def test_the_working_directory_is_recognised_unless_anybody_can_write_to_it(tmp_path, checkout, monkeypatch):
     monkeypatch.chdir(checkout)
     assert read(tmp_path, "").release == "2.31.0"
     monkeypatch.setattr("ansible.constants.DEFAULT_LOCAL_TMP", str(tmp_path))
@@ -165,7 +165,7 @@ def test_a_checksum_must_exist_for_the_hosts_architecture(tmp_path, checkout, ar
     assert read(tmp_path, "kube_version: 1.33.4", checkout, node).unfetchable == unfetchable
 
 
-def test_a_folder_that_is_no_checkout_is_refused(tmp_path):
+def test_a_directory_that_is_no_checkout_is_refused(tmp_path):
     with pytest.raises(BadInput, match=r"lockstep_kubespray_dir: .* is not a kubespray checkout"):
         read(tmp_path, "", tmp_path)
 

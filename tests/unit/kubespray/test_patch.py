@@ -4,7 +4,7 @@ import subprocess
 
 import pytest
 
-from plugins.plugin_utils._fixes.issue import InventoryEdit
+from plugins.plugin_utils._fixes.diagnostic import InventoryEdit
 from plugins.plugin_utils._kubespray.patch.patch import make_patch
 from plugins.plugin_utils._model.base import Source
 from tests.support.kubespray import write
@@ -51,7 +51,7 @@ def patch_for(path, edits):
 
 
 def apply(patch):
-    subprocess.run(["git", "apply", "-"], input=patch.text.encode(), cwd=patch.folder, check=True)
+    subprocess.run(["git", "apply", "-"], input=patch.text.encode(), cwd=patch.directory, check=True)
 
 
 @pytest.mark.parametrize(("before", "edits", "after"), CASES.values(), ids=CASES)
@@ -59,7 +59,7 @@ def test_git_applies_the_patch(tmp_path, before, edits, after):
     path = write(tmp_path, {FILE: before}) / FILE
     patch = patch_for(path, edits)
     assert path.read_bytes() == before.encode()
-    assert patch.folder == str(tmp_path)
+    assert patch.directory == str(tmp_path)
     assert "hunter2" not in patch.text + patch.diff
     apply(patch)
     assert path.read_bytes() == after.encode()
@@ -92,7 +92,7 @@ def test_paths_start_at_the_git_root_and_may_be_odd(tmp_path):
     write(tmp_path, {names[0]: "a_repo: old\nb: 2\n", names[1]: "a_repo: old\npassword: x\n"})
     patch = make_patch([InventoryEdit(Source(str(tmp_path / name), 1), "a_repo", None) for name in names])
     apply(patch)
-    assert patch.folder == str(tmp_path)
+    assert patch.directory == str(tmp_path)
     assert [(tmp_path / name).read_text() for name in names] == ["b: 2\n", "password: x\n"]
 
 

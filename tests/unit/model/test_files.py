@@ -5,7 +5,7 @@ import pytest
 from plugins.module_utils import _collect
 from plugins.module_utils._host import _fs
 from plugins.plugin_utils._model.files import Files
-from plugins.plugin_utils._read import trips
+from plugins.plugin_utils._read import round_trips
 from plugins.plugin_utils._read.node import read_node
 from plugins.plugin_utils._variables.options import parse_options
 from tests.support.trees import VERSIONS, control_plane
@@ -31,7 +31,7 @@ def test_links_resolve_inside_the_root(root, target):
         (os.mkfifo, "is a FIFO", True),
         (lambda path: path.symlink_to("odd"), "loop", True),
         (lambda path: path.symlink_to("gone"), "link to nothing", True),
-        (os.mkdir, "is a folder", True),
+        (os.mkdir, "is a directory", True),
         (lambda path: path.write_bytes(bytes(_fs.MAX_FILE_BYTES + 1)), "larger than 4 MiB", False),
     ],
 )
@@ -61,8 +61,10 @@ def read_by_trips(tree):
         return _collect.collect(request)
 
     options = parse_options({"root": str(tree.root), "versions": VERSIONS})
-    evidence = trips.first_trip(collect, options)
-    return trips.settle(evidence, collect, options.root, lambda: read_node("cp-1", evidence, options)), requests
+    evidence = round_trips.first_round_trip(collect, options)
+    return round_trips.fetch_until_complete(
+        evidence, collect, options.root, lambda: read_node("cp-1", evidence, options)
+    ), requests
 
 
 def test_a_usual_node_takes_one_trip(tmp_path):

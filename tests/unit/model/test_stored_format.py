@@ -12,11 +12,11 @@ from plugins.plugin_utils._model.options import Options
 from plugins.plugin_utils._policy.fleet import build_fleet
 from plugins.plugin_utils._report import saved
 from plugins.plugin_utils._report.document import build_report
-from tests.support.stored import FOLDER, fields_of
+from tests.support.stored import DIRECTORY, fields_of
 
-STORED = json.loads((FOLDER / "fields.json").read_text())
+STORED = json.loads((DIRECTORY / "fields.json").read_text())
 TODAY = fields_of(Node, Options)
-REPORT = FOLDER / "report.json"
+REPORT = DIRECTORY / "report.json"
 
 
 def test_every_stored_field_keeps_its_name_and_default():

@@ -12,7 +12,7 @@ import pytest
 from plugins.module_utils._change._transaction import apply
 from plugins.module_utils._host import _journal
 from plugins.plugin_utils._plan.wire import to_request
-from tests.support.edits import LONG_AGO, empty_draft, journal, picture, plant, request
+from tests.support.edits import LONG_AGO, empty_change_set, journal, picture, plant, request
 
 FILES = {"/etc/a.toml": b"a = 1\r\n", "/etc/b.d/old.bak": b"stray", "/etc/b.d/kept.conf": b"kept"}
 EDITS = {"/etc/a.toml": b"a = 2\r\n", "/etc/b.d/old.bak": None, "/etc/new/deep.d/10.conf": b"new"}
@@ -86,26 +86,26 @@ def test_a_removal_takes_the_link_and_not_its_target(tmp_path):
 
 def test_a_file_that_is_edited_by_two_names_is_written_once(tmp_path):
     root = plant(tmp_path, {"/etc/link": Path("/opt/file"), "/opt/file": b"0"})
-    draft = empty_draft(root)
+    change_set = empty_change_set(root)
     for path in ("/etc/link", "/opt/file", "/etc/link"):
-        draft.edit({path: draft.files.get(path).data + b"1"}, "append")
-    assert apply(to_request(draft, "run"))["paths"] == ["/opt/file"]
+        change_set.edit({path: change_set.files.get(path).data + b"1"}, "append")
+    assert apply(to_request(change_set, "run"))["paths"] == ["/opt/file"]
     assert (root / "opt/file").read_bytes() == b"0111"
 
 
-def test_a_new_file_may_lie_in_a_linked_folder(tmp_path):
+def test_a_new_file_may_lie_in_a_linked_directory(tmp_path):
     root = plant(tmp_path, {"/etc/linked": Path("/opt"), "/opt/file": b""})
-    draft = empty_draft(root)
-    draft.files.get("/etc/linked")  # its listing then answers for the new file
-    draft.edit({"/etc/linked/new": b"new"}, "add")
-    assert apply(to_request(draft, "run"))["paths"] == ["/opt/new"]
+    change_set = empty_change_set(root)
+    change_set.files.get("/etc/linked")  # its listing then answers for the new file
+    change_set.edit({"/etc/linked/new": b"new"}, "add")
+    assert apply(to_request(change_set, "run"))["paths"] == ["/opt/new"]
 
 
 def test_a_draft_without_changes_gives_no_request(root):
-    draft = empty_draft(root)
-    draft.edit({"/etc/a.toml": FILES["/etc/a.toml"]}, "nothing")
-    assert draft.empty
-    assert to_request(draft, "run") is None
+    change_set = empty_change_set(root)
+    change_set.edit({"/etc/a.toml": FILES["/etc/a.toml"]}, "nothing")
+    assert change_set.empty
+    assert to_request(change_set, "run") is None
 
 
 def test_nothing_to_do_makes_no_file(root):

@@ -36,12 +36,12 @@ def daemon(reply):
                     link.sendall(reply(link.recv(65536)))
                     link.recv(1)
 
-    # pytest's own folder may be too long for a socket's name.
-    with tempfile.TemporaryDirectory() as folder, socket.socket(socket.AF_UNIX) as listener:
-        listener.bind(f"{folder}/cri.sock")
+    # pytest's own directory may be too long for a socket's name.
+    with tempfile.TemporaryDirectory() as directory, socket.socket(socket.AF_UNIX) as listener:
+        listener.bind(f"{directory}/cri.sock")
         listener.listen()
         threading.Thread(target=serve, daemon=True).start()
-        yield f"unix://{folder}/cri.sock"
+        yield f"unix://{directory}/cri.sock"
         listener.shutdown(socket.SHUT_RDWR)
 
 

@@ -175,8 +175,12 @@ STYLES = {
 @pytest.mark.parametrize("style", STYLES)
 def test_kubeconfigs_in_every_style(tmp_path, style):
     (tmp_path / "config").write_bytes(STYLES[style].encode())
-    login = _kubeconfig.load(str(tmp_path / "config"))
-    assert (login.server, login.token, login.key) == ("https://[2001:db8::1]:6443", "it's #1", KEY_PEM.encode())
+    credentials = _kubeconfig.load(str(tmp_path / "config"))
+    assert (credentials.server, credentials.token, credentials.key) == (
+        "https://[2001:db8::1]:6443",
+        "it's #1",
+        KEY_PEM.encode(),
+    )
 
 
 @pytest.mark.parametrize(

@@ -135,7 +135,7 @@ MISBEHAVIOURS = {
 
 @pytest.mark.parametrize(("behave", "status"), MISBEHAVIOURS.values(), ids=MISBEHAVIOURS)
 def test_a_bad_reply_is_never_certain(serve, behave, status):
-    assert statuses(route(serve(behave), login=LOGIN)) == [status]
+    assert statuses(route(serve(behave), credentials=LOGIN)) == [status]
 
 
 def test_a_redirect_loop_is_followed_once(serve):
@@ -181,7 +181,7 @@ def guarded(behave):
 def test_a_login_does_not_follow_a_redirect(serve, behave, status):
     other = serve(behave)
     first = serve(guarded(lambda request: request.reply(307, Location=f"http://{other.host}{request.path}")))
-    assert statuses(route(first, login=LOGIN, headers={"X-Key": "k"})) == [status]
+    assert statuses(route(first, credentials=LOGIN, headers={"X-Key": "k"})) == [status]
     assert "Authorization" not in first.seen[0][2]
     assert other.seen
     assert not any({"Authorization", "X-Key"} & headers.keys() for _, _, headers in other.seen)
@@ -189,7 +189,7 @@ def test_a_login_does_not_follow_a_redirect(serve, behave, status):
 
 def test_a_wrong_login_is_tried_once(serve):
     server = serve(guarded(healthy))
-    way = route(server, login={**LOGIN, "password": "wrong"})
+    way = route(server, credentials={**LOGIN, "password": "wrong"})
     assert statuses(way, 5) == ["refused"] * 5
     assert sum("Authorization" in headers for _, _, headers in server.seen) == 1
 
@@ -202,13 +202,13 @@ def test_an_identity_token_is_exchanged(serve):
         allowed = request.headers.get("Authorization") == "Bearer t"
         return healthy(request) if allowed else request.reply(401, WWW_Authenticate=challenge)
 
-    assert statuses(route(serve(registry), login={"username": "", "password": "hunter2"}), 2) == ["pullable"] * 2
+    assert statuses(route(serve(registry), credentials={"username": "", "password": "hunter2"}), 2) == ["pullable"] * 2
     assert len(tokens.seen) == 1
 
 
 def test_trust(serve, tmp_path):
     authority, context = Authority(), ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
-    (tmp_path / "server.pem").write_text(authority.issue())
+    (tmp_path / "server.pem").write_text(authority.diagnostic())
     (tmp_path / "ca.crt").write_text(authority.pem)
     context.load_cert_chain(tmp_path / "server.pem")
     server, ca = serve(healthy, context), str(tmp_path / "ca.crt")

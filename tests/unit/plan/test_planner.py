@@ -20,7 +20,9 @@ TARGET = {"target_version": "1.34.3"}
 
 
 def edited(tmp_path, files, **options):
-    return set(plan(control_plane(tmp_path), tree(tmp_path, files=files), **TARGET, **options)["worker-1"].draft.edits)
+    return set(
+        plan(control_plane(tmp_path), tree(tmp_path, files=files), **TARGET, **options)["worker-1"].change_set.edits
+    )
 
 
 @pytest.mark.parametrize(
@@ -55,7 +57,7 @@ def test_nothing_is_repaired_toward_a_dead_repository(tmp_path):
 def test_a_diff_shows_the_edit_and_no_secret(tmp_path):
     line = '  sandbox_image = "registry.k8s.io/pause:3.10.1"'
     near = {CONFIG: {line: f'  note = "hunter2"\n{line.replace("3.10.1", "3.9")}'}, DROP_IN: OVERRIDE}
-    shown = diff.show(plan(control_plane(tmp_path), tree(tmp_path, files=near), **TARGET)["worker-1"].draft)
+    shown = diff.show(plan(control_plane(tmp_path), tree(tmp_path, files=near), **TARGET)["worker-1"].change_set)
     assert f"+{line}" in shown
     assert "-ExecStart=/usr/bin/kubelet --address=127.0.0.1" in shown
     assert "hunter2" not in shown
@@ -63,16 +65,18 @@ def test_a_diff_shows_the_edit_and_no_secret(tmp_path):
 
 def live_draft(tmp_path, files, **changes):
     planned = plan(control_plane(tmp_path), tree(tmp_path, files=files), **TARGET, fix="kubelet-flag-removed")
-    draft = planned["worker-1"].draft
-    node = draft.before.node
-    draft.before = replace(draft.before, node=replace(node, live=True, kubelet=replace(node.kubelet, **changes)))
-    return draft
+    change_set = planned["worker-1"].change_set
+    node = change_set.before.node
+    change_set.before = replace(
+        change_set.before, node=replace(node, live=True, kubelet=replace(node.kubelet, **changes))
+    )
+    return change_set
 
 
 def test_a_restart_is_refused_while_it_would_set_off_another_blocker(tmp_path):
     gate = {EXTRA: "KUBELET_EXTRA_ARGS=--container-runtime=remote --feature-gates=DynamicKubeletConfig=true\n"}
-    draft = live_draft(tmp_path, gate)
-    assert "feature-gate-removed" in unsafe_restarts(draft, judge_host(draft.host))["kubelet"]
+    change_set = live_draft(tmp_path, gate)
+    assert "feature-gate-removed" in unsafe_restarts(change_set, judge_host(change_set.host))["kubelet"]
 
 
 def test_a_restart_is_refused_while_somebodys_edit_is_not_in_effect(tmp_path):

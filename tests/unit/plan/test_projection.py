@@ -10,9 +10,9 @@ from plugins.plugin_utils._model.base import Problem
 from plugins.plugin_utils._model.evidence import Evidence
 from plugins.plugin_utils._model.files import Files
 from plugins.plugin_utils._plan.fleet import plan_fleet
-from plugins.plugin_utils._plan.planner import new_draft, plan_fixes
+from plugins.plugin_utils._plan.planner import new_change_set, plan_fixes
 from plugins.plugin_utils._plan.projection import project
-from plugins.plugin_utils._read.trips import of_local_tree
+from plugins.plugin_utils._read.round_trips import of_local_tree
 from plugins.plugin_utils._report.document import build_report
 from tests.support.trees import VERSIONS, control_plane, fleet_of, reconcile, tree
 
@@ -37,7 +37,7 @@ CASES = {
 def test_the_projection_is_what_the_next_audit_finds(tmp_path, files, blocked):
     hosts = control_plane(tmp_path), tree(tmp_path, files=files)
     fleet = fleet_of(*hosts, target_version="1.34.3")
-    plan = plan_fleet(judge(fleet), lambda host: new_draft(host, of_local_tree(host.options)))
+    plan = plan_fleet(judge(fleet), lambda host: new_change_set(host, of_local_tree(host.options)))
     foreseen = build_report(project(fleet, plan.projections))
     assert plan.leave_a_blocker == blocked
     assert foreseen["findings"] == reconcile(*hosts, target_version="1.34.3")["findings"]
@@ -49,5 +49,5 @@ def test_a_module_does_not_go_on_with_a_repair_that_needs_a_drain(tmp_path):
     host = replace(host, node=replace(host.node, live=True, interrupted=Problem("a repair was cut off")))
     journal = {"journal": {"": {"number": 1, "state": "applying", "drained": True}}}
     evidence = Evidence(Files.of_tree(str(worker.root)), True, journal, VERSIONS)
-    [(_, reason)] = plan_fixes(new_draft(host, evidence), [CloseTransaction()]).refusals
+    [(_, reason)] = plan_fixes(new_change_set(host, evidence), [CloseTransaction()]).refusals
     assert "lockstep_drain" in reason

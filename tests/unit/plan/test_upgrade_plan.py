@@ -9,7 +9,7 @@ from plugins.plugin_utils._model.kubelet import Kubelet
 from plugins.plugin_utils._model.node import Node
 from plugins.plugin_utils._model.options import Options
 from plugins.plugin_utils._model.packages import Packages
-from plugins.plugin_utils._plan.upgrade import require_upgradable, visits
+from plugins.plugin_utils._plan.upgrade import node_upgrades, require_upgradable
 from plugins.plugin_utils._policy.fleet import build_fleet
 
 OLD, NEW = "1.33.4", "1.34.3"
@@ -37,7 +37,10 @@ def cluster(stored=OLD, servers=(OLD, OLD), kubelets=(OLD, OLD, OLD), others=())
 
 def steps(fleet, **progress):
     noted = {host.name: progress.get(host.name.replace("a-", ""), {}) for host in fleet.hosts}
-    return [f"{visit.host.name} {visit.phase} {visit.kubeadm or ''}".strip() for visit in visits(fleet, noted)]
+    return [
+        f"{node_upgrade.host.name} {node_upgrade.phase} {node_upgrade.kubeadm or ''}".strip()
+        for node_upgrade in node_upgrades(fleet, noted)
+    ]
 
 
 KUBELETS = ["cp1 kubelet", "cp2 kubelet", "a-worker kubelet node"]

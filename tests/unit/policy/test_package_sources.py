@@ -20,7 +20,7 @@ STANZA = "Types: deb\nURIs: https://pkgs.k8s.io/core:/stable:/v{0}/deb/\nSuites:
 
 
 def files_of(texts):
-    return Files({"/": {"kind": "folder", "names": []}}).with_edits({p: t.encode() for p, t in texts.items()})
+    return Files({"/": {"kind": "directory", "names": []}}).with_edits({p: t.encode() for p, t in texts.items()})
 
 
 def switched(path, text, template=None):

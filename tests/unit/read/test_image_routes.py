@@ -18,8 +18,8 @@ CONFIG_PATH = {
 REGISTRIES = "/etc/containers/registries.conf"
 
 
-def router(folder, runtime, files):
-    return routes.router(trees.tree(folder, files=files).evidence(), runtime)
+def router(directory, runtime, files):
+    return routes.router(trees.tree(directory, files=files).evidence(), runtime)
 
 
 def urls(route):
@@ -36,9 +36,9 @@ def test_containerd_tells_a_mirror_the_namespace_and_pushes_to_none(tmp_path):
     route = router(tmp_path, CONTAINERD, files).route("pause:3")
     assert urls(route) == ["https://m.example/cache/v2/library/pause", "https://registry-1.docker.io/v2/library/pause"]
     assert [one["namespace"] for one in route["endpoints"]] == ["docker.io", None]
-    login = {"username": "u", "password": "p"}
-    assert [(one["host"], one["login"]) for one in routes.for_push(route, login)["endpoints"]] == [
-        ("registry-1.docker.io", login)
+    credentials = {"username": "u", "password": "p"}
+    assert [(one["host"], one["login"]) for one in routes.for_push(route, credentials)["endpoints"]] == [
+        ("registry-1.docker.io", credentials)
     ]
 
 

@@ -27,8 +27,8 @@ from tests.support.trees import tree
 IN_CONFIG = {CONFIG: f"{CONFIG_HEAD}containerRuntimeEndpoint: {CRIO}\n"}
 
 
-def read(folder, files, version="1.33.4", joined=True):
-    return read_kubelet(tree(folder, files=files, versions={"kubelet": version}).evidence(), joined)
+def read(directory, files, version="1.33.4", joined=True):
+    return read_kubelet(tree(directory, files=files, versions={"kubelet": version}).evidence(), joined)
 
 
 @pytest.mark.parametrize(
@@ -82,9 +82,9 @@ def test_the_model_holds_no_secret_and_survives_a_report(tmp_path):
     assert codec.decode(Kubelet, json.loads(saved)) == kubelet
 
 
-def started_then_changed(folder, files, backup=False):
+def started_then_changed(directory, files, backup=False):
     """The kubelet of a node on which these files changed after it started."""
-    node = tree(folder)
+    node = tree(directory)
     argv = ["/usr/bin/kubelet", *read_kubelet(node.evidence(), True).args]
     started = time.time()
     time.sleep(2 * CLOCK_TICKS)

@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from plugins.plugin_utils._base.errors import CannotRepair
-from plugins.plugin_utils._fixes.draft import Draft
+from plugins.plugin_utils._fixes.change_set import ChangeSet
 from plugins.plugin_utils._fixes.stored_config import set_stored_repository, with_value
 from plugins.plugin_utils._formats.yaml import yamlfile
 from plugins.plugin_utils._model.base import Flag, Gate, Setting, Source
@@ -164,16 +164,16 @@ def test_a_value_that_others_refer_to_is_left_alone():
 def draft_of(host, answer):
     node, options = member(live(host, answer))
     seen = Host(node, options, Cluster("c"), Wanted())
-    return Draft(seen, live_evidence(host, answer), lambda _: node, seen)
+    return ChangeSet(seen, live_evidence(host, answer), lambda _: node, seen)
 
 
 def test_edits_of_the_stored_configuration_add_up(tmp_path):
-    draft = draft_of(control_plane(tmp_path), reply())
-    set_stored_repository(draft, "registry.k8s.io")
-    assert draft.api_edits == []
+    change_set = draft_of(control_plane(tmp_path), reply())
+    set_stored_repository(change_set, "registry.k8s.io")
+    assert change_set.api_edits == []
     for section in ((), ("dns",), ()):
-        set_stored_repository(draft, "r.example", section)
-    [edit] = draft.api_edits
+        set_stored_repository(change_set, "r.example", section)
+    [edit] = change_set.api_edits
     assert edit.old == reply()["kubeadm_config"]["text"]
     wanted = {"imageRepository": "r.example", "dns": {"imageRepository": "r.example"}}
     assert yaml.safe_load(edit.new) == {**yaml.safe_load(edit.old), **wanted}

@@ -43,12 +43,12 @@ def test_many_hosts_get_the_runs_own_limit_and_the_others_are_spared(tmp_path):
 
 
 def test_faults_that_keep_one_service_from_starting_are_repaired_together(tmp_path):
-    seen = judge(fleet_of(tree(tmp_path, files=OLD_PAUSE), target_version="1.34.3")).observations[0]
+    seen = judge(fleet_of(tree(tmp_path, files=OLD_PAUSE), target_version="1.34.3")).findings[0]
     seen = replace(seen, host=replace(seen.host, node=replace(seen.host.node, live=True)))
 
-    def fault(check, trips):
-        issue = replace(seen.issue, severity="blocker", trips=trips)
-        return replace(seen, check=replace(seen.check, id=check), issue=issue)
+    def fault(check, blocks_restart_of):
+        diagnostic = replace(seen.diagnostic, severity="blocker", blocks_restart_of=blocks_restart_of)
+        return replace(seen, check=replace(seen.check, id=check), diagnostic=diagnostic)
 
     faults = [fault("a", "kubelet"), fault("b", "kubelet"), fault("c", "runtime"), fault("d", None)]
     assert [repaired_together(one, faults) for one in faults] == [["a", "b"], ["b", "a"], ["c"], ["d"]]

@@ -85,7 +85,7 @@ def on_any_node(p):
     }
 
 
-def hosts(folder, p):
+def hosts(directory, p):
     manifests = {
         f"{MANIFESTS}/{name}.yaml": {f"    - {name}\n": f"    - {name}\n    - {p.flag()}\n"}
         for name in ("etcd", "kube-apiserver", "kube-scheduler")
@@ -115,11 +115,11 @@ def hosts(folder, p):
     }
     versions = {"kubelet": "1.33.4", "kubeadm": "1.33.4", "cri-o": "1.33.0", "docker": "27.0.0", "cri-dockerd": "0.4.0"}
     return [
-        control_plane(folder, files=on_any_node(p) | manifests | {"/k.yaml": given}, kubeadm_config="/k.yaml"),
-        tree(folder, "edited", on_any_node(p)),
-        tree(folder, "overridden", {f"{DROP_INS}/20-etcd-service-manager.conf": overriding}),
-        tree(folder, "cri-o", crio, versions=versions),
-        tree(folder, "docker", docker, versions=versions),
+        control_plane(directory, files=on_any_node(p) | manifests | {"/k.yaml": given}, kubeadm_config="/k.yaml"),
+        tree(directory, "edited", on_any_node(p)),
+        tree(directory, "overridden", {f"{DROP_INS}/20-etcd-service-manager.conf": overriding}),
+        tree(directory, "cri-o", crio, versions=versions),
+        tree(directory, "docker", docker, versions=versions),
     ]
 
 
@@ -136,9 +136,9 @@ def test_no_planted_secret_is_shown(tmp_path, seed):
         node = host.node(**TARGET)
         assert_clean(json.dumps([describe_node(node), describe_sources(node)], indent=1))
     plans = plan(*fleet, **TARGET)
-    assert all(plans[name].draft.edits for name in ("edited", "overridden", "docker"))
+    assert all(plans[name].change_set.edits for name in ("edited", "overridden", "docker"))
     for planned in plans.values():
-        assert_clean(diff.show(planned.draft) + "\n".join(planned.draft.changes))
+        assert_clean(diff.show(planned.change_set) + "\n".join(planned.change_set.changes))
 
 
 def test_facts_that_an_older_release_saved_are_masked_when_judged_again(tmp_path):

@@ -32,7 +32,7 @@ def with_facts(**facts):
 
 
 @pytest.mark.parametrize("paths", [["."], ["*"], ["*/report.json"], ["**/*.json"], ["1/report.json", "[2]", "."]])
-def test_files_folders_and_globs(tmp_path, paths):
+def test_files_directories_and_globs(tmp_path, paths):
     save(tmp_path / "1/report.json", node("a"), inventory=["a", "left-out"])
     save(tmp_path / "[2]/report.json", node("b"))
     found = saved.load([f"{tmp_path}/{path}" for path in paths])

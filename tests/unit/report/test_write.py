@@ -13,16 +13,16 @@ from tests.support.schema import report_in
 FILES = ["images.txt", "junit.xml", "report.html", "report.json"]
 
 
-def contents(folder):
-    return {path.name: path.read_bytes() for path in folder.iterdir()}
+def contents(directory):
+    return {path.name: path.read_bytes() for path in directory.iterdir()}
 
 
 @pytest.mark.parametrize("document", [report(), report(nodes={}), report_saying(MARKUP + CONTROLS)])
 def test_the_json_reads_back_as_it_was(tmp_path, document):
-    folder = tmp_path / "new" / "folder"
-    write_all(folder, document)
-    assert sorted(contents(folder)) == FILES
-    assert report_in(folder) == document
+    directory = tmp_path / "new" / "directory"
+    write_all(directory, document)
+    assert sorted(contents(directory)) == FILES
+    assert report_in(directory) == document
 
 
 def test_images_stand_one_to_a_line(tmp_path):
@@ -46,7 +46,7 @@ def test_the_patch_is_private_and_does_not_outlive_its_run(tmp_path):
 
 
 @pytest.mark.parametrize("name", ["file", "file/below", "a\0b"])
-def test_a_folder_that_cannot_be_written_names_the_variable(tmp_path, name):
+def test_a_directory_that_cannot_be_written_names_the_variable(tmp_path, name):
     (tmp_path / "file").touch()
     with pytest.raises(BadInput, match=r"^lockstep_report_dir: cannot write to "):
         write_all(f"{tmp_path}/{name}", report())

@@ -32,12 +32,12 @@ def test_the_pages_are_up_to_date():
 
 
 def test_an_edited_page_and_one_without_a_check_are_stale(tmp_path):
-    folder = tmp_path / "docs" / "checks"
-    folder.mkdir(parents=True)
+    directory = tmp_path / "docs" / "checks"
+    directory.mkdir(parents=True)
     for path, text in generate_docs.pages(tmp_path).items():
         path.write_text(text)
-    (folder / "node-unreachable.md").write_text("edited")
-    (folder / "gone.md").touch()
+    (directory / "node-unreachable.md").write_text("edited")
+    (directory / "gone.md").touch()
     assert {path.name for path in generate_docs.stale(tmp_path)} == {"node-unreachable.md", "gone.md"}
 
 

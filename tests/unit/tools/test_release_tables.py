@@ -6,7 +6,7 @@ import json
 import pytest
 
 from plugins.plugin_utils._base.version import Version, known
-from plugins.plugin_utils._data.kubeadm import newest_series
+from plugins.plugin_utils._data.kubeadm import newest_minor_version
 from tools.add_release import DATA, add_release, rewrite
 from tools.release import tables
 from tools.release.binaries import ReleaseError
@@ -86,7 +86,7 @@ def test_one_changed_fact_changes_one_line(name):
 
 
 def test_a_minor_may_not_be_skipped(tmp_path):
-    major, newest = newest_series()
+    major, newest = newest_minor_version()
     with pytest.raises(ReleaseError, match=f"add {major}.{newest + 1} first"):
         add_release(Version(major, newest + 2), tmp_path)
 

@@ -8,12 +8,12 @@ from dataclasses import dataclass, replace
 from functools import partial
 
 from ..._base.errors import present
-from ..._fixes.draft import Draft
-from ..._judge.judge import Judgement, Observation, judge
+from ..._fixes.change_set import ChangeSet
+from ..._judge.judge import Finding, Judgement, judge
 from ..._model.fleet import Host
 from ..._plan import diff
 from ..._plan.fleet import FleetPlan, plan_fleet
-from ..._plan.planner import new_draft, plan_host
+from ..._plan.planner import new_change_set, plan_host
 from ..._plan.projection import Projection, project
 from ..._plan.upgrade import why_not_restart
 from ..._plan.wire import to_request
@@ -21,7 +21,7 @@ from ..._policy.fleet import Fleet
 from ..._report import document
 from ..._report.run import versions
 from ..._variables import options
-from .. import command_line, operations, record, survey
+from .. import collect, command_line, operations, record
 from ..gather import Gathered
 from ..operations import Outcome, shown
 from ..store import Key
@@ -43,27 +43,27 @@ class Change:
 
 CHANGE = Key[Change]("change")
 _PROJECTIONS = Key[dict[str, Projection]]("projections")
-_TO_READ_FOR = Key[tuple[Host, list[Observation], str | None]]("to-read-for")
-_LOGIN = Key[dict[str, str]]("login")
+_TO_READ_FOR = Key[tuple[Host, list[Finding], str | None]]("to-read-for")
+_CREDENTIALS = Key[dict[str, str]]("login")
 
 
-def keep_login(task: Task) -> None:
+def keep_credentials(task: Task) -> None:
     """The planner runs once for all hosts, and cannot see their variables."""
-    if task.options.alias_images and (login := task.setting("registry_auth", options.login)):
-        task.store.put(_LOGIN, login, task.host)
+    if task.options.alias_images and (credentials := task.setting("registry_auth", options.credentials)):
+        task.store.put(_CREDENTIALS, credentials, task.host)
 
 
 def plan(task: Task, gathered: Gathered, role: str | None, *, for_upgrade: bool, final: bool) -> Json:
     """Unless it is `final`, a plan that lacks evidence is dropped, and names the hosts that must fetch more."""
     judgement = judge(gathered.fleet)
-    empty_draft = partial(_empty_draft, task)
-    fleet_plan = plan_fleet(judgement, empty_draft, role)
-    changes = {host: _change(task, p.draft) for host, p in fleet_plan.plans.items() if not p.draft.empty}
+    empty_change_set = partial(_empty_change_set, task)
+    fleet_plan = plan_fleet(judgement, empty_change_set, role)
+    changes = {host: _change(task, p.change_set) for host, p in fleet_plan.plans.items() if not p.change_set.empty}
     projections = fleet_plan.projections  # which read each host once more, and may miss a file too
-    lacking = [host for host, p in fleet_plan.plans.items() if p.draft.original.lacks_something]
+    lacking = [host for host, p in fleet_plan.plans.items() if p.change_set.original.lacks_something]
     if lacking and not final:
         for host in lacking:
-            own = [seen for seen in judgement.observations if seen.host is host]
+            own = [seen for seen in judgement.findings if seen.host is host]
             task.store.put(_TO_READ_FOR, _detached(host, own, role), host.name)
         return {"hosts": len(lacking), "read_more": [host.name for host in lacking]}
     if changes:
@@ -71,7 +71,7 @@ def plan(task: Task, gathered: Gathered, role: str | None, *, for_upgrade: bool,
         record.keep_report(
             task, document.build_report(judgement, gathered.inventory, command=command_line.describe(task))
         )
-    obstacles = _kubelet_obstacles(fleet_plan, empty_draft) if for_upgrade else {}
+    obstacles = _kubelet_obstacles(fleet_plan, empty_change_set) if for_upgrade else {}
     held_back = for_upgrade and bool(changes) and (bool(obstacles) or fleet_plan.leave_a_blocker)
     _record(task, fleet_plan, held_back, obstacles)
     return {"read_more": [], **keep(task, {} if held_back else changes, "repaired")}
@@ -80,21 +80,21 @@ def plan(task: Task, gathered: Gathered, role: str | None, *, for_upgrade: bool,
 def plan_nothing(task: Task, fleet: Fleet) -> Json:
     """For an upgrade whose --tags leave the repairs out."""
     nothing = FleetPlan(fleet, {})
-    _record(task, nothing, False, _kubelet_obstacles(nothing, partial(_empty_draft, task)))
+    _record(task, nothing, False, _kubelet_obstacles(nothing, partial(_empty_change_set, task)))
     return {"hosts": 0}
 
 
 def read_more(task: Task) -> None:
     """Fetch the files that this host's repairs bring into effect, by planning them until nothing is missed."""
-    host, observations, role = present(task.store.get(_TO_READ_FOR, task.host))
-    evidence = survey.kept_evidence(task, host)
+    host, findings, role = present(task.store.get(_TO_READ_FOR, task.host))
+    evidence = collect.kept_evidence(task, host)
 
     def plan_once() -> None:
-        planned = plan_host(new_draft(host, evidence), observations, role)
-        to_request(planned.draft, "")
+        planned = plan_host(new_change_set(host, evidence), findings, role)
+        to_request(planned.change_set, "")
 
-    survey.settle(task, evidence, plan_once)
-    survey.keep(task, host.node, evidence)
+    collect.fetch_until_complete(task, evidence, plan_once)
+    collect.keep(task, host.node, evidence)
 
 
 def keep(task: Task, changes: dict[Host, Change], outcome: str) -> Json:
@@ -138,19 +138,21 @@ def after_repairs(task: Task, fleet: Fleet) -> Judgement | None:
     return project(fleet, made) if made else None
 
 
-def _empty_draft(task: Task, host: Host) -> Draft:
-    return new_draft(host, survey.kept_evidence(task, host), task.store.get(_LOGIN, host.name))
+def _empty_change_set(task: Task, host: Host) -> ChangeSet:
+    return new_change_set(host, collect.kept_evidence(task, host), task.store.get(_CREDENTIALS, host.name))
 
 
-def _kubelet_obstacles(fleet_plan: FleetPlan, empty_draft: Callable[[Host], Draft]) -> dict[str, str]:
+def _kubelet_obstacles(fleet_plan: FleetPlan, empty_change_set: Callable[[Host], ChangeSet]) -> dict[str, str]:
     """Why the upgrade could not restart a host's kubelet, by host. Its repairs' own restarts are judged with them."""
-    restarted = {host for host, planned in fleet_plan.plans.items() if "kubelet" in planned.draft.restarts}
+    restarted = {host for host, planned in fleet_plan.plans.items() if "kubelet" in planned.change_set.restarts}
     hosts = (host for host in fleet_plan.fleet.judged if host not in restarted)
-    return {host.name: shown(why) for host in hosts if (why := why_not_restart(host, empty_draft))}
+    return {host.name: shown(why) for host in hosts if (why := why_not_restart(host, empty_change_set))}
 
 
-def _change(task: Task, draft: Draft) -> Change:
-    return Change("apply", present(to_request(draft, record.run_id(task))), diff.show(draft), draft.needs_drain)
+def _change(task: Task, change_set: ChangeSet) -> Change:
+    return Change(
+        "apply", present(to_request(change_set, record.run_id(task))), diff.show(change_set), change_set.needs_drain
+    )
 
 
 def _record(task: Task, fleet_plan: FleetPlan, held_back: bool, obstacles: dict[str, str]) -> None:
@@ -160,21 +162,19 @@ def _record(task: Task, fleet_plan: FleetPlan, held_back: bool, obstacles: dict[
         for host, planned in fleet_plan.plans.items():
             own = run.hosts[host.name]
             own.refusals = [(check, shown(why)) for check, why in planned.refusals]
-            if not planned.draft.empty:
+            if not planned.change_set.empty:
                 own.outcome = "not-attempted"
-                own.repair = Outcome("not-attempted", reason, [shown(change) for change in planned.draft.changes])
+                own.repair = Outcome("not-attempted", reason, [shown(change) for change in planned.change_set.changes])
         for name, why in obstacles.items():
             run.hosts[name].outcome, run.hosts[name].message = "refused", f"Its kubelet cannot be upgraded: {why}"
             run.stopped_by = run.stopped_by or name
 
 
-def _detached(
-    host: Host, observations: list[Observation], role: str | None
-) -> tuple[Host, list[Observation], str | None]:
+def _detached(host: Host, findings: list[Finding], role: str | None) -> tuple[Host, list[Finding], str | None]:
     """The host with only the administrator's host of its cluster, so that its fork need not load all the others."""
     cluster = replace(host.cluster, hosts=[], admin=None)
     own = replace(host, cluster=cluster)
     admin = host.cluster.admin
     cluster.admin = own if admin is host else admin and replace(admin, cluster=cluster)
     cluster.hosts = list(dict.fromkeys(filter(None, [cluster.admin, own])))
-    return own, [replace(seen, host=own) for seen in observations], role
+    return own, [replace(seen, host=own) for seen in findings], role

@@ -13,7 +13,7 @@ from ..._plan.rollback import choose_run
 from ..._report import document
 from ..._report.run import versions, with_run
 from ..._report.write import write_all
-from .. import operations, record, survey
+from .. import collect, operations, record
 from ..gather import gather, play_hosts
 from ..operations import Outcome, shown
 from ..store import Key
@@ -26,7 +26,7 @@ _WORDS = {"repaired": "rolled back", "planned": "would be rolled back", "restore
 
 
 def read_last_run(task: Task) -> None:
-    reading = task.store.get(survey.READING, task.host)
+    reading = task.store.get(collect.SNAPSHOT, task.host)
     if reading is None or reading.node is None:
         return
     reason = reading.node.unreachable

@@ -21,7 +21,7 @@ from ..._read.kubeadm import pod_settings
 from ..._read.kubeadm.drift import key
 from ..._read.kubeadm.lost_settings import old_manifest
 from ..._read.kubeadm.manifests import read_manifests
-from .. import survey
+from .. import collect
 from ..task import Json, Task
 
 ATTEMPTS = 3
@@ -38,7 +38,7 @@ def run(task: Task, host: Host, arguments: list[str]) -> None:
     """`host` is as the audit read it. Raises NodeError."""
     command, packages = arguments[1], host.node.packages
     step = present(host.node.kubeadm.steps)[command]
-    before = survey.read(task)[0].kubeadm
+    before = collect.read(task)[0].kubeadm
     _require_as_judged(host, before, command)
     control_plane = host.node.role == "control_plane"
     request = {
@@ -107,7 +107,7 @@ def _of(command: str, kubeadm: Kubeadm) -> list[Drift]:
 
 def _require_no_loss(task: Task, host: Host, request: Json) -> list[Drift]:
     """Put back what kubeadm dropped, and fail. Return the losses that a waiver accepted."""
-    node, evidence = survey.read(task)
+    node, evidence = collect.read(task)
     lost = [drift for drift in node.kubeadm.lost or () if is_loss(host, drift)]
     # No waiver covers the removal of encryption, authentication or etcd's data.
     waived = {key(drift) for drift in (*_waived(host, request["command"]), *(host.node.kubeadm.lost or ()))}

@@ -7,37 +7,37 @@ import time
 from dataclasses import replace
 
 from ..._base.errors import CannotRepair
+from ..._fixes.diagnostic import Fix
 from ..._fixes.interrupted import CloseTransaction
-from ..._fixes.issue import Fix
 from ..._judge.judge import judge_host
 from ..._model.evidence import Evidence
 from ..._model.fleet import Host
 from ..._model.node import Node
 from ..._model.options import Options
 from ..._plan import diff
-from ..._plan.planner import HostPlan, new_draft, plan_fixes
+from ..._plan.planner import HostPlan, new_change_set, plan_fixes
 from ..._plan.wire import to_request
 from ..._policy.fleet import build_fleet
 from ..._policy.probes import all as probes
 from ..._variables.options import switch
-from .. import operations, record, survey
+from .. import collect, operations, record
 from ..operations import Outcome, shown
 from ..task import Json, Task
 from . import lock
 
 
 def read_alone(task: Task, options: Options | None = None, *, probe: bool = False) -> tuple[Host, Evidence]:
-    node, evidence = survey.read(task)
+    node, evidence = collect.read(task)
     if node.distribution:
         raise CannotRepair(f"the host runs {node.distribution}, which lockstep.k8s does not model")
     # Asked by name, a host that has only a runtime so far is served too.
     host = _as_fleet(replace(node, role=node.role or "worker"), options or task.options)
     if probe and (needs := {kind: need for kind, need in probes.needs(host).items() if kind == "images"}):
-        host = _as_fleet(survey.probe_for(task, host, evidence, needs), host.options)
+        host = _as_fleet(collect.probe_for(task, host, evidence, needs), host.options)
     return host, evidence
 
 
-def repair(task: Task, host: Host, evidence: Evidence, *fixes: Fix, login: dict[str, str] | None = None) -> Json:
+def repair(task: Task, host: Host, evidence: Evidence, *fixes: Fix, credentials: dict[str, str] | None = None) -> Json:
     """Apply the fixes as one transaction, after what an earlier run left unfinished."""
     fail_on_refusal = task.arg("fail_on_refusal", switch, False)
     interrupted = host.node.interrupted
@@ -45,12 +45,12 @@ def repair(task: Task, host: Host, evidence: Evidence, *fixes: Fix, login: dict[
 
     def plan() -> tuple[HostPlan, Json | None] | CannotRepair:
         try:
-            planned = plan_fixes(new_draft(host, evidence, login), wanted)
+            planned = plan_fixes(new_change_set(host, evidence, credentials), wanted)
         except CannotRepair as refusal:
             return refusal  # it may be for want of a file that the next round trip brings
-        return planned, to_request(planned.draft, record.run_id(task))
+        return planned, to_request(planned.change_set, record.run_id(task))
 
-    result = survey.settle(task, evidence, plan)
+    result = collect.fetch_until_complete(task, evidence, plan)
     if isinstance(result, CannotRepair):
         raise result
     planned, request = result
@@ -59,18 +59,20 @@ def repair(task: Task, host: Host, evidence: Evidence, *fixes: Fix, login: dict[
         outcome = replace(outcome, warnings=[f"{task.host} was not changed: {outcome.message}"])
     failed = outcome.went_wrong or (fail_on_refusal and outcome.name == "refused")
     answer = {**outcome.as_result(), "failed": failed}
-    return {**answer, "diff": {"prepared": diff.show(planned.draft)}} if task.diff and answer["changed"] else answer
+    return (
+        {**answer, "diff": {"prepared": diff.show(planned.change_set)}} if task.diff and answer["changed"] else answer
+    )
 
 
 def fixes_of(host: Host, check_id: str) -> list[Fix]:
-    return [seen.issue.fix for seen in judge_host(host) if seen.check.id == check_id and seen.issue.fix]
+    return [seen.diagnostic.fix for seen in judge_host(host) if seen.check.id == check_id and seen.diagnostic.fix]
 
 
 def _carry_out(task: Task, planned: HostPlan, request: Json) -> Outcome:
-    changes = [shown(change) for change in planned.draft.changes]
+    changes = [shown(change) for change in planned.change_set.changes]
     if planned.refusals:
         return Outcome("refused", shown("; ".join(reason for _, reason in planned.refusals)), changes)
-    locked = lock.acquire_for_module(task, planned.draft.before)
+    locked = lock.acquire_for_module(task, planned.change_set.before)
     if not locked.succeeded:
         return Outcome("refused", locked.message, changes)
     return operations.perform(task, "apply", {**request, "drained": False})

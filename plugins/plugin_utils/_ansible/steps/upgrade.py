@@ -15,12 +15,12 @@ from ..._base.errors import BadInput, present
 from ..._base.text import host_list
 from ..._model.fleet import Host
 from ..._plan import upgrade
-from ..._plan.upgrade import CONTROL_PLANE, KUBELET, Progress, Visit
+from ..._plan.upgrade import CONTROL_PLANE, KUBELET, NodeUpgrade, Progress
 from ..._policy import kubeadm_step
 from ..._policy.fleet import Fleet
 from ..._policy.images.wanted import needed_from
 from ..._variables import options
-from .. import record, survey
+from .. import collect, record
 from ..gather import gather_for_change, is_placeholder
 from ..store import Key
 from ..task import Json, Task
@@ -53,37 +53,49 @@ def plan(task: Task, phases: Collection[str]) -> Json:
     foreseen = repairs.after_repairs(task, gathered.fleet)
     fleet = foreseen.fleet if foreseen else gathered.fleet
     progress = {host.name: task.store.get(_PROGRESS, host.name) or {} for host in fleet.judged}
-    needed = [visit for cluster in fleet.clusters for visit in upgrade.visits(cluster, progress)]
-    visits = [visit for visit in needed if visit.phase in phases]
-    behind = [visit.host.name for visit in needed if visit.phase == CONTROL_PLANE and visit not in visits]
-    if visits and behind:
+    needed = [node_upgrade for cluster in fleet.clusters for node_upgrade in upgrade.node_upgrades(cluster, progress)]
+    node_upgrades = [node_upgrade for node_upgrade in needed if node_upgrade.phase in phases]
+    behind = [
+        node_upgrade.host.name
+        for node_upgrade in needed
+        if node_upgrade.phase == CONTROL_PLANE and node_upgrade not in node_upgrades
+    ]
+    if node_upgrades and behind:
         raise BadInput(f"every control plane goes before any kubelet, and --tags leaves out {host_list(behind)}")
-    last = {visit.host.name: visit for visit in needed}
-    for visit in visits:
-        outcome = "upgraded" if last[visit.host.name] is visit or KUBELET not in phases else "not-attempted"
-        turn = batches.Turn(visit.host.cluster.name, _variables(visit), outcome)
-        task.store.put(batches.key_of(visit.phase), turn, visit.host.name)
-        task.store.put(HOST, survey.alone(visit.host), visit.host.name)
-    hosts = list(dict.fromkeys(visit.host for visit in visits))
+    last = {node_upgrade.host.name: node_upgrade for node_upgrade in needed}
+    for node_upgrade in node_upgrades:
+        outcome = (
+            "upgraded" if last[node_upgrade.host.name] is node_upgrade or KUBELET not in phases else "not-attempted"
+        )
+        turn = batches.Turn(node_upgrade.host.cluster.name, _variables(node_upgrade), outcome)
+        task.store.put(batches.key_of(node_upgrade.phase), turn, node_upgrade.host.name)
+        task.store.put(HOST, collect.alone(node_upgrade.host), node_upgrade.host.name)
+    hosts = list(dict.fromkeys(node_upgrade.host for node_upgrade in node_upgrades))
     for host in hosts:
         turn = batches.Turn(host.cluster.name, {"images": _images(host)}, "not-attempted")
         task.store.put(batches.key_of("images"), turn, host.name)
-    with record.editing(task, write=bool(visits)) as run:
+    with record.editing(task, write=bool(node_upgrades)) as run:
         for host in hosts:
             run.hosts[host.name].outcome = "planned" if task.check_mode else "not-attempted"
-    kubelets = batches.stages(task, [visit.host for visit in visits if visit.phase == KUBELET])
-    control_planes = [visit for visit in visits if visit.phase == CONTROL_PLANE]
+    kubelets = batches.stages(
+        task, [node_upgrade.host for node_upgrade in node_upgrades if node_upgrade.phase == KUBELET]
+    )
+    control_planes = [node_upgrade for node_upgrade in node_upgrades if node_upgrade.phase == CONTROL_PLANE]
     # The host that runs `apply` is a stage of its own, as it need not be the inventory's first.
     applying, following = (
-        {visit.host.name: [visit.host.name] for visit in control_planes if (visit.kubeadm == "apply") == applies}
+        {
+            node_upgrade.host.name: [node_upgrade.host.name]
+            for node_upgrade in control_planes
+            if (node_upgrade.kubeadm == "apply") == applies
+        }
         for applies in (True, False)
     )
-    if visits or not needed:
-        task.say(_describe(visits, kubelets))
-    if not visits and not task.check_mode:
+    if node_upgrades or not needed:
+        task.say(_describe(node_upgrades, kubelets))
+    if not node_upgrades and not task.check_mode:
         verdict.conclude(task, gathered, quietly=True)
     return {
-        "changed": bool(visits) and task.check_mode,
+        "changed": bool(node_upgrades) and task.check_mode,
         "hosts": len(hosts),
         "images": [{host.name: ["all hosts"] for host in hosts}],
         "control_planes": [stage for stage in (applying, following) if stage],
@@ -102,11 +114,13 @@ def host_before(task: Task) -> Host:
     return present(task.store.get(HOST, task.host))
 
 
-def _variables(visit: Visit) -> Json:
+def _variables(node_upgrade: NodeUpgrade) -> Json:
     return {
-        "version": str(visit.host.wanted.target),
-        "kubeadm_arguments": kubeadm_step.arguments(visit.host, visit.kubeadm) if visit.kubeadm else [],
-        **batches.drain_variables(visit.host),
+        "version": str(node_upgrade.host.wanted.target),
+        "kubeadm_arguments": kubeadm_step.arguments(node_upgrade.host, node_upgrade.kubeadm)
+        if node_upgrade.kubeadm
+        else [],
+        **batches.drain_variables(node_upgrade.host),
     }
 
 
@@ -122,12 +136,14 @@ def _task_file(value: object) -> str:
     return path
 
 
-def _describe(visits: list[Visit], kubelets: list[batches.Stage]) -> str:
-    if not visits:
+def _describe(node_upgrades: list[NodeUpgrade], kubelets: list[batches.Stage]) -> str:
+    if not node_upgrades:
         return "\nEvery node is at the target: there is nothing to upgrade.\n"
     batch_of = {host: batch for stage in kubelets for host, [batch] in stage.items()}
     lines: dict[tuple[str, str], list[str]] = {}
-    for visit in visits:
-        lines.setdefault((batch_of.get(visit.host.name, visit.host.name), visit.describe()), []).append(visit.host.name)
+    for node_upgrade in node_upgrades:
+        lines.setdefault(
+            (batch_of.get(node_upgrade.host.name, node_upgrade.host.name), node_upgrade.describe()), []
+        ).append(node_upgrade.host.name)
     steps = [f"{number:3}. {host_list(hosts)}: {what}" for number, ((_, what), hosts) in enumerate(lines.items(), 1)]
     return "\n".join(["", "Upgrade plan: pull the images on all of these hosts, then", *steps, ""])

@@ -9,12 +9,12 @@ from dataclasses import replace
 
 from ..._base.errors import CannotRepair
 from ..._base.version import Version
-from ..._fixes.draft import Draft
+from ..._fixes.change_set import ChangeSet
 from ..._fixes.images import PullImage
 from ..._fixes.packages import InstallVersion
-from ..._plan.planner import new_draft
+from ..._plan.planner import new_change_set
 from ..._plan.wire import to_request
-from .. import operations, record, survey
+from .. import collect, operations, record
 from ..operations import Outcome
 from ..task import Json, Task
 from . import repairs, run_kubeadm, upgrade
@@ -23,11 +23,11 @@ from . import repairs, run_kubeadm, upgrade
 def pull_images(task: Task, images: Sequence[str]) -> Json:
     def work() -> Outcome:
         host = upgrade.host_before(task)
-        draft = new_draft(host, survey.kept_evidence(task, host))
+        change_set = new_change_set(host, collect.kept_evidence(task, host))
         for image in images:
             with contextlib.suppress(CannotRepair):  # what a waiver let through is left to kubeadm
-                PullImage(image).apply(draft)
-        request = _request(task, draft)
+                PullImage(image).apply(change_set)
+        request = _request(task, change_set)
         return operations.perform(task, "apply", request) if request else Outcome("unchanged")
 
     return record.result_of(record.step(task, "pull images", work))
@@ -35,20 +35,20 @@ def pull_images(task: Task, images: Sequence[str]) -> Json:
 
 def install_packages(task: Task, names: Sequence[str], version: Version, *, download_only: bool) -> Json:
     def work() -> Outcome:
-        host, evidence = survey.read_again(task, upgrade.host_before(task))
+        host, evidence = collect.read_again(task, upgrade.host_before(task))
         if "kubelet" in names:
             # Each control plane's own step has verified that its API server is at the target.
             host = replace(host, cluster=replace(host.cluster, version=version, api_servers={}))
 
         def plan() -> Json | CannotRepair | None:
-            draft = new_draft(host, evidence)
+            change_set = new_change_set(host, evidence)
             try:
-                InstallVersion(version, tuple(names)).apply(draft)
+                InstallVersion(version, tuple(names)).apply(change_set)
             except CannotRepair as refusal:
                 return refusal  # it may be for want of a file that the next round trip brings
-            return _request(task, draft)
+            return _request(task, change_set)
 
-        request = survey.settle(task, evidence, plan)
+        request = collect.fetch_until_complete(task, evidence, plan)
         if isinstance(request, CannotRepair):
             raise request
         if request is None:
@@ -86,5 +86,5 @@ def note_progress(task: Task, phase: str, state: str, *, steady: bool = False) -
     task.call("node_change", {"operation": "upgrade_note", **request})
 
 
-def _request(task: Task, draft: Draft) -> Json | None:
-    return to_request(draft, record.run_id(task), "upgrade")
+def _request(task: Task, change_set: ChangeSet) -> Json | None:
+    return to_request(change_set, record.run_id(task), "upgrade")

@@ -10,8 +10,8 @@ from dataclasses import replace
 from ..._base.errors import BadInput
 from ..._base.text import count
 from ..._checks._registry import all_checks
-from ..._fixes.issue import Issue
-from ..._judge.judge import Judgement, Observation, judge
+from ..._fixes.diagnostic import Diagnostic
+from ..._judge.judge import Finding, Judgement, judge
 from ..._kubespray.patch.patch import make_patch
 from ..._report import document, terminal
 from ..._report.run import with_run
@@ -42,10 +42,12 @@ def conclude(
         report["after_repairs"] = {key: later[key] for key in ("verdict", "counts", "findings")}
     failing = _failing(foreseen or judgement, role, "blocker" if gate else "never")
     report["failed"] = bool(failing) or document.fails(judgement, (), "blocker" if gate else "never")
-    edits = [seen.issue.inventory_edit for seen in judgement.observations if seen.issue.inventory_edit and seen.counts]
+    edits = [
+        seen.diagnostic.inventory_edit for seen in judgement.findings if seen.diagnostic.inventory_edit and seen.counts
+    ]
     patch = make_patch(list(dict.fromkeys(edits))) if edits else None
     if patch:
-        report["inventory_patch"] = {"diff": patch.diff, "folder": patch.folder}
+        report["inventory_patch"] = {"diff": patch.diff, "folder": patch.directory}
     report, at_fault = _with_record(task, report, gathered, gate)
     if not quietly:
         task.say(terminal.render(report))
@@ -93,22 +95,22 @@ def _doubt_completeness(judgement: Judgement) -> None:
     """With no inventory, a Node that no report holds is the only sign of a missing slice."""
     reason = "no inventory was given, so a missing report might not be noticed"
     judgement.skipped["all", reason] = [host.name for host in judgement.fleet.hosts]
-    judgement.observations = [
-        replace(seen, issue=replace(seen.issue, severity="unknown"))
+    judgement.findings = [
+        replace(seen, diagnostic=replace(seen.diagnostic, severity="unknown"))
         if seen.check.id == "node-not-in-inventory"
         else seen
-        for seen in judgement.observations
+        for seen in judgement.findings
     ]
     # A worker may not list Nodes, so without a control plane there is not even that sign.
-    missing = Issue("unknown", "no report holds a control-plane host of this cluster", "Add the missing reports.")
+    missing = Diagnostic("unknown", "no report holds a control-plane host of this cluster", "Add the missing reports.")
     for cluster in judgement.fleet.clusters:
         joined = [host for host in cluster.hosts if host.node.kubeadm.joined]
         if not any(host.node.role == "control_plane" for host in joined):
-            judgement.observations += [Observation(all_checks()["node-unreachable"], host, missing) for host in joined]
+            judgement.findings += [Finding(all_checks()["node-unreachable"], host, missing) for host in joined]
 
 
-def _failing(judgement: Judgement, role: str | None, at_least: str) -> list[Observation]:
-    own = (seen for seen in judgement.observations if not role or role == seen.check.role or seen.check.id in _ALWAYS)
+def _failing(judgement: Judgement, role: str | None, at_least: str) -> list[Finding]:
+    own = (seen for seen in judgement.findings if not role or role == seen.check.role or seen.check.id in _ALWAYS)
     return [seen for seen in own if document.fails(judgement, [seen], at_least)]
 
 

@@ -65,8 +65,8 @@ def _in_files(files: Files, daemon: Daemon, config: Config, image: str) -> Edit 
         return {}
     if winner.document and not is_vendor_file(files, winner.document.path):
         return {winner.document.path: toml_edit.content(toml_edit.with_value(winner.document, winner.keys, image))}
-    main, folder = crio.locations(daemon)
-    paths = [f"{folder.rstrip('/')}/{name}" for name in DROP_INS] if folder else [main] if main else []
+    main, directory = crio.locations(daemon)
+    paths = [f"{directory.rstrip('/')}/{name}" for name in DROP_INS] if directory else [main] if main else []
     to_beat = winner.document.path if winner.document and winner.document.path != main else ""
     path = next((each for each in paths if each > to_beat and not is_vendor_file(files, each)), None)
     if path is None:

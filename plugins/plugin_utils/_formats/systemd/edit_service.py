@@ -59,7 +59,7 @@ def _overrides(files: Files, wanted: Service) -> Iterator[Edit]:
         for each in spellings(f"{name}={value}"):
             yield new_drop_in(service, files, f"Environment={each}\n")
         # Only a later environment file beats an environment file.
-        path = f"{unitfile.LOCAL_FOLDER}/{service.name}.service.d/lockstep-{name}.env"
+        path = f"{unitfile.LOCAL_DIRECTORY}/{service.name}.service.d/lockstep-{name}.env"
         for each in spellings(value):
             content = f"{name}={each}\n".encode("utf-8", "surrogateescape")
             yield {**new_drop_in(service, files, f"EnvironmentFile={path}\n"), path: content}
@@ -143,6 +143,6 @@ def new_drop_in(service: Service, files: Files, lines: str) -> Edit:
     """Add lines to our own drop-in, which is named to come after the service's others."""
     others = [name for name in map(posixpath.basename, service.files) if name.endswith(".conf")]
     name = next((name for name in ("99-lockstep.conf", "zz-lockstep.conf") if max(others, default="") <= name), None)
-    path = f"{unitfile.LOCAL_FOLDER}/{service.name}.service.d/{name or max(others) + '-lockstep.conf'}"
+    path = f"{unitfile.LOCAL_DIRECTORY}/{service.name}.service.d/{name or max(others) + '-lockstep.conf'}"
     old = files.get(path).data or b"[Service]\n"
     return {path: old + b"\n" * (not old.endswith(b"\n")) + lines.encode("utf-8", "surrogateescape")}

@@ -48,7 +48,7 @@ class Service:
     argv: list[Word] = field(default_factory=list)
     variables: dict[str, Assignment] = field(default_factory=dict)
     environment_files: list[Setting] = field(default_factory=list)  # as named, without the `-`; they may not exist
-    working_folder: str = "/"
+    working_directory: str = "/"
     ignored: list[Problem] = field(default_factory=list)  # what systemd passes over with a warning in its log
     exact: bool = True  # False: a specifier that only the running system knows was left as it is
 
@@ -105,8 +105,8 @@ class _Loader:
             self._fail(Problem(f"{self.service.name}.service is masked by {unit.path}", Source(unit.path)))
         self._fail(self._read_unit_file(unit))
         names += [alias for alias in self.aliases if alias not in names and self._is_alias(alias, names[0])]
-        folders = unitfile.drop_in_folders(self.files, names)
-        for entry in (*folders, *map(self.files.get, unitfile.drop_ins(folders))):
+        directories = unitfile.drop_in_directories(self.files, names)
+        for entry in (*directories, *map(self.files.get, unitfile.drop_ins(directories))):
             if entry.kind == "unreadable":
                 self._fail(entry.problem)
             elif entry.kind == "file" and entry.path.endswith(".conf") and (problem := self._read_unit_file(entry)):
@@ -161,8 +161,8 @@ class _Loader:
                 names = [word.text.value for word in unitwords.split(value, "environment")]
                 self.unset = self.unset + names if names else []
             elif key == "WorkingDirectory":
-                folder = self._resolved(value).text.removeprefix("-")
-                self.service.working_folder = "/root" if folder == "~" else posixpath.join("/", folder)
+                directory = self._resolved(value).text.removeprefix("-")
+                self.service.working_directory = "/root" if directory == "~" else posixpath.join("/", directory)
             elif key == "Type":
                 self.oneshot = value.value == "oneshot"
         except BadWord as error:
@@ -275,13 +275,13 @@ def _glob(files: Files, pattern: str) -> list[str]:
         if not _GLOB.search(part):
             paths = [f"{path}/{part}" for path in paths]
             continue
-        folders = [files.get(path or "/") for path in paths]
-        if unreadable := [folder.path for folder in folders if folder.kind == "unreadable"]:
+        directories = [files.get(path or "/") for path in paths]
+        if unreadable := [directory.path for directory in directories if directory.kind == "unreadable"]:
             return unreadable
         matches = (
-            posixpath.join(folder.path, name)
-            for folder in folders
-            for name in folder.names
+            posixpath.join(directory.path, name)
+            for directory in directories
+            for name in directory.names
             if fnmatch.fnmatchcase(name, part.replace("[^", "[!")) and (part[0] == "." or name[0] != ".")
         )
         paths = list(islice(matches, MAX_FILES + 1))  # one more than can be read, so that the limit is reported

@@ -13,13 +13,13 @@ from ..._model.files import Entry, Files
 from .envfile import is_utf8
 from .traced import Traced
 
-LOCAL_FOLDER = "/etc/systemd/system"
+LOCAL_DIRECTORY = "/etc/systemd/system"
 SEARCH_PATH = (
     "/etc/systemd/system.control",
     "/run/systemd/system.control",
     "/run/systemd/transient",
     "/run/systemd/generator.early",
-    LOCAL_FOLDER,
+    LOCAL_DIRECTORY,
     "/etc/systemd/system.attached",
     "/run/systemd/system",
     "/run/systemd/system.attached",
@@ -51,34 +51,34 @@ class Directive:
 
 
 def find_unit(files: Files, name: str) -> Entry | None:
-    for folder in SEARCH_PATH:
-        entry = files.get(f"{folder}/{name}.service")
-        if entry.kind not in ("missing", "folder") and not _seen_through_lib(entry):
+    for directory in SEARCH_PATH:
+        entry = files.get(f"{directory}/{name}.service")
+        if entry.kind not in ("missing", "directory") and not _seen_through_lib(entry):
             return entry
     return None
 
 
 def alias_target(unit: Entry) -> str | None:
     """The service that this unit is another name of."""
-    folder, name = posixpath.split(unit.real)
-    other = unit.link and folder in SEARCH_PATH and name != posixpath.basename(unit.path)
+    directory, name = posixpath.split(unit.real)
+    other = unit.link and directory in SEARCH_PATH and name != posixpath.basename(unit.path)
     return name.removesuffix(".service") if other else None
 
 
-def drop_in_folders(files: Files, names: list[str]) -> list[Entry]:
+def drop_in_directories(files: Files, names: list[str]) -> list[Entry]:
     """From the strongest to the weakest. `cri-docker` also takes `cri-.service.d`, and every service `service.d`."""
-    paths = [f"{folder}/{stem}.service.d" for name in names for folder in SEARCH_PATH for stem in _stems(name)]
-    paths += [f"{folder}/service.d" for folder in SEARCH_PATH]
+    paths = [f"{directory}/{stem}.service.d" for name in names for directory in SEARCH_PATH for stem in _stems(name)]
+    paths += [f"{directory}/service.d" for directory in SEARCH_PATH]
     return [entry for entry in map(files.get, paths) if entry.kind != "missing" and not _seen_through_lib(entry)]
 
 
-def drop_ins(folders: list[Entry]) -> list[str]:
-    """In the order of their names, whatever the folder. Of equal names, only the strongest folder's is read."""
+def drop_ins(directories: list[Entry]) -> list[str]:
+    """In the order of their names, whatever the directory. Of equal names, only the strongest directory's is read."""
     found: dict[str, str] = {}
-    for folder in folders:
-        for name in folder.names:
+    for directory in directories:
+        for name in directory.names:
             if name.endswith(".conf") and not name.startswith("."):
-                found.setdefault(name, f"{folder.path}/{name}")
+                found.setdefault(name, f"{directory.path}/{name}")
     return [found[name] for name in sorted(found, key=lambda name: name.encode("utf-8", "surrogateescape"))]
 
 

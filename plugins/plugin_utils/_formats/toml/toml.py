@@ -126,12 +126,12 @@ def parse(path: str, data: bytes) -> Document:
         raise Unloadable(_problem(path, text, standard, str(error))) from None
 
 
-def _problem(path: str, text: str, standard: str, complaint: str) -> Problem:
+def _problem(path: str, text: str, standard: str, stderr_summary: str) -> Problem:
     """tomllib's own message may quote the file."""
-    match = _LINE.search(complaint)
+    match = _LINE.search(stderr_summary)
     lines = standard.rstrip().split("\n")[: int(match[1]) if match else None]
     line = text.count("\n", 0, len("\n".join(lines))) + 1
-    repeats = complaint.startswith(("Cannot declare", "Cannot overwrite", "Cannot redefine", "Duplicate"))
+    repeats = stderr_summary.startswith(("Cannot declare", "Cannot overwrite", "Cannot redefine", "Duplicate"))
     return Problem(f"{path} {'defines a table or key twice' if repeats else 'is not valid TOML'}", Source(path, line))
 
 

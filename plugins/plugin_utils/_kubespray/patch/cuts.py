@@ -9,19 +9,19 @@ from typing import NamedTuple
 
 import yaml
 
-from ..._fixes.issue import InventoryEdit
+from ..._fixes.diagnostic import InventoryEdit
 from ..document import Definition, compose, definitions, end_of
 
 
-class Cut(NamedTuple):
+class TextEdit(NamedTuple):
     start: int
     end: int
     new: str = ""
 
 
-def cuts_for(text: str, edits: list[InventoryEdit]) -> list[Cut]:
+def cuts_for(text: str, edits: list[InventoryEdit]) -> list[TextEdit]:
     """`old` names a variable, a key or a list's entry on the edit's line. What is not plainly there is left alone."""
-    cuts: set[Cut] = set()
+    cuts: set[TextEdit] = set()
     doomed: dict[yaml.CollectionNode, set[int]] = {}
     for edit in edits:
         found = [each for each in definitions(text, edit.old) if each.line == edit.source.line]
@@ -29,7 +29,7 @@ def cuts_for(text: str, edits: list[InventoryEdit]) -> list[Cut]:
             continue
         if found and edit.new is not None:
             end = len(text[: found[0].end].rstrip())  # a block scalar ends after its line break
-            cuts.add(Cut(found[0].value_start, end, _quoted(text, found[0], edit.new)))
+            cuts.add(TextEdit(found[0].value_start, end, _quoted(text, found[0], edit.new)))
         elif found and found[0].parent is None:
             cuts.add(_ini_cut(text, found[0]))
         elif edit.new is None and (entry := _entry(compose(text), edit, set())):
@@ -39,7 +39,7 @@ def cuts_for(text: str, edits: list[InventoryEdit]) -> list[Cut]:
     return _apart(sorted(cuts))
 
 
-def apply_cuts(text: str, cuts: list[Cut]) -> str:
+def apply_cuts(text: str, cuts: list[TextEdit]) -> str:
     for cut in reversed(cuts):
         text = text[: cut.start] + cut.new + text[cut.end :]
     return text
@@ -60,10 +60,10 @@ def _quoted(text: str, found: Definition, new: str) -> str:
     return f"'{json.dumps(new)}'" if found.node is None and found.owners[0] == "hosts" else json.dumps(new)
 
 
-def _ini_cut(text: str, found: Definition) -> Cut:
+def _ini_cut(text: str, found: Definition) -> TextEdit:
     if found.owners[-1] == "vars":
         return _lines(text, found.start, found.end)
-    return Cut(len(text[: found.start].rstrip(" \t")), found.end)
+    return TextEdit(len(text[: found.start].rstrip(" \t")), found.end)
 
 
 def _entry(node: yaml.Node | None, edit: InventoryEdit, seen: set[int]) -> tuple[yaml.CollectionNode, int] | None:
@@ -83,32 +83,32 @@ def _entry(node: yaml.Node | None, edit: InventoryEdit, seen: set[int]) -> tuple
     return None
 
 
-def _without(text: str, collection: yaml.CollectionNode, indexes: set[int]) -> list[Cut]:
+def _without(text: str, collection: yaml.CollectionNode, indexes: set[int]) -> list[TextEdit]:
     is_mapping = isinstance(collection, yaml.MappingNode)
     pairs = collection.value if is_mapping else [(item, item) for item in collection.value]
     spans = [(first.start_mark.index, max(end_of(last), first.end_mark.index)) for first, last in pairs]
     kept = [index for index in range(len(spans)) if index not in indexes]
     if collection.flow_style:
         if not kept:
-            return [Cut(collection.start_mark.index + 1, collection.end_mark.index - 1)]
+            return [TextEdit(collection.start_mark.index + 1, collection.end_mark.index - 1)]
         # An entry goes with the comma after it; those at the end go with the comma before them.
-        cuts = [Cut(spans[index][0], spans[index + 1][0]) for index in indexes if index < kept[-1]]
-        return cuts + ([Cut(spans[kept[-1]][1], spans[-1][1])] if kept[-1] < len(spans) - 1 else [])
+        cuts = [TextEdit(spans[index][0], spans[index + 1][0]) for index in indexes if index < kept[-1]]
+        return cuts + ([TextEdit(spans[kept[-1]][1], spans[-1][1])] if kept[-1] < len(spans) - 1 else [])
     cuts = [_lines(text, *spans[index]) for index in indexes]
     opening = list(re.finditer(r"^[^#\n]*?:(?=[ \t]*(?:#.*)?\r?$)", text[: collection.start_mark.index], re.M))
     if not kept and opening:
         # With nothing left it would be null, which kubespray's templates fail on.
-        cuts.append(Cut(opening[-1].end(), opening[-1].end(), " {}" if is_mapping else " []"))
+        cuts.append(TextEdit(opening[-1].end(), opening[-1].end(), " {}" if is_mapping else " []"))
     return cuts
 
 
-def _lines(text: str, start: int, end: int) -> Cut:
+def _lines(text: str, start: int, end: int) -> TextEdit:
     after = text.find("\n", end - 1)
-    return Cut(text.rfind("\n", 0, start) + 1, after + 1 if after >= 0 else len(text))
+    return TextEdit(text.rfind("\n", 0, start) + 1, after + 1 if after >= 0 else len(text))
 
 
-def _apart(cuts: list[Cut]) -> list[Cut]:
-    kept: list[Cut] = []
+def _apart(cuts: list[TextEdit]) -> list[TextEdit]:
+    kept: list[TextEdit] = []
     for cut in cuts:
         if not kept or cut.start >= kept[-1].end:
             kept.append(cut)

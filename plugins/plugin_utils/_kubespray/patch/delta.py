@@ -9,14 +9,14 @@ import string
 import zlib
 from collections.abc import Iterator
 
-from .cuts import Cut, apply_cuts
+from .cuts import TextEdit, apply_cuts
 
 _MAX_COPY = 0xFFFF
 _MAX_INSERT = 0x7F
 _LINE_LENGTHS = string.ascii_uppercase + string.ascii_lowercase
 
 
-def binary_patch(text: str, cuts: list[Cut]) -> str:
+def binary_patch(text: str, cuts: list[TextEdit]) -> str:
     """All of one file's patch that follows its `diff --git` line."""
     old, new = text.encode(), apply_cuts(text, cuts).encode()
     delta = _size(len(old)) + _size(len(new)) + b"".join(_instructions(text, cuts))
@@ -26,9 +26,9 @@ def binary_patch(text: str, cuts: list[Cut]) -> str:
     return "\n".join([f"index {_blob(old)}..{_blob(new)}", "GIT binary patch", f"{kind} {len(data)}", *lines, "", ""])
 
 
-def _instructions(text: str, cuts: list[Cut]) -> Iterator[bytes]:
+def _instructions(text: str, cuts: list[TextEdit]) -> Iterator[bytes]:
     position = 0
-    for cut in [*cuts, Cut(len(text), len(text))]:
+    for cut in [*cuts, TextEdit(len(text), len(text))]:
         start, end = len(text[:position].encode()), len(text[: cut.start].encode())
         for offset in range(start, end, _MAX_COPY):
             # 0xBF: copy, with four bytes of offset and two of length.

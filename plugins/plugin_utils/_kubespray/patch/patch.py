@@ -10,10 +10,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from ..._fixes.issue import InventoryEdit
+from ..._fixes.diagnostic import InventoryEdit
 from ..._formats.word_diff import hunks
 from ..document import BOM, compose, read_text
-from .cuts import Cut, apply_cuts, cuts_for
+from .cuts import TextEdit, apply_cuts, cuts_for
 from .delta import binary_patch
 from .privacy import is_variable, private_lines
 
@@ -25,7 +25,7 @@ _ODD_LINE_END = re.compile("\r(?!\n)|[\x85\u2028\u2029]")  # to Ansible, but not
 class Patch:
     text: str  # for inventory.patch; its line endings are the inventory's, and must be written as they are
     diff: str  # for people: the changed words alone
-    folder: str  # where to run `git apply`
+    directory: str  # where to run `git apply`
 
 
 def make_patch(edits: list[InventoryEdit]) -> Patch | None:
@@ -36,13 +36,13 @@ def make_patch(edits: list[InventoryEdit]) -> Patch | None:
     changes = {path: change for path in sorted(by_file) if (change := _change(path, by_file[path]))}
     if not changes:
         return None
-    folder = os.path.commonpath([_root(path) for path in changes])
+    directory = os.path.commonpath([_root(path) for path in changes])
     named = {edit.old for edit in edits}
-    parts = [_for_file(os.path.relpath(path, folder), *change, named) for path, change in changes.items()]
-    return Patch("".join(text for text, _ in parts), "".join(diff for _, diff in parts), folder)
+    parts = [_for_file(os.path.relpath(path, directory), *change, named) for path, change in changes.items()]
+    return Patch("".join(text for text, _ in parts), "".join(diff for _, diff in parts), directory)
 
 
-def _change(path: Path, edits: list[InventoryEdit]) -> tuple[str, list[Cut]] | None:
+def _change(path: Path, edits: list[InventoryEdit]) -> tuple[str, list[TextEdit]] | None:
     text = read_text(path) or ""
     if _ODD_LINE_END.search(text):
         return None
@@ -52,16 +52,18 @@ def _change(path: Path, edits: list[InventoryEdit]) -> tuple[str, list[Cut]] | N
     if edited == body or (compose(body) and not compose(edited) and re.search(r"^\s*[^#\s-]", edited, re.M)):
         return None
     shift = len(text) - len(body)
-    return text, [Cut(cut.start + shift, cut.end + shift, cut.new) for cut in cuts]
+    return text, [TextEdit(cut.start + shift, cut.end + shift, cut.new) for cut in cuts]
 
 
 def _root(path: Path) -> Path:
-    repository = next((folder for folder in path.parents if os.path.exists(folder / ".git")), None)
-    inventory = next((folder.parent for folder in path.parents if folder.name in ("group_vars", "host_vars")), None)
+    repository = next((directory for directory in path.parents if os.path.exists(directory / ".git")), None)
+    inventory = next(
+        (directory.parent for directory in path.parents if directory.name in ("group_vars", "host_vars")), None
+    )
     return repository or inventory or path.parent
 
 
-def _for_file(name: str, text: str, cuts: list[Cut], named: set[str]) -> tuple[str, str]:
+def _for_file(name: str, text: str, cuts: list[TextEdit], named: set[str]) -> tuple[str, str]:
     old, new = _lines(text), _lines(apply_cuts(text, cuts))
     before, after = _quote(f"a/{name}"), _quote(f"b/{name}")
     header, names = f"diff --git {before} {after}\n", f"--- {before}\n+++ {after}\n"

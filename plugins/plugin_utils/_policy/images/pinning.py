@@ -16,7 +16,7 @@ def pins(runtime: Runtime) -> bool | None:
     if version is None or runtime.name not in FIRST_THAT_PIN:
         return None
     firsts = [_version.known(first) for first in FIRST_THAT_PIN[runtime.name]]
-    first = next((first for first in firsts if first.series == version.series), firsts[-1])
+    first = next((first for first in firsts if first.minor_version == version.minor_version), firsts[-1])
     return version.release >= first.release
 
 

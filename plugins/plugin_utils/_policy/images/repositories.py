@@ -28,12 +28,12 @@ def retired(name: str) -> str | None:
 
 def never_got(name: str, version: Version | None) -> bool:
     """Whether this repository, or this image's, was given up before the version came out."""
-    return retired(name) in _ABANDONED and version is not None and version.series >= _FIRST_NOT_IN_ABANDONED
+    return retired(name) in _ABANDONED and version is not None and version.minor_version >= _FIRST_NOT_IN_ABANDONED
 
 
 def upgrade_rewrites(repository: str, target: Version | None) -> bool:
     """Whether the target's kubeadm itself replaces this stored repository with the successor."""
-    return repository == _FROZEN and target is not None and target.series == _REWRITES_FROZEN
+    return repository == _FROZEN and target is not None and target.minor_version == _REWRITES_FROZEN
 
 
 def repository_in_force(host: Host) -> Setting | None:
@@ -73,7 +73,7 @@ def with_moved_overrides(config: KubeadmConfig, repository: str) -> KubeadmConfi
     def moved(override: Setting | None) -> Setting | None:
         if override is None or config.repository is None:
             return override
-        # Where the new repository is a folder of the old one, an override may be there already.
+        # Where the new repository is a directory of the old one, an override may be there already.
         if f"{override.value}/".startswith(f"{repository}/") and len(repository) > len(config.repository.value):
             return override
         return replace(override, value=rebased(override.value, config.repository.value, repository))

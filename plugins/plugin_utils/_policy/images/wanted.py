@@ -43,7 +43,7 @@ def release_of(version: Version, nodes: Iterable[Node]) -> Release | None:
     for node in nodes:
         tags = node.images.kubeadm
         own = _version.parse(tags.version) if tags else None
-        if tags and own and (own == version or (row is None and own.series == version.series)):
+        if tags and own and (own == version or (row is None and own.minor_version == version.minor_version)):
             row = Release(own, own, tags.pause, tags.coredns, tags.etcd, tags.repository, "default_repository_only")
             if own == version:
                 break
@@ -71,9 +71,9 @@ def kubeadm_images(
     images = [Image(name, f"{repository}/{name}{suffix}:v{version}") for name in own]
     if release.coredns and not (config and config.dns_disabled):
         chosen, tag = (_text(config.dns_repository), _text(config.dns_tag)) if config else ("", "")
-        folder = _coredns_folder(release, chosen or repository)
+        directory = _coredns_directory(release, chosen or repository)
         images.append(
-            Image("coredns", f"{folder}/coredns:{tag or release.coredns}", bool(tag) or release.covers(version))
+            Image("coredns", f"{directory}/coredns:{tag or release.coredns}", bool(tag) or release.covers(version))
         )
     images.append(Image("pause", release.pause_image(repository, arch)))
     if not (config and config.external_etcd):
@@ -149,11 +149,11 @@ def _of_kubespray(kubespray: Kubespray, version: Version, repository: str, of_ku
 def _may_get_health_job(host: Host) -> bool:
     kubeadm, version = host.node.kubeadm, host.wanted.version
     own = kubeadm.api.own_node if kubeadm.api else None
-    upgrades = kubeadm.joined and version is not None and version.series >= _FIRST_WITH_HEALTH_JOB
+    upgrades = kubeadm.joined and version is not None and version.minor_version >= _FIRST_WITH_HEALTH_JOB
     return upgrades and (own is None or own.schedulable)
 
 
-def _coredns_folder(release: Release, repository: str) -> str:
+def _coredns_directory(release: Release, repository: str) -> str:
     nested = release.coredns_nested == "always" or (
         release.coredns_nested == "default_repository_only" and repository == release.default_repository
     )

@@ -19,11 +19,15 @@ def check_not_ahead(host: Host, version: Version) -> None:
     if cluster.version and version > cluster.version:
         raise CannotRepair(f"kubelet {version} would be ahead of an API server at {cluster.version}")
     today = host.kubelet_version
-    if today and today.series >= version.series:
+    if today and today.minor_version >= version.minor_version:
         return
     # Of a control plane that this run did not read, we know only that its kubelet is not ahead of its API server.
     for node in (cluster.api.nodes if cluster.api else None) or []:
-        behind = node.control_plane and (its := _version.parse(node.kubelet_version)) and its.series < version.series
+        behind = (
+            node.control_plane
+            and (its := _version.parse(node.kubelet_version))
+            and its.minor_version < version.minor_version
+        )
         if behind and not any(one.node.kubeadm.node_name == node.name for one in cluster.hosts):
             raise CannotRepair(
                 f"the API server on {node.name} may be older than {version.short}: include that host in the run"
@@ -37,12 +41,12 @@ def check_starts(host: Host, version: Version) -> None:
     rejected = [
         (f"--{flag.name}", flag.source)
         for flag in kubelet.flags
-        if components.flag_refusal("kubelet", flag.name, version.series)
+        if components.flag_refusal("kubelet", flag.name, version.minor_version)
     ]
     rejected += [
         (f"the feature gate {gate.name}", gate.source)
         for gate in kubelet.gates
-        if components.gate_refusal("kubelet", gate.name, gate.enabled, version.series)
+        if components.gate_refusal("kubelet", gate.name, gate.enabled, version.minor_version)
     ]
     if rejected:
         listed = ", ".join(f"{what} ({source})" if source else what for what, source in rejected)

@@ -117,11 +117,11 @@ def _moved_repo(entry: Entry, wanted: Template, minor: str) -> dict[Span, str]:
 
 def _new_source(manager: str, wanted: Template) -> Edits:
     if manager == "apt":
-        path = f"{apt.FOLDER}/lockstep-kubernetes.list"
+        path = f"{apt.DIRECTORY}/lockstep-kubernetes.list"
         words = ("deb", wanted.options, wanted.url, wanted.suite or "/", wanted.components)
         text = " ".join(word for word in words if word) + "\n"
     else:
-        path = f"{dnf.FOLDER}/lockstep-kubernetes.repo"
+        path = f"{dnf.DIRECTORY}/lockstep-kubernetes.repo"
         text = (
             f"[lockstep-kubernetes]\nname=Kubernetes\nbaseurl={wanted.url}\ngpgcheck=1\n"
             f"gpgkey={wanted.url.rstrip('/')}/repodata/repomd.xml.key\nexclude=kubelet kubeadm kubectl\n"

@@ -52,25 +52,25 @@ def skew_of(host: Host) -> Skew | None:
 
 def outside_limits(host: Host, found: Version, goal: Version) -> Skew | None:
     """Whether a kubelet of this version is too new or too old for the host's cluster and target."""
-    if found.series > (host.cluster.version or goal).series:
+    if found.minor_version > (host.cluster.version or goal).minor_version:
         return Skew("too-new", found, goal)
     for against, allowed, by in _limits(host, found, goal):
-        if against.minor - found.minor > allowed and found.series < goal.series:
+        if against.minor - found.minor > allowed and found.minor_version < goal.minor_version:
             return Skew("too-old", found, goal, against=against, allowed=allowed, by=by)
     return None
 
 
 def _limits(host: Host, found: Version, goal: Version) -> list[tuple[Version, int, str]]:
     cluster, target = host.cluster, host.wanted.target
-    policy = limits.allowed_by_policy(found.series)
+    policy = limits.allowed_by_policy(found.minor_version)
     # Control planes are few, so this is no loop over the cluster.
     newest = max([goal, *cluster.api_servers.values()])
     today = [(newest, policy, "the skew policy")]
     if not host.node.kubeadm.joined:
-        return [*today, (goal, limits.allowed_by_kubeadm(goal.series), "kubeadm")]
+        return [*today, (goal, limits.allowed_by_kubeadm(goal.minor_version), "kubeadm")]
     if target is None or target < goal:
         return today
     # A target further off is upgrade-path's finding; only the first step of the way counts here.
     step = target if target.minor <= goal.minor + 1 else Version(goal.major, goal.minor + 1)
-    by_kubeadm = [] if cluster.half_done else [(step, limits.allowed_by_kubeadm(step.series), "kubeadm")]
+    by_kubeadm = [] if cluster.half_done else [(step, limits.allowed_by_kubeadm(step.minor_version), "kubeadm")]
     return [*today, (step, policy, "the skew policy"), *by_kubeadm]

@@ -81,7 +81,7 @@ def need_for_target(host: Host) -> Need | None:
     packages, target = managed(host), host.wanted.target
     if packages is None or target is None or host.node.role == "etcd" or host.node.kubespray:
         return None
-    if host.cluster.version and target.series < host.cluster.version.series:
+    if host.cluster.version and target.minor_version < host.cluster.version.minor_version:
         return None
     any_patch = (host.options.target_version or "").count(".") == 1
     release = target.short if any_patch else str(target)

@@ -22,8 +22,8 @@ from ..._model.kubeadm import Certificate
 from .kubeconfig import Kubeconfig, Pem, read_kubeconfig, read_pem
 from .manifests import Manifest
 
-FOLDER = "/etc/kubernetes"
-ADMIN_CONF = f"{FOLDER}/admin.conf"
+DIRECTORY = "/etc/kubernetes"
+ADMIN_CONF = f"{DIRECTORY}/admin.conf"
 ROTATED = "kubelet-client-current.pem"
 
 User = Literal["kubelet", "control-plane", "authority"]
@@ -60,7 +60,7 @@ def first_of(pem: Pem | None) -> Facts | None:
 
 def cluster_authority(files: Files) -> Pem | None:
     """kubespray keeps it in `ssl`, and links `pki` to that."""
-    return read_pem(files, f"{FOLDER}/pki/ca.crt") or read_pem(files, f"{FOLDER}/ssl/ca.crt")
+    return read_pem(files, f"{DIRECTORY}/pki/ca.crt") or read_pem(files, f"{DIRECTORY}/ssl/ca.crt")
 
 
 def read_certificates(files: Files, manifests: dict[str, Manifest], kubelet: Kubeconfig | None) -> list[Certificate]:
@@ -88,11 +88,11 @@ def _in_use(
             if (path := manifest.value(flag)) and not path.endswith(".key"):
                 yield read_pem(files, path), "control-plane" if flag in _LEAF_FLAGS else "authority"
         for own in _OWN_FILES.get(name, ()):
-            pem = read_pem(files, f"{FOLDER}/pki/{own}") or read_pem(files, f"{FOLDER}/ssl/{own}")
+            pem = read_pem(files, f"{DIRECTORY}/pki/{own}") or read_pem(files, f"{DIRECTORY}/ssl/{own}")
             yield pem, "control-plane"
     # A worker's admin.conf is somebody's copy, which nothing there needs.
     for name in _KUBECONFIGS if "kube-apiserver" in manifests else ():
-        kubeconfig = read_kubeconfig(files, f"{FOLDER}/{name}")
+        kubeconfig = read_kubeconfig(files, f"{DIRECTORY}/{name}")
         yield kubeconfig.certificate, "control-plane"
         yield kubeconfig.authority, "authority"
 

@@ -31,11 +31,11 @@ def read_kubeadm(evidence: Evidence, kubelet: Kubelet | None, options: Options) 
     joined = has_joined(files)
     binary = evidence.find("kubeadm")
     manifests = read_manifests(files, kubelet.static_pod_folder if kubelet else None)
-    login = read_kubeconfig(files, (kubelet and kubelet.kubeconfig) or KUBELET_CONF) if joined else None
+    credentials = read_kubeconfig(files, (kubelet and kubelet.kubeconfig) or KUBELET_CONF) if joined else None
     authority = certificates.first_of(certificates.cluster_authority(files)) or (
-        certificates.first_of(login.authority) if login else None
+        certificates.first_of(credentials.authority) if credentials else None
     )
-    client = certificates.first_of(login.certificate) if login else None
+    client = certificates.first_of(credentials.certificate) if credentials else None
     user = client.common_name if client else ""
     reply = api.api_reply(evidence, options) if joined else None
     # The file may well be gone from a host that has joined.
@@ -50,7 +50,7 @@ def read_kubeadm(evidence: Evidence, kubelet: Kubelet | None, options: Options) 
         binary=binary,
         joined=joined,
         ca=authority.fingerprint if authority and joined else None,
-        server=login.server if login else given.joins if given else None,
+        server=credentials.server if credentials else given.joins if given else None,
         node_name=user.removeprefix(_NODE_USER) if user.startswith(_NODE_USER) else None,
         pods=manifests.pods,
         given=given.config if given else None,
@@ -58,7 +58,7 @@ def read_kubeadm(evidence: Evidence, kubelet: Kubelet | None, options: Options) 
         hostname=_hostname(evidence),
         duplicates=manifests.duplicates,
         unread_manifests=manifests.unread,
-        certificates=certificates.read_certificates(files, manifests.own, login),
+        certificates=certificates.read_certificates(files, manifests.own, credentials),
         drift=read_drift(files, kubelet, manifests.own, reply or {}, upgrade) if joined else [],
         steps=steps,
         lost=read_lost(files, manifests.own),

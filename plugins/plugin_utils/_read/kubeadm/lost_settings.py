@@ -13,7 +13,7 @@ from ..._model.files import Files
 from ..._model.kubeadm import Drift
 from . import pod_settings
 from .drift import masked
-from .manifest_drift import is_kubeadms_own, is_vital
+from .manifest_drift import is_critical, is_kubeadms_own
 from .manifests import Manifest, read_manifest
 from .patched import shown
 
@@ -37,7 +37,7 @@ def lost(old: Manifest, new: Manifest) -> list[Drift]:
     name, found = old.name, []
     before, after = (pod_settings.settings(manifest.document.value, name) for manifest in (old, new))
     for setting, values in before.items():
-        now, vital = after.get(setting), is_vital(old, setting)
+        now, vital = after.get(setting), is_critical(old, setting)
         if now is None:
             is_lost = not _comes_and_goes(name, setting, values)
         else:

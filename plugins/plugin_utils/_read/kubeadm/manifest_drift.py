@@ -35,7 +35,7 @@ def manifest_drift(manifest: Manifest, cluster: Document, proxies: Collection[st
         *_volumes(manifest, cluster, model, values),
         *_pod_settings(manifest, cluster, model, proxies),
     ]
-    if manifest.name == "etcd" and (moved := _data_folder(manifest, cluster, values)):
+    if manifest.name == "etcd" and (moved := _data_directory(manifest, cluster, values)):
         # One move shows in the flag and in the volume.
         return [moved, *(d for d in found if d.setting != "--data-dir" and not _is_data_volume(d, manifest, values))]
     return found
@@ -54,7 +54,7 @@ def _values(cluster: Document) -> dict[str, list[str]]:
         "services": services,
         "pods": pods,
         "has_pods": "true" if pods else "",
-        "mask": ANY if version and version.series < _MASK_DROPPED else "",
+        "mask": ANY if version and version.minor_version < _MASK_DROPPED else "",
         "domain": text(cluster.get("networking", "dnsDomain")) or "cluster.local",
         "cluster": text(cluster.get("clusterName")) or "kubernetes",
         "data": text(cluster.get("etcd", "local", "dataDir")) or "/var/lib/etcd",
@@ -108,7 +108,7 @@ def _flags(manifest: Manifest, cluster: Document, model: Any, values: dict[str, 
             ",".join(found) if found else None,
             ",".join(wanted) if wanted else None,
             source or Source(manifest.document.file),
-            is_vital(manifest, f"--{name}") or (name == "etcd-servers" and _disjoint(found, wanted)),
+            is_critical(manifest, f"--{name}") or (name == "etcd-servers" and _disjoint(found, wanted)),
         )
 
 
@@ -141,17 +141,17 @@ def _disjoint(found: list[str], wanted: list[str]) -> bool:
     return _items(found).isdisjoint(_items(wanted)) and not any(local in value for value in wanted)
 
 
-def is_vital(manifest: Manifest, setting: str) -> bool:
+def is_critical(manifest: Manifest, setting: str) -> bool:
     """Whether encryption, authentication or etcd's data depends on a flag, or on the file in a volume."""
     if setting.startswith("volume "):
-        files = [flag.value or "" for flag in manifest.flags if is_vital(manifest, f"--{flag.name}")]
+        files = [flag.value or "" for flag in manifest.flags if is_critical(manifest, f"--{flag.name}")]
         return any(_below(file, setting.removeprefix("volume ")) for file in files)
     vital = load("kubeadm-defaults")["components"][manifest.name].get("vital", [])
     return any(fnmatchcase(setting, f"--{pattern}") for pattern in vital)
 
 
 def _mounts(manifest: Manifest) -> dict[str, tuple[str, Source]]:
-    """The host's folder, and where it is named, by the path in the container."""
+    """The host's directory, and where it is named, by the path in the container."""
     document = manifest.document
     hosts = {}
     for index, volume in enumerate(mappings(document.get("spec", "volumes"))):
@@ -166,8 +166,8 @@ def _mounts(manifest: Manifest) -> dict[str, tuple[str, Source]]:
     }
 
 
-def _below(path: str, folder: str) -> bool:
-    return f"{path}/".startswith(folder.rstrip("/") + "/")
+def _below(path: str, directory: str) -> bool:
+    return f"{path}/".startswith(directory.rstrip("/") + "/")
 
 
 def _volumes(manifest: Manifest, cluster: Document, model: Any, values: dict[str, list[str]]) -> Iterator[Drift]:
@@ -184,12 +184,12 @@ def _volumes(manifest: Manifest, cluster: Document, model: Any, values: dict[str
         host, source = mounts.get(path, (None, Source(manifest.document.file)))
         wanted = extra.get(path) or (path if path in own else None)
         if host != wanted:
-            vital = is_vital(manifest, f"volume {path}")
+            vital = is_critical(manifest, f"volume {path}")
             yield Drift(manifest.name, f"volume {path}", host, wanted, source, vital)
 
 
-def _data_folder(manifest: Manifest, cluster: Document, values: dict[str, list[str]]) -> Drift | None:
-    """A restored etcd often runs from a folder that only the manifest names."""
+def _data_directory(manifest: Manifest, cluster: Document, values: dict[str, list[str]]) -> Drift | None:
+    """A restored etcd often runs from a directory that only the manifest names."""
     inside = posixpath.normpath(manifest.value("data-dir") or values["data"][0])
     stored = [flag.value for flag in extra_args(cluster, "etcd") if flag.name == "data-dir" and flag.value]
     wanted = posixpath.normpath(stored[-1] if stored else values["data"][0])
@@ -205,8 +205,8 @@ def _data_folder(manifest: Manifest, cluster: Document, values: dict[str, list[s
 
 
 def _is_data_volume(drift: Drift, manifest: Manifest, values: dict[str, list[str]]) -> bool:
-    folder = drift.setting.removeprefix("volume ")
-    return any(_below(path, folder) for path in (manifest.value("data-dir") or "", *values["data"]))
+    directory = drift.setting.removeprefix("volume ")
+    return any(_below(path, directory) for path in (manifest.value("data-dir") or "", *values["data"]))
 
 
 def _pod_settings(

@@ -35,11 +35,11 @@ class Manifests:
     unread: list[Problem] = field(default_factory=list)
 
 
-def read_manifests(files: Files, kubelet_folder: str | None) -> Manifests:
-    """kubeadm always writes to its own folder, but the kubelet may be told of another."""
+def read_manifests(files: Files, kubelet_directory: str | None) -> Manifests:
+    """kubeadm always writes to its own directory, but the kubelet may be told of another."""
     found = Manifests()
     defined: dict[tuple[str, str], str] = {}
-    loaded = files.get(kubelet_folder or MANIFESTS)
+    loaded = files.get(kubelet_directory or MANIFESTS)
     paths = [loaded.path] if loaded.kind == "file" else files.children(loaded.path)
     if loaded.kind == "unreadable" and loaded.problem:
         found.unread.append(loaded.problem)
@@ -48,7 +48,7 @@ def read_manifests(files: Files, kubelet_folder: str | None) -> Manifests:
         paths += [path for path in files.children(MANIFESTS) if _component(path) and _name(path) not in names]
     # Of two files for one pod, the copy is the one that kubeadm does not know, else the one with the longer name.
     for path in sorted(paths, key=lambda path: (not _component(path), len(path), path)):
-        if _name(path).startswith(".") or files.get(path).kind == "folder":
+        if _name(path).startswith(".") or files.get(path).kind == "directory":
             continue
         try:
             manifest = read_manifest(files, path)

@@ -8,7 +8,7 @@ import copy
 from ..._model.base import Source
 from ..._model.kubeadm import Drift
 from . import pod_settings
-from .manifest_drift import is_vital
+from .manifest_drift import is_critical
 from .manifests import Manifest
 from .patches import Patches
 
@@ -41,7 +41,7 @@ def drift_after(patches: Patches, manifest: Manifest, drifts: list[Drift]) -> li
     left = [drift for drift in drifts if not all(map(is_kept, data if drift.setting == DATA else [drift.setting]))]
     known = {setting for drift in drifts for setting in (data if drift.setting == DATA else [drift.setting])}
     for setting in now:
-        vital = is_vital(manifest, setting)
+        vital = is_critical(manifest, setting)
         if setting not in known and not is_kept(setting) and (vital or setting not in future):
             found, written = (shown(setting, values.get(setting)) for values in (now, future))
             left.append(Drift(name, setting, found, written, Source(manifest.document.file), vital))
@@ -55,5 +55,5 @@ def shown(setting: str, values: list[str] | None) -> str | None:
 
 def _of_the_data(manifest: Manifest, settings: dict[str, list[str]]) -> list[str]:
     """The flag and the volume that together say where etcd keeps its data."""
-    volumes = [setting for setting in settings if setting.startswith("volume ") and is_vital(manifest, setting)]
+    volumes = [setting for setting in settings if setting.startswith("volume ") and is_critical(manifest, setting)]
     return ["--data-dir", *volumes] if manifest.name == "etcd" else []

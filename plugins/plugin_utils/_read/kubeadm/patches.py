@@ -71,12 +71,12 @@ def read_patches(files: Files, directory: str | None) -> Patches:
     if directory is None:
         return patches
     entry = files.get(directory)
-    if entry.kind != "folder":
+    if entry.kind != "directory":
         problem = entry.problem or Problem(f"{entry.path} is not a directory", Source(entry.path))
         patches.problems.append(Problem(f"the patches directory {problem.message}", problem.source, problem.certain))
     for path in files.children(directory):
         name = _NAME.match(posixpath.basename(path))
-        if name and path.endswith((".yaml", ".json")) and files.get(path).kind != "folder":
+        if name and path.endswith((".yaml", ".json")) and files.get(path).kind != "directory":
             try:
                 patches.all += _read(files, path, name)
             except YamlError as error:

@@ -9,7 +9,7 @@ from dataclasses import replace
 from ..._base import endpoint
 from ..._base import version as _version
 from ..._base.secrets import mask_args
-from ..._base.version import Series
+from ..._base.version import MinorVersion
 from ..._data import components
 from ..._formats import govalues
 from ..._formats.flags import gate_entries, masked, parse_flags, parse_gates, tokens
@@ -22,8 +22,8 @@ from .kubeadm_flags import read_flags_file, read_instance_config
 from .kubelet_config import KubeletConfig, read_config
 from .kubelet_pending import with_pending
 
-DOCKERSHIM_GONE: Series = (1, 24)
-ENDPOINT_IN_CONFIG: Series = (1, 27)
+DOCKERSHIM_GONE: MinorVersion = (1, 24)
+ENDPOINT_IN_CONFIG: MinorVersion = (1, 27)
 _MAX_IGNORED = 20
 _CONFIG_DIR_ALPHA = ((1, 28), (1, 29))
 
@@ -69,10 +69,12 @@ def _with_settings(kubelet: Kubelet, service: Service, evidence: Evidence, joine
     unwritten = not joined and config_file is not None and evidence.files.get(config_file).kind == "missing"
     lost = kubelet_override.lost_arguments(service, flags, joined) if service.problem is None else []
     version = _version.parse(kubelet.version)
-    series = version.series if version else None
+    minor_version = version.minor_version if version else None
     gates = {gate.name: gate for gate in (*config.gates(), *parse_gates("kubelet", flags))}
     driver = _flag(flags, "cgroup-driver") or config.setting("cgroupDriver")
-    problem = service.problem or _start_problem(service, evidence, kubelet.binary, flags, series, joined and not lost)
+    problem = service.problem or _start_problem(
+        service, evidence, kubelet.binary, flags, minor_version, joined and not lost
+    )
     return replace(
         kubelet,
         layout=_layout(service, kubelet),
@@ -83,7 +85,7 @@ def _with_settings(kubelet: Kubelet, service: Service, evidence: Evidence, joine
         config=config.shown(),
         kubeconfig=_path(service, flags, "kubeconfig"),
         static_pod_folder=_path(service, flags, "pod-manifest-path") or _config_path(config, "staticPodPath"),
-        endpoint=_read_endpoint(flags, config, series, settled=not unwritten),
+        endpoint=_read_endpoint(flags, config, minor_version, settled=not unwritten),
         cgroup_driver=driver or (None if config.problem or service.problem else Setting("cgroupfs")),
         gates=list(gates.values()),
         hidden_gates=[gate for gate in config.main_gates(config_file) if gates.get(gate.name) != gate],
@@ -103,7 +105,7 @@ def _flag(flags: list[Flag], name: str) -> Setting | None:
 
 def _path(service: Service, flags: list[Flag], name: str) -> str | None:
     setting = _flag(flags, name)
-    return posixpath.join(service.working_folder, setting.value) if setting else None
+    return posixpath.join(service.working_directory, setting.value) if setting else None
 
 
 def _config_path(config: KubeletConfig, key: str) -> str | None:
@@ -140,20 +142,22 @@ def _refused_flags(evidence: Evidence, binary: str | None, flags: list[Flag]) ->
     return (evidence.ask("refused_flags", " ".join([*names, binary])) if names and binary else None) or []
 
 
-def uses_dockershim(flags: list[Flag], series: Series | None) -> bool:
+def uses_dockershim(flags: list[Flag], minor_version: MinorVersion | None) -> bool:
     runtime = _flag(flags, "container-runtime")
     if runtime and runtime.value != "docker":
         return False
-    return series < DOCKERSHIM_GONE if series else bool(runtime or _flag(flags, "network-plugin"))
+    return minor_version < DOCKERSHIM_GONE if minor_version else bool(runtime or _flag(flags, "network-plugin"))
 
 
-def _read_endpoint(flags: list[Flag], config: KubeletConfig, series: Series | None, settled: bool) -> Setting | None:
-    if uses_dockershim(flags, series):
+def _read_endpoint(
+    flags: list[Flag], config: KubeletConfig, minor_version: MinorVersion | None, settled: bool
+) -> Setting | None:
+    if uses_dockershim(flags, minor_version):
         return None
     flag = _flag(flags, ENDPOINT_FLAG)
-    if flag or (series and series < ENDPOINT_IN_CONFIG):
+    if flag or (minor_version and minor_version < ENDPOINT_IN_CONFIG):
         return flag
-    default = Setting(endpoint.DEFAULT) if settled and series and not config.problem else None
+    default = Setting(endpoint.DEFAULT) if settled and minor_version and not config.problem else None
     return config.setting("containerRuntimeEndpoint") or default
 
 
@@ -168,7 +172,12 @@ def _with_socket(kubelet: Kubelet, evidence: Evidence) -> Kubelet:
 
 
 def _start_problem(
-    service: Service, evidence: Evidence, binary: str | None, flags: list[Flag], series: Series | None, joined: bool
+    service: Service,
+    evidence: Evidence,
+    binary: str | None,
+    flags: list[Flag],
+    minor_version: MinorVersion | None,
+    joined: bool,
 ) -> Problem | None:
     """Why the kubelet would exit, or not serve its cluster, before it has read its config."""
     program = service.words[0]
@@ -179,15 +188,15 @@ def _start_problem(
         return Problem(message, program.source, certain=False)
     if problem := _word_problem(service.words[1:]):
         return problem
-    folder = _flag(flags, "config-dir")
-    if folder and series in _CONFIG_DIR_ALPHA and "KUBELET_CONFIG_DROPIN_DIR_ALPHA" not in service.variables:
-        return Problem("before 1.30, --config-dir needs the variable KUBELET_CONFIG_DROPIN_DIR_ALPHA", folder.source)
+    directory = _flag(flags, "config-dir")
+    if directory and minor_version in _CONFIG_DIR_ALPHA and "KUBELET_CONFIG_DROPIN_DIR_ALPHA" not in service.variables:
+        return Problem("before 1.30, --config-dir needs the variable KUBELET_CONFIG_DROPIN_DIR_ALPHA", directory.source)
     if joined and not _flag(flags, "kubeconfig"):
         message = "the kubelet gets no --kubeconfig, and would run alone: is kubeadm's drop-in missing or masked?"
         return Problem(message, Source(service.files[0]))
     # A kubelet that still has dockershim's flags, or has lost kubeadm's file, has a finding for that.
     explained = _flag(flags, "network-plugin") or not evidence.files.exists(FLAGS_FILE)
-    needs_socket = joined and series is not None and DOCKERSHIM_GONE <= series < ENDPOINT_IN_CONFIG
+    needs_socket = joined and minor_version is not None and DOCKERSHIM_GONE <= minor_version < ENDPOINT_IN_CONFIG
     if needs_socket and not (_flag(flags, ENDPOINT_FLAG) or explained):
         return Problem(f"from 1.24 to 1.26 the kubelet does not start without --{ENDPOINT_FLAG}", Source(FLAGS_FILE))
     return None

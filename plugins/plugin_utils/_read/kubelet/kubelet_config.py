@@ -18,7 +18,7 @@ from ..._model.files import Files
 
 KIND = "KubeletConfiguration"
 API_VERSION = "kubelet.config.k8s.io/v1beta1"
-MAX_FOLDER_DEPTH = 8
+MAX_DIRECTORY_DEPTH = 8
 
 _OLD_API_VERSIONS = ("kubeletconfig/v1alpha1",)  # up to 1.9
 
@@ -52,14 +52,14 @@ class KubeletConfig:
         return {key: mask_config(key, each) for key, each in self.values.items()}
 
 
-def read_config(files: Files, file: str | None, folder: str | None) -> KubeletConfig:
+def read_config(files: Files, file: str | None, directory: str | None) -> KubeletConfig:
     config = KubeletConfig()
     try:
         if file:
             _add(config, yamlfile.read(files, file), patch=False)
-        if folder and not files.exists(folder):
-            raise YamlError(Problem(f"the kubelet's --config-dir {folder} does not exist", Source(folder)))
-        for path in _drop_ins(files, folder, 0) if folder else ():
+        if directory and not files.exists(directory):
+            raise YamlError(Problem(f"the kubelet's --config-dir {directory} does not exist", Source(directory)))
+        for path in _drop_ins(files, directory, 0) if directory else ():
             _add(config, yamlfile.read(files, path), patch=True)
     except YamlError as error:
         config.problem = error.problem
@@ -67,10 +67,10 @@ def read_config(files: Files, file: str | None, folder: str | None) -> KubeletCo
 
 
 def _drop_ins(files: Files, path: str, depth: int) -> Iterator[str]:
-    """As Go's WalkDir finds them: folders within the folder count, and links to folders are not followed."""
+    """As Go's WalkDir finds them: directories within the directory count, and links to directories are not followed."""
     entry = files.get(path)
-    if entry.kind == "folder" and not entry.link:
-        if depth > MAX_FOLDER_DEPTH:
+    if entry.kind == "directory" and not entry.link:
+        if depth > MAX_DIRECTORY_DEPTH:
             raise YamlError(Problem(f"{path} was not read: it lies too deep in --config-dir", Source(path), False))
         for name in entry.names:
             yield from _drop_ins(files, posixpath.join(entry.path, name), depth + 1)

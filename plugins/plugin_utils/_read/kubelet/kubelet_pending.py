@@ -74,9 +74,9 @@ def _taken_out_by_kubeadm(kubelet: Kubelet, name: str, values: list[str | None])
 
 
 def written_by_kubeadm(files: Files, path: str) -> bool:
-    """`kubeadm upgrade` copies config.yaml into a new folder the moment before it writes it."""
+    """`kubeadm upgrade` copies config.yaml into a new directory the moment before it writes it."""
     if path != "/var/lib/kubelet/config.yaml":
         return False
     backups = [each for each in files.children(_KUBEADM_BACKUPS) if "/kubeadm-kubelet-config" in each]
     written = files.get(path).changed
-    return any(0 <= written - folder.mtime < _BACKUP_SECONDS for folder in list(map(files.get, backups)))
+    return any(0 <= written - directory.mtime < _BACKUP_SECONDS for directory in list(map(files.get, backups)))

@@ -12,7 +12,7 @@ from ..._model.base import Problem, Source
 from ..._model.files import Files
 from .entry import Entry, Sources, Span, line_at, text_of
 
-FOLDER = "/etc/apt/sources.list.d"
+DIRECTORY = "/etc/apt/sources.list.d"
 
 _FILE_NAME = re.compile(r"[\w:-][\w.:-]*", re.ASCII)
 _LINE = re.compile(r"^[ \t\r]*([^#\s][^\n]*)", re.M)
@@ -28,7 +28,7 @@ _DEFAULT_PRIORITY = 500
 
 def read_sources(files: Files) -> Sources:
     sources = Sources()
-    for path in ("/etc/apt/sources.list", *_parts(files, FOLDER, (".list", ".sources"), sources)):
+    for path in ("/etc/apt/sources.list", *_parts(files, DIRECTORY, (".list", ".sources"), sources)):
         read = _read_deb822 if path.endswith(".sources") else _read_lines
         read(path, text_of(files, path, sources), sources)
     return sources
@@ -68,10 +68,10 @@ def _matches(text: str, pattern: str) -> bool:
     return fnmatchcase(text, pattern)
 
 
-def _parts(files: Files, folder: str, suffixes: tuple[str, ...], sources: Sources) -> list[str]:
-    text_of(files, folder, sources)
-    names = (name for name in files.get(folder).names if _FILE_NAME.fullmatch(name))
-    return [f"{folder}/{name}" for name in names if posixpath.splitext(name)[1] in suffixes]
+def _parts(files: Files, directory: str, suffixes: tuple[str, ...], sources: Sources) -> list[str]:
+    text_of(files, directory, sources)
+    names = (name for name in files.get(directory).names if _FILE_NAME.fullmatch(name))
+    return [f"{directory}/{name}" for name in names if posixpath.splitext(name)[1] in suffixes]
 
 
 def _read_lines(path: str, document: str, sources: Sources) -> None:
@@ -102,7 +102,7 @@ def _read_deb822(path: str, document: str, sources: Sources) -> None:
 
 
 def _is_whole(url: str, suite: str, components: str) -> bool:
-    """A suite that ends in a slash is a folder, and takes no components; any other needs some."""
+    """A suite that ends in a slash is a directory, and takes no components; any other needs some."""
     return ":" in url and suite.strip('"').endswith("/") != bool(components)
 
 

@@ -11,7 +11,7 @@ from fnmatch import fnmatchcase
 from ..._model.files import Files
 from .entry import Entry, Sources, Span, text_of
 
-FOLDER = "/etc/yum.repos.d"
+DIRECTORY = "/etc/yum.repos.d"
 MAIN = "/etc/dnf/dnf.conf"
 EXCLUDE_KEYS = ("exclude", "excludepkgs")
 
@@ -72,8 +72,11 @@ def main_section(files: Files, path: str = MAIN) -> Section | None:
 
 def read_sources(files: Files) -> Sources:
     sources = Sources()
-    text_of(files, FOLDER, sources)
-    for path in (MAIN, *(f"{FOLDER}/{name}" for name in files.get(FOLDER).names if re.match(r"[^.].*\.repo$", name))):
+    text_of(files, DIRECTORY, sources)
+    for path in (
+        MAIN,
+        *(f"{DIRECTORY}/{name}" for name in files.get(DIRECTORY).names if re.match(r"[^.].*\.repo$", name)),
+    ):
         for section in sections(text_of(files, path, sources)):
             urls = [section.places[key] for key in ("baseurl", "metalink", "mirrorlist") if key in section.places]
             if section.name != "main" and urls:

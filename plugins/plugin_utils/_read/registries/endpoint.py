@@ -12,7 +12,7 @@ from ..._base.imageref import ImageRef
 from ..._base.shapes import mapping, sequence
 from ..._model.files import Files
 
-Login = dict[str, str]  # `username` and `password`; with no username, the password is an identity token
+Credentials = dict[str, str]  # `username` and `password`; with no username, the password is an identity token
 
 MAX_ENDPOINTS = 16
 
@@ -40,15 +40,15 @@ class Endpoint:
     cas: list[str] = field(default_factory=list)
     clients: list[list[str]] = field(default_factory=list)  # the files of a certificate and of its key
     headers: dict[str, str] = field(default_factory=dict, repr=False)
-    login: Login | None = field(default=None, repr=False)
+    credentials: Credentials | None = field(default=None, repr=False)
 
     @classmethod
     def direct(cls, reference: ImageRef) -> Endpoint:
         return cls("https", api_host(reference.host), reference.path)
 
-    def with_certificates(self, files: Files, folder: str) -> Endpoint:
-        """Take up a folder in Docker's layout: `*.crt` are CAs, and `*.cert` with `*.key` is a client's pair."""
-        paths = files.children(folder)
+    def with_certificates(self, files: Files, directory: str) -> Endpoint:
+        """Take up a directory in Docker's layout: `*.crt` are CAs, and `*.cert` with `*.key` is a client's pair."""
+        paths = files.children(directory)
         keys = {path: path.removesuffix(".cert") + ".key" for path in paths if path.endswith(".cert")}
         clients = [[path, key if key in paths else path] for path, key in keys.items()]
         return replace(self, cas=[path for path in paths if path.endswith(".crt")], clients=clients)

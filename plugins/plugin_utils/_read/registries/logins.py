@@ -9,12 +9,12 @@ from typing import Any
 
 from ..._base.shapes import mapping, text
 from ..._model.files import Files
-from .endpoint import Login, NoRoute, fields
+from .endpoint import Credentials, NoRoute, fields
 
 _DOCKER_HUB = ("docker.io", "index.docker.io", "registry-1.docker.io")
 
 
-def login_of(entry: Any) -> Login | None:
+def credentials_of(entry: Any) -> Credentials | None:
     values = fields(entry)
     if token := text(values.get("identitytoken")):
         return {"username": "", "password": token}
@@ -40,7 +40,7 @@ def read_json(files: Files, path: str) -> dict[str, Any]:
         raise NoRoute(f"{path} is not JSON") from None
 
 
-def find_login(files: Files, paths: list[str], host: str, name: str) -> Login | None:
+def find_credentials(files: Files, paths: list[str], host: str, name: str) -> Credentials | None:
     """The login of the first file that has one for this image: for its longest namespace, else for its registry."""
     parts = f"{host}/{name}".split("/")
     keys = ["/".join(parts[:count]) for count in range(len(parts), 0, -1)]
@@ -48,8 +48,8 @@ def find_login(files: Files, paths: list[str], host: str, name: str) -> Login | 
         content = read_json(files, path)
         auths = content if path.endswith(".dockercfg") else mapping(fields(content).get("auths"))
         found = [key for key in keys if key in auths] or [key for key in auths if _registry(key) == _registry(host)]
-        if found and (login := login_of(auths[found[0]])):
-            return login
+        if found and (credentials := credentials_of(auths[found[0]])):
+            return credentials
     return None
 
 

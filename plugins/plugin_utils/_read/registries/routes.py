@@ -53,14 +53,14 @@ def router(evidence: Evidence, runtime: Runtime | None) -> Router:
     return Router(docker.endpoints, environment | docker.proxies())
 
 
-def for_push(route: Json, login: dict[str, str] | None) -> Json:
+def for_push(route: Json, credentials: dict[str, str] | None) -> Json:
     """The route to the image's own registry, with the user's login. A mirror gets neither that nor a push."""
     if "status" in route:
         return route
     own = [endpoint for endpoint in route["endpoints"] if not endpoint["mirror"]]
     if not own:
         return {"status": "unknown", "detail": "the runtime knows only mirrors of that registry"}
-    return {**route, "endpoints": [{**endpoint, "login": login or endpoint["login"]} for endpoint in own]}
+    return {**route, "endpoints": [{**endpoint, "login": credentials or endpoint["login"]} for endpoint in own]}
 
 
 def runtime_address(runtime: Runtime | None) -> Json | None:

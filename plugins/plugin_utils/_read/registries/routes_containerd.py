@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
-"""containerd's way to an image: the folders of `config_path`, else `registry.mirrors` and `registry.configs`."""
+"""containerd's way to an image: the directories of `config_path`, else `registry.mirrors` and `registry.configs`."""
 
 from __future__ import annotations
 
@@ -15,7 +15,7 @@ from ..._model.evidence import Evidence
 from ..._model.runtime import Runtime
 from ..runtime.runtime import registry_settings
 from .endpoint import Endpoint, NoRoute, api_host, at_most, fields, host_and_port, is_loopback, split_url, texts
-from .logins import login_of
+from .logins import credentials_of
 
 _FIRST_WITHOUT_HOST_TABLES = (1, 7, 32)  # before it, a hosts.toml with no `host` table is not decoded
 _CAPABILITIES = ("pull", "resolve", "push", "referrers")
@@ -42,11 +42,11 @@ class Routes:
         answer = evidence.ask("cri", runtime.endpoint) if runtime.endpoint else None
         path = mapping(mapping(mapping(answer).get("info")).get("registry")).get("configPath", path)
         self._by_transfer = not settings.get("local_pull", True)
-        # The transfer service takes a list of folders for the name of one.
+        # The transfer service takes a list of directories for the name of one.
         self._roots = [root for root in ([path] if self._by_transfer else path.split(":")) if root]
 
     def endpoints(self, _: str, reference: ImageRef) -> list[Endpoint]:
-        found = self._of_folders(reference) if self._roots or self._by_transfer else self._of_mirrors(reference)
+        found = self._of_directories(reference) if self._roots or self._by_transfer else self._of_mirrors(reference)
         own = api_host(reference.host)
         shared = _headers(self._registry.get("headers"))
         return [
@@ -56,7 +56,7 @@ class Routes:
                 mirror=endpoint.mirror and endpoint.host != own,
                 vital=True,
                 headers=shared | endpoint.headers,
-                login=login_of(self._configs.get(endpoint.host, {}).get("auth")),
+                credentials=credentials_of(self._configs.get(endpoint.host, {}).get("auth")),
             )
             for endpoint in at_most(found, "containerd")
         ]
@@ -86,28 +86,28 @@ class Routes:
             clients=[[certificate, key]] if certificate or key else [],
         )
 
-    def _of_folders(self, reference: ImageRef) -> list[Endpoint]:
+    def _of_directories(self, reference: ImageRef) -> list[Endpoint]:
         name, colon, port = reference.host.rpartition(":")
         names = [*([f"{name}_{port}_"] if colon else []), reference.host, "_default"]
-        folders = (posixpath.join(root, name) for root in self._roots for name in names)
-        folder = next(filter(self._files.exists, folders), None)
-        if folder is None:
+        directories = (posixpath.join(root, name) for root in self._roots for name in names)
+        directory = next(filter(self._files.exists, directories), None)
+        if directory is None:
             return [_as_registry(Endpoint.direct(reference))]
-        entry = self._files.get(f"{folder}/hosts.toml")
+        entry = self._files.get(f"{directory}/hosts.toml")
         try:
             if entry.data or (entry.problem and self._files.exists(entry.path)):
                 values = toml.read(entry, lenient=self._is_1x).values
                 if "host" in values or self._release >= _FIRST_WITHOUT_HOST_TABLES:
-                    return _of_hosts_file(values, folder, reference)
+                    return _of_hosts_file(values, directory, reference)
         except toml.Unloadable as error:
             if not error.problem.certain or entry.problem:
                 raise NoRoute(error.problem.message) from None
         except _Undecodable:
             pass
-        return [_as_registry(Endpoint.direct(reference).with_certificates(self._files, folder))]
+        return [_as_registry(Endpoint.direct(reference).with_certificates(self._files, directory))]
 
 
-def _of_hosts_file(values: dict[str, Any], folder: str, reference: ImageRef) -> list[Endpoint]:
+def _of_hosts_file(values: dict[str, Any], directory: str, reference: ImageRef) -> list[Endpoint]:
     """The `host` tables in their order, then `server`, which without a value is the registry itself."""
     top = _checked(values)
     tables = [(address, _checked(settings), True) for address, settings in top.get("host", {}).items()]
@@ -117,12 +117,12 @@ def _of_hosts_file(values: dict[str, Any], folder: str, reference: ImageRef) -> 
         if not set(capabilities) <= set(_CAPABILITIES):
             raise _Undecodable
         endpoint = replace(
-            _located(address, settings.get("override_path", False), folder, reference),
+            _located(address, settings.get("override_path", False), directory, reference),
             mirror=mirror,
             resolves="resolve" in capabilities,
             verify=not settings.get("skip_verify"),
-            cas=[posixpath.join(folder, path) for path in _paths(settings.get("ca", []))],
-            clients=[[posixpath.join(folder, path) for path in pair] for pair in _pairs(settings.get("client", []))],
+            cas=[posixpath.join(directory, path) for path in _paths(settings.get("ca", []))],
+            clients=[[posixpath.join(directory, path) for path in pair] for pair in _pairs(settings.get("client", []))],
             headers=_headers(settings.get("header")),
         )
         has_tls = settings.keys() & {"ca", "client", "skip_verify"}
@@ -135,10 +135,10 @@ def _of_hosts_file(values: dict[str, Any], folder: str, reference: ImageRef) -> 
     return endpoints
 
 
-def _located(address: str, override_path: bool, folder: str, reference: ImageRef) -> Endpoint:
+def _located(address: str, override_path: bool, directory: str, reference: ImageRef) -> Endpoint:
     if not address:
         return Endpoint.direct(reference)
-    url = split_url(address if address.startswith("http") else f"https://{address}", f"{folder}/hosts.toml")
+    url = split_url(address if address.startswith("http") else f"https://{address}", f"{directory}/hosts.toml")
     root = posixpath.normpath(url.path).rstrip("/") if url.path else ""
     return Endpoint(
         url.scheme, url.netloc, reference.path, root if override_path or root.endswith("/v2") else f"{root}/v2"

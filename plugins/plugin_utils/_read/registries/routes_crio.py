@@ -16,7 +16,7 @@ from ..._model.runtime import Runtime
 from ..runtime import crio
 from ..runtime.daemon import find_daemon
 from .endpoint import Endpoint, NoRoute, at_most, fields, texts
-from .logins import find_login
+from .logins import find_credentials
 
 Registry = dict[str, Any]
 
@@ -74,10 +74,10 @@ class Routes:
             *listed,
             *(one.value for one in self._daemon.options("insecure-registry")),
         ]
-        login = find_login(self._files, logins, reference.host, reference.path)
-        endpoint = replace(Endpoint.direct(reference), verify=not insecure, or_plain=insecure, login=login)
-        folder = next(filter(self._files.exists, (f"{top}/{reference.host}" for top in _CERTIFICATES)), None)
-        return endpoint.with_certificates(self._files, folder) if folder else endpoint
+        credentials = find_credentials(self._files, logins, reference.host, reference.path)
+        endpoint = replace(Endpoint.direct(reference), verify=not insecure, or_plain=insecure, credentials=credentials)
+        directory = next(filter(self._files.exists, (f"{top}/{reference.host}" for top in _CERTIFICATES)), None)
+        return endpoint.with_certificates(self._files, directory) if directory else endpoint
 
     def _option(self, key: str) -> str:
         given = self._daemon.option(key.replace("_", "-"), variable=f"CONTAINER_{key.upper()}")
@@ -97,7 +97,7 @@ class Routes:
         drop_ins = [path for main in mains for path in self._files.children(f"{main}.d") if path.endswith(".conf")]
         registries: dict[str, Registry] = {}
         for entry in map(self._files.get, (mains[0], *drop_ins)):
-            if entry.kind not in ("missing", "folder"):
+            if entry.kind not in ("missing", "directory"):
                 values = fields(toml.read(entry, lenient=True).values)
                 listed = reversed(_tables(values.get("registry")) or _of_version_1(values))
                 registries |= {text(one.get("prefix") or one.get("location")).rstrip("/"): one for one in listed}

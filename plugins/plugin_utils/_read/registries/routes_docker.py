@@ -13,7 +13,7 @@ from ..._base.shapes import mapping, text
 from ..._model.files import Files
 from ..runtime.daemon import Daemon
 from .endpoint import Endpoint, NoRoute, at_most, host_and_port, is_loopback, split_url, texts
-from .logins import find_login, read_json
+from .logins import find_credentials, read_json
 
 _CERTIFICATES = "/etc/docker/certs.d"
 _LOGINS = ["/root/.docker/config.json"]
@@ -36,8 +36,8 @@ class Routes:
                 url = split_url(mirror, self._path)
                 root = url.path.rstrip("/") + "/v2"
                 endpoints.append(Endpoint(url.scheme, url.netloc, reference.path, root, mirror=True))
-        login = find_login(self._files, self._logins, reference.host, reference.path)
-        endpoints.append(replace(Endpoint.direct(reference), login=login))
+        credentials = find_credentials(self._files, self._logins, reference.host, reference.path)
+        endpoints.append(replace(Endpoint.direct(reference), credentials=credentials))
         return [self._with_trust(endpoint, settings) for endpoint in at_most(endpoints, self._path)]
 
     def proxies(self) -> dict[str, str]:

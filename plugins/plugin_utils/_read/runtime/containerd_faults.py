@@ -65,9 +65,9 @@ def _legacy(cri: Table) -> Iterator[Problem]:
 
 
 def _cni(cni: Table) -> Iterator[Problem]:
-    folder = leaf_at(cni, "bin_dir")
-    if folder.value and leaf_at(cni, "bin_dirs").value not in (None, [], ["/opt/cni/bin"]):
-        yield Problem("cni.bin_dir and cni.bin_dirs are both set", folder.source)
+    directory = leaf_at(cni, "bin_dir")
+    if directory.value and leaf_at(cni, "bin_dirs").value not in (None, [], ["/opt/cni/bin"]):
+        yield Problem("cni.bin_dir and cni.bin_dirs are both set", directory.source)
 
 
 def _registry(registry: Table) -> Iterator[Problem]:

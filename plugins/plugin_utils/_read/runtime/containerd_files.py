@@ -46,7 +46,7 @@ class Config:
     disabled: list[Listed] = field(default_factory=list)
     required: list[Listed] = field(default_factory=list)
     address: str | None = None
-    folders: Table = field(default_factory=dict)  # `root` and `state`
+    directories: Table = field(default_factory=dict)  # `root` and `state`
     ambiguous: Source | None = None  # a file that has the CRI table under both of its names
 
 
@@ -90,7 +90,7 @@ def _take(config: Config, document: Document, top: Table, release: Release) -> N
     for key, names in (("disabled_plugins", config.disabled), ("required_plugins", config.required)):
         leaf = leaf_at(top, key, default=[])
         names += [Listed(full_name(name) if expands else name, name, leaf) for name in leaf.value]
-    config.folders |= {key: top[key] for key in ("root", "state") if leaf_at(top, key).value}
+    config.directories |= {key: top[key] for key in ("root", "state") if leaf_at(top, key).value}
     address = leaf_at(plugins, "io.containerd.server.v1.grpc", "address").value if each else None
     config.address = address if isinstance(address, str) else leaf_at(top, "grpc", "address").value or config.address
 
@@ -168,15 +168,15 @@ def _glob(files: Files, pattern: str) -> list[str]:
         if not _WILD.search("".join(parts[: index + 1])):
             paths = [posixpath.join(paths[0], part)]
             continue
-        folders = [files.get(path) for path in paths]
-        for folder in folders:
-            if folder.problem and not folder.problem.certain:
-                raise Unloadable(folder.problem)
+        directories = [files.get(path) for path in paths]
+        for directory in directories:
+            if directory.problem and not directory.problem.certain:
+                raise Unloadable(directory.problem)
         rule = re.sub(r"\\(.)", r"[\1]", part).replace("[^", "[!")
         matches = (
-            posixpath.join(folder.path, name)
-            for folder in folders
-            for name in folder.names
+            posixpath.join(directory.path, name)
+            for directory in directories
+            for name in directory.names
             if fnmatch.fnmatchcase(name, rule)
         )
         paths = list(islice(matches, MAX_FILES + 1))

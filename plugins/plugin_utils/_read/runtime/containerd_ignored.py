@@ -18,8 +18,8 @@ from ..._model.runtime import Ignored
 from .containerd_cri import Cri, driver_name
 from .containerd_migration import CRI, IMAGES, RUNTIME
 
-_DROP_IN_FOLDERS = ("conf.d", "config.d", "config.toml.d")
-_HOSTS_FOLDER = "/etc/containerd/certs.d"
+_DROP_IN_DIRECTORIES = ("conf.d", "config.d", "config.toml.d")
+_HOSTS_DIRECTORY = "/etc/containerd/certs.d"
 _REGISTRY_KEYS = ("config_path", "mirrors", "configs", "auths", "headers")
 _PAUSE, _DRIVER, _REGISTRY = "pause image", "cgroup driver", "registry"
 
@@ -42,8 +42,10 @@ def ignored_settings(files: Files, cri: Cri, main: str, usual_main: str) -> list
 
 
 def _unread(files: Files, loaded: list[Document], main: str, usual_main: str) -> Iterator[Document]:
-    folders = [posixpath.join(posixpath.dirname(main), name) for name in _DROP_IN_FOLDERS]
-    paths = [path for folder in folders for path in files.children(folder) if path.endswith((".toml", ".conf"))]
+    directories = [posixpath.join(posixpath.dirname(main), name) for name in _DROP_IN_DIRECTORIES]
+    paths = [
+        path for directory in directories for path in files.children(directory) if path.endswith((".toml", ".conf"))
+    ]
     known = {files.get(document.path).real for document in loaded}
     reader = toml.Reader(dict.fromkeys(toml.QUIRKS, True))
     for entry in [files.get(path) for path in (*paths, usual_main)]:
@@ -122,9 +124,9 @@ def _unused_hosts(files: Files, cri: Cri) -> Iterator[Ignored]:
     by_transfer = cri.transfer_config_path and not cri.pulls_locally
     if (path.value and not unsplit) or by_transfer or cri.registry.get("mirrors"):
         return
-    reason = "CRI's registry.config_path does not name its folder"
+    reason = "CRI's registry.config_path does not name its directory"
     if unsplit and path.document:
-        reason = f"containerd {cri.release.version.short} does not split a registry.config_path of several folders"
-    folders = path.value.split(":") if unsplit else [_HOSTS_FOLDER]
-    entries = [files.get(f"{host}/hosts.toml") for folder in folders for host in files.children(folder)]
+        reason = f"containerd {cri.release.version.short} does not split a registry.config_path of several directories"
+    directories = path.value.split(":") if unsplit else [_HOSTS_DIRECTORY]
+    entries = [files.get(f"{host}/hosts.toml") for directory in directories for host in files.children(directory)]
     yield from [Ignored(_REGISTRY, reason, Source(entry.path)) for entry in entries if entry.kind == "file"][:1]

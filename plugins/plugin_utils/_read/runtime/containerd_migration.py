@@ -63,10 +63,10 @@ def _runtime(old: Table, new: Table, release: Release) -> Table:
 
 
 def _cni(old: Table, new: Table, release: Release) -> Table:
-    folder = leaf_at(old, "bin_dir")
-    if "bin_dirs" not in release.keys["runtime"]["cni"] or folder.value is None:
+    directory = leaf_at(old, "bin_dir")
+    if "bin_dirs" not in release.keys["runtime"]["cni"] or directory.value is None:
         return old | new
-    return _without(old, "bin_dir") | new | {"bin_dirs": Leaf([folder.value], folder.document, folder.keys)}
+    return _without(old, "bin_dir") | new | {"bin_dirs": Leaf([directory.value], directory.document, directory.keys)}
 
 
 def _table(parent: Table, key: str) -> Table:

@@ -45,9 +45,9 @@ class Config:
 
 
 def read_crio(files: Files, daemon: Daemon) -> Runtime:
-    main, folder = locations(daemon)
+    main, directory = locations(daemon)
     runtime = Runtime("cri-o", daemon.version, daemon.unit, daemon.binary, endpoint_of(SOCKET))
-    runtime = replace(runtime, config_file=main, config_dir=folder)
+    runtime = replace(runtime, config_file=main, config_dir=directory)
     if daemon.problem:
         return stopped_by(runtime, daemon.problem)
     try:
@@ -61,18 +61,18 @@ def read_crio(files: Files, daemon: Daemon) -> Runtime:
 
 
 def locations(daemon: Daemon) -> tuple[str | None, str | None]:
-    """The main file and the folder of drop-ins. An empty flag switches one off."""
+    """The main file and the directory of drop-ins. An empty flag switches one off."""
     main = daemon.option("config", "c", variable="CONTAINER_CONFIG") or Setting(CONFIG)
-    folder = daemon.option("config-dir", "d", variable="CONTAINER_CONFIG_DIR") or Setting(DROP_INS)
-    return (daemon.path(main.value) if main.value else None, daemon.path(folder.value) if folder.value else None)
+    directory = daemon.option("config-dir", "d", variable="CONTAINER_CONFIG_DIR") or Setting(DROP_INS)
+    return (daemon.path(main.value) if main.value else None, daemon.path(directory.value) if directory.value else None)
 
 
 def load(files: Files, daemon: Daemon) -> Config:
     """Raises Unloadable."""
-    main, folder = locations(daemon)
+    main, directory = locations(daemon)
     named = daemon.option("config", "c", variable="CONTAINER_CONFIG")
     paths = [main] if main and (named or files.exists(main)) else []
-    paths += _walk(files, folder) if folder and files.exists(folder) else []
+    paths += _walk(files, directory) if directory and files.exists(directory) else []
     documents = list(map(_reader(daemon).read, [files.get(path) for path in paths]))
     decoded = [decode(document.table, releases("cri-o")[-1].keys, any_case=True) for document in documents]
     table: Table = {}
@@ -94,16 +94,16 @@ def _reader(daemon: Daemon) -> toml.Reader:
 
 
 def _walk(files: Files, top: str) -> list[str]:
-    """Every file, whatever its name. A link is opened as a file, even one to a folder."""
+    """Every file, whatever its name. A link is opened as a file, even one to a directory."""
     found = []
     waiting = [files.get(top)]
     for _ in range(MAX_FILES):
         entry = waiting.pop()
-        if entry.kind != "folder":
+        if entry.kind != "directory":
             found.append(entry.path)
         elif entry.link and not (entry.path == files.get(top).path and top.endswith("/")):
             raise Unloadable(
-                Problem(f"{entry.path} is a link to a folder, which CRI-O opens as a file", Source(entry.path))
+                Problem(f"{entry.path} is a link to a directory, which CRI-O opens as a file", Source(entry.path))
             )
         else:
             waiting += [files.get(path) for path in reversed(files.children(entry.path))]

@@ -61,7 +61,7 @@ class Daemon:
         return next(reversed(self.options(*names)), environment.get(variable))
 
     def path(self, written: str) -> str:
-        return posixpath.join(self.service.working_folder if self.service else "/", written)
+        return posixpath.join(self.service.working_directory if self.service else "/", written)
 
 
 def find_daemon(evidence: Evidence, name: str) -> Daemon:

@@ -50,7 +50,7 @@ def registry_settings(evidence: Evidence, runtime: Runtime) -> dict[str, Any]:
     """What decides how containerd pulls. It holds passwords. Empty for other runtimes, and for files that do not load.
 
     `registry` is CRI's table, with any built-in `config_path`. `local_pull` is false where CRI leaves pulls to the
-    transfer service, whose own folder of hosts is `transfer_config_path`.
+    transfer service, whose own directory of hosts is `transfer_config_path`.
     """
     if runtime.name != "containerd" or not runtime.usable:
         return {}
@@ -139,7 +139,9 @@ def _is_release_of(name: str, text: str) -> bool:
         return False
     if version.major >= 17:
         return name in (_DOCKERSHIM, "cri-dockerd")
-    return name == ("cri-o" if releases("cri-o")[0].version.series <= version.series < (2, 0) else "containerd")
+    return name == (
+        "cri-o" if releases("cri-o")[0].version.minor_version <= version.minor_version < (2, 0) else "containerd"
+    )
 
 
 def _completed(program: str, text: str) -> str:

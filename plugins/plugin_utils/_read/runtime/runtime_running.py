@@ -21,8 +21,8 @@ from .containerd_cri import Cri, driver_name
 from .containerd_migration import CRI
 from .daemon import Daemon
 
-# Of each top-level folder: the name under which containerd tells CRI's folder in it, and the default.
-_FOLDERS = {"root": ("rootDir", "/var/lib/containerd"), "state": ("stateDir", "/run/containerd")}
+# Of each top-level directory: the name under which containerd tells CRI's directory in it, and the default.
+_DIRECTORIES = {"root": ("rootDir", "/var/lib/containerd"), "state": ("stateDir", "/run/containerd")}
 
 
 def with_running(evidence: Evidence, runtime: Runtime, daemons: list[Daemon]) -> Runtime:
@@ -51,8 +51,8 @@ def _with_told_defaults(evidence: Evidence, runtime: Runtime, answer: Json) -> R
     told, process = answer.get("info", {}).get("sandboxImage"), runtime.running
     if not told or not process or (runtime.sandbox_image and runtime.sandbox_image.source):
         return runtime
-    folders = {posixpath.dirname(path) for path in (*runtime.files, runtime.config_file) if path}
-    paths = (*runtime.files, *folders, *filter(None, [runtime.config_dir]))
+    directories = {posixpath.dirname(path) for path in (*runtime.files, runtime.config_file) if path}
+    paths = (*runtime.files, *directories, *filter(None, [runtime.config_dir]))
     untouched = not any(_is_newer(evidence, runtime.unit, path) for path in paths)
     same_program = version.parse(process.version) == version.parse(runtime.version)
     return replace(runtime, sandbox_image=Setting(told)) if untouched and same_program else runtime
@@ -134,10 +134,10 @@ def _other_differences(cri: Cri, daemon: Daemon, info: Json) -> Iterator[Problem
         filled_in = leaf.value == "" and keys[-1] != "config_path"
         if type(running) is type(leaf.value) and running != leaf.value and not filled_in:
             yield Problem(f"containerd runs with another {keys[-1]} than its files have", leaf.source)
-    for key, (name, default) in _FOLDERS.items():
-        leaf = leaf_at(cri.config.folders if cri.config else {}, key, default=default)
-        folder = posixpath.join(leaf.value, CRI)
-        if name in info and posixpath.normpath(info[name]) != posixpath.normpath(folder) and not daemon.option(key):
+    for key, (name, default) in _DIRECTORIES.items():
+        leaf = leaf_at(cri.config.directories if cri.config else {}, key, default=default)
+        directory = posixpath.join(leaf.value, CRI)
+        if name in info and posixpath.normpath(info[name]) != posixpath.normpath(directory) and not daemon.option(key):
             yield Problem(f"containerd runs with another {key} than its files have", leaf.source)
     handlers = info.get("containerd", {}).get("runtimes", cri.handlers)
     if (handlers.keys() ^ cri.handlers.keys()) - {"untrusted"}:

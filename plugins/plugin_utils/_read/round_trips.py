@@ -13,10 +13,10 @@ from .._model.options import Options
 T = TypeVar("T")
 Collect = Callable[[Json], Json]
 
-MAX_TRIPS = 12
+MAX_ROUND_TRIPS = 12
 
 
-def first_trip(collect: Collect, options: Options) -> Evidence:
+def first_round_trip(collect: Collect, options: Options) -> Evidence:
     paths = [options.kubeadm_config] if options.kubeadm_config else []
     reply = collect({"root": options.root, "usual": True, "paths": paths, "kubeconfig": options.kubeconfig})
     answers = {**reply["answers"], "uid": {"": reply["uid"]}}
@@ -28,10 +28,10 @@ def of_local_tree(options: Options) -> Evidence:
     return Evidence(Files.of_tree(options.root), versions=options.versions)
 
 
-def settle(evidence: Evidence, collect: Collect, root: str, interpret: Callable[[], T]) -> T:
+def fetch_until_complete(evidence: Evidence, collect: Collect, root: str, interpret: Callable[[], T]) -> T:
     """Call `interpret`, and again after each trip for what it missed. What is missed at the end is unreadable."""
     result = interpret()
-    for _ in range(MAX_TRIPS - 1):
+    for _ in range(MAX_ROUND_TRIPS - 1):
         if not evidence.files.misses and not evidence.misses:
             break
         reply = collect({"root": root, "paths": sorted(evidence.files.misses), "questions": sorted(evidence.misses)})

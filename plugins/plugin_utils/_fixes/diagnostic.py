@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Literal, Protocol
 from .._model.base import Source
 
 if TYPE_CHECKING:
-    from .draft import Draft
+    from .change_set import ChangeSet
 
 Severity = Literal["blocker", "warning", "unknown", "info"]
 Service = Literal["kubelet", "runtime"]
@@ -18,7 +18,7 @@ Service = Literal["kubelet", "runtime"]
 class Fix(Protocol):
     """A goal, as a frozen dataclass. Applied to a draft that already meets it, it adds nothing."""
 
-    def apply(self, draft: Draft) -> None:
+    def apply(self, change_set: ChangeSet) -> None:
         """Add the changes to the draft, or raise CannotRepair."""
 
 
@@ -32,7 +32,7 @@ class InventoryEdit:
 
 
 @dataclass(frozen=True)
-class Issue:
+class Diagnostic:
     """Hosts whose issues read the same share one finding, so the texts name no host."""
 
     severity: Severity
@@ -42,8 +42,8 @@ class Issue:
     expected: str | None = None
     source: Source | None = None
     fix: Fix | None = None
-    trips: Service | None = None  # restarting this service today would set the fault off
-    latent: bool = False  # not reported; only a role used alone, or lockstep_fix, repairs it
+    blocks_restart_of: Service | None = None  # restarting this service today would set the fault off
+    opt_in: bool = False  # not reported; only a role used alone, or lockstep_fix, repairs it
     hosts: tuple[str, ...] = ()  # of a cluster check; empty is all. The first host carries out the fix.
     nodes: tuple[str, ...] = ()  # Nodes that were not read, if the issue is theirs and not this host's
     inventory_edit: InventoryEdit | None = None

@@ -3,7 +3,7 @@
 
 from __future__ import annotations
 
-from .._fixes.issue import Skip
+from .._fixes.diagnostic import Skip
 
 RUNTIMES = {"containerd": "containerd", "crio": "cri-o", "docker": "docker"}  # container_manager, and our name for it
 

@@ -25,7 +25,7 @@ class _NotYet(Exception):
     """The service may only need more time."""
 
 
-def prove(unit: str, setup: Json, former: Json) -> None:
+def verify(unit: str, setup: Json, former: Json) -> None:
     """Wait until one process of `unit` has run `setup` for a while. `former` is what it ran before."""
     first = _systemctl.status(unit)
     began = time.monotonic()

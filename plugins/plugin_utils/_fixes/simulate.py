@@ -8,21 +8,21 @@ from dataclasses import replace
 from .._base.version import Version
 from .._model.evidence import Evidence
 from .._model.node import Node
-from .draft import Draft
+from .change_set import ChangeSet
 
 
-def foresee(
-    draft: Draft, version: Version | None = None, names: tuple[str, ...] = (), held: tuple[str, ...] = ()
+def simulate(
+    change_set: ChangeSet, version: Version | None = None, names: tuple[str, ...] = (), held: tuple[str, ...] = ()
 ) -> None:
     """Later edits read the host again, so it is the reading that is changed, and not only its result."""
-    interpret = draft.interpret
+    interpret = change_set.interpret
 
     def interpret_changed(evidence: Evidence) -> Node:
         node = interpret(replace(evidence, versions=evidence.versions | dict.fromkeys(names, str(version))))
         return _changed(node, str(version), names, held)
 
-    draft.interpret = interpret_changed
-    draft.host = replace(draft.host, node=_changed(draft.node, str(version), names, held))
+    change_set.interpret = interpret_changed
+    change_set.host = replace(change_set.host, node=_changed(change_set.node, str(version), names, held))
 
 
 def _changed(node: Node, version: str, names: tuple[str, ...], held: tuple[str, ...]) -> Node:

@@ -13,7 +13,7 @@ from .._model.evidence import Evidence
 from .._model.files import Edits, Files
 from .._model.fleet import Host
 from .._model.node import Node
-from .issue import Service
+from .diagnostic import Service
 
 Json = dict[str, Any]
 
@@ -30,7 +30,7 @@ class ApiEdit:
 
 
 @dataclass
-class Draft:
+class ChangeSet:
     before: Host
     original: Evidence
     interpret: Callable[[Evidence], Node]
@@ -91,7 +91,7 @@ class Draft:
         # What the probes learned, and what image steps will add, is in no file.
         self.host = replace(self.host, node=replace(self.interpret(self.evidence), images=self.node.images))
 
-    def copy(self) -> Draft:
+    def copy(self) -> ChangeSet:
         """A draft to try a fix on, so that a refusal half-way leaves this one as it was."""
         return replace(
             self,

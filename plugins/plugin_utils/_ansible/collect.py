@@ -23,7 +23,7 @@ from .._model.fleet import Host
 from .._model.node import Node
 from .._model.options import Options
 from .._policy.probes import all as probes
-from .._read import trips
+from .._read import round_trips
 from .._read.node import read_node
 from .._read.probes import with_probes
 from .store import Key
@@ -35,13 +35,13 @@ NEEDS_ROOT = "reading it needs root, so run with --become or set ansible_become"
 
 
 @dataclass(frozen=True)
-class Reading:
+class HostSnapshot:
     node: Node | None = None  # None with lockstep_from_reports, and after bad input
     options: Options = field(default_factory=Options)
     bad_input: str | None = None
 
 
-READING = Key[Reading]("reading")
+SNAPSHOT = Key[HostSnapshot]("reading")
 _EVIDENCE = Key[tuple[dict[str, Record], dict[str, Json], bool]]("evidence")  # files, answers, and whether in process
 _QUESTIONS = Key[tuple[Host, probes.Needs]]("questions")
 _RETRY_AFTER = Key[float]("retry-after")
@@ -51,11 +51,11 @@ def read(task: Task) -> tuple[Node, Evidence]:
     """Raises BadInput, NodeError or AnsibleConnectionFailure."""
     options = task.options
     collect = partial(task.call, "node_query")
-    evidence = trips.of_local_tree(options) if task.in_process else trips.first_trip(collect, options)
-    if evidence.files.get("/").kind != "folder":
-        raise NodeError(f"lockstep_root, {options.root}, is not a folder that can be read")
+    evidence = round_trips.of_local_tree(options) if task.in_process else round_trips.first_round_trip(collect, options)
+    if evidence.files.get("/").kind != "directory":
+        raise NodeError(f"lockstep_root, {options.root}, is not a directory that can be read")
     try:
-        node = settle(task, evidence, lambda: read_node(task.host, evidence, options, task.groups))
+        node = fetch_until_complete(task, evidence, lambda: read_node(task.host, evidence, options, task.groups))
     except (BadInput, NodeError, AnsibleConnectionFailure):
         raise
     except Exception as error:  # one odd host must not cost the verdict on all the others
@@ -67,8 +67,8 @@ def read(task: Task) -> tuple[Node, Evidence]:
     return node, evidence
 
 
-def settle(task: Task, evidence: Evidence, interpret: Callable[[], T]) -> T:
-    return trips.settle(evidence, partial(task.call, "node_query"), task.options.root, interpret)
+def fetch_until_complete(task: Task, evidence: Evidence, interpret: Callable[[], T]) -> T:
+    return round_trips.fetch_until_complete(evidence, partial(task.call, "node_query"), task.options.root, interpret)
 
 
 def read_and_keep(task: Task) -> Node:
@@ -76,18 +76,18 @@ def read_and_keep(task: Task) -> Node:
     try:
         node, evidence = read(task)
     except BadInput as error:
-        task.store.put(READING, Reading(bad_input=str(error)), task.host)
+        task.store.put(SNAPSHOT, HostSnapshot(bad_input=str(error)), task.host)
         raise
     except (NodeError, AnsibleConnectionFailure) as error:
         unread = Node(task.host, read_at=time.time(), unreachable=_without_host(str(error), task))
-        task.store.put(READING, Reading(unread, task.options), task.host)
+        task.store.put(SNAPSHOT, HostSnapshot(unread, task.options), task.host)
         raise
     keep(task, node, evidence)
     return node
 
 
 def keep(task: Task, node: Node, evidence: Evidence) -> None:
-    task.store.put(READING, Reading(node, task.options), task.host)
+    task.store.put(SNAPSHOT, HostSnapshot(node, task.options), task.host)
     task.store.put(_EVIDENCE, (evidence.files.records, evidence.answers, task.in_process), task.host)
 
 
@@ -132,7 +132,7 @@ def read_again(task: Task, host: Host) -> tuple[Host, Evidence]:
 
 def probe(task: Task, evidence: Evidence, build_request: Callable[[], Json]) -> Json:
     """Ask registries and package sources from the node. A registry's Retry-After holds back every host."""
-    request = settle(task, evidence, build_request)
+    request = fetch_until_complete(task, evidence, build_request)
     if "images" in request and (task.store.get(_RETRY_AFTER) or 0) > time.time():
         request["images"]["held_back"] = True
     replies = task.call("node_probe", request) if request else {}
