@@ -111,7 +111,7 @@ def test_faults_in_the_api(cluster):
         wait_for("the budget's status", lambda: cluster.kubectl(*status))
         diagnostics = found(cluster, ["cp1"])
     assert {key: diagnostic.found.split(" (")[0] for key, diagnostic in diagnostics.items()} == {
-        ("config-drift", "blocker"): "data directory: /var/lib/etcd",
+        ("config-drift", "blocker"): "data folder: /var/lib/etcd",
         ("drain-blocked", "warning"): "kube-system/closed",
         ("node-not-in-inventory", "warning"): "worker1",
     }
@@ -143,7 +143,7 @@ def preflight(cluster):
 
 @pytest.mark.slow
 @pytest.mark.parametrize(
-    ("edit", "check", "complaint"),
+    ("edit", "check", "refusal"),
     [
         (("coredns", "Corefile", "ready", "ready\n    whoami"), "kubeadm-version", "CoreDNSUnsupportedPlugins"),
         (("kubeadm-config", "ClusterConfiguration", "v1.33.4", "v1.32.3"), "upgrade-path", "only supports"),
@@ -155,10 +155,10 @@ def preflight(cluster):
     ],
     ids=["corefile", "stale-version", "mistyped"],
 )
-def test_kubeadm_stops_where_we_block(cluster, preflight, edit, check, stderr_summary):
+def test_kubeadm_stops_where_we_block(cluster, preflight, edit, check, refusal):
     with config_map_edit(cluster, *edit):
         assert list(found(cluster)) == [(check, "blocker")]
-        assert stderr_summary in preflight()
+        assert refusal in preflight()
 
 
 @pytest.mark.slow

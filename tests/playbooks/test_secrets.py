@@ -1,7 +1,7 @@
 """Planted secrets reach neither the terminal nor a report file, however verbose the run."""
 
 from tests.support.playbooks import inventory_of, play, playbook_of
-from tests.unit.test_planted_secrets import Planter, assert_clean, hosts
+from tests.unit.report.test_planted_secrets import Planter, assert_clean, hosts
 
 
 def test_a_verbose_run_shows_no_planted_secret(tmp_path):

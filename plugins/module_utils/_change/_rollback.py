@@ -179,7 +179,7 @@ def _inverse(root: str, plans: List[Json], files: List[Json]) -> Json:
         kind="rollback",
         changes=[f"restore {name}" for name in paths + [_apiedit.name(edit) for edit in api_edits]],
         files=files,
-        directories=dict(_fileset.describe_directories(root, paths), unwanted=created),
+        folders=dict(_fileset.describe_directories(root, paths), unwanted=created),
         services=_inverse_services(root, plans, files),
         daemon_reload=any(plan["daemon_reload"] for plan in plans),
         api_edits=api_edits,

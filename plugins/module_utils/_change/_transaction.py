@@ -112,7 +112,7 @@ def _apply(request: Json) -> Json:
         # A rollback takes a repair that this run finished for a part of this run.
         runs=list(dict.fromkeys([request["run"], *(finished["runs"] if finished["kind"] != "rollback" else [])])),
         files=files,
-        directories=dict(_fileset.describe_directories(root, [change["path"] for change in files]), unwanted=[]),
+        folders=dict(_fileset.describe_directories(root, [change["path"] for change in files]), unwanted=[]),
         services=services,
         images_after=after,
         node=request["own_node"],

@@ -51,7 +51,7 @@ class Client:
             if _origin(final) == origin:
                 self._grants[key] = self._answer(endpoint, reply)
             else:  # sent on to another registry, which gets no login of this one
-                stranger: Json = {**endpoint, "login": None, "headers": {}}
+                stranger: Json = {**endpoint, "credentials": None, "headers": {}}
                 grant = {"Authorization": self._answer(stranger, reply)}
                 return self._follow(stranger, method, final, headers, grant, body)[0]
         if reply.status == 401 and self._grants.pop(key).startswith("Basic "):
@@ -76,7 +76,7 @@ class Client:
 
     def _answer(self, endpoint: Json, challenge: Reply) -> str:
         """The Authorization header that meets a 401."""
-        credentials = endpoint["login"]
+        credentials = endpoint["credentials"]
         if _account(endpoint) in self._bad_logins:
             raise self._bad_logins[_account(endpoint)]
         for offer in challenge.headers.get_all("WWW-Authenticate") or ():
@@ -89,7 +89,7 @@ class Client:
         raise _refusal(endpoint, challenge.status)
 
     def _token(self, endpoint: Json, realm: str, service: str) -> str:
-        credentials = endpoint["login"]
+        credentials = endpoint["credentials"]
         asked = {"service": service, "scope": f"repository:{endpoint['name']}:{self._actions}"}
         if credentials and not credentials["username"]:
             form = {
@@ -136,11 +136,11 @@ def _origin(url: str) -> str:
 
 
 def _account(endpoint: Json) -> Tuple[str, str]:
-    return endpoint["host"], json.dumps(endpoint["login"], sort_keys=True)
+    return endpoint["host"], json.dumps(endpoint["credentials"], sort_keys=True)
 
 
 def _refusal(endpoint: Json, status: int) -> Failure:
-    who = "with this login" if endpoint["login"] else "without a login"
+    who = "with this login" if endpoint["credentials"] else "without a login"
     return Failure(REFUSED, f"{endpoint['host']} refuses access {who} ({status})")
 
 

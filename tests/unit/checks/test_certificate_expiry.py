@@ -16,7 +16,7 @@ def test_thirty_days_of_notice(tmp_path, days, expected):
 
 
 @pytest.mark.parametrize(
-    ("path", "content", "trips"),
+    ("path", "content", "blocks_restart_of"),
     [
         (f"{PKI}/etcd/peer.crt", EXPIRED, None),
         (f"{PKI}/etcd/ca.crt", EXPIRED, None),

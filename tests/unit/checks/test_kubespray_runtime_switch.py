@@ -32,7 +32,7 @@ def test_a_setting_that_other_hosts_need_is_not_edited(tmp_path):
     assert (diagnostic.hosts, diagnostic.inventory_edit) == (("worker-1",), None)
 
 
-@pytest.mark.parametrize(("version", "issues"), [("v1.20.7", 0), ("v1.26.5", 1)])
+@pytest.mark.parametrize(("version", "diagnostics"), [("v1.20.7", 0), ("v1.26.5", 1)])
 def test_without_a_checkout_only_a_default_that_all_fitting_releases_share_counts(tmp_path, version, diagnostics):
     skip, *rest = verdicts(tmp_path, f"kube_version: {version}", joined(runtime="docker"), checkout=False)
     assert (skip, len(rest)) == (NO_CHECKOUT, diagnostics)

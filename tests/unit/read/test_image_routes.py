@@ -37,7 +37,7 @@ def test_containerd_tells_a_mirror_the_namespace_and_pushes_to_none(tmp_path):
     assert urls(route) == ["https://m.example/cache/v2/library/pause", "https://registry-1.docker.io/v2/library/pause"]
     assert [one["namespace"] for one in route["endpoints"]] == ["docker.io", None]
     credentials = {"username": "u", "password": "p"}
-    assert [(one["host"], one["login"]) for one in routes.for_push(route, credentials)["endpoints"]] == [
+    assert [(one["host"], one["credentials"]) for one in routes.for_push(route, credentials)["endpoints"]] == [
         ("registry-1.docker.io", credentials)
     ]
 
@@ -87,7 +87,7 @@ def test_crio_gives_each_endpoint_its_own_login(tmp_path):
         REGISTRIES: '[[registry]]\nprefix = "*.example"\n[[registry.mirror]]\nlocation = "m.example"\n',
     }
     mirror, own = router(tmp_path, CRIO, files).route("a.example/k8s/pause:3")["endpoints"]
-    assert (mirror["host"], mirror["login"], own["login"]["username"]) == ("m.example", None, "narrow")
+    assert (mirror["host"], mirror["credentials"], own["credentials"]["username"]) == ("m.example", None, "narrow")
 
 
 def test_docker(tmp_path):
@@ -104,7 +104,7 @@ def test_docker(tmp_path):
     }
     way = router(tmp_path, DOCKERSHIM, files)
     mirror, hub = way.route("pause:3")["endpoints"]
-    assert (mirror["host"], mirror["login"], hub["login"]["username"]) == ("m.example", None, "hub")
+    assert (mirror["host"], mirror["credentials"], hub["credentials"]["username"]) == ("m.example", None, "hub")
     for host, insecure in (("a.example", False), ("flag.example", True), ("192.0.2.7:5000", True)):
         assert [one["or_plain"] for one in way.route(f"{host}/pause:3")["endpoints"]] == [insecure]
     assert (way.environment["HTTPS_PROXY"], way.environment["NO_PROXY"]) == ("http://file.example", "x")

@@ -44,7 +44,7 @@ class Change:
 CHANGE = Key[Change]("change")
 _PROJECTIONS = Key[dict[str, Projection]]("projections")
 _TO_READ_FOR = Key[tuple[Host, list[Finding], str | None]]("to-read-for")
-_CREDENTIALS = Key[dict[str, str]]("login")
+_CREDENTIALS = Key[dict[str, str]]("credentials")
 
 
 def keep_credentials(task: Task) -> None:

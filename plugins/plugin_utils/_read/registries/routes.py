@@ -60,7 +60,10 @@ def for_push(route: Json, credentials: dict[str, str] | None) -> Json:
     own = [endpoint for endpoint in route["endpoints"] if not endpoint["mirror"]]
     if not own:
         return {"status": "unknown", "detail": "the runtime knows only mirrors of that registry"}
-    return {**route, "endpoints": [{**endpoint, "login": credentials or endpoint["login"]} for endpoint in own]}
+    return {
+        **route,
+        "endpoints": [{**endpoint, "credentials": credentials or endpoint["credentials"]} for endpoint in own],
+    }
 
 
 def runtime_address(runtime: Runtime | None) -> Json | None:
