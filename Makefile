@@ -27,9 +27,10 @@ fmt: setup ## Format the Python code
 	$(BIN)/ruff check --fix-only --quiet .
 	$(BIN)/ruff format --quiet .
 
-lint: setup ## Run ruff, mypy and ansible-lint
+lint: setup ## Run ruff, import-linter, mypy, ansible-lint and the changelog's linter
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
+	$(BIN)/lint-imports --no-cache --no-logo
 	$(BIN)/mypy
 	$(BIN)/ansible-lint --offline
 

@@ -12,7 +12,7 @@ dependencies:
     python_path: /usr/bin/python3.12
   ansible_core:
     # 2.16 is the last release that reaches nodes with Python 3.6, such as RHEL 8.
-    package_pip: ansible-core>=2.16
+    package_pip: ansible-core>=2.16,<2.17
   ansible_runner:
     package_pip: ansible-runner
   galaxy:
