@@ -5,8 +5,10 @@ from __future__ import annotations
 
 from typing import Any
 
+Json = dict[str, Any]
 
-def mapping(value: Any) -> dict[str, Any]:
+
+def mapping(value: Any) -> Json:
     return value if isinstance(value, dict) else {}
 
 
@@ -14,7 +16,7 @@ def sequence(value: Any) -> list[Any]:
     return value if isinstance(value, list) else []
 
 
-def mappings(value: Any) -> list[dict[str, Any]]:
+def mappings(value: Any) -> list[Json]:
     return [item for item in sequence(value) if isinstance(item, dict)]
 
 

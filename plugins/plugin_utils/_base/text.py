@@ -1,10 +1,16 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
-"""Make text from nodes safe to show, and lists of hosts short."""
+"""Decode and encode the text of files, make text from nodes safe to show, and shorten lists of hosts."""
 
 from __future__ import annotations
 
 import re
 from collections.abc import Iterable
+
+import yaml
+
+BOM = "\ufeff"
+# PyYAML has the faster loader only if it was built with libyaml.
+SafeLoader: type[yaml.SafeLoader] = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 
 # Control characters, marks that reorder or hide text, lone surrogates, and the two non-characters that XML forbids.
 _UNSAFE = re.compile(
@@ -12,6 +18,20 @@ _UNSAFE = re.compile(
 )
 _NUMBER = re.compile(r"([0-9]{1,18})")
 _SHORTEST_RANGE = 4
+
+
+def decode(data: bytes) -> str:
+    """Decode UTF-8. Other bytes are kept as surrogates, so that `encode` returns the same bytes."""
+    return data.decode("utf-8", "surrogateescape")
+
+
+def encode(text: str) -> bytes:
+    return text.encode("utf-8", "surrogateescape")
+
+
+def newline_of(text: str) -> str:
+    """The line ending for a line that is added to this text."""
+    return "\r\n" if "\r\n" in text else "\n"
 
 
 def visible(text: str) -> str:

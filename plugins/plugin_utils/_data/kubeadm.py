@@ -7,11 +7,12 @@ from dataclasses import dataclass
 from functools import cache
 
 from .._base.version import MinorVersion, Version, known
+from .facts import holds
 from .load import load
 
 
 @dataclass(frozen=True)
-class Release:
+class KubeadmRelease:
     first: Version
     last: Version | None  # None: the whole minor, with its patches unchecked
     pause: str
@@ -24,7 +25,7 @@ class Release:
 
     def pause_image(self, repository: str, arch: str) -> str:
         """The pause image lost its architecture a minor before the others did."""
-        suffix = f"-{arch}" if self.arch_suffix and self.first.minor_version < (1, 11) else ""
+        suffix = f"-{arch}" if self.arch_suffix and holds("kubeadm", "pause_name_has_architecture", self.first) else ""
         return f"{repository}/pause{suffix}:{self.pause}"
 
     def covers(self, version: Version) -> bool:
@@ -32,12 +33,15 @@ class Release:
         return self.first.release <= version.release and (self.last is None or version.release <= self.last.release)
 
 
+Release = KubeadmRelease
+
+
 @cache
-def _by_minor_version() -> dict[MinorVersion, list[Release]]:
-    found: dict[MinorVersion, list[Release]] = {}
+def _by_minor_version() -> dict[MinorVersion, list[KubeadmRelease]]:
+    found: dict[MinorVersion, list[KubeadmRelease]] = {}
     for row in sorted(load("kubeadm-images")["releases"], key=lambda row: known(row["from"])):
         found.setdefault(known(row["from"]).minor_version, []).append(
-            Release(
+            KubeadmRelease(
                 first=known(row["from"]),
                 last=known(row["to"]) if row["to"] else None,
                 pause=row["pause"],
@@ -52,7 +56,7 @@ def _by_minor_version() -> dict[MinorVersion, list[Release]]:
     return found
 
 
-def release(version: Version) -> Release | None:
+def release(version: Version) -> KubeadmRelease | None:
     """The row of this patch, else the nearest of its minor. None for a minor that the data lacks."""
     rows = _by_minor_version().get(version.minor_version)
     if not rows:

@@ -8,6 +8,7 @@ from functools import cache
 from typing import Any
 
 from .._base.version import MinorVersion, Version, known
+from .facts import first_releases, holds
 from .load import load
 
 
@@ -17,10 +18,8 @@ class Release:
     version: Version
 
     def has(self, behaviour: str) -> bool:
-        """Whether it behaves in a way that runtime-rules.json names."""
-        firsts = [known(first) for first in load("runtime-rules")[self.program][behaviour]]
-        own = [first for first in firsts if first.minor_version == self.version.minor_version]
-        return self.version.release >= (own or firsts)[-1].release
+        """Whether it behaves in a way that release-facts.json names."""
+        return holds(self.program, behaviour, self.version)
 
     @property
     def pause_image(self) -> str | None:
@@ -53,7 +52,7 @@ class KernelRule:
 
 
 def first_with(program: str, behaviour: str) -> Version:
-    return known(load("runtime-rules")[program][behaviour][0])
+    return first_releases(program, behaviour)[0]
 
 
 @cache

@@ -7,10 +7,9 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from .._base.secrets import mask_args
+from .._base.shapes import Json as Json
 from .base import Process
 from .files import Files
-
-Json = dict[str, Any]
 
 
 @dataclass

@@ -10,7 +10,7 @@ from plugins.plugin_utils._model.base import Setting, Source
 
 @pytest.fixture(autouse=True, params=["CSafeLoader", "SafeLoader"])
 def _both_parsers(request, monkeypatch):
-    monkeypatch.setattr(yamlfile, "_LOADER", getattr(yaml, request.param, yaml.SafeLoader))
+    monkeypatch.setattr(yamlfile, "SafeLoader", getattr(yaml, request.param, yaml.SafeLoader))
 
 
 @pytest.mark.parametrize(

@@ -9,17 +9,25 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from ..._base.errors import CannotRepair
+from ..._base.shapes import Json
+from ..._base.text import newline_of
 from . import yamlfile
 from .yamlfile import Document, Item
 
 _REST_OF_LINE = re.compile(r"[ \t]*(?:#[^\r\n]*)?(?:\r?\n|\Z)")
 
 
-def with_text(document: Document, key: str, value: str) -> bytes:
-    """The file with a top-level key set to a text."""
-    if not isinstance(document.value, dict | None):
-        raise _by_hand(document, key)
-    return _verified(document, key, _settings(document, key, value), {**(document.value or {}), key: value})
+def with_text(document: Document, key: str | tuple[str, ...], value: str, quote_new: bool = True) -> bytes:
+    """The file with a key set to a string. A tuple is the path to a key in a mapping that exists already.
+
+    A value that is replaced keeps its quotes. A new one gets quotes if `quote_new` is set, or if it needs them.
+    """
+    path = (key,) if isinstance(key, str) else key
+    name, holder = ".".join(path), document.item(*path[:-1])
+    if holder is None or not (isinstance(holder.value, dict) or document.value is None):
+        raise _by_hand(document, name)
+    candidates = _settings(document.text, holder, path[-1], value, quote_new)
+    return _verified(document, name, candidates, _replaced(document.value or {}, path, value))
 
 
 def without_key(document: Document, outer: str, key: str) -> bytes:
@@ -36,20 +44,26 @@ def without_key(document: Document, outer: str, key: str) -> bytes:
     return _verified(document, key, candidates, wanted)
 
 
-def _settings(document: Document, key: str, value: str) -> Iterator[str]:
-    text, root, quoted = document.text, document.root, json.dumps(value)
-    newline = "\r\n" if "\r\n" in text else "\n"
-    if item := document.item(key):
+def _settings(text: str, holder: Item, key: str, value: str, quote_new: bool) -> Iterator[str]:
+    newline, quoted = newline_of(text), json.dumps(value)
+    if item := holder.children.get(key):
         gap = " " if item.start == item.end else ""
-        for written in (f"{item.style}{value}{item.style}" if item.style in ("", "'", '"') else quoted, quoted):
+        for written in (f"{item.style}{value}{item.style}" if item.style in ("", "'", '"') else value, quoted):
             yield text[: item.start] + gap + written + text[item.end :]
-    elif root.style == "flow":
-        yield f'{text[: root.start + 1]}"{key}": {quoted}{", " if root.value else ""}{text[root.start + 1 :]}'
-    elif root.keys:
-        indent = text[text.rfind("\n", 0, root.start) + 1 : root.start]
-        yield f"{text[: root.start]}{key}: {quoted}{newline}{indent}{text[root.start :]}"
+    elif holder.style == "flow":
+        yield f'{text[: holder.start + 1]}"{key}": {quoted}{", " if holder.value else ""}{text[holder.start + 1 :]}'
+    elif holder.keys:
+        # The mapping starts before its first key if it has an anchor or a tag.
+        for start in (holder.start, min(each.start for each in holder.keys.values())):
+            indent = " " * (start - text.rfind("\n", 0, start) - 1)
+            for written in (quoted,) if quote_new else (value, quoted):
+                yield f"{text[:start]}{key}: {written}{newline}{indent}{text[start:]}"
     else:
         yield text + newline * (not text.endswith("\n") and bool(text)) + f"{key}: {quoted}{newline}"
+
+
+def _replaced(values: Json, path: tuple[str, ...], value: str) -> Json:
+    return {**values, path[0]: _replaced(values[path[0]], path[1:], value) if path[1:] else value}
 
 
 def _removals(text: str, holder: Item, key: str) -> Iterator[str]:
@@ -70,7 +84,7 @@ def _cut_line(text: str, at: int) -> str:
 def _verified(document: Document, key: str, candidates: Iterable[str], wanted: Any) -> bytes:
     for content in map(document.encode, candidates):
         try:
-            if yamlfile.load(content, document.file).value == wanted:
+            if yamlfile.load(content, document.file, document.index).value == wanted:
                 return content
         except yamlfile.YamlError:
             continue

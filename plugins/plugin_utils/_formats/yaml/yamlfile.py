@@ -8,6 +8,7 @@ text, and of two equal keys the last wins. The tree is built from parser events,
 from __future__ import annotations
 
 import codecs
+import itertools
 import json
 import re
 from collections.abc import Iterator
@@ -16,6 +17,7 @@ from typing import Any
 
 import yaml
 
+from ..._base.text import SafeLoader
 from ..._model.base import Problem, Setting, Source
 from ..._model.files import Files
 
@@ -25,7 +27,6 @@ _VALUE_SIZE = 20  # what a value counts for besides its text, so that many empty
 
 Key = str | int
 
-_LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 _MARKS = ((codecs.BOM_UTF8, "utf-8"), (codecs.BOM_UTF16_LE, "utf-16-le"), (codecs.BOM_UTF16_BE, "utf-16-be"))
 _WORDS: dict[str, bool | None] = {
     **dict.fromkeys(("y", "Y", "yes", "Yes", "YES", "true", "True", "TRUE", "on", "On", "ON"), True),
@@ -68,6 +69,7 @@ class Document:
     root: Item
     duplicates: tuple[Source, ...] = ()  # keys that are written twice, which a strict decoder refuses
     mark: bytes = b""
+    index: int = 0  # how many documents come before it in the file
 
     @property
     def value(self) -> Any:
@@ -114,9 +116,12 @@ def read(files: Files, path: str) -> Document:
     return load(entry.data, entry.path)
 
 
-def load(content: bytes | str, file: str) -> Document:
-    """The first document; Go never looks at the rest. An empty text has the value None."""
-    return next(_documents(content, file), None) or Document(file, "", Item(None, 1, 0, 0))
+def load(content: bytes | str, file: str, index: int = 0) -> Document:
+    """One document, by default the first: Go never looks at the rest. An empty text has the value None."""
+    documents = itertools.islice(_documents(content, file), index, None)
+    return next(documents, None) or Document(
+        file, "", Item(None, 1, 0, 0)
+    )
 
 
 def load_all(content: bytes | str, file: str) -> list[Document]:
@@ -126,11 +131,11 @@ def load_all(content: bytes | str, file: str) -> list[Document]:
 
 def _documents(content: bytes | str, file: str) -> Iterator[Document]:
     mark, text = _decode(content.encode("utf-8", "surrogatepass") if isinstance(content, str) else content, file)
-    builder = _Builder(file)
+    builder, indexes = _Builder(file), itertools.count()
     try:
-        for event in yaml.parse(text, Loader=_LOADER):
+        for event in yaml.parse(text, Loader=SafeLoader):
             if root := builder.take(event):
-                yield Document(file, text, root, tuple(builder.duplicates), mark)
+                yield Document(file, text, root, tuple(builder.duplicates), mark, next(indexes))
                 builder.duplicates.clear()
     except yaml.MarkedYAMLError as error:
         if "nesting depth" in (error.problem or ""):  # some builds of libyaml have a limit of their own
