@@ -11,7 +11,7 @@ from .._base.errors import CannotRepair
 from .._model.images import Images, Pull, key
 from .._model.runtime import Runtime
 from .._policy.images import pinning
-from .._policy.images.wanted import pause_in_use
+from .._policy.images.needed import pause_in_use
 from .._read.registries import routes
 from .change_set import ChangeSet
 

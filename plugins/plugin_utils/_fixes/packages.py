@@ -12,8 +12,8 @@ from .._base import version as _version
 from .._base.errors import BadInput, CannotRepair, present
 from .._base.version import Version
 from .._model.packages import Packages
-from .._policy.packages.guards import check_not_ahead, check_starts
 from .._policy.packages.package_source import add_excludes, switch_source
+from .._policy.packages.refusals import check_not_too_new, check_starts
 from .._policy.packages.skew import running_version
 from .._policy.packages.supply import Need, refusal, to_move, why_by_hand
 from .._read.packages.locks import move_locks
@@ -65,7 +65,7 @@ def _plan_restart(change_set: ChangeSet, version: Version, installing: bool) -> 
     running = running_version(change_set.host)
     if not installing and running in (None, version):
         return
-    check_not_ahead(change_set.host, version)
+    check_not_too_new(change_set.host, version)
     check_starts(change_set.host, version)
     today = running or change_set.host.kubelet_version
     if change_set.node.kubeadm.joined and (today is None or today.minor_version != version.minor_version):

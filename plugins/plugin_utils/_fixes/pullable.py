@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 
 from .._model.fleet import Host
 from .._policy.images import repositories
-from .._policy.images.wanted import alias_sources, needed_from
+from .._policy.images.needed import alias_sources, needed_from
 from .diagnostic import ON_A_TREE, Diagnostic, Fix, Skip
 from .images import AliasImage, PullImage, TagImage
 

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 
 from .._base.errors import CannotRepair
 from .._model.base import Setting
+from .._policy.images.needed import has_next_step, needed_from, pause_in_use
 from .._policy.images.repositories import lies_in, with_moved_overrides
-from .._policy.images.wanted import has_next_step, needed_from, pause_in_use
 from .change_set import ChangeSet
 from .pause_image import SetPauseImage
 from .pullable import alias_fix

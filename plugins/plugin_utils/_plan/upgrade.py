@@ -10,9 +10,9 @@ from .._base import version
 from .._base.errors import BadInput
 from .._base.text import host_list
 from .._base.version import Version
-from .._checks._api import members
 from .._fixes.change_set import ChangeSet
 from .._model.fleet import Cluster, Host
+from .._policy.fleet import joined_hosts
 from .guards import unsafe_restarts
 
 Progress = Mapping[str, str]  # a host's noted steps, each begun or done
@@ -39,7 +39,7 @@ def require_upgradable(cluster: Cluster) -> None:
     """Refuse what no repair can put right, before anything is changed."""
     if cluster.target is None:
         raise BadInput("kubeadm_upgrade needs lockstep_target_version, such as 1.34.3")
-    reasons = {host.name: _why_not(host) for host in members(cluster)}
+    reasons = {host.name: _why_not(host) for host in joined_hosts(cluster)}
     for reason in filter(None, reasons.values()):
         raise BadInput(f"{host_list([name for name in reasons if reasons[name] == reason])}: {reason}")
     read = {host.node.kubeadm.node_name for host in cluster.hosts}
@@ -53,11 +53,11 @@ def require_upgradable(cluster: Cluster) -> None:
 def node_upgrades(cluster: Cluster, progress: Mapping[str, Progress]) -> list[NodeUpgrade]:
     """Every control plane first; then their kubelets; then the workers."""
     target = cluster.target
-    if target is None or not members(cluster):
+    if target is None or not joined_hosts(cluster):
         return []
     if cluster.admin is None:
         raise BadInput(f"no host of this run may drain the nodes of {cluster.name}: include a control-plane host")
-    control_planes = [host for host in members(cluster) if host.node.role == "control_plane"]
+    control_planes = [host for host in joined_hosts(cluster) if host.node.role == "control_plane"]
     # A run that was cut off goes on where `apply` began.
     control_planes.sort(key=lambda host: ("apply" not in progress[host.name], not _serves(host, target)))
     stored = cluster.config.version if cluster.config else None
@@ -69,7 +69,7 @@ def node_upgrades(cluster: Cluster, progress: Mapping[str, Progress]) -> list[No
         ran = not applies and _serves(host, target) and _kubeadm_ran(host, target, steps)
         if not ran or steps.get(CONTROL_PLANE) == "begun":
             found.append(NodeUpgrade(host, CONTROL_PLANE, None if ran else "apply" if applies else "node"))
-    for host in (*control_planes, *(host for host in members(cluster) if host.node.role == "worker")):
+    for host in (*control_planes, *(host for host in joined_hosts(cluster) if host.node.role == "worker")):
         steps = progress[host.name]
         if not _runs(host, target) or steps.get(KUBELET) == "begun":
             ran = host in control_planes or _kubeadm_ran(host, target, steps)
@@ -80,7 +80,7 @@ def node_upgrades(cluster: Cluster, progress: Mapping[str, Progress]) -> list[No
 def why_not_restart(host: Host, empty_change_set: Callable[[Host], ChangeSet]) -> str | None:
     """Why the restart of the host's kubelet, the upgrade's last step there, would be refused."""
     target = host.cluster.target
-    if target is None or host not in members(host.cluster) or _runs(host, target):
+    if target is None or host not in joined_hosts(host.cluster) or _runs(host, target):
         return None
     change_set = replace(empty_change_set(host), restarts={"kubelet"}, needs_drain=True)
     reason = unsafe_restarts(change_set, ()).get("kubelet")

@@ -16,7 +16,7 @@ from .._model.kubeadm import StaticPod
 from .._model.node import Node
 from .._model.options import Options
 from .aliases import find_aliases
-from .images.wanted import release_of
+from .images.needed import release_of
 from .waivers import without_ambiguous_groups
 from .wanted import cluster_target, wanted_of
 
@@ -85,6 +85,11 @@ def build_fleet(members: Iterable[Member], now: float, left_out: Sequence[str] =
             notes.append(f"No host of {name} reached the API server: its version is that of the manifests.")
         fleet.clusters.append(cluster)
     return fleet
+
+
+def joined_hosts(cluster: Cluster) -> list[Host]:
+    """The hosts that are Nodes of the cluster, which a standalone etcd host never is."""
+    return [host for host in cluster.hosts if host.node.kubeadm.joined and host.node.role != "etcd"]
 
 
 def _group(members: list[Member]) -> dict[str, list[Member]]:

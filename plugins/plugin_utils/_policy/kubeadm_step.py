@@ -8,8 +8,26 @@ from .._base.errors import present
 from .._data import components
 from .._data.load import load
 from .._formats.flags import gate_entries
+from .._model.base import Flag
 from .._model.fleet import Host
 from .._model.kubeadm import Drift, KubeadmStep
+from .kubelet_steps import kubeadm_takes_out, visible_kubelet
+from .startup import flag_refusal
+
+# Most keys of the kubelet's config file have the name of their flag, as maxPods has that of --max-pods.
+_FLAGS_NAMED_OTHERWISE = {
+    "enableContentionProfiling": "contention-profiling",
+    "eventRecordQPS": "event-qps",
+    "imageGCHighThresholdPercent": "image-gc-high-threshold",
+    "imageGCLowThresholdPercent": "image-gc-low-threshold",
+    "imageMinimumGCAge": "minimum-image-ttl-duration",
+    "logging.verbosity": "v",
+    "registryPullQPS": "registry-qps",
+    "reservedSystemCPUs": "reserved-cpus",
+    "serverTLSBootstrap": "rotate-server-certificates",
+    "staticPodPath": "pod-manifest-path",
+    "staticPodURL": "manifest-url",
+}
 
 
 def arguments(host: Host, command: str) -> list[str]:
@@ -50,7 +68,32 @@ def is_loss(host: Host, one: Drift) -> bool:
         return True
     if one.found is None or one.setting in load("kubeadm-defaults")["harmless"]:
         return False
-    return not (host.wanted.target and _is_refused(one, host.wanted.target.minor_version))
+    if host.wanted.target and _is_refused(one, host.wanted.target.minor_version):
+        return False
+    return not _is_overridden(host, one)
+
+
+def _is_overridden(host: Host, one: Drift) -> bool:
+    """Whether a flag takes precedence over this key of the kubelet's config file, before the upgrade and after it."""
+    kubelet, target = visible_kubelet(host), host.wanted.target or host.kubelet_version
+    if one.component != "kubelet" or kubelet is None or target is None:
+        return False
+    return any(
+        _overrides(flag, one.setting)
+        and not flag_refusal("kubelet", flag, target.minor_version)
+        and not kubeadm_takes_out(host, flag, target.minor_version)
+        for flag in kubelet.flags
+    )
+
+
+def _overrides(flag: Flag, setting: str) -> bool:
+    """The kubelet merges --feature-gates with its config file. Any other flag replaces a whole map."""
+    key, _, rest = setting.partition(".")
+    if key == "featureGates":
+        return flag.name == "feature-gates" and any(name == rest for name, _ in gate_entries(flag.value or ""))
+    if setting in _FLAGS_NAMED_OTHERWISE:
+        return flag.name == _FLAGS_NAMED_OTHERWISE[setting]
+    return flag.name.replace("-", "") in (key.lower(), setting.replace(".", "").lower())
 
 
 def _is_refused(one: Drift, minor_version: version.MinorVersion) -> bool:

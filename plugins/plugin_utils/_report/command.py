@@ -15,7 +15,7 @@ from .._judge.judge import Finding, Judgement
 from .._model.fleet import Host
 from .._plan import selection
 from .._policy.wanted import is_bare_minor
-from .harmless import is_harmless
+from .printable import is_harmless
 
 Json = dict[str, Any]
 

@@ -18,7 +18,7 @@ from .._model.fleet import Cluster, Host
 from .._model.node import Node
 from .._model.options import Options
 from .._plan.selection import extra_arguments
-from .._policy.images.wanted import cluster_images
+from .._policy.images.needed import cluster_images
 from .command import Commands, Invocation
 
 Json = dict[str, Any]

@@ -12,7 +12,7 @@ from plugins.plugin_utils._judge.judge import judge
 from plugins.plugin_utils._plan.selection import repaired_together
 from plugins.plugin_utils._report.command import Invocation
 from plugins.plugin_utils._report.document import build_report
-from plugins.plugin_utils._report.harmless import is_harmless
+from plugins.plugin_utils._report.printable import is_harmless
 from tests.support.trees import control_plane, findings, fleet_of, tree
 
 OLD_PAUSE = {"/etc/containerd/config.toml": {"pause:3.10.1": "pause:3.8"}}

@@ -6,11 +6,12 @@ from __future__ import annotations
 from ..._base import version as _version
 from ..._base.errors import CannotRepair
 from ..._base.version import Version
-from ..._data import components
+from ..._model.base import Flag
 from ..._model.fleet import Host
+from ..startup import rejected_by_kubelet
 
 
-def check_not_ahead(host: Host, version: Version) -> None:
+def check_not_too_new(host: Host, version: Version) -> None:
     cluster = host.cluster
     if host.node.role == "etcd":
         return
@@ -39,14 +40,8 @@ def check_starts(host: Host, version: Version) -> None:
     if kubelet is None or not host.node.kubeadm.joined:  # kubeadm has yet to write its settings
         return
     rejected = [
-        (f"--{flag.name}", flag.source)
-        for flag in kubelet.flags
-        if components.flag_refusal("kubelet", flag.name, version.minor_version)
-    ]
-    rejected += [
-        (f"the feature gate {gate.name}", gate.source)
-        for gate in kubelet.gates
-        if components.gate_refusal("kubelet", gate.name, gate.enabled, version.minor_version)
+        (f"--{one.name}" if isinstance(one, Flag) else f"the feature gate {one.name}", one.source)
+        for one in rejected_by_kubelet(kubelet, version.minor_version)
     ]
     if rejected:
         listed = ", ".join(f"{what} ({source})" if source else what for what, source in rejected)
