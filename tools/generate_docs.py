@@ -16,6 +16,7 @@ ROOT = Path(__file__).parents[1]
 
 _HEADINGS = {"Fix:": "How to fix it", "Quiet:": "When it stays quiet"}
 _MARKUP = re.compile(r"\b(RV|[BCEIMOUV])\(((?:\\.|[^)\\])*)\)")
+_VARIABLE = re.compile(r"\w+_[\w*]+")
 _WAIVER = """\
 A waived finding stays in the report, and is neither counted nor repaired. Give the id alone, as
 `-e lockstep_ignore={id}`, or say where, why and for how long:
@@ -58,11 +59,31 @@ def check_page(check: Check) -> str:
         sections.setdefault(heading, []).append(paragraph)
     sections["How to waive it"] = [_WAIVER.format(id=check.id)]
 
-    repaired = f" Repaired by the playbook `reconcile` and the role `{check.role}`." if check.role else ""
-    if check.role == "reconcile":
-        repaired = " Repaired by `reconcile`."
     body = [part for title, texts in sections.items() for part in (f"## {title}", *map(_prose, texts))]
-    return _page(check.id, "the check's docstring", f"Severity: {check.severity}.{repaired}", *body)
+    return _page(check.id, "the check's docstring", _declaration(check), *body)
+
+
+def _declaration(check: Check) -> str:
+    """What `@check(...)` says, as a list."""
+    needs = (*check.needs, *check.partly_needs)
+    causes = dict.fromkeys(cause for need in needs for cause in need.hidden_by)
+    facts = {
+        "Severity": ", ".join(check.severities),
+        "Repaired by": _repaired_by(check) or "you; `reconcile` has no repair for it",
+        "Hidden by" if check.needs else "Partly hidden by": ", ".join(f"[`{one}`]({one}.md)" for one in causes),
+        "In kubespray's inventory": check.kubespray and _VARIABLE.sub(r"`\g<0>`", check.kubespray.variables),
+    }
+    return "\n".join(f"- {title}: {text}" for title, text in facts.items() if text)
+
+
+def _repaired_by(check: Check) -> str:
+    if check.repair is None:
+        return ""
+    if check.repair.opt_in:
+        return "`reconcile`, when `lockstep_fix` names the check"
+    if check.repair.always:
+        return "`reconcile`, or any role that repairs"
+    return f"`reconcile`, or the role `{check.role}`" if check.role else "`reconcile`"
 
 
 def _capital(text: str) -> str:
@@ -77,16 +98,17 @@ def _prose(text: str) -> str:
 
 def _index(checks: list[Check]) -> str:
     rows = [
-        [f"[`{check.id}`]({check.id}.md)", check.severity, _prose(check.what), f"`{check.role}`" if check.role else ""]
+        [f"[`{check.id}`]({check.id}.md)", ", ".join(check.severities), _prose(check.what), _repaired_by(check)]
         for check in checks
     ]
     about = (
-        "A **blocker** makes the next step, or the next restart, fail. A **warning** is a risk. Any check says\n"
-        "**unknown** for a host whose evidence it needs and cannot have, and that is never a pass."
+        "A **blocker** makes the next step, or the next restart, fail. A **warning** is a risk, and **info** needs no\n"
+        "action. **Unknown** means that a check could not get the evidence that it needs, which is never a pass.\n\n"
+        "One fault can hide others. For example, the kubelet's flags cannot be judged while a drop-in replaces its\n"
+        "command line. The report then lists the hidden checks as skipped, with the check that hides them.\n\n"
+        "If kubespray is about to run and will correct a fault itself, the finding is lowered to info."
     )
-    return _page(
-        "Checks", "the checks' docstrings", about, _table(["Check", "Severity", "Finds", "Repairing role"], rows)
-    )
+    return _page("Checks", "the checks' docstrings", about, _table(["Check", "Severity", "Finds", "Repaired by"], rows))
 
 
 def variables_page(roles: Path) -> str:

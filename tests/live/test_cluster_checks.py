@@ -10,6 +10,7 @@ from plugins.plugin_utils._checks._registry import all_checks
 from plugins.plugin_utils._fixes.diagnostic import Diagnostic
 from plugins.plugin_utils._policy.fleet import build_fleet
 from plugins.plugin_utils._variables.options import parse_options
+from tests.support.checks import run_check
 from tests.support.clusters import MANIFESTS, certificate, kubeconfig_with
 from tests.support.live import CACHE, wait_for
 
@@ -40,7 +41,7 @@ def found(lab, hosts=("cp1", "worker1"), target="1.34.3"):
         (check.id, diagnostic.severity): diagnostic
         for check in map(all_checks().get, CHECKS)
         for subject in ([cluster] if check.scope == "cluster" else cluster.hosts)
-        for diagnostic in check.function(subject)
+        for diagnostic in run_check(check, subject)
         if isinstance(diagnostic, Diagnostic)
     }
 

@@ -19,6 +19,7 @@ from plugins.plugin_utils._model import codec
 from plugins.plugin_utils._model.node import Node
 from plugins.plugin_utils._policy.fleet import build_fleet
 from plugins.plugin_utils._read.kubeadm.kubeadm import read_kubeadm
+from tests.support.checks import run_check
 
 MANIFESTS = "/etc/kubernetes/manifests"
 API_SERVER = f"{MANIFESTS}/kube-apiserver.yaml"
@@ -77,11 +78,11 @@ def verdicts(check_id, *hosts, left_out=(), **options):
     fleet = build_fleet([member(host, **options) for host in hosts], time.time(), left_out)
     check = all_checks()[check_id]
     if check.scope == "cluster":
-        return [verdict for cluster in fleet.clusters for verdict in check.function(cluster)]
+        return [verdict for cluster in fleet.clusters for verdict in run_check(check, cluster)]
     return [
         replace(verdict, hosts=(host.name,)) if isinstance(verdict, Diagnostic) else verdict
         for host in fleet.judged
-        for verdict in check.function(host)
+        for verdict in run_check(check, host)
     ]
 
 

@@ -8,6 +8,7 @@ from plugins.plugin_utils._fixes.diagnostic import Diagnostic
 from plugins.plugin_utils._model.kubelet import FLAGS_FILE
 from plugins.plugin_utils._plan.planner import new_change_set
 from tests.support import trees
+from tests.support.checks import run_check
 
 EXTRA = "/etc/default/kubelet"
 CONFIG = "/var/lib/kubelet/config.yaml"
@@ -51,7 +52,7 @@ def with_kubelet(host, **fields):
 
 
 def diagnostics(check, host):
-    return [each for each in all_checks()[check].function(host) if isinstance(each, Diagnostic)]
+    return [each for each in run_check(all_checks()[check], host) if isinstance(each, Diagnostic)]
 
 
 def severities(check, nodes, name="worker-1", **options):

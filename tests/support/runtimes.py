@@ -20,6 +20,7 @@ from plugins.plugin_utils._policy.fleet import build_fleet
 from plugins.plugin_utils._read.node import read_node
 from plugins.plugin_utils._read.runtime.runtime import read_runtime
 from tests.support import runtime_oracle, trees
+from tests.support.checks import run_check
 
 CONFIG = "/etc/containerd/config.toml"
 DAEMON_JSON = "/etc/docker/daemon.json"
@@ -158,4 +159,4 @@ def verdicts(check, node, live=None, **options):
     if live is not None:
         evidence = replace(evidence, live=True, answers={"program": {"/usr/bin/kubelet": {"version": None}}, **live})
     [host] = build_fleet([(read_node(node.name, evidence, parsed), parsed)], time.time()).judged
-    return list(all_checks()[check].function(host))
+    return list(run_check(all_checks()[check], host))

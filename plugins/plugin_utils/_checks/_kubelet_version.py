@@ -8,6 +8,10 @@ from .._fixes.packages import InstallVersion
 from .._model.fleet import Host
 from .._policy.packages.skew import Skew
 from .._policy.packages.supply import companions, managed, need_for_repair, refusal, why_by_hand
+from ._registry import Repair
+
+# Packages go last, so that the new kubelet starts with the repaired flags.
+PACKAGE_REPAIR = Repair(order=90)
 
 
 def version_diagnostic(host: Host, skew: Skew, severity: Severity, summary: str, opt_in: bool = False) -> Diagnostic:

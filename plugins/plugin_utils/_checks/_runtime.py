@@ -26,10 +26,9 @@ def runtimes(host: Host) -> list[Runtime]:
     return [runtime for runtime in (node.runtime, node.next_runtime) if runtime]
 
 
-def judged(host: Host) -> Runtime | None:
-    """The runtime that the next step will meet. None where another check has the cause to report."""
-    found = runtimes(host)
-    return found[-1] if found and all(runtime.usable for runtime in found) else None
+def target_runtime(host: Host) -> Runtime | None:
+    """The runtime that the next step will meet."""
+    return next(reversed(runtimes(host)), None)
 
 
 def named(host: Host, runtime: Runtime, name: str | None = None) -> str:

@@ -17,7 +17,7 @@ _ROTATED_BY = 0.9  # the kubelet renews its certificate between 70% and 90% of i
 _EPOCH = datetime.fromtimestamp(0, timezone.utc)
 
 
-@check("certificate-expiry", severity="blocker, warning")
+@check("certificate-expiry", severities=("blocker", "warning", "unknown"))
 def certificate_expiry(host: Host) -> Verdicts:
     """A certificate in use has expired, or will within 30 days.
 

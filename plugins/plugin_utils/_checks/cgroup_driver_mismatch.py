@@ -1,17 +1,25 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
-"""Check that the kubelet and the runtime manage cgroups in one way."""
+"""The check `cgroup-driver-mismatch`."""
 
 from __future__ import annotations
-
-from collections.abc import Iterator
 
 from .._data.runtimes import Release
 from .._fixes.diagnostic import ON_A_TREE, Diagnostic, Service, Skip
 from .._model.base import Setting
 from .._model.fleet import Host
 from .._model.runtime import Runtime
-from ._registry import check
-from ._runtime import blocks_restart_of, judged, kubelet_driver, kubelet_releases, named, not_known, owner, runtimes
+from ._kubespray import WithKubespray, reinstalls
+from ._needs import KUBELET_SETTINGS, TARGET_RUNTIME
+from ._registry import Verdicts, check
+from ._runtime import (
+    blocks_restart_of,
+    kubelet_driver,
+    kubelet_releases,
+    named,
+    not_known,
+    owner,
+    runtimes,
+)
 
 _WHERE = {
     "containerd": "SystemdCgroup in the options of containerd's default runtime",
@@ -20,8 +28,13 @@ _WHERE = {
 }
 
 
-@check("cgroup-driver-mismatch", severity="blocker")
-def cgroup_driver_mismatch(host: Host) -> Iterator[Diagnostic | Skip]:
+@check(
+    "cgroup-driver-mismatch",
+    severities=("blocker", "unknown"),
+    needs=(TARGET_RUNTIME, KUBELET_SETTINGS),
+    kubespray=WithKubespray("kubelet_cgroup_driver and containerd_use_systemd_cgroup", reinstalls),
+)
+def cgroup_driver_mismatch(host: Host) -> Verdicts:
     """The kubelet's and the runtime's cgroup drivers differ.
 
     With Docker the kubelet exits at its start. With containerd or CRI-O, pods fail to start or are restarted every few
@@ -33,8 +46,7 @@ def cgroup_driver_mismatch(host: Host) -> Iterator[Diagnostic | Skip]:
     Quiet: both use cgroupfs; or the kubelet is 1.31 or later and takes its driver from the runtime over CRI, which
     containerd 2 and CRI-O 1.28 offer.
     """
-    kubelet = host.node.kubelet
-    if judged(host) is None or (kubelet and (kubelet.problem or kubelet.overridden_by)):
+    if not runtimes(host):
         return
     releases: list[Release | None] = [*kubelet_releases(host)] or [None]
     today, coming = runtimes(host)[0], runtimes(host)[-1]

@@ -22,7 +22,7 @@ _CRASHING = ("CrashLoopBackOff", "Error", "OOMKilled", "RunContainerError", "Sta
 _HEALTH_JOB_FROM = (1, 18)
 
 
-@check("cluster-unhealthy", severity="blocker, warning", scope="cluster")
+@check("cluster-unhealthy", severities=("blocker", "warning", "unknown"), scope="cluster")
 def cluster_unhealthy(cluster: Cluster) -> Verdicts:
     """An API server or an etcd member is unhealthy, a control-plane pod cannot run, or a Node is not Ready.
 

@@ -12,12 +12,21 @@ from .._model.fleet import Host
 from .._model.kubeadm import Drift
 from .._policy import kubeadm_step
 from ._api import BRING_IT_UP, some
+from ._kubespray import WithKubespray
 from ._registry import Verdicts, check
 
 _MAX_VALUE = 120
 
 
-@check("config-drift", severity="blocker, warning")
+@check(
+    "config-drift",
+    severities=("blocker", "warning", "unknown"),
+    kubespray=WithKubespray(
+        "the kube_kubeadm_*_extra_args variables, kubelet_config_extra_args or kubeadm_patches",
+        corrects=lambda host, kubespray, diagnostic: diagnostic.severity == "warning",
+        discards=True,
+    ),
+)
 def config_drift(host: Host) -> Verdicts:
     """A static pod manifest or the kubelet's config differs from what kubeadm makes of the stored configuration.
 

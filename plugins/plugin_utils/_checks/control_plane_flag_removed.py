@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
-"""control-plane-flag-removed"""
+"""The check `control-plane-flag-removed`."""
 
 from __future__ import annotations
 
@@ -11,13 +11,20 @@ from .._fixes.diagnostic import Diagnostic
 from .._model.base import Flag
 from .._model.fleet import Host
 from . import _removed
+from ._kubespray import WithKubespray, rewrites_file
 from ._registry import Verdicts, check
 
 _COMPONENTS = ("kube-apiserver", "kube-controller-manager", "kube-scheduler")
 _STORED = "Remove it from the component's extraArgs (`kubectl -n kube-system edit configmap kubeadm-config`)."
 
 
-@check("control-plane-flag-removed", severity="blocker")
+@check(
+    "control-plane-flag-removed",
+    severities=("blocker", "info", "unknown"),
+    kubespray=WithKubespray(
+        "the kube_kubeadm_*_extra_args variables", rewrites_file, holds="arguments", suffixes=("_args",)
+    ),
+)
 def control_plane_flag_removed(host: Host) -> Verdicts:
     """The `extraArgs` of the API server, the controller manager or the scheduler hold a flag that the target rejects.
 
@@ -42,7 +49,12 @@ def control_plane_flag_removed(host: Host) -> Verdicts:
             words = _removed.flag_words(component, flag, incompatibility)
             summary = f"{component} {incompatibility.minor} does not start with {words} ({_removed.since(incompatibility.refusal)})"
             yield Diagnostic(
-                "info" if incompatibility.later else "blocker", summary, remedy, found=words, source=flag.source
+                "info" if incompatibility.later else "blocker",
+                summary,
+                remedy,
+                found=words,
+                subject=flag.name,
+                source=flag.source,
             )
     if found and (unknown := _removed.beyond_data(host, "control-plane flags")):
         yield unknown

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
-"""cri-socket-mismatch"""
+"""The check `cri-socket-mismatch`."""
 
 from __future__ import annotations
 
@@ -15,14 +15,23 @@ from .._model.fleet import Host
 from .._model.kubelet import ENDPOINT_FLAG, FLAGS_FILE, INSTANCE_CONFIG, Kubelet
 from .._policy.kubelet_steps import flags_file_edit, is_upgraded_by_kubeadm, visible_kubelet
 from .._read.kubelet.kubelet import uses_dockershim
-from ._registry import Verdicts, check
+from ._kubespray import WithKubespray
+from ._needs import KUBELET_UNIT, VALID_KUBELET_FILES
+from ._registry import Repair, Verdicts, check
 
 _ANNOTATED = ((1, 11), (1, 35))  # the kubeadm minors that stop on a Node with no record
 _INSTANCE_CONFIG_FROM = (1, 34)
 _NODE = Source(f"Node annotation {SOCKET_ANNOTATION}")
 
 
-@check("cri-socket-mismatch", severity="blocker, warning", role="kubelet_config")
+@check(
+    "cri-socket-mismatch",
+    severities=("blocker", "warning", "unknown"),
+    partly_needs=(KUBELET_UNIT, VALID_KUBELET_FILES),
+    repair=Repair(),
+    role="kubelet_config",
+    kubespray=WithKubespray("container_manager and cri_socket"),
+)
 def cri_socket_mismatch(host: Host) -> Verdicts:
     """The kubelet's CRI socket, kubeadm's record of it and the sockets on the host disagree.
 

@@ -35,7 +35,7 @@ class _Write:
     size: int
 
 
-@check("disk-space", severity="blocker, warning")
+@check("disk-space", severities=("blocker", "warning", "unknown"))
 def disk_space(host: Host) -> Verdicts:
     """What the upgrade will write does not fit on a host's disk with room to spare, or etcd's disk is nearly full.
 

@@ -10,7 +10,7 @@ from ._api import members, some, unanswered
 from ._registry import Verdicts, check
 
 
-@check("drain-blocked", severity="warning", scope="cluster")
+@check("drain-blocked", severities=("warning", "unknown"), scope="cluster")
 def drain_blocked(cluster: Cluster) -> Verdicts:
     """A PodDisruptionBudget allows no eviction.
 

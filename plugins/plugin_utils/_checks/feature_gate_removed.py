@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
-"""feature-gate-removed"""
+"""The check `feature-gate-removed`."""
 
 from __future__ import annotations
 
@@ -16,7 +16,9 @@ from .._model.base import Gate
 from .._model.fleet import Host
 from .._policy.kubelet_steps import visible_kubelet
 from . import _removed
-from ._registry import Verdicts, check
+from ._kubespray import WithKubespray, rewrites_file
+from ._needs import KUBELET_UNIT
+from ._registry import Repair, Verdicts, check
 from ._removed import Incompatibility
 
 _SUPPORTED_MINORS = 3
@@ -33,7 +35,19 @@ class _Place:
     fix: Fix | None = None
 
 
-@check("feature-gate-removed", severity="blocker, warning", role="kubelet_config")
+@check(
+    "feature-gate-removed",
+    severities=("blocker", "warning", "unknown"),
+    partly_needs=(KUBELET_UNIT,),
+    repair=Repair(),
+    role="kubelet_config",
+    kubespray=WithKubespray(
+        "kube_feature_gates, or the component's own list such as kubelet_feature_gates",
+        rewrites_file,
+        holds="arguments",
+        suffixes=("_gates", "_flags", "_args"),
+    ),
+)
 def feature_gate_removed(host: Host) -> Verdicts:
     """A component sets a feature gate that its version or the target lacks, or locks the other way.
 
@@ -109,7 +123,12 @@ def _diagnostic(place: _Place, incompatibility: Incompatibility) -> Diagnostic:
     fault = f"locks to {str(not gate.enabled).lower()}" if refusal.reason == "locked" else "does not have"
     summary = f"{place.subject} sets the gate {found}, which Kubernetes {incompatibility.minor} {fault}"
     diagnostic = Diagnostic(
-        "warning" if incompatibility.later else "blocker", summary, place.remedy, found, source=gate.source
+        "warning" if incompatibility.later else "blocker",
+        summary,
+        place.remedy,
+        found,
+        source=gate.source,
+        subject=gate.name,
     )
     return replace(
         diagnostic,

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
-"""Check that kubeadm and the kubelet accept the machine."""
+"""The check `host-unsupported`."""
 
 from __future__ import annotations
 
@@ -8,15 +8,31 @@ from collections.abc import Iterator
 
 from .._base.version import Version
 from .._data.runtimes import Release, first_with, kernel_rule
-from .._fixes.diagnostic import ON_A_TREE, Diagnostic, Severity, Skip
+from .._fixes.diagnostic import ON_A_TREE, Diagnostic, Severity
 from .._model.fleet import Host
+from .._model.kubespray import Kubespray
 from .._model.node import Machine
-from ._registry import check
+from ._kubespray import WithKubespray
+from ._needs import KUBELET_SETTINGS
+from ._registry import Verdicts, check
 from ._runtime import kubelet_releases, kubelet_switch
 
 
-@check("host-unsupported", severity="blocker, warning")
-def host_unsupported(host: Host) -> Iterator[Diagnostic | Skip]:
+def _kubespray_accepts(host: Host, kubespray: Kubespray, diagnostic: Diagnostic) -> bool:
+    if diagnostic.subject == "swap":
+        return True  # kubespray turns it off, or allows it
+    return kubespray.skips_system_check and (kubespray.allows_cgroup_v1 or diagnostic.subject != "cgroups")
+
+
+@check(
+    "host-unsupported",
+    severities=("blocker", "warning"),
+    partly_needs=(KUBELET_SETTINGS,),
+    kubespray=WithKubespray(
+        "kubelet_fail_swap_on, kubelet_fail_cgroup_v1 and kubeadm_ignore_preflight_errors", _kubespray_accepts
+    ),
+)
+def host_unsupported(host: Host) -> Verdicts:
     """The target's kubeadm or kubelet refuses this host: cgroup v1, an old kernel, or active swap.
 
     The kubelet looks at swap and the cgroup mode only when it starts, so a node runs well until the upgrade restarts
@@ -32,7 +48,7 @@ def host_unsupported(host: Host) -> Iterator[Diagnostic | Skip]:
         return
     if kubelet is None and host.node.role == "etcd":
         return
-    settings_known = not (kubelet and (kubelet.problem or kubelet.overridden_by))
+    settings_known = not KUBELET_SETTINGS.is_missing(host)
     joined = host.node.kubeadm.joined
     if machine.swap and settings_known and kubelet_switch(host, "failSwapOn", "fail-swap-on") is not False:
         yield from () if host.node.kubespray and not joined else [_swap(joined)]  # kubespray switches it off
@@ -49,6 +65,7 @@ def _swap(joined: bool) -> Diagnostic:
         "swap is on, with which the kubelet does not start",
         "Run `swapoff -a` and take swap out of /etc/fstab, or set `failSwapOn: false` in the kubelet's config and in "
         "the kubelet-config ConfigMap, from which an upgrade writes that anew.",
+        subject="swap",
         blocks_restart_of="kubelet" if joined else None,
     )
 
@@ -71,6 +88,7 @@ def _cgroups(host: Host, machine: Machine, steps: dict[Severity, Version]) -> It
                 f"the host uses cgroup v1, which {when}",
                 "Boot with systemd.unified_cgroup_hierarchy=1. To stay on v1, set `failCgroupV1: false` in the "
                 "kubelet-config ConfigMap and on the node, and have kubeadm ignore SystemVerification.",
+                subject="cgroups",
                 found="cgroup v1",
                 expected="cgroup v2",
                 blocks_restart_of="kubelet" if now and host.node.kubeadm.joined else None,

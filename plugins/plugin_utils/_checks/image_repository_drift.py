@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
-"""Check that everything names the wanted image repository."""
+"""The check `image-repository-drift`."""
 
 from __future__ import annotations
 
@@ -10,12 +10,20 @@ from .._fixes.diagnostic import Diagnostic, InventoryEdit
 from .._model.fleet import Cluster, Host
 from .._policy.images.repositories import lies_in, retired
 from .._policy.images.wanted import pause_in_use
+from ._kubespray import IMAGE_REPOSITORY
 from ._moving import EDIT_STORED, members, move_cluster, move_pause_image, primary_control_plane
-from ._registry import check
+from ._registry import Repair, Verdicts, check
 
 
-@check("image-repository-drift", severity="warning", scope="cluster", role="image_repository")
-def image_repository_drift(cluster: Cluster) -> Iterator[Diagnostic]:
+@check(
+    "image-repository-drift",
+    severities=("warning",),
+    scope="cluster",
+    repair=Repair(),
+    role="image_repository",
+    kubespray=IMAGE_REPOSITORY,
+)
+def image_repository_drift(cluster: Cluster) -> Verdicts:
     """The cluster's configuration, a node or the inventory names another image repository than the wanted one.
 
     An upgrade pulls from the repository that kubeadm has stored, or that kubespray's inventory names, and each runtime

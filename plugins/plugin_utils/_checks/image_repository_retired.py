@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
-"""Check for the repositories that Kubernetes has left."""
+"""The check `image-repository-retired`."""
 
 from __future__ import annotations
 
@@ -12,12 +12,20 @@ from .._model.base import Setting
 from .._model.fleet import Cluster, Host
 from .._policy.images.repositories import SUCCESSOR, never_got, rebased, retired, upgrade_rewrites
 from .._policy.images.wanted import pause_in_use
+from ._kubespray import IMAGE_REPOSITORY
 from ._moving import EDIT_STORED, members, move_cluster, move_pause_image, primary_control_plane
-from ._registry import check
+from ._registry import Repair, Verdicts, check
 
 
-@check("image-repository-retired", severity="blocker, warning", scope="cluster", role="image_repository")
-def image_repository_retired(cluster: Cluster) -> Iterator[Diagnostic]:
+@check(
+    "image-repository-retired",
+    severities=("blocker", "warning"),
+    scope="cluster",
+    repair=Repair(),
+    role="image_repository",
+    kubespray=IMAGE_REPOSITORY,
+)
+def image_repository_retired(cluster: Cluster) -> Verdicts:
     """The cluster, a node or the inventory names `gcr.io/google-containers` or `k8s.gcr.io`.
 
     `gcr.io/google-containers` (also spelled `google_containers`) has no release from 1.19 on, so an upgrade that pulls

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
-"""Check that each host can get the images of the next step."""
+"""The check `image-unavailable`."""
 
 from __future__ import annotations
 
@@ -11,12 +11,21 @@ from .._fixes.pullable import COPIED, not_judged, prefetch, unavailable
 from .._model.fleet import Host
 from .._policy.images.repositories import never_got
 from .._policy.images.wanted import Image, has_next_step, needed_from, release_for, repositories_to_ask
+from ._kubespray import WithKubespray
 from ._moving import until_moved
-from ._registry import check
+from ._needs import INSTALLED_RUNTIME
+from ._registry import Repair, Verdicts, check
 
 
-@check("image-unavailable", severity="blocker", role="image_repository")
-def image_unavailable(host: Host) -> Iterator[Diagnostic | Skip]:
+@check(
+    "image-unavailable",
+    severities=("blocker", "info", "unknown"),
+    partly_needs=(INSTALLED_RUNTIME,),
+    repair=Repair(),
+    role="image_repository",
+    kubespray=WithKubespray("kube_image_repo"),
+)
+def image_unavailable(host: Host) -> Verdicts:
     """An image of the target is neither on a node that needs it nor pullable from there, for its architecture.
 
     kubeadm stops when a control-plane host cannot pull an image. A worker that cannot pull kube-proxy or CoreDNS goes

@@ -21,7 +21,7 @@ _VARIABLES = "lockstep_kubeadm_options or lockstep_kubeadm_apply_options"
 _CORRECT = f"Correct {_VARIABLES}."
 
 
-@check("kubeadm-arguments-invalid", severity="blocker, warning")
+@check("kubeadm-arguments-invalid", severities=("blocker", "warning", "unknown"))
 def kubeadm_arguments_invalid(host: Host) -> Verdicts:
     """`kubeadm upgrade` would refuse the arguments, the config file or the patches that this host's step is given.
 

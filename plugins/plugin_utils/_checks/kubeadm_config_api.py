@@ -18,7 +18,7 @@ _EDIT = "Correct it with `kubectl -n kube-system edit configmap`."
 _UPLOAD = "`kubeadm init phase upload-config {} --config FILE`"
 
 
-@check("kubeadm-config-api", severity="blocker")
+@check("kubeadm-config-api", severities=("blocker", "unknown"))
 def kubeadm_config_api(host: Host) -> Verdicts:
     """The target's kubeadm cannot read the stored configuration, or the file that `init` or `join` will be given.
 

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
-"""kubeadm-flags-unreadable"""
+"""The check `kubeadm-flags-unreadable`."""
 
 from __future__ import annotations
 
@@ -9,14 +9,21 @@ from .._fixes.flags_file import MendFlagsFile
 from .._model.base import Source
 from .._model.fleet import Host
 from .._model.kubelet import ENDPOINT_FLAG, FLAGS_FILE, KUBEADM_VARIABLE, Kubelet
-from .._policy.kubelet_steps import fails_on_empty_flags_file, flags_file_edit, visible_kubelet
-from ._registry import Verdicts, check
+from .._policy.kubelet_steps import fails_on_empty_flags_file, flags_file_edit
+from ._needs import KUBELET_UNIT
+from ._registry import Repair, Verdicts, check
 
 _FIRST_WRITTEN = (1, 11)
 _FORM = f'Make the file the one line {KUBEADM_VARIABLE}="--name=value --name=value", with no comment.'
 
 
-@check("kubeadm-flags-unreadable", severity="blocker", role="kubelet_config")
+@check(
+    "kubeadm-flags-unreadable",
+    severities=("blocker", "warning", "info", "unknown"),
+    needs=(KUBELET_UNIT,),
+    repair=Repair(order=30),  # before the repairs that edit the same file
+    role="kubelet_config",
+)
 def kubeadm_flags_unreadable(host: Host) -> Verdicts:
     """`kubeadm-flags.env` is missing on a joined node, or is in a form that the target's kubeadm rejects or garbles.
 
@@ -31,7 +38,7 @@ def kubeadm_flags_unreadable(host: Host) -> Verdicts:
 
     Quiet: before 1.11 there was no such file; on a kubespray worker, nothing reads it.
     """
-    kubelet, version = visible_kubelet(host), host.cluster.version or host.kubelet_version
+    kubelet, version = host.node.kubelet, host.cluster.version or host.kubelet_version
     if kubelet is None or not host.node.kubeadm.joined or (version and version.minor_version < _FIRST_WRITTEN):
         return
     state, target = kubelet.flags_file, host.wanted.target

@@ -12,10 +12,11 @@ from .._fixes.diagnostic import Diagnostic, Severity
 from .._model.fleet import Host
 from . import _addons
 from ._kubeadm_faults import known_faults
+from ._kubespray import WithKubespray
 from ._registry import Verdicts, check
 
 
-@check("kubeadm-version", severity="blocker, warning")
+@check("kubeadm-version", severities=("blocker", "warning", "unknown"), kubespray=WithKubespray("kube_version"))
 def kubeadm_version(host: Host) -> Verdicts:
     """The installed kubeadm cannot perform the step, or the target's would fail on something in this cluster.
 

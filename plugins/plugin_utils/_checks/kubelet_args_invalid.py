@@ -1,15 +1,21 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
-"""kubelet-args-invalid"""
+"""The check `kubelet-args-invalid`."""
 
 from __future__ import annotations
 
 from .._fixes.diagnostic import Diagnostic, Severity
 from .._model.fleet import Host
-from .._policy.kubelet_steps import visible_kubelet
+from ._kubespray import WithKubespray, rewrites_file
+from ._needs import KUBELET_UNIT
 from ._registry import Verdicts, check
 
 
-@check("kubelet-args-invalid", severity="blocker")
+@check(
+    "kubelet-args-invalid",
+    severities=("blocker", "info", "unknown"),
+    needs=(KUBELET_UNIT,),
+    kubespray=WithKubespray("kubelet_custom_flags and kubelet_config_extra_args", rewrites_file),
+)
 def kubelet_args_invalid(host: Host) -> Verdicts:
     """The unit, an environment file or the kubelet's config cannot be read as systemd and the kubelet need.
 
@@ -23,7 +29,7 @@ def kubelet_args_invalid(host: Host) -> Verdicts:
 
     Quiet: the host has not joined, and the files that kubeadm will write are absent.
     """
-    kubelet = visible_kubelet(host)
+    kubelet = host.node.kubelet
     if kubelet is None:
         return
     if problem := kubelet.problem:

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
-"""kubelet-binary-mismatch"""
+"""The check `kubelet-binary-mismatch`."""
 
 from __future__ import annotations
 
@@ -7,10 +7,15 @@ from .._base import version
 from .._fixes.diagnostic import ON_A_TREE, Diagnostic
 from .._model.base import Source
 from .._model.fleet import Host
+from ._kubespray import WithKubespray, reinstalls
 from ._registry import Verdicts, check
 
 
-@check("kubelet-binary-mismatch", severity="warning")
+@check(
+    "kubelet-binary-mismatch",
+    severities=("warning", "unknown"),
+    kubespray=WithKubespray("kube_version and bin_dir", reinstalls),
+)
 def kubelet_binary_mismatch(host: Host) -> Verdicts:
     """The running kubelet, the program that the unit starts and the installed package are not one version.
 

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
-"""kubelet-flag-removed"""
+"""The check `kubelet-flag-removed`."""
 
 from __future__ import annotations
 
@@ -14,7 +14,9 @@ from .._model.fleet import Host
 from .._model.kubelet import Kubelet
 from .._policy.kubelet_steps import kubeadm_takes_out, visible_kubelet
 from . import _removed
-from ._registry import Verdicts, check
+from ._kubespray import WithKubespray, rewrites_file
+from ._needs import KUBELET_UNIT
+from ._registry import Repair, Verdicts, check
 from ._removed import Incompatibility
 
 _RESTART = "then run `systemctl daemon-reload` and restart the kubelet."
@@ -25,7 +27,14 @@ _RENAMED = {
 }
 
 
-@check("kubelet-flag-removed", severity="blocker, warning", role="kubelet_config")
+@check(
+    "kubelet-flag-removed",
+    severities=("blocker", "warning", "unknown"),
+    partly_needs=(KUBELET_UNIT,),
+    repair=Repair(),
+    role="kubelet_config",
+    kubespray=WithKubespray("kubelet_custom_flags", rewrites_file, holds="arguments", suffixes=("_flags",)),
+)
 def kubelet_flag_removed(host: Host) -> Verdicts:
     """The kubelet is given a flag that its version, or the target, rejects.
 
@@ -106,5 +115,10 @@ def _diagnostic(flag: Flag, incompatibility: Incompatibility, remedy: str) -> Di
     words = _removed.flag_words("kubelet", flag, incompatibility)
     summary = f"kubelet {incompatibility.minor} does not start with {words} ({_removed.since(incompatibility.refusal)})"
     return Diagnostic(
-        "warning" if incompatibility.later else "blocker", summary, remedy, found=words, source=flag.source
+        "warning" if incompatibility.later else "blocker",
+        summary,
+        remedy,
+        found=words,
+        subject=flag.name,
+        source=flag.source,
     )

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
-"""The check kubelet-too-new."""
+"""The check `kubelet-too-new`."""
 
 from __future__ import annotations
 
@@ -8,12 +8,19 @@ from dataclasses import replace
 from .._fixes.diagnostic import ON_A_TREE, Diagnostic, Skip
 from .._model.fleet import Host
 from .._policy.packages.skew import goal_of, skew_of
-from ._kubelet_version import kubelet_of, version_diagnostic
+from ._kubelet_version import PACKAGE_REPAIR, kubelet_of, version_diagnostic
+from ._kubespray import WithKubespray, reinstalls_before_joining
 from ._registry import Verdicts, check
 from ._unread_nodes import unread_diagnostic, unread_skews
 
 
-@check("kubelet-too-new", severity="blocker, warning", role="kubelet_version")
+@check(
+    "kubelet-too-new",
+    severities=("blocker", "warning", "unknown"),
+    repair=PACKAGE_REPAIR,
+    role="kubelet_version",
+    kubespray=WithKubespray("kube_version", reinstalls_before_joining),
+)
 def kubelet_too_new(host: Host) -> Verdicts:
     """The kubelet's minor is newer than the oldest API server's or, before `kubeadm init`, than the target's.
 

@@ -1,16 +1,23 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
-"""The check kubelet-too-old."""
+"""The check `kubelet-too-old`."""
 
 from __future__ import annotations
 
 from .._model.fleet import Host
 from .._policy.packages.skew import Skew, skew_of
-from ._kubelet_version import kubelet_of, version_diagnostic
+from ._kubelet_version import PACKAGE_REPAIR, kubelet_of, version_diagnostic
+from ._kubespray import WithKubespray, reinstalls_before_joining
 from ._registry import Verdicts, check
 from ._unread_nodes import unread_diagnostic, unread_skews, without_version
 
 
-@check("kubelet-too-old", severity="blocker, warning", role="kubelet_version")
+@check(
+    "kubelet-too-old",
+    severities=("blocker", "warning"),
+    repair=PACKAGE_REPAIR,
+    role="kubelet_version",
+    kubespray=WithKubespray("kube_version", reinstalls_before_joining),
+)
 def kubelet_too_old(host: Host) -> Verdicts:
     """The kubelet is, or at the target would be, further behind than the skew policy or kubeadm allows.
 

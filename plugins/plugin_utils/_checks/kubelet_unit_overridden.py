@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
-"""kubelet-unit-overridden"""
+"""The check `kubelet-unit-overridden`."""
 
 from __future__ import annotations
 
@@ -9,10 +9,15 @@ from .._fixes.diagnostic import Diagnostic
 from .._fixes.unit_override import RetireOverride
 from .._model.fleet import Host
 from .._policy.kubelet_steps import is_standalone
-from ._registry import Verdicts, check
+from ._registry import Repair, Verdicts, check
 
 
-@check("kubelet-unit-overridden", severity="blocker, info", role="kubelet_config")
+@check(
+    "kubelet-unit-overridden",
+    severities=("blocker", "info"),
+    repair=Repair(order=10),  # early, because it hides other findings
+    role="kubelet_config",
+)
 def kubelet_unit_overridden(host: Host) -> Verdicts:
     """A drop-in replaces the kubelet's `ExecStart`, so that kubeadm's kubeconfig, config or flags do not reach it.
 

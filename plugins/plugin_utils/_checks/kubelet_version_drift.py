@@ -1,16 +1,23 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
-"""The check kubelet-version-drift."""
+"""The check `kubelet-version-drift`."""
 
 from __future__ import annotations
 
 from .._fixes.diagnostic import Severity
 from .._model.fleet import Host
 from .._policy.packages.skew import skew_of
-from ._kubelet_version import version_diagnostic
+from ._kubelet_version import PACKAGE_REPAIR, version_diagnostic
+from ._kubespray import WithKubespray, always
 from ._registry import Verdicts, check
 
 
-@check("kubelet-version-drift", severity="warning, info", role="kubelet_version")
+@check(
+    "kubelet-version-drift",
+    severities=("warning", "info"),
+    repair=PACKAGE_REPAIR,
+    role="kubelet_version",
+    kubespray=WithKubespray("kube_version", always),
+)
 def kubelet_version_drift(host: Host) -> Verdicts:
     """The kubelet differs from the oldest API server, within the skew policy: a warning for the minor, else info.
 

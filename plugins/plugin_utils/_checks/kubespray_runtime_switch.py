@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
-"""The check kubespray-runtime-switch."""
+"""The check `kubespray-runtime-switch`."""
 
 from __future__ import annotations
 
@@ -13,7 +13,7 @@ from ._kubespray import NO_CHECKOUT, RUNTIMES
 from ._registry import Verdicts, check
 
 
-@check("kubespray-runtime-switch", severity="blocker", scope="cluster")
+@check("kubespray-runtime-switch", severities=("blocker",), scope="cluster")
 def kubespray_runtime_switch(cluster: Cluster) -> Verdicts:
     """kubespray would install another container runtime than the node uses.
 

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
-"""The check kubespray-variable."""
+"""The check `kubespray-variable`."""
 
 from __future__ import annotations
 
@@ -18,7 +18,7 @@ from ._kubespray import NO_CHECKOUT, RUNTIMES
 from ._registry import Verdicts, check
 
 
-@check("kubespray-variable", severity="blocker, warning")
+@check("kubespray-variable", severities=("blocker", "warning", "info", "unknown"))
 def kubespray_variable(host: Host) -> Verdicts:
     """The inventory sets a variable that this kubespray has dropped, or pins a value that does not fit the target.
 

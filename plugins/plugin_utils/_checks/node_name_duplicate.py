@@ -12,7 +12,7 @@ from ._registry import Verdicts, check
 _COPIES = Skip("several hosts have one kubelet certificate, and nothing read tells whether they are one machine")
 
 
-@check("node-name-duplicate", severity="blocker", scope="cluster")
+@check("node-name-duplicate", severities=("blocker",), scope="cluster")
 def node_name_duplicate(cluster: Cluster) -> Verdicts:
     """Two different hosts have a kubelet certificate for the same Node.
 

@@ -5,10 +5,17 @@ from __future__ import annotations
 
 from .._fixes.diagnostic import ON_A_TREE, Diagnostic
 from .._model.fleet import Host
+from ._kubespray import WithKubespray
+from ._needs import KUBELET_SETTINGS
 from ._registry import Verdicts, check
 
 
-@check("node-name-mismatch", severity="blocker")
+@check(
+    "node-name-mismatch",
+    severities=("blocker", "unknown"),
+    needs=(KUBELET_SETTINGS,),
+    kubespray=WithKubespray("kube_override_hostname"),
+)
 def node_name_mismatch(host: Host) -> Verdicts:
     """The name that the kubelet would use now is not its Node's.
 
@@ -22,7 +29,7 @@ def node_name_mismatch(host: Host) -> Verdicts:
     kubeadm, kubelet = host.node.kubeadm, host.node.kubelet
     name = kubeadm.node_name
     # Without its certificate nothing says whose kubelet this is; certificate-expiry reports one that is unreadable.
-    if name is None or kubelet is None or kubelet.problem or kubelet.overridden_by:
+    if name is None or kubelet is None:
         return
     override, provider = kubelet.flag("hostname-override"), kubelet.flag("cloud-provider")
     override = override if override and override.value else None

@@ -12,7 +12,7 @@ from ._registry import Verdicts, check
 _LEFT_OUT = Skip("some Nodes are hosts that this run did not read")
 
 
-@check("node-not-in-inventory", severity="warning", scope="cluster")
+@check("node-not-in-inventory", severities=("warning", "unknown"), scope="cluster")
 def node_not_in_inventory(cluster: Cluster) -> Verdicts:
     """The cluster has a Node that the inventory lacks.
 

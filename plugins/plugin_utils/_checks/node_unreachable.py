@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
-"""The check node-unreachable."""
+"""The check `node-unreachable`."""
 
 from __future__ import annotations
 
@@ -8,7 +8,7 @@ from .._model.fleet import Host
 from ._registry import Verdicts, check
 
 
-@check("node-unreachable", severity="unknown", scope="any-host")
+@check("node-unreachable", severities=("unknown",), scope="any-host", every_role=True)
 def node_unreachable(host: Host) -> Verdicts:
     """A host could not be read, or runs a Kubernetes distribution that is not modelled.
 

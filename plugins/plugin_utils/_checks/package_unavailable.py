@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
-"""The check package-unavailable."""
+"""The check `package-unavailable`."""
 
 from __future__ import annotations
 
@@ -14,7 +14,7 @@ from ._registry import Verdicts, check
 _OTHER_SOURCE = "or name another source with lockstep_package_repository"
 
 
-@check("package-unavailable", severity="blocker", role="kubelet_version")
+@check("package-unavailable", severities=("blocker", "unknown"), role="kubelet_version")
 def package_unavailable(host: Host) -> Verdicts:
     """The package source for the needed minor does not offer the needed version.
 

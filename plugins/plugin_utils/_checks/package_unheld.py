@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
-"""The check package-unheld."""
+"""The check `package-unheld`."""
 
 from __future__ import annotations
 
@@ -7,10 +7,11 @@ from .._fixes.diagnostic import ON_A_TREE, Diagnostic
 from .._fixes.packages import HoldPackages
 from .._model.fleet import Host
 from .._policy.packages.supply import managed
+from ._kubelet_version import PACKAGE_REPAIR
 from ._registry import Verdicts, check
 
 
-@check("package-unheld", severity="warning", role="kubelet_version")
+@check("package-unheld", severities=("warning", "unknown"), repair=PACKAGE_REPAIR, role="kubelet_version")
 def package_unheld(host: Host) -> Verdicts:
     """A routine system update could move the kubelet.
 

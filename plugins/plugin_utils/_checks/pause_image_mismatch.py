@@ -1,30 +1,54 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
-"""Check that pods start from the wanted pause image."""
+"""The check `pause-image-mismatch`."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator
 
 from .._base import imageref
+from .._base import version as _version
 from .._base.imageref import same_image
 from .._base.secrets import mask
+from .._data.kubespray import pause_tags
 from .._data.load import HOW_TO_ADD
 from .._fixes.diagnostic import ON_A_TREE, Diagnostic, Skip
 from .._fixes.pause_image import SetPauseImage, gc_protection_flag
 from .._fixes.pullable import blocked
 from .._model.base import Setting
 from .._model.fleet import Host
+from .._model.kubespray import Kubespray
 from .._model.runtime import Runtime
 from .._policy.images.pause import is_older, named_pause_image, wanted_pause_image
 from .._policy.images.repositories import UPSTREAM
-from ._registry import check
-from ._runtime import judged, named, not_known
+from ._kubespray import PAUSE_VARIABLES, WithKubespray, reinstalls, sets_wanted_images
+from ._needs import DOCKERSHIM_SETTINGS, TARGET_RUNTIME
+from ._registry import Repair, Verdicts, check
+from ._runtime import named, not_known, target_runtime
 
 _FLAG = "--pod-infra-container-image"
 
 
-@check("pause-image-mismatch", severity="warning, info", role="pause_image")
-def pause_image_mismatch(host: Host) -> Iterator[Diagnostic | Skip]:
+def _kubespray_sets_it(host: Host, kubespray: Kubespray, diagnostic: Diagnostic) -> bool:
+    return sets_wanted_images(host, kubespray) and reinstalls(host, kubespray, diagnostic)
+
+
+def _is_kubesprays_tag(host: Host, kubespray: Kubespray, diagnostic: Diagnostic) -> bool:
+    found, wanted = imageref.parse(diagnostic.found), imageref.parse(host.wanted.pause_image)
+    if host.options.pause_image or (kubespray.pause_image and kubespray.pause_image.source) or not (found and wanted):
+        return False
+    version = host.cluster.version or _version.parse(kubespray.version.value if kubespray.version else None)
+    return found.name == wanted.name and found.tag in pause_tags(version)
+
+
+@check(
+    "pause-image-mismatch",
+    severities=("warning", "info", "unknown"),
+    needs=(TARGET_RUNTIME, DOCKERSHIM_SETTINGS),
+    repair=Repair(),
+    role="pause_image",
+    kubespray=WithKubespray(PAUSE_VARIABLES, _kubespray_sets_it, is_default=_is_kubesprays_tag),
+)
+def pause_image_mismatch(host: Host) -> Verdicts:
     """The runtime's pause image, or the kubelet's flag for it, is not the wanted one.
 
     Every pod starts from the runtime's pause image, but kubeadm pulls, and mirrors are stocked with, kubeadm's own. A
@@ -38,10 +62,10 @@ def pause_image_mismatch(host: Host) -> Iterator[Diagnostic | Skip]:
     Quiet: the names differ only in spelling, or by a digest after the same tag; the tag is newer than kubeadm's, and
     there is no target. From 1.29 the kubelet's `--pod-infra-container-image` does nothing, and is not compared.
     """
-    runtime, kubelet = judged(host), host.node.kubelet
+    runtime = target_runtime(host)
     # Worked out anew: an earlier repair, such as switching CRI on, may have brought the image in use to light.
     wanted = wanted_pause_image(host.node, host.options, host.wanted.target, host.wanted.kubeadm_pause_image)
-    if runtime is None or (runtime.dockershim and kubelet and (kubelet.problem or kubelet.overridden_by)):
+    if runtime is None:
         return
     used = runtime.sandbox_image
     if runtime.dockershim and not host.node.kubeadm.joined and host.node.role != "etcd" and not (used and used.source):

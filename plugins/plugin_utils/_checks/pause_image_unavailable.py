@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
-"""Check that each host can get the pause images that it will be asked for."""
+"""The check `pause-image-unavailable`."""
 
 from __future__ import annotations
 
@@ -12,12 +12,21 @@ from .._model.fleet import Host
 from .._model.images import key
 from .._policy.images.repositories import never_got
 from .._policy.images.wanted import alias_sources, needed_from, pause_in_use, repositories_to_ask
+from ._kubespray import PAUSE_VARIABLES, WithKubespray
 from ._moving import until_moved
-from ._registry import check
+from ._needs import INSTALLED_RUNTIME
+from ._registry import Repair, Verdicts, check
 
 
-@check("pause-image-unavailable", severity="blocker", role="pause_image")
-def pause_image_unavailable(host: Host) -> Iterator[Diagnostic | Skip]:
+@check(
+    "pause-image-unavailable",
+    severities=("blocker", "info", "unknown"),
+    partly_needs=(INSTALLED_RUNTIME,),
+    repair=Repair(),
+    role="pause_image",
+    kubespray=WithKubespray(PAUSE_VARIABLES),
+)
+def pause_image_unavailable(host: Host) -> Verdicts:
     """The runtime's pause image, or the target kubeadm's, is neither on a node that needs it nor pullable from there.
 
     No pod starts without the runtime's pause image. kubeadm pulls its own tag whatever the runtime uses, and runs a

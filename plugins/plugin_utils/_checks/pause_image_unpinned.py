@@ -1,27 +1,34 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
-"""Check that image garbage collection spares the pause image."""
+"""The check `pause-image-unpinned`."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-
 from .._base.imageref import same_image
 from .._data import kubeadm as releases
-from .._fixes.diagnostic import ON_A_TREE, Diagnostic, Skip
+from .._fixes.diagnostic import ON_A_TREE, Diagnostic
 from .._fixes.images import PinImage
 from .._model.fleet import Host
 from .._model.runtime import Runtime
 from .._policy.images import pinning
 from .._policy.images.wanted import pause_in_use
-from ._registry import check
+from ._kubespray import PAUSE_VARIABLES, WithKubespray, reinstalls
+from ._needs import INSTALLED_RUNTIME, KUBELET_SETTINGS
+from ._registry import Repair, Verdicts, check
 
 _FLAG = "pod-infra-container-image"
 _FIRST_THAT_HONOURS_PINS = (1, 23)
 _FIRST_THAT_IGNORES_FLAG = (1, 29)
 
 
-@check("pause-image-unpinned", severity="warning", role="pause_image")
-def pause_image_unpinned(host: Host) -> Iterator[Diagnostic | Skip]:
+@check(
+    "pause-image-unpinned",
+    severities=("warning",),
+    partly_needs=(INSTALLED_RUNTIME, KUBELET_SETTINGS),
+    repair=Repair(),
+    role="pause_image",
+    kubespray=WithKubespray(PAUSE_VARIABLES, reinstalls),
+)
+def pause_image_unpinned(host: Host) -> Verdicts:
     """The kubelet's image garbage collection may delete the pause image in use.
 
     The kubelet does not count a sandbox as a use of its image, so under disk pressure that image goes first. The node
@@ -63,7 +70,7 @@ def pause_image_unpinned(host: Host) -> Iterator[Diagnostic | Skip]:
 def _left_to_flag(host: Host, image: str) -> bool:
     """Whether the flag, or its default, shields the image; or else another check has the flag's fault to report."""
     kubelet, version = host.node.kubelet, host.kubelet_version
-    if kubelet is None or version is None or kubelet.flag(_FLAG) or kubelet.problem or kubelet.overridden_by:
+    if kubelet is None or version is None or kubelet.flag(_FLAG) or KUBELET_SETTINGS.is_missing(host):
         return True
     if not host.node.kubeadm.joined and host.node.role != "etcd":
         return True  # `init` and `join` write the flag

@@ -1,15 +1,20 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
-"""The check repair-interrupted."""
+"""The check `repair-interrupted`."""
 
 from __future__ import annotations
 
 from .._fixes.diagnostic import Diagnostic
 from .._fixes.interrupted import CloseTransaction, LiftCordon
 from .._model.fleet import Host
-from ._registry import Verdicts, check
+from ._registry import Repair, Verdicts, check
 
 
-@check("repair-interrupted", severity="blocker, warning")
+@check(
+    "repair-interrupted",
+    severities=("blocker", "warning", "unknown"),
+    repair=Repair(order=0, always=True),  # no other repair can begin until this one has ended
+    every_role=True,
+)
 def repair_interrupted(host: Host) -> Verdicts:
     """A repair was cut off on this host, or failed and could not be undone.
 

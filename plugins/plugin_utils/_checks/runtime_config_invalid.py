@@ -1,20 +1,23 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
-"""Check that the runtime would start from its files, serve CRI and start a pod."""
+"""The check `runtime-config-invalid`."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-
-from .._fixes.diagnostic import Diagnostic, Skip
+from .._fixes.diagnostic import Diagnostic
 from .._model.base import Problem
 from .._model.fleet import Host
 from .._model.runtime import Runtime
-from ._registry import check
+from ._kubespray import RUNTIME_VARIABLES, WithKubespray, reinstalls_before_joining
+from ._registry import Verdicts, check
 from ._runtime import blocks_restart_of, named, owner, runtimes
 
 
-@check("runtime-config-invalid", severity="blocker")
-def runtime_config_invalid(host: Host) -> Iterator[Diagnostic | Skip]:
+@check(
+    "runtime-config-invalid",
+    severities=("blocker", "unknown"),
+    kubespray=WithKubespray(RUNTIME_VARIABLES, reinstalls_before_joining),
+)
+def runtime_config_invalid(host: Host) -> Verdicts:
     """The runtime, or its CRI plugin, would not load its files, or could start no pod with them.
 
     A running daemon keeps its old settings, so the fault shows only at the next restart or reboot. containerd then

@@ -1,19 +1,24 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
-"""Check that the kubelet's runtime has CRI switched on."""
+"""The check `runtime-cri-disabled`."""
 
 from __future__ import annotations
-
-from collections.abc import Iterator
 
 from .._fixes.diagnostic import Diagnostic
 from .._fixes.runtime import EnableCri
 from .._model.fleet import Host
-from ._registry import check
+from ._kubespray import WithKubespray, reinstalls_before_joining
+from ._registry import Repair, Verdicts, check
 from ._runtime import blocks_restart_of, named, runtimes
 
 
-@check("runtime-cri-disabled", severity="blocker", role="pause_image")
-def runtime_cri_disabled(host: Host) -> Iterator[Diagnostic]:
+@check(
+    "runtime-cri-disabled",
+    severities=("blocker",),
+    repair=Repair(order=20),  # early, because it hides other findings
+    role="pause_image",
+    kubespray=WithKubespray("container_manager", reinstalls_before_joining),
+)
+def runtime_cri_disabled(host: Host) -> Verdicts:
     """The kubelet's containerd has its CRI plugin in `disabled_plugins`.
 
     The kubelet and kubeadm reach containerd only through CRI. Docker's `containerd.io` package ships with it switched

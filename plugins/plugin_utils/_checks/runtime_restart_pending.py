@@ -1,19 +1,23 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
-"""Check that the running runtime is the one that its files describe."""
+"""The check `runtime-restart-pending`."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-
-from .._fixes.diagnostic import ON_A_TREE, Diagnostic, Skip
+from .._fixes.diagnostic import ON_A_TREE, Diagnostic
 from .._fixes.runtime import RestartRuntime
 from .._model.fleet import Host
-from ._registry import check
+from ._needs import INSTALLED_RUNTIME
+from ._registry import Repair, Verdicts, check
 from ._runtime import runtimes
 
 
-@check("runtime-restart-pending", severity="warning")
-def runtime_restart_pending(host: Host) -> Iterator[Diagnostic | Skip]:
+@check(
+    "runtime-restart-pending",
+    severities=("warning", "unknown"),
+    needs=(INSTALLED_RUNTIME,),
+    repair=Repair(opt_in=True),  # the restart puts into effect an edit that somebody else made
+)
+def runtime_restart_pending(host: Host) -> Verdicts:
     """The running runtime differs from its files or, where it cannot be asked, is older than they are.
 
     An edit that nobody restarted for takes effect at the next reboot or upgrade, when nobody expects it. Reconcile
@@ -26,7 +30,7 @@ def runtime_restart_pending(host: Host) -> Iterator[Diagnostic | Skip]:
     runtime that is down or does not answer is *unknown*.
     """
     runtime = next(iter(runtimes(host)), None)
-    if runtime is None or not runtime.usable:
+    if runtime is None:
         return
     if not host.node.live:
         yield ON_A_TREE

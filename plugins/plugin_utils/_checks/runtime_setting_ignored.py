@@ -1,20 +1,25 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
-"""Check that what the runtime's files say has an effect."""
+"""The check `runtime-setting-ignored`."""
 
 from __future__ import annotations
-
-from collections.abc import Iterator
 
 from .._base.imageref import same_image
 from .._fixes.diagnostic import Diagnostic
 from .._model.fleet import Host
 from .._model.runtime import Ignored, Runtime
-from ._registry import check
-from ._runtime import judged, kubelet_driver, kubelet_releases, named
+from ._kubespray import RUNTIME_VARIABLES, WithKubespray, rewrites_file
+from ._needs import TARGET_RUNTIME
+from ._registry import Verdicts, check
+from ._runtime import kubelet_driver, kubelet_releases, named, target_runtime
 
 
-@check("runtime-setting-ignored", severity="warning")
-def runtime_setting_ignored(host: Host) -> Iterator[Diagnostic]:
+@check(
+    "runtime-setting-ignored",
+    severities=("warning",),
+    needs=(TARGET_RUNTIME,),
+    kubespray=WithKubespray(RUNTIME_VARIABLES, rewrites_file),
+)
+def runtime_setting_ignored(host: Host) -> Verdicts:
     """A pause image, cgroup driver or registry setting is written down but has no effect.
 
     The runtimes pass over a key in the wrong table, a table that a later file replaces, and a file that nothing
@@ -25,7 +30,7 @@ def runtime_setting_ignored(host: Host) -> Iterator[Diagnostic]:
     Quiet: a drop-in or flag sets the same key again, unless the value that loses is the wanted one; a driver or
     registry setting equals the one in effect.
     """
-    runtime = judged(host)
+    runtime = target_runtime(host)
     if runtime is None:
         return
     by_cause: dict[tuple[str, str], list[Ignored]] = {}

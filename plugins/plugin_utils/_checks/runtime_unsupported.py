@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
-"""Check that the kubelet, today's and the target's, can use the runtime."""
+"""The check `runtime-unsupported`."""
 
 from __future__ import annotations
 
@@ -13,15 +13,22 @@ from .._data.runtimes import Release, first_with
 from .._fixes.diagnostic import ON_A_TREE, Diagnostic, Severity, Skip
 from .._model.fleet import Host
 from .._model.runtime import Runtime
-from ._registry import check
-from ._runtime import judged, kubelet_releases, not_known, runtimes
+from ._kubespray import WithKubespray, reinstalls
+from ._needs import TARGET_RUNTIME
+from ._registry import Verdicts, check
+from ._runtime import kubelet_releases, not_known, runtimes, target_runtime
 
 # The kubelet's need and the runtime's ability, as runtime-rules.json names them, and in words.
 _NEEDS = (("needs_cri_v1", "cri_v1", "CRI v1"), ("needs_reported_driver", "reports_driver", "the RuntimeConfig call"))
 
 
-@check("runtime-unsupported", severity="blocker, warning")
-def runtime_unsupported(host: Host) -> Iterator[Diagnostic | Skip]:
+@check(
+    "runtime-unsupported",
+    severities=("blocker", "warning", "unknown"),
+    needs=(TARGET_RUNTIME,),
+    kubespray=WithKubespray("container_manager, and containerd_version or crio_version", reinstalls),
+)
+def runtime_unsupported(host: Host) -> Verdicts:
     """The kubelet of the target cannot use this runtime.
 
     Kubernetes 1.24 has no dockershim, 1.26 needs CRI v1, and the end of containerd 1.x is announced for 1.38. The
@@ -31,7 +38,7 @@ def runtime_unsupported(host: Host) -> Iterator[Diagnostic | Skip]:
 
     Quiet: the limit lies two or more minors ahead. CRI-O has the minor of today's kubelet or of the target.
     """
-    runtime, kubelets = judged(host), kubelet_releases(host)
+    runtime, kubelets = target_runtime(host), kubelet_releases(host)
     if not runtimes(host) and host.node.kubelet:
         yield from _no_runtime(host)
     if runtime is None or not kubelets:

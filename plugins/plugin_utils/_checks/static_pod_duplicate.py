@@ -9,7 +9,7 @@ from .._model.fleet import Host
 from ._registry import Verdicts, check
 
 
-@check("static-pod-duplicate", severity="blocker")
+@check("static-pod-duplicate", severities=("blocker", "unknown"))
 def static_pod_duplicate(host: Host) -> Verdicts:
     """The manifests directory has a second file for one pod, such as a backup.
 

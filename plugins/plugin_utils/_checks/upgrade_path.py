@@ -10,12 +10,13 @@ from .._data.load import HOW_TO_ADD
 from .._fixes.diagnostic import Diagnostic
 from .._model.fleet import Cluster
 from ._api import BRING_IT_UP, members
+from ._kubespray import WithKubespray
 from ._registry import Verdicts, check
 
 _MAX_STEPS = 12
 
 
-@check("upgrade-path", severity="blocker, unknown", scope="cluster")
+@check("upgrade-path", severities=("blocker", "unknown"), scope="cluster", kubespray=WithKubespray("kube_version"))
 def upgrade_path(cluster: Cluster) -> Verdicts:
     """The target skips a minor release, or lies behind the cluster.
 

@@ -47,6 +47,7 @@ class Diagnostic:
     hosts: tuple[str, ...] = ()  # of a cluster check; empty is all. The first host carries out the fix.
     nodes: tuple[str, ...] = ()  # Nodes that were not read, if the issue is theirs and not this host's
     inventory_edit: InventoryEdit | None = None
+    subject: str | None = None  # which flag, gate or other part of the check this is about, for code to read
     restart_may_cure: bool = False  # this host's Node is not Ready, which a planned restart there may cure
 
 

@@ -5,9 +5,12 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
+from itertools import product
 
 from ...module_utils._common._serve import describe_bug
 from .._checks._registry import Check, all_checks
+from .._checks.node_not_in_inventory import node_not_in_inventory
+from .._checks.node_unreachable import node_unreachable
 from .._fixes.diagnostic import Diagnostic, Skip
 from .._model.fleet import Cluster, Host
 from .._model.options import Waiver
@@ -19,13 +22,13 @@ from .advice import advise
 
 @dataclass(frozen=True)
 class Finding:
-    """One issue on one host."""
+    """One diagnostic on one host."""
 
     check: Check
     host: Host
     diagnostic: Diagnostic
     waiver: Waiver | None = None
-    carries_fix: bool = True  # of the hosts that share a cluster's issue, one carries out the fix
+    carries_fix: bool = True  # of the hosts that share a cluster's diagnostic, one carries out the fix
 
     @property
     def counts(self) -> bool:
@@ -47,6 +50,28 @@ def judge(fleet: Fleet) -> Judgement:
                 judgement.skipped.setdefault((check.id, verdict.reason), []).extend(host.name for host in hosts)
             elif hosts:
                 judgement.findings += _findings_of(check, hosts, verdict)
+    _record_hidden(judgement)
+    return judgement
+
+
+def judge_without_inventory(fleet: Fleet) -> Judgement:
+    """Judge saved reports when no inventory says which hosts there should be, so that a report may be missing."""
+    judgement = judge(fleet)
+    reason = "no inventory was given, so a missing report might not be noticed"
+    judgement.skipped["all", reason] = [host.name for host in fleet.hosts]
+    # A Node that no report holds is then the only sign of a missing report.
+    judgement.findings = [
+        replace(finding, diagnostic=replace(finding.diagnostic, severity="unknown"))
+        if finding.check is node_not_in_inventory
+        else finding
+        for finding in judgement.findings
+    ]
+    # A worker may not list Nodes, so without a control plane there is not even that sign.
+    missing = Diagnostic("unknown", "no report holds a control-plane host of this cluster", "Add the missing reports.")
+    for cluster in fleet.clusters:
+        joined = [host for host in cluster.hosts if host.node.kubeadm.joined]
+        if not any(host.node.role == "control_plane" for host in joined):
+            judgement.findings += [Finding(node_unreachable, host, missing) for host in joined]
     return judgement
 
 
@@ -60,6 +85,16 @@ def judge_host(host: Host) -> list[Finding]:
         if isinstance(verdict, Diagnostic)
         for finding in _findings_of(check, [host], verdict)
     ]
+
+
+def _record_hidden(judgement: Judgement) -> None:
+    """List a check as skipped where another check's finding keeps it from seeing all or part of a host."""
+    found = {(finding.check.id, finding.host.name) for finding in judgement.findings}
+    for check, host in product(all_checks().values(), judgement.fleet.judged):
+        missing = (need for need in (*check.needs, *check.partly_needs) if need.is_missing(host))
+        for cause in dict.fromkeys(cause for need in missing for cause in need.hidden_by):
+            if (cause, host.name) in found:
+                judgement.skipped.setdefault((check.id, f"hidden by {cause}"), []).append(host.name)
 
 
 def _verdicts(check: Check, fleet: Fleet) -> Iterator[tuple[list[Host], Diagnostic | Skip]]:
@@ -76,7 +111,7 @@ def _verdicts(check: Check, fleet: Fleet) -> Iterator[tuple[list[Host], Diagnost
 
 def _run(check: Check, subject: Host | Cluster) -> list[Diagnostic | Skip]:
     try:
-        return list(check.function(subject))
+        return check.run(subject)
     except Exception as error:  # one odd host must not cost the verdict on all the others
         summary = f"the check met something it did not expect ({describe_bug(error)})"
         return [Diagnostic("unknown", summary, "Check this by hand, and report it as a fault of lockstep.k8s.")]
@@ -84,7 +119,7 @@ def _run(check: Check, subject: Host | Cluster) -> list[Diagnostic | Skip]:
 
 def _findings_of(check: Check, hosts: list[Host], diagnostic: Diagnostic) -> list[Finding]:
     if hosts[0].node.kubespray:
-        diagnostic = advise(hosts[0], check.id, diagnostic)
+        diagnostic = advise(hosts[0], check, diagnostic)
     waivers = [waiver_for(check.id, host, diagnostic.nodes) for host in hosts]
     if diagnostic.fix and any(waivers) and not all(waivers):
         # The one repair would change the cluster for the waived hosts too.

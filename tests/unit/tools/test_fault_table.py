@@ -11,7 +11,7 @@ CONTROL = next(fault for fault in FAULTS if not fault.check)
 
 
 def test_each_blocker_is_staged_or_has_a_reason():
-    blockers = [check.id for check in all_checks().values() if "blocker" in check.severity]
+    blockers = [check.id for check in all_checks().values() if "blocker" in check.severities]
     assert sorted([*{fault.check for fault in FAULTS if fault.check}, *NOT_STAGED]) == blockers
 
 

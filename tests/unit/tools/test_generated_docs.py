@@ -1,9 +1,11 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
 """The reference pages stay in step with the checks and the roles."""
 
+from dataclasses import replace
+
 import pytest
 
-from plugins.plugin_utils._checks._registry import Check
+from plugins.plugin_utils._checks._registry import all_checks
 from tools import generate_docs
 
 SPEC = """
@@ -23,7 +25,7 @@ def page_of(docstring):
         yield from ()
 
     function.__doc__ = docstring
-    return generate_docs.check_page(Check("a-check", function, "host", "warning", None))
+    return generate_docs.check_page(replace(all_checks()["drain-blocked"], id="a-check", function=function))
 
 
 def test_the_pages_are_up_to_date():
