@@ -6,7 +6,7 @@ from __future__ import annotations
 from ..plugin_utils._ansible.steps import single
 from ..plugin_utils._ansible.task import Action, Json, Task
 from ..plugin_utils._fixes.images import AliasImage
-from ..plugin_utils._variables.options import credentials, image
+from ..plugin_utils._variables.parsers import image
 
 
 class ActionModule(Action):
@@ -14,5 +14,5 @@ class ActionModule(Action):
 
     def perform(self, task: Task) -> Json:
         fix = AliasImage(task.arg("source", image, required=True), task.arg("image", image, required=True))
-        auth = task.setting("registry_auth", credentials)
+        auth = task.setting("registry_auth")
         return single.repair(task, *single.read_alone(task), fix, credentials=auth)

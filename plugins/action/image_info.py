@@ -8,7 +8,7 @@ from ..plugin_utils._ansible.steps import single
 from ..plugin_utils._ansible.task import Action, Json, Task
 from ..plugin_utils._base.errors import BadInput
 from ..plugin_utils._policy.probes import images as probes
-from ..plugin_utils._variables.options import image, items
+from ..plugin_utils._variables.parsers import image, items
 
 
 class ActionModule(Action):

@@ -8,7 +8,7 @@ from dataclasses import replace
 from ..plugin_utils._ansible.steps import single
 from ..plugin_utils._ansible.task import Action, Json, Task
 from ..plugin_utils._fixes.repository import MoveRepository
-from ..plugin_utils._variables.options import repository
+from ..plugin_utils._variables.parsers import repository
 
 
 class ActionModule(Action):

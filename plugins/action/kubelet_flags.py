@@ -10,7 +10,7 @@ from ..plugin_utils._ansible.steps import single
 from ..plugin_utils._ansible.task import Action, Json, Task
 from ..plugin_utils._base.errors import BadInput
 from ..plugin_utils._fixes.kubelet import SetKubeletFlags
-from ..plugin_utils._variables.options import items, mapping
+from ..plugin_utils._variables.parsers import items, mapping
 
 
 class ActionModule(Action):

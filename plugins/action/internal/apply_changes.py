@@ -5,11 +5,11 @@ from __future__ import annotations
 
 from ...plugin_utils._ansible.steps import repairs
 from ...plugin_utils._ansible.task import Action, Json, Task
-from ...plugin_utils._variables.options import switch
+from ...plugin_utils._variables.parsers import boolean
 
 
 class ActionModule(Action):
     _VALID_ARGS = frozenset(("download_only",))
 
     def perform(self, task: Task) -> Json:
-        return repairs.prepare(task) if task.arg("download_only", switch, False) else repairs.apply(task)
+        return repairs.prepare(task) if task.arg("download_only", boolean, False) else repairs.apply(task)

@@ -5,7 +5,8 @@ from __future__ import annotations
 
 from ...plugin_utils._ansible.steps import drain
 from ...plugin_utils._ansible.task import Action, Json, Task
-from ...plugin_utils._variables.options import count, text, words
+from ...plugin_utils._variables.options import VARIABLES
+from ...plugin_utils._variables.parsers import argv, count, text
 
 
 class ActionModule(Action):
@@ -15,7 +16,7 @@ class ActionModule(Action):
         request = {
             "node": task.arg("node", text, required=True),
             "kubeconfig": task.arg("kubeconfig", text, required=True),
-            "options": task.arg("options", words, []),
-            "timeout": task.arg("timeout", count),
+            "options": task.arg("options", argv, []),
+            "timeout": task.arg("timeout", count, VARIABLES["drain_timeout"].default),
         }
         return drain.drain(task, request)

@@ -6,7 +6,7 @@ from __future__ import annotations
 from ...plugin_utils._ansible.steps import upgrade_node
 from ...plugin_utils._ansible.task import Action, Json, Task
 from ...plugin_utils._base.version import known
-from ...plugin_utils._variables.options import items, switch
+from ...plugin_utils._variables.parsers import boolean, items
 
 
 class ActionModule(Action):
@@ -17,5 +17,5 @@ class ActionModule(Action):
             task,
             task.arg("names", items, required=True),
             task.arg("version", known, required=True),
-            download_only=task.arg("download_only", switch, False),
+            download_only=task.arg("download_only", boolean, False),
         )

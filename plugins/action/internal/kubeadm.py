@@ -5,11 +5,11 @@ from __future__ import annotations
 
 from ...plugin_utils._ansible.steps import upgrade_node
 from ...plugin_utils._ansible.task import Action, Json, Task
-from ...plugin_utils._variables.options import words
+from ...plugin_utils._variables.parsers import argv
 
 
 class ActionModule(Action):
     _VALID_ARGS = frozenset(("arguments",))
 
     def perform(self, task: Task) -> Json:
-        return upgrade_node.kubeadm(task, task.arg("arguments", words, required=True))
+        return upgrade_node.kubeadm(task, task.arg("arguments", argv, required=True))

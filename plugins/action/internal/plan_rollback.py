@@ -5,7 +5,7 @@ from __future__ import annotations
 
 from ...plugin_utils._ansible.steps import rollback, verdict
 from ...plugin_utils._ansible.task import Action, Json, Task
-from ...plugin_utils._variables.options import items
+from ...plugin_utils._variables.parsers import items
 
 
 class ActionModule(Action):

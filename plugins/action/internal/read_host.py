@@ -13,7 +13,6 @@ from ...plugin_utils._ansible.gather import is_placeholder
 from ...plugin_utils._ansible.steps import repairs
 from ...plugin_utils._ansible.task import Action, Json, Task
 from ...plugin_utils._base.errors import BadInput
-from ...plugin_utils._variables.options import count, words
 
 
 class ActionModule(Action):
@@ -26,8 +25,8 @@ class ActionModule(Action):
                 task.store.put(collect.SNAPSHOT, collect.HostSnapshot(options=task.options), task.host)
                 return {}
             # A mistake in what is used much later must stop the run before any change.
-            task.setting("drain_options", words)
-            task.setting("drain_timeout", count)
+            task.setting("drain_options")
+            task.setting("drain_timeout")
             repairs.keep_credentials(task)
             with contextlib.suppress(NodeError, AnsibleConnectionFailure):
                 collect.read_and_keep(task)

@@ -8,7 +8,7 @@ from ...plugin_utils._ansible.gather import gather
 from ...plugin_utils._ansible.steps import rollback, verdict
 from ...plugin_utils._ansible.task import Action, Json, Task
 from ...plugin_utils._base.errors import present
-from ...plugin_utils._variables.options import switch, text
+from ...plugin_utils._variables.parsers import boolean, text
 
 
 class ActionModule(Action):
@@ -20,7 +20,7 @@ class ActionModule(Action):
             if present(record.current(task)).playbook == "rollback":
                 return rollback.conclude(task)
             result = verdict.conclude(
-                task, gather(task), task.arg("scope", text) or None, gate=task.arg("gate", switch, False)
+                task, gather(task), task.arg("scope", text) or None, gate=task.arg("gate", boolean, False)
             )
         # What `set_stats` would return. AWX hands it to the next job of a workflow.
         stats = {"lockstep_verdict": result["verdict"], "lockstep_counts": result["counts"]}

@@ -11,7 +11,7 @@ from ...plugin_utils._ansible.gather import groups_by_host, play_hosts, require_
 from ...plugin_utils._ansible.steps import verdict
 from ...plugin_utils._ansible.task import Action, Json, Task, plain
 from ...plugin_utils._kubespray.groups import any_to_join, groups_to_join
-from ...plugin_utils._variables.options import one_of
+from ...plugin_utils._variables.parsers import one_of
 
 
 class ActionModule(Action):

@@ -5,7 +5,7 @@ from __future__ import annotations
 
 from ...plugin_utils._ansible.steps import batches
 from ...plugin_utils._ansible.task import Action, Json, Task
-from ...plugin_utils._variables.options import one_of, text
+from ...plugin_utils._variables.parsers import one_of, text
 
 
 class ActionModule(Action):

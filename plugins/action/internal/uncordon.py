@@ -5,7 +5,7 @@ from __future__ import annotations
 
 from ...plugin_utils._ansible.steps import drain
 from ...plugin_utils._ansible.task import Action, Json, Task
-from ...plugin_utils._variables.options import text
+from ...plugin_utils._variables.parsers import text
 
 
 class ActionModule(Action):

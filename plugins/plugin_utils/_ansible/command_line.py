@@ -18,15 +18,14 @@ from ansible.vars.plugins import get_vars_from_inventory_sources, get_vars_from_
 from .._base.errors import BadInput
 from .._kubespray.checkout import find_checkout
 from .._model.fleet import Host
-from .._model.options import Options
+from .._model.options import UNSAVED, Options
 from .._plan import selection
 from .._report.command import Invocation
 from .._report.harmless import connects, is_harmless
 from .._variables import options as _options
 from .task import Json, Task, plain
 
-# These would make another run of the command, or the command sets them itself.
-_LEFT_OUT = ("from_reports", "report_dir", "fix", "hosts", "before_node", "after_node")
+_LEFT_OUT = [name for name, variable in _options.VARIABLES.items() if variable.this_run_only]
 # A module that cannot probe turns these off, though nobody asked it to.
 _PROBES = ("probe_images", "probe_packages")
 _ENVIRONMENT = (
@@ -166,7 +165,7 @@ class _CommandLine:
                 self.withheld.append(plain(name))
             elif self._shows(plain(name), value):
                 yield (plain(name), plain(value))
-        for name in (_options.PREFIX + short for short in _options.OTHER_NAMES if short not in _LEFT_OUT):
+        for name in (_options.PREFIX + short for short in UNSAVED if short not in _LEFT_OUT):
             if name not in task.variables or _same(task.variables[name], inherited.get(name)):
                 continue
             try:
@@ -196,7 +195,7 @@ class _CommandLine:
     @cached_property
     def _compared(self) -> list[str]:
         unasked = [name for name in _PROBES if _options.PREFIX + name not in self._task.variables]
-        return [name for name in _options.NAMES if name in _DEFAULTS and name not in (*_LEFT_OUT, *unasked)]
+        return [name for name in _options.NAMES if name not in (*_LEFT_OUT, *unasked)]
 
     def _inherited(self, name: str) -> Json:
         """What another playbook would give the host. `hostvars` would hold this one's facts, and is slow."""

@@ -3,7 +3,6 @@
 
 from __future__ import annotations
 
-import dataclasses
 import time
 from dataclasses import dataclass, replace
 
@@ -16,22 +15,11 @@ from .._model.options import Options
 from .._policy.fleet import Fleet, Member, build_fleet
 from .._policy.wanted import is_bare_minor
 from .._report import saved
-from .._variables.options import overlay
+from .._variables.options import NAMES, VARIABLES, overlay
 from .collect import SNAPSHOT, HostSnapshot
 from .task import Json, Task, plain
 
 _LINEAR = ("linear", "debug")
-# What a saved node was read with stays as it was.
-_OF_THE_READING = (
-    "root",
-    "versions",
-    "role",
-    "kubeadm_config",
-    "kubeconfig",
-    "target_runtime_version",
-    "kubeadm_options",
-    "kubeadm_apply_options",
-)
 
 
 @dataclass(frozen=True)
@@ -155,7 +143,7 @@ def _common(options: list[Options]) -> Options:
 def _overlay(saved_with: Options, asked: Options) -> Options:
     """The options of a saved node, under those that this run sets."""
     defaults = Options()
-    names = (field.name for field in dataclasses.fields(Options) if field.name not in _OF_THE_READING)
+    names = (name for name in NAMES if not VARIABLES[name].fixed_when_read)
     return replace(
         saved_with, **{name: vars(asked)[name] for name in names if vars(asked)[name] != vars(defaults)[name]}
     )

@@ -25,7 +25,6 @@ from .._policy.fleet import build_fleet
 from .._report import document
 from .._report.run import NodeRecord, RunRecord, versions, with_run
 from .._report.write import write_all
-from .._variables import options
 from .gather import play_hosts
 from .operations import Outcome, OutcomeName, shown
 from .store import Key
@@ -67,7 +66,7 @@ def start(task: Task, playbook: Playbook) -> None:
     task.store.clear()
     task.store.put(_RUN, Run(playbook))
     # Saved reports may lie in the very directory that this run writes to.
-    if not task.setting("from_reports", options.items):
+    if not task.setting("from_reports"):
         _write_without_nodes(task, "The run was interrupted, or is still reading the hosts.")
 
 
@@ -100,7 +99,7 @@ def write_stop(task: Task, reason: str) -> None:
 
 def _write_without_nodes(task: Task, reason: str) -> None:
     """Replace the reports of an earlier run, whose `ready` must not be taken for this one's."""
-    if directory := task.setting("report_dir", options.text):
+    if directory := task.setting("report_dir"):
         report = document.build_report(Judgement(build_fleet([], time.time())), play_hosts(task))
         write_all(directory, {**report, "notes": [reason]})
 

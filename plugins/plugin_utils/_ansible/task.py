@@ -54,10 +54,11 @@ class Task:
         except AnsibleError as error:
             raise BadInput(f"{name} cannot be worked out: {mask(str(error))[-300:]}") from None
 
-    def setting(self, name: str, parser: Callable[[Any], Any], default: Any = None) -> Any:
-        """A module's option, else the variable `lockstep_NAME`."""
+    def setting(self, name: str) -> Any:
+        """The module's option of this name, or else the variable `lockstep_NAME`. None if neither is set."""
         value = self.args[name] if name in self.args else self.variable(_options.PREFIX + name)
-        return default if value in (None, "") else _options.parse_value(_options.PREFIX + name, parser, value)
+        parse = _options.VARIABLES[name].parse
+        return None if value in (None, "") else _options.parse_value(_options.PREFIX + name, parse, value)
 
     def arg(self, name: str, parser: Callable[[Any], Any], default: Any = None, *, required: bool = False) -> Any:
         value = self.args.get(name)

@@ -1,9 +1,26 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
-"""What the user asked of one host."""
+"""The `lockstep_*` variables. Each is declared here and nowhere else.
+
+`make docs` writes docs/variables.md, and each role's argument spec and defaults, from these declarations.
+"""
 
 from __future__ import annotations
 
 from dataclasses import dataclass, field
+from typing import TypedDict
+
+_REPAIRING = ("reconcile", "pause_image", "image_repository", "kubelet_version", "kubelet_config", "kubeadm_upgrade")
+_DRAINING = ("reconcile", "kubelet_version", "kubeadm_upgrade")
+_ALIASING = ("reconcile", "pause_image", "kubeadm_upgrade")
+
+
+class Declaration(TypedDict, total=False):
+    kind: str  # required: a key of KINDS in _variables/parsers.py, which gives the parser and Ansible's type
+    description: str  # required: in Ansible's markup
+    roles: tuple[str, ...]  # the roles that take it, if not all do; empty if only the playbooks read it
+    shown: bool  # it holds no secret, so a command that a report prints may show its value
+    fixed_when_read: bool  # it affects how a node is read, so a later audit of the saved node cannot change it
+    this_run_only: bool  # a printed command does not repeat it
 
 
 @dataclass(frozen=True)
@@ -17,29 +34,278 @@ class Waiver:
 
 @dataclass(frozen=True)
 class Options:
-    """The `lockstep_*` variables of the same names, validated. The registry login is not kept here."""
+    """The validated values of one host's variables, without the prefix. They are saved with the node in a report."""
 
-    target_version: str | None = None
-    image_repository: str | None = None
-    pause_image: str | None = None
-    kubeadm_config: str | None = None
-    kubeadm_options: list[str] | None = None
-    kubeadm_apply_options: list[str] | None = None
+    target_version: str | None = field(
+        default=None,
+        metadata=Declaration(
+            kind="kubernetes_version",
+            description="The version about to be installed, as V(1.34.3) or V(v1.34.3). An audit also takes "
+            "V(1.34), in quotes, and says which patch it assumed. The default is kubespray's "
+            "C(kube_version). If neither is set, the fleet is judged as it stands.",
+            shown=True,
+        ),
+    )
+    image_repository: str | None = field(
+        default=None,
+        metadata=Declaration(
+            kind="repository",
+            description="Where Kubernetes images are to come from. The default is the one that kubeadm will use. "
+            "Repositories are moved only when this is given.",
+            shown=True,
+        ),
+    )
+    pause_image: str | None = field(
+        default=None,
+        metadata=Declaration(
+            kind="image",
+            description="The pause image that every runtime is to use. The default is that of the target's kubeadm.",
+            shown=True,
+        ),
+    )
+    kubeadm_config: str | None = field(
+        default=None,
+        metadata=Declaration(
+            kind="node_path",
+            description="The file on this host that C(kubeadm init) or C(join) will be given. The audit checks "
+            "its version, repository, socket and kubelet arguments.",
+            shown=True,
+            fixed_when_read=True,
+        ),
+    )
+    kubeadm_options: list[str] | None = field(
+        default=None,
+        metadata=Declaration(
+            kind="arguments",
+            description="Further arguments of both C(kubeadm upgrade apply) and C(node), such as V(--patches) and "
+            "V(--ignore-preflight-errors), as a list or one string. C(kubeadm_upgrade) passes them "
+            "to kubeadm, and every audit takes them into account.",
+            shown=True,
+            fixed_when_read=True,
+        ),
+    )
+    kubeadm_apply_options: list[str] | None = field(
+        default=None,
+        metadata=Declaration(
+            kind="arguments",
+            description="Like C(lockstep_kubeadm_options), but only for C(kubeadm upgrade apply).",
+            shown=True,
+            fixed_when_read=True,
+        ),
+    )
     kubeadm_patches: str | None = None  # only in reports of 0.1.1
-    target_runtime_version: str | None = None
-    role: str | None = None
-    fail_on: str = "blocker"
-    ignore: list[Waiver] = field(default_factory=list)
-    fix: list[str] | None = None
-    serial: int = 1
-    drain: bool = False
-    alias_images: bool = False
-    package_repository: str | None = None
-    kubeconfig: str | None = None
-    kubespray_dir: str | None = None
-    probe_images: bool = True
-    probe_packages: bool = True
-    report_dir: str | None = None
-    root: str = "/"
-    versions: dict[str, str] = field(default_factory=dict)
-    from_reports: list[str] = field(default_factory=list)
+    target_runtime_version: str | None = field(
+        default=None,
+        metadata=Declaration(
+            kind="version",
+            description="Judge today's runtime files by the rules of this version, for a runtime that is upgraded too.",
+            shown=True,
+            fixed_when_read=True,
+        ),
+    )
+    role: str | None = field(
+        default=None,
+        metadata=Declaration(
+            kind="node_role",
+            description="The role of this host. The default is what the node's files show, or else what its group "
+            "names say.",
+            shown=True,
+            fixed_when_read=True,
+        ),
+    )
+    fail_on: str = field(
+        default="blocker",
+        metadata=Declaration(
+            kind="fail_on", description="What fails the run. An unknown fails whenever a blocker would.", shown=True
+        ),
+    )
+    ignore: list[Waiver] = field(
+        default_factory=list,
+        metadata=Declaration(
+            kind="waivers",
+            description="Waivers, each a check id or a mapping with C(check), C(hosts), C(reason) and C(until). "
+            "C(hosts) takes names, globs, groups and ranges such as V(worker-[10:13]); leave it out "
+            "to mean every host. A name that is both a host's and a group's means the host. Waived "
+            "findings stay in the report, and are neither repaired nor counted.",
+            shown=True,
+        ),
+    )
+    fix: list[str] | None = field(
+        default=None,
+        metadata=Declaration(
+            kind="check_ids",
+            description="The check ids that may be repaired. The default is all fixable blockers and warnings; a "
+            "role used alone repairs all of its own. Info findings and C(runtime-restart-pending) are "
+            "repaired only when named.",
+            roles=_REPAIRING,
+            shown=True,
+            this_run_only=True,
+        ),
+    )
+    serial: int = field(
+        default=1,
+        metadata=Declaration(
+            kind="count",
+            description="How many workers are changed at one time. Control-plane and etcd hosts always go one by one.",
+            roles=_REPAIRING,
+            shown=True,
+        ),
+    )
+    drain: bool = field(
+        default=False,
+        metadata=Declaration(
+            kind="boolean",
+            description="Allow repairs that drain a node. C(kubeadm_upgrade) always drains.",
+            roles=_DRAINING,
+            shown=True,
+        ),
+    )
+    alias_images: bool = field(
+        default=False,
+        metadata=Declaration(
+            kind="boolean",
+            description="Allow giving the pause image in use the missing tag, in the registry or, with no "
+            "registry, on the node. An alias is permanent.",
+            roles=_ALIASING,
+            shown=True,
+        ),
+    )
+    package_repository: str | None = field(
+        default=None,
+        metadata=Declaration(
+            kind="package_source",
+            description="The package source for a minor, with C({minor}) in it. The default is today's source "
+            "with the minor changed.",
+        ),
+    )
+    kubeconfig: str | None = field(
+        default=None,
+        metadata=Declaration(
+            kind="node_path",
+            description="A kubeconfig on a host, for cluster-wide reads, drains and ConfigMap edits. The default "
+            "is C(admin.conf) on a control-plane host.",
+            shown=True,
+            fixed_when_read=True,
+        ),
+    )
+    kubespray_dir: str | None = field(
+        default=None,
+        metadata=Declaration(
+            kind="text",
+            description="The kubespray checkout that is about to run. Set it if the checkout is not found "
+            "automatically.",
+            shown=True,
+        ),
+    )
+    probe_images: bool = field(
+        default=True,
+        metadata=Declaration(
+            kind="boolean", description="Ask registries, from the nodes, whether the needed images exist.", shown=True
+        ),
+    )
+    probe_packages: bool = field(
+        default=True,
+        metadata=Declaration(
+            kind="boolean",
+            description="Ask package sources, from the nodes, whether they offer the needed version.",
+            shown=True,
+        ),
+    )
+    report_dir: str | None = field(
+        default=None,
+        metadata=Declaration(
+            kind="text",
+            description="A directory on the controller for C(report.json), C(report.html), C(junit.xml) and "
+            "C(images.txt). They are written on failure too.",
+            this_run_only=True,
+        ),
+    )
+    root: str = field(
+        default="/",
+        metadata=Declaration(
+            kind="root",
+            description="A directory on this host to treat as C(/), such as a mounted image. Nothing is run or "
+            "asked over the network, links resolve inside it, C(become) is not needed, and repairs "
+            "only edit files.",
+            shown=True,
+            fixed_when_read=True,
+        ),
+    )
+    versions: dict[str, str] = field(
+        default_factory=dict,
+        metadata=Declaration(
+            kind="versions",
+            description="For a host with C(lockstep_root), a mapping with the versions of C(kubelet), C(kubeadm), "
+            "C(kubectl), C(containerd), C(cri-o), C(docker) and C(cri-dockerd). A binary that is "
+            "named here counts as installed.",
+            shown=True,
+            fixed_when_read=True,
+        ),
+    )
+    from_reports: list[str] = field(
+        default_factory=list,
+        metadata=Declaration(
+            kind="texts",
+            description="Judge the nodes saved in these C(report.json) files, directories or globs, and contact "
+            "no host.",
+            roles=("audit",),
+            this_run_only=True,
+        ),
+    )
+
+
+# These are read where they are used, with `Task.setting`, and are never saved. Each stands with its default.
+UNSAVED: dict[str, tuple[object, Declaration]] = {
+    "hosts": (
+        "all",
+        Declaration(
+            kind="text",
+            description="The hosts that the playbooks run on, as a host pattern. Give it with C(-e).",
+            roles=(),
+            shown=True,
+            this_run_only=True,
+        ),
+    ),
+    "registry_auth": (
+        None,
+        Declaration(
+            kind="credentials",
+            description="The credentials for an alias, as a mapping with C(username) and C(password).",
+            roles=_ALIASING,
+        ),
+    ),
+    "drain_options": (
+        None,
+        Declaration(
+            kind="arguments",
+            description="Further arguments of C(kubectl drain), such as V(--delete-emptydir-data), as a list or "
+            "one string.",
+            roles=_DRAINING,
+            shown=True,
+        ),
+    ),
+    "drain_timeout": (
+        300,
+        Declaration(kind="count", description="How many seconds a drain may take.", roles=_DRAINING, shown=True),
+    ),
+    "before_node": (
+        None,
+        Declaration(
+            kind="task_file",
+            description="A task file to run on each node before it is upgraded. C(lockstep_upgrade_phase) is "
+            "V(control_plane) or V(kubelet) there. On a control-plane host the file runs once for "
+            "each phase.",
+            roles=("kubeadm_upgrade",),
+            this_run_only=True,
+        ),
+    ),
+    "after_node": (
+        None,
+        Declaration(
+            kind="task_file",
+            description="A task file to run on each node after it is upgraded.",
+            roles=("kubeadm_upgrade",),
+            this_run_only=True,
+        ),
+    ),
+}

@@ -1,20 +1,24 @@
 ---
-# `make docs` writes this file from tools/role_specs.yml.
+# `make docs` writes this file from plugins/plugin_utils/_model/options.py and tools/role_specs.yml.
 argument_specs:
   main:
     short_description: Audit, reconcile, then upgrade with kubeadm, node by node
     description:
       - Stops before any change on a blocker that it cannot repair. Then every control plane goes, one by one, before
-        any kubelet. The first failure stops it, and running it again goes on from there. Check mode prints the
-        plan.
+        any kubelet. The first failure stops it, and a second run continues from there. Check mode prints the plan.
+      - The play must use the linear strategy and no C(serial), because the hosts are judged together, and C(serial)
+        would show the role only one batch at a time.
+      - The role orders the hosts itself, and C(lockstep_serial) sets how many workers it changes at one time. It
+        has no handlers. A restart is part of the host's transaction, so that the files can be restored if the service
+        does not come back, which a handler could not do.
     author:
       - The lockstep.k8s contributors
     options:
       lockstep_target_version:
         type: str
         description: The version about to be installed, as V(1.34.3) or V(v1.34.3). An audit also takes V(1.34),
-          in quotes, and says which patch it assumed. The default is kubespray's C(kube_version); with neither,
-          the fleet is judged as it stands.
+          in quotes, and says which patch it assumed. The default is kubespray's C(kube_version). If neither is
+          set, the fleet is judged as it stands.
       lockstep_image_repository:
         type: str
         description: Where Kubernetes images are to come from. The default is the one that kubeadm will use. Repositories
@@ -24,29 +28,33 @@ argument_specs:
         description: The pause image that every runtime is to use. The default is that of the target's kubeadm.
       lockstep_kubeadm_config:
         type: str
-        description: Per host, the file there that C(kubeadm init) or C(join) will be given. Its version, repository,
-          socket and kubelet arguments count.
+        description: The file on this host that C(kubeadm init) or C(join) will be given. The audit checks its version,
+          repository, socket and kubelet arguments.
+      lockstep_kubeadm_options:
+        type: raw
+        description: Further arguments of both C(kubeadm upgrade apply) and C(node), such as V(--patches) and V(--ignore-preflight-errors),
+          as a list or one string. C(kubeadm_upgrade) passes them to kubeadm, and every audit takes them into account.
+      lockstep_kubeadm_apply_options:
+        type: raw
+        description: Like C(lockstep_kubeadm_options), but only for C(kubeadm upgrade apply).
       lockstep_target_runtime_version:
         type: str
         description: Judge today's runtime files by the rules of this version, for a runtime that is upgraded too.
-      lockstep_hosts:
-        type: str
-        default: all
-        description: The host pattern of the playbooks. Give it with C(-e).
       lockstep_role:
         type: str
         choices:
           - control_plane
           - worker
           - etcd
-        description: Per host. The default is what the node shows, else what the usual group names say.
+        description: The role of this host. The default is what the node's files show, or else what its group names
+          say.
       lockstep_fail_on:
         type: str
-        default: blocker
         choices:
           - blocker
           - warning
           - never
+        default: blocker
         description: What fails the run. An unknown fails whenever a blocker would.
       lockstep_ignore:
         type: list
@@ -56,38 +64,6 @@ argument_specs:
           takes names, globs, groups and ranges such as V(worker-[10:13]); leave it out to mean every host. A name
           that is both a host's and a group's means the host. Waived findings stay in the report, and are neither
           repaired nor counted.
-      lockstep_kubeconfig:
-        type: str
-        description: A kubeconfig on a host, for cluster-wide reads, drains and ConfigMap edits. The default is
-          C(admin.conf) on a control-plane host.
-      lockstep_probe_images:
-        type: bool
-        default: true
-        description: Ask registries, from the nodes, whether the needed images exist.
-      lockstep_probe_packages:
-        type: bool
-        default: true
-        description: Ask package sources, from the nodes, whether they offer the needed version.
-      lockstep_package_repository:
-        type: str
-        description: The package source for a minor, with C({minor}) in it. The default is today's source with the
-          minor changed.
-      lockstep_kubespray_dir:
-        type: str
-        description: The kubespray checkout that is about to run, where it is not recognised by itself.
-      lockstep_report_dir:
-        type: str
-        description: A directory on the controller for C(report.json), C(report.html), C(junit.xml) and C(images.txt).
-          They are written on failure too.
-      lockstep_root:
-        type: str
-        default: /
-        description: Per host, a directory to treat as C(/), such as a mounted image. Nothing is run or asked over
-          the network, links resolve inside it, C(become) is not needed, and repairs edit files only.
-      lockstep_versions:
-        type: raw
-        description: Per host, with C(lockstep_root), a mapping with the versions of C(kubelet), C(kubeadm), C(containerd),
-          C(cri-o), C(docker) and C(cri-dockerd). A program named here counts as installed.
       lockstep_fix:
         type: list
         elements: str
@@ -102,6 +78,48 @@ argument_specs:
         type: bool
         default: false
         description: Allow repairs that drain a node. C(kubeadm_upgrade) always drains.
+      lockstep_alias_images:
+        type: bool
+        default: false
+        description: Allow giving the pause image in use the missing tag, in the registry or, with no registry,
+          on the node. An alias is permanent.
+      lockstep_package_repository:
+        type: str
+        description: The package source for a minor, with C({minor}) in it. The default is today's source with the
+          minor changed.
+      lockstep_kubeconfig:
+        type: str
+        description: A kubeconfig on a host, for cluster-wide reads, drains and ConfigMap edits. The default is
+          C(admin.conf) on a control-plane host.
+      lockstep_kubespray_dir:
+        type: str
+        description: The kubespray checkout that is about to run. Set it if the checkout is not found automatically.
+      lockstep_probe_images:
+        type: bool
+        default: true
+        description: Ask registries, from the nodes, whether the needed images exist.
+      lockstep_probe_packages:
+        type: bool
+        default: true
+        description: Ask package sources, from the nodes, whether they offer the needed version.
+      lockstep_report_dir:
+        type: str
+        description: A directory on the controller for C(report.json), C(report.html), C(junit.xml) and C(images.txt).
+          They are written on failure too.
+      lockstep_root:
+        type: str
+        default: /
+        description: A directory on this host to treat as C(/), such as a mounted image. Nothing is run or asked
+          over the network, links resolve inside it, C(become) is not needed, and repairs only edit files.
+      lockstep_versions:
+        type: raw
+        default: {}
+        description: For a host with C(lockstep_root), a mapping with the versions of C(kubelet), C(kubeadm), C(kubectl),
+          C(containerd), C(cri-o), C(docker) and C(cri-dockerd). A binary that is named here counts as installed.
+      lockstep_registry_auth:
+        type: raw
+        no_log: true
+        description: The credentials for an alias, as a mapping with C(username) and C(password).
       lockstep_drain_options:
         type: raw
         description: Further arguments of C(kubectl drain), such as V(--delete-emptydir-data), as a list or one
@@ -109,30 +127,14 @@ argument_specs:
       lockstep_drain_timeout:
         type: int
         default: 300
-        description: The seconds that a drain may take.
-      lockstep_alias_images:
-        type: bool
-        default: false
-        description: Allow giving the pause image in use the missing tag, in the registry or, with no registry,
-          on the node. An alias is permanent.
-      lockstep_registry_auth:
-        type: raw
-        no_log: true
-        description: The credentials for an alias, as a mapping with C(username) and C(password).
-      lockstep_kubeadm_options:
-        type: raw
-        description: Further arguments of both C(kubeadm upgrade apply) and C(node), such as V(--patches) and V(--ignore-preflight-errors),
-          as a list or one string.
-      lockstep_kubeadm_apply_options:
-        type: raw
-        description: Further arguments of C(kubeadm upgrade apply) alone.
+        description: How many seconds a drain may take.
       lockstep_before_node:
         type: str
-        description: A task file to run on each node before it is visited. C(lockstep_upgrade_phase) is V(control_plane)
-          or V(kubelet) there; a control-plane host is visited once for each.
+        description: A task file to run on each node before it is upgraded. C(lockstep_upgrade_phase) is V(control_plane)
+          or V(kubelet) there. On a control-plane host the file runs once for each phase.
       lockstep_after_node:
         type: str
-        description: A task file to run on each node after it is visited.
+        description: A task file to run on each node after it is upgraded.
     examples: |
       - name: Audit, reconcile, then upgrade with kubeadm, node by node
         hosts: all

@@ -1,12 +1,10 @@
 import datetime
 
 import pytest
-import yaml
 
 from plugins.plugin_utils._base.errors import BadInput
 from plugins.plugin_utils._model.options import Waiver
-from plugins.plugin_utils._variables.options import NAMES, OTHER_NAMES, overlay, parse_options
-from tools import generate_specs
+from plugins.plugin_utils._variables.options import overlay, parse_options
 
 
 @pytest.mark.parametrize(
@@ -44,7 +42,7 @@ def test_a_string_from_the_command_line_equals_yaml(name, string, native):
         ("fail_on", "error", "blocker, warning, never"),
         ("ignore", "pause-mismatch", "did you mean pause-image-mismatch"),
         ("ignore", [{"check": "config-drift", "host": "a"}], "not 'host'"),
-        ("ignore", [{"check": "config-drift", "until": "soon"}], "no date"),
+        ("ignore", [{"check": "config-drift", "until": "soon"}], "not a date"),
         ("image_repository", "https://me:hunter2@a.example", "no scheme"),
         ("pause_image", "me:hunter2@a.example/pause", "must be an image"),
         ("package_repository", "mirror.example/{major}", "must be a URL"),
@@ -64,14 +62,6 @@ def test_an_empty_lockstep_fix_repairs_nothing():
 def test_a_waiver_for_a_group_holds_for_its_host():
     given = {"ignore": [{"check": "config-drift", "hosts": "edge"}]}
     assert parse_options(given, "worker-1", ["edge"]).ignore == [Waiver("config-drift", ["worker-1"])]
-
-
-def test_the_roles_specs_are_current_and_name_every_variable():
-    documented = set()
-    for path, text in generate_specs.specs().items():
-        assert path.read_text() == text, "run `make docs`"
-        documented |= set(yaml.safe_load(text)["argument_specs"]["main"]["options"])
-    assert documented == {f"lockstep_{name}" for name in (*NAMES, *OTHER_NAMES)}
 
 
 def test_an_overlay_lays_the_given_keys_even_at_their_defaults():

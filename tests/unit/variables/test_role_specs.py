@@ -1,10 +1,12 @@
 """The roles' argument specs take every spelling that the playbooks take."""
 
+import re
+
 import pytest
 import yaml
 from ansible.module_utils.common.arg_spec import ArgumentSpecValidator
 
-from plugins.plugin_utils._variables.options import NAMES, parse_options
+from plugins.plugin_utils._variables.options import VARIABLES, parse_options
 from tools import generate_specs
 
 SPEC = {
@@ -26,7 +28,6 @@ SPELLINGS = {
     "serial": ["3", 3],
     "drain_timeout": ["600"],
     "drain": ["true", "Yes", "off", "0", False],
-    "hosts": ["workers:!edge", ["workers", "edge"]],
     "kubeadm_options": ["--patches /p", "[--patches, /p]", ["--v", 2]],
     "drain_options": ["--force --delete-emptydir-data", ["--force"]],
 }
@@ -34,6 +35,24 @@ SPELLINGS = {
 
 @pytest.mark.parametrize(("name", "value"), [(name, value) for name in SPELLINGS for value in SPELLINGS[name]])
 def test_a_spelling_passes(name, value):
-    if name in NAMES:
-        parse_options({name: value})
+    VARIABLES[name].parse(value)
     assert ArgumentSpecValidator(SPEC).validate({f"lockstep_{name}": value}).error_messages == []
+
+
+def test_the_generated_files_are_current():
+    for path, text in generate_specs.files().items():
+        assert path.read_text() == text, "run `make docs`"
+
+
+def test_a_variable_names_only_roles_that_exist():
+    assert {role for variable in VARIABLES.values() for role in variable.roles or ()} == set(generate_specs.ROLES)
+
+
+@pytest.mark.parametrize("role", generate_specs.ROLES)
+def test_the_defaults_of_a_role_set_nothing_until_they_are_uncommented(role):
+    text = (generate_specs.ROOT / "roles" / role / "defaults/main.yml").read_text()
+    assert yaml.safe_load(text) is None
+    uncommented = yaml.safe_load(re.sub(r"^# (lockstep_\w+:)", r"\1", text, flags=re.M))
+    assert "lockstep_target_version" in uncommented
+    saved = {name: uncommented.get(f"lockstep_{name}") for name, variable in VARIABLES.items() if variable.saved}
+    assert parse_options({**saved, "root": uncommented["lockstep_root"]}) == parse_options({})

@@ -2,7 +2,7 @@ import pytest
 from ansible.parsing.splitter import parse_kv
 
 from plugins.plugin_utils._base.errors import BadInput
-from plugins.plugin_utils._variables.options import NAMES, OTHER_NAMES, refuse_misspelt
+from plugins.plugin_utils._variables.options import VARIABLES, refuse_misspelt
 
 MISSES = {
     "target_version": """lockstep_target_verison lockstep_targetversion lockstep_target lockstep_version
@@ -32,7 +32,7 @@ def test_a_near_miss_is_refused(name, meant):
 
 
 def test_our_variables_and_the_users_own_pass():
-    ours = [f"lockstep_{name}" for name in (*NAMES, *OTHER_NAMES, "report", "upgrade_phase")]
+    ours = [f"lockstep_{name}" for name in (*VARIABLES, "report", "upgrade_phase")]
     assert refuse_misspelt([*ours, *OWN.split()]) is None
 
 

@@ -22,7 +22,6 @@ from ansible import constants
 
 from ..._base.errors import present
 from ..._model.fleet import Cluster, Host
-from ..._variables import options
 from .. import operations, record
 from ..operations import Outcome
 from ..store import Key
@@ -127,7 +126,7 @@ def _take(task: Task, lock: Lock, *, look_only: bool) -> Outcome:
         "holder": _holder(_PID),
         # No live run of this user and controller has the file, so a Lease of theirs was left by one that was killed.
         "takes_over": _holder(""),
-        "seconds": LEASE_SECONDS + task.setting("drain_timeout", options.count, 0),
+        "seconds": LEASE_SECONDS + (task.setting("drain_timeout") or 0),
     }
     return operations.perform(task, "lock", request, check=look_only)
 

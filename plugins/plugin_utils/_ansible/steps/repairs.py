@@ -20,7 +20,6 @@ from ..._plan.wire import to_request
 from ..._policy.fleet import Fleet
 from ..._report import document
 from ..._report.run import versions
-from ..._variables import options
 from .. import collect, command_line, operations, record
 from ..gather import Gathered
 from ..operations import Outcome, shown
@@ -49,7 +48,7 @@ _CREDENTIALS = Key[dict[str, str]]("credentials")
 
 def keep_credentials(task: Task) -> None:
     """The planner runs once for all hosts, and cannot see their variables."""
-    if task.options.alias_images and (credentials := task.setting("registry_auth", options.credentials)):
+    if task.options.alias_images and (credentials := task.setting("registry_auth")):
         task.store.put(_CREDENTIALS, credentials, task.host)
 
 

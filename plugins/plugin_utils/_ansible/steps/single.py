@@ -19,7 +19,7 @@ from ..._plan.planner import HostPlan, new_change_set, plan_fixes
 from ..._plan.wire import to_request
 from ..._policy.fleet import build_fleet
 from ..._policy.probes import all as probes
-from ..._variables.options import switch
+from ..._variables.parsers import boolean
 from .. import collect, operations, record
 from ..operations import Outcome, shown
 from ..task import Json, Task
@@ -39,7 +39,7 @@ def read_alone(task: Task, options: Options | None = None, *, probe: bool = Fals
 
 def repair(task: Task, host: Host, evidence: Evidence, *fixes: Fix, credentials: dict[str, str] | None = None) -> Json:
     """Apply the fixes as one transaction, after what an earlier run left unfinished."""
-    fail_on_refusal = task.arg("fail_on_refusal", switch, False)
+    fail_on_refusal = task.arg("fail_on_refusal", boolean, False)
     interrupted = host.node.interrupted
     wanted = [CloseTransaction(), *fixes] if interrupted and interrupted.certain else fixes
 

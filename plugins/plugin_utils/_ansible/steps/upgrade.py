@@ -4,7 +4,6 @@
 from __future__ import annotations
 
 import contextlib
-import os
 from collections.abc import Collection
 
 from ansible.errors import AnsibleConnectionFailure
@@ -19,7 +18,6 @@ from ..._plan.upgrade import CONTROL_PLANE, KUBELET, NodeUpgrade, Progress
 from ..._policy import kubeadm_step
 from ..._policy.fleet import Fleet
 from ..._policy.images.wanted import needed_from
-from ..._variables import options
 from .. import collect, record
 from ..gather import gather_for_change, is_placeholder
 from ..store import Key
@@ -106,7 +104,7 @@ def plan(task: Task, phases: Collection[str]) -> Json:
 
 
 def hooks(task: Task) -> Json:
-    return {hook: task.setting(hook, _task_file) for hook in ("before_node", "after_node")}
+    return {hook: task.setting(hook) for hook in ("before_node", "after_node")}
 
 
 def host_before(task: Task) -> Host:
@@ -127,13 +125,6 @@ def _variables(node_upgrade: NodeUpgrade) -> Json:
 def _images(host: Host) -> list[str]:
     """What this kubeadm may not want is left to kubeadm."""
     return [image.name for image in needed_from(host, host.wanted.repository) if image.certain]
-
-
-def _task_file(value: object) -> str:
-    path = os.path.abspath(os.path.expanduser(options.text(value)))
-    if not os.path.isfile(path):
-        raise ValueError(f"names {path}, which is no file")
-    return path
 
 
 def _describe(node_upgrades: list[NodeUpgrade], kubelets: list[batches.Stage]) -> str:

@@ -1,0 +1,82 @@
+---
+# `make docs` writes this file from plugins/plugin_utils/_model/options.py and tools/role_specs.yml.
+# Everything is commented out, because the role treats a variable that is set differently from one that is not.
+
+# The version about to be installed, as `1.34.3` or `v1.34.3`. An audit also takes `1.34`, in quotes, and says which
+# patch it assumed. The default is kubespray's `kube_version`. If neither is set, the fleet is judged as it stands.
+# lockstep_target_version:
+
+# Where Kubernetes images are to come from. The default is the one that kubeadm will use. Repositories are moved only
+# when this is given.
+# lockstep_image_repository:
+
+# The pause image that every runtime is to use. The default is that of the target's kubeadm.
+# lockstep_pause_image:
+
+# The file on this host that `kubeadm init` or `join` will be given. The audit checks its version, repository, socket
+# and kubelet arguments.
+# lockstep_kubeadm_config:
+
+# Further arguments of both `kubeadm upgrade apply` and `node`, such as `--patches` and `--ignore-preflight-errors`, as
+# a list or one string. `kubeadm_upgrade` passes them to kubeadm, and every audit takes them into account.
+# lockstep_kubeadm_options:
+
+# Like `lockstep_kubeadm_options`, but only for `kubeadm upgrade apply`.
+# lockstep_kubeadm_apply_options:
+
+# Judge today's runtime files by the rules of this version, for a runtime that is upgraded too.
+# lockstep_target_runtime_version:
+
+# The role of this host. The default is what the node's files show, or else what its group names say. One of
+# `control_plane`, `worker`, `etcd`.
+# lockstep_role:
+
+# What fails the run. An unknown fails whenever a blocker would. One of `blocker`, `warning`, `never`.
+# lockstep_fail_on: blocker
+
+# Waivers, each a check id or a mapping with `check`, `hosts`, `reason` and `until`. `hosts` takes names, globs, groups
+# and ranges such as `worker-[10:13]`; leave it out to mean every host. A name that is both a host's and a group's means
+# the host. Waived findings stay in the report, and are neither repaired nor counted.
+# lockstep_ignore: []
+
+# The check ids that may be repaired. The default is all fixable blockers and warnings; a role used alone repairs all of
+# its own. Info findings and `runtime-restart-pending` are repaired only when named.
+# lockstep_fix:
+
+# How many workers are changed at one time. Control-plane and etcd hosts always go one by one.
+# lockstep_serial: 1
+
+# Allow giving the pause image in use the missing tag, in the registry or, with no registry, on the node. An alias is
+# permanent.
+# lockstep_alias_images: false
+
+# The package source for a minor, with `{minor}` in it. The default is today's source with the minor changed.
+# lockstep_package_repository:
+
+# A kubeconfig on a host, for cluster-wide reads, drains and ConfigMap edits. The default is `admin.conf` on a control-
+# plane host.
+# lockstep_kubeconfig:
+
+# The kubespray checkout that is about to run. Set it if the checkout is not found automatically.
+# lockstep_kubespray_dir:
+
+# Ask registries, from the nodes, whether the needed images exist.
+# lockstep_probe_images: true
+
+# Ask package sources, from the nodes, whether they offer the needed version.
+# lockstep_probe_packages: true
+
+# A directory on the controller for `report.json`, `report.html`, `junit.xml` and `images.txt`. They are written on
+# failure too.
+# lockstep_report_dir:
+
+# A directory on this host to treat as `/`, such as a mounted image. Nothing is run or asked over the network, links
+# resolve inside it, `become` is not needed, and repairs only edit files.
+# lockstep_root: /
+
+# For a host with `lockstep_root`, a mapping with the versions of `kubelet`, `kubeadm`, `kubectl`, `containerd`,
+# `cri-o`, `docker` and `cri-dockerd`. A binary that is named here counts as installed.
+# lockstep_versions: {}
+
+# The credentials for an alias, as a mapping with `username` and `password`.
+# lockstep_registry_auth:
