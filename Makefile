@@ -33,6 +33,8 @@ lint: setup ## Run ruff, import-linter, mypy, ansible-lint and the changelog's l
 	$(BIN)/lint-imports --no-cache --no-logo
 	$(BIN)/mypy
 	$(BIN)/ansible-lint --offline
+	$(BIN)/antsibull-changelog lint
+	$(BIN)/antsibull-changelog lint-changelog-yaml changelogs/changelog.yaml
 
 unit: setup ## Run the unit tests
 	$(BIN)/pytest -q -n auto tests/unit

@@ -16,6 +16,7 @@ build_ignore:
   - "*/__pycache__"
   - CONTRIBUTING.md
   - Makefile
+  - changelogs
   - examples/execution-environment/context
   - examples/fleet
   - extensions
