@@ -3,9 +3,7 @@ DEMO_VENV ?= .venv-demo
 .PHONY: demo
 
 demo: $(DEMO_VENV)/.installed $(COLLECTION) ## Audit and repair a copy of the example fleet
-	@PATH="$(abspath $(DEMO_VENV))/bin:$$PATH" PYTHONWARNINGS=ignore \
-		ANSIBLE_DISPLAY_SKIPPED_HOSTS=false ANSIBLE_DISPLAY_OK_HOSTS=false \
-		$(DEMO_VENV)/bin/python tools/demo.py .build/demo
+	@PATH="$(abspath $(DEMO_VENV))/bin:$$PATH" PYTHONWARNINGS=ignore $(DEMO_VENV)/bin/python -m tools.demo .build/demo
 
 $(DEMO_VENV)/.installed: requirements-demo.txt requirements.txt
 	$(PYTHON) -m venv $(DEMO_VENV)

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
-"""Audit the example fleet, show the repair, make it on a copy, and audit again."""
+"""Audit a copy of the example fleet, then repair it until it is ready. Usage: python -m tools.demo DIRECTORY"""
 
 from __future__ import annotations
 
@@ -8,35 +8,58 @@ import shutil
 import subprocess
 import sys
 from pathlib import Path
+from typing import Any
 
-ROOT = Path(__file__).parents[1]
+from plugins.plugin_utils._report import terminal
+
+EXAMPLE = Path(__file__).parents[1] / "examples" / "fleet"
 
 
-def play(title: str, fleet: Path, playbook: str, *options: str) -> None:
-    command = ["ansible-playbook", "-i", "inventory", f"lockstep.k8s.{playbook}", *options]
-    print(f"\n==> {title}\n$ {' '.join(command)}", flush=True)
-    report = fleet / "report" / "report.json"
-    report.unlink(missing_ok=True)
-    command += ["-e", json.dumps({"lockstep_report_dir": str(report.parent)})]
-    # A fleet that is not ready gives a status of 2, which is the point here.
-    subprocess.run(command, cwd=fleet, stdin=subprocess.DEVNULL, check=False)
-    if not report.exists() or not json.loads(report.read_bytes())["nodes"]:
-        raise SystemExit(f"{playbook} judged no host")
+def play(fleet: Path, playbook: str, expected: str) -> dict[str, Any]:
+    """Run a playbook and return its report. Ansible's own output goes to a log beside the report."""
+    command = ["ansible-playbook", "-i", "inventory", f"lockstep.k8s.{playbook}", "-e", "lockstep_report_dir=report"]
+    print("$", *command, flush=True)
+    log, saved = fleet / f"{playbook}.log", fleet / "report" / "report.json"
+    with log.open("wb") as output:
+        subprocess.run(command, cwd=fleet, stdin=subprocess.DEVNULL, stdout=output, stderr=output, check=False)
+    report: dict[str, Any] = json.loads(saved.read_bytes()) if saved.exists() else {}
+    if report.get("verdict") != expected:
+        raise SystemExit(f"{log.read_text()}\nThe verdict of {playbook} should have been {expected}.")
+    return report
+
+
+def audit(fleet: Path) -> dict[str, Any]:
+    print("==> Audit two clusters that have five faults. Each node is a directory of files.")
+    report = play(fleet, "audit", "blocked")
+    # The run: lines are long, and the demo makes the repairs itself.
+    print(terminal.render({**report, "findings": [{**finding, "command": None} for finding in report["findings"]]}))
+    return report
+
+
+def mend_by_hand(fleet: Path, patch_directory: str) -> None:
+    print("\n==> The inventory is yours to change, so apply its patch.\n$ git apply report/inventory.patch", flush=True)
+    subprocess.run(["git", "apply", fleet / "report" / "inventory.patch"], cwd=patch_directory, check=True)
+    print("\n==> On a real node, reconcile installs kubelet 1.33.4. Here, change worker-2's version in the inventory.")
+    hosts = fleet / "inventory" / "hosts.yml"
+    hosts.write_text(hosts.read_text().replace("kubelet: 1.34.3, kubeadm: 1.34.3", "kubelet: 1.33.4, kubeadm: 1.33.4"))
+
+
+def reconcile(fleet: Path) -> None:
+    print(f"\n==> Repair the other three and audit again. The logs and report/report.html are in {fleet}.")
+    report = play(fleet, "reconcile", "ready")
+    for repair in report["repairs"]:
+        for change in repair["changes"]:
+            print(f"{repair['outcome']} {', '.join(repair['hosts'])}: {change}")
+    print("\n" + terminal.render(report).partition("\n")[0])
 
 
 def main() -> None:
     fleet = Path(sys.argv[1]).resolve()
     shutil.rmtree(fleet, ignore_errors=True)
-    shutil.copytree(ROOT / "examples" / "fleet", fleet)
-    print("This fleet has faults on purpose, so each of the three runs ends in a failed task: that is the gate.")
-    play("Audit a copy of the example fleet", fleet, "audit")
-    play("Show the repair", fleet, "reconcile", "--check", "--diff")
-    play("Repair, and audit again", fleet, "reconcile")
-    print(
-        "\n==> The three faults in files are repaired. Two are left, as they should be: a tree has no packages to\n"
-        "    install, and the inventory is yours to change, with report/inventory.patch.\n"
-        f"    The report is also in {fleet / 'report' / 'report.html'}"
-    )
+    shutil.copytree(EXAMPLE, fleet)
+    report = audit(fleet)
+    mend_by_hand(fleet, report["inventory_patch"]["folder"])
+    reconcile(fleet)
 
 
 if __name__ == "__main__":

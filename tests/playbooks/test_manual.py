@@ -23,10 +23,14 @@ def test_the_commands_of_the_audit_page_run(tmp_path):
     assert "ready, with 1 findings" in play(tmp_path / "own.yml", inventory).output
 
 
-def test_the_demo_finds_five_faults_and_repairs_those_in_files(tmp_path):
-    output = shell(f"{sys.executable} tools/demo.py {tmp_path}/demo", PROJECT)
-    first, _, last = (set(re.findall(r"^(?:blocker|warning)\[(\S+)\]", run, re.M)) for run in output.split("\n$ ")[1:])
-    assert last == {"kubelet-too-new", "image-repository-retired"}
-    assert first - last == {"pause-image-mismatch", "kubelet-unit-overridden"}
-    assert '+  pause_image = "registry.example.com/k8s/pause:3.10.1"' in output
-    assert report_in(tmp_path / "demo/report")["verdict"] == "blocked"
+def test_the_demo_is_short_shows_five_faults_once_and_ends_ready(tmp_path):
+    output = shell(f"{sys.executable} -m tools.demo {tmp_path}/demo", PROJECT)
+    assert re.findall(r"^(?:blocker|warning)\[(\S+)\]", output, re.M) == [
+        *("image-repository-retired", "kubelet-too-new", "kubelet-unit-overridden"),
+        *("pause-image-mismatch", "pause-image-mismatch"),
+    ]
+    assert len(output.splitlines()) <= 105
+    assert output.splitlines()[-1].startswith("READY for Kubernetes 1.34.3")
+    counts = report_in(tmp_path / "demo/report")["counts"]
+    assert (counts["blocker"], counts["warning"], counts["unknown"]) == (0, 0, 0)
+    assert "pause:3.10.1" in (tmp_path / "demo/nodes/worker-2/etc/containerd/config.toml").read_text()
