@@ -22,3 +22,12 @@ def mappings(value: Any) -> list[Json]:
 
 def text(value: Any) -> str:
     return value if isinstance(value, str) else ""
+
+
+def texts(value: Any) -> list[str]:
+    return [item for item in sequence(value) if isinstance(item, str)]
+
+
+def fields(value: Any) -> Json:
+    """A mapping with its keys in lower case, as Go ignores their case when it decodes into a struct."""
+    return {name.lower(): item for name, item in mapping(value).items()}

@@ -7,10 +7,9 @@ from functools import cache
 from typing import Any
 
 from .._base import version as _version
+from .._base.shapes import Json
 from .._base.version import MinorVersion, Version
 from .load import load
-
-Row = dict[str, Any]
 
 
 def _data() -> Any:
@@ -18,7 +17,7 @@ def _data() -> Any:
 
 
 @cache
-def _rows() -> dict[Version, Row]:
+def _rows() -> dict[Version, Json]:
     """By release, oldest first. The development branch counts as the release that its galaxy.yml names."""
     rows = _data()["releases"].items()
     return dict(sorted((_version.parse(tag) or _version.known(row["galaxy_version"]), row) for tag, row in rows))

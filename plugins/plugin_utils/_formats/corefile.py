@@ -5,13 +5,15 @@ from __future__ import annotations
 
 import re
 
+from .._base.text import BOM
+
 _TOKEN = re.compile(r'"(?:[^"\\]|\\.)*"|#.*|\n|[^\s#]+')
 
 
 def directives(corefile: str) -> list[str]:
     found: dict[str, None] = {}
     depth, plugin, first = 0, "", True
-    for token in _TOKEN.findall(corefile.removeprefix("\ufeff")):
+    for token in _TOKEN.findall(corefile.removeprefix(BOM)):
         if token in ("\n", "{") or (token == "}" and first):
             depth += {"{": 1, "}": -1}.get(token, 0)
             first = True

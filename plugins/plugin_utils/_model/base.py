@@ -4,14 +4,22 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field
+from typing import Literal
+
+_OBJECT_KINDS: tuple[Literal["ConfigMap", "Deployment", "Node"], ...] = ("ConfigMap", "Deployment", "Node")
 
 
 @dataclass(frozen=True)
 class Source:
-    """A path as the node sees it, an inventory file on the controller, or `ConfigMap NAMESPACE/NAME`."""
+    """A path as the node sees it, an inventory file on the controller, or an object: `ConfigMap NAMESPACE/NAME`."""
 
     file: str
     line: int | None = None
+
+    @property
+    def kind(self) -> Literal["file", "ConfigMap", "Deployment", "Node"]:
+        """An object in the cluster has its kind as the first word of `file`."""
+        return next((kind for kind in _OBJECT_KINDS if self.file.startswith(f"{kind} ")), "file")
 
     def __str__(self) -> str:
         return f"{self.file}:{self.line}" if self.line else self.file

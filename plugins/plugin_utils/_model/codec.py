@@ -4,6 +4,7 @@
 from __future__ import annotations
 
 import dataclasses
+import math
 import types
 import typing
 from functools import cache
@@ -13,6 +14,8 @@ T = TypeVar("T")
 
 
 def encode(value: Any) -> Any:
+    if isinstance(value, float) and not math.isfinite(value):
+        return str(value)  # JSON has no such numbers
     if isinstance(value, str | int | float | None):
         return value
     if isinstance(value, list | tuple):

@@ -10,6 +10,7 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 from ...module_utils._host import _fs
+from .._base.text import encode
 from .base import Problem, Source
 
 MAX_FILES = 5000
@@ -34,6 +35,7 @@ class Entry:
     sha256: str | None = None
     blanked: bool = False  # private keys were overwritten in `data`, so it must not be written back
     reason: str = ""
+    socket: bool = False  # it is a Unix socket, which as a file is `broken`
 
     @property
     def problem(self) -> Problem | None:
@@ -76,6 +78,7 @@ class Files:
                 sha256=record.get("sha256"),
                 blanked=record.get("blanked", False),
                 reason=record.get("reason", ""),
+                socket=record.get("socket", False),
             )
         return self._entries[path]
 
@@ -148,7 +151,7 @@ class _Edited(Files):
         if entry.kind == "missing" and not added:
             return entry
         kept = {name for name in entry.names if self._removed.isdisjoint((prefix + name, f"{entry.path}/{name}"))}
-        names = sorted(kept | added, key=lambda name: name.encode("utf-8", "surrogateescape"))
+        names = sorted(kept | added, key=encode)
         return replace(entry, kind="directory", names=tuple(names))
 
 

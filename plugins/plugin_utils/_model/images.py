@@ -10,7 +10,7 @@ from .._base import imageref
 
 @dataclass(frozen=True)
 class Pull:
-    """What a pull by the host's runtime would meet. `module_utils/_registries/_registry_status.py` lists the statuses."""
+    """How a pull by the host's runtime would end. module_utils' `_registry_status.py` lists the statuses."""
 
     status: str
     detail: str = ""

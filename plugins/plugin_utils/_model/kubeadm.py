@@ -12,6 +12,26 @@ MANIFESTS = "/etc/kubernetes/manifests"
 CONTROL_PLANE = ("kube-apiserver", "kube-controller-manager", "kube-scheduler")
 COMPONENTS = (*CONTROL_PLANE, "etcd")
 
+# The `setting` of a Drift for etcd's data directory. Saved reports hold these words.
+DATA_DIRECTORY = "data folder"
+
+SettingKind = Literal["flag", "volume", "env", "resource", "container", "data-directory", "field"]
+_PREFIXES: dict[SettingKind, str] = {
+    "flag": "--",
+    "volume": "volume ",
+    "env": "env ",
+    "resource": "resources.",
+    "container": "container ",
+}
+
+
+def split_setting(setting: str) -> tuple[SettingKind, str]:
+    """The kind and the name in a Drift's `setting`: `--v` gives ("flag", "v"), and `env TZ` gives ("env", "TZ")."""
+    for kind, prefix in _PREFIXES.items():
+        if setting.startswith(prefix):
+            return kind, setting.removeprefix(prefix)
+    return "data-directory" if setting == DATA_DIRECTORY else "field", setting
+
 
 @dataclass(frozen=True)
 class KubeadmConfig:
@@ -79,6 +99,16 @@ class Drift:
     vital: bool = False  # encryption, authentication or etcd's data depends on it
     commands: list[str] | None = None  # those of `kubeadm upgrade` that would do so; None is all
     patches: str | None = None  # a directory on the host whose patches would keep it, if kubeadm were given them
+
+    @property
+    def kind(self) -> SettingKind:
+        """A `field` is one of the pod's spec, or of the kubelet's configuration."""
+        return split_setting(self.setting)[0]
+
+    @property
+    def name(self) -> str:
+        """The flag without its dashes, the volume's path, or the name of the variable, container or field."""
+        return split_setting(self.setting)[1]
 
 
 @dataclass(frozen=True)

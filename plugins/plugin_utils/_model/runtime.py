@@ -7,12 +7,17 @@ from dataclasses import dataclass, field
 
 from .base import Problem, Process, Setting, Source
 
+# The values of `Ignored.subject`. Saved reports hold these words.
+PAUSE_IMAGE = "pause image"
+CGROUP_DRIVER = "cgroup driver"
+REGISTRY = "registry"
+
 
 @dataclass(frozen=True)
 class Ignored:
     """A setting that is written down and has no effect."""
 
-    subject: str  # pause image, cgroup driver or registry
+    subject: str  # PAUSE_IMAGE, CGROUP_DRIVER or REGISTRY
     reason: str  # ends the sentence "it has no effect, because ..."
     source: Source
     value: str | None = None  # never of a registry setting, which may be secret

@@ -5,8 +5,9 @@ from __future__ import annotations
 
 from ...module_utils import _disk
 from ...module_utils._host import _journal
+from .._base.shapes import Json
 from .._model.disk import Disks, Space
-from .._model.evidence import Evidence, Json
+from .._model.evidence import Evidence
 from .._model.kubelet import Kubelet
 from .._model.packages import Packages
 from .._model.runtime import Runtime

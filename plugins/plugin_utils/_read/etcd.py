@@ -4,8 +4,9 @@
 from __future__ import annotations
 
 from .._base.secrets import mask
+from .._base.shapes import Json
 from .._model.etcd import Etcd, EtcdMember
-from .._model.evidence import Evidence, Json
+from .._model.evidence import Evidence
 
 
 def read_etcd(evidence: Evidence) -> Etcd | None:

@@ -62,10 +62,10 @@ def _masked(value: Any) -> Any:
 
 def _drifted(drift: Drift, value: str | None) -> str | None:
     """Only flags and the kubelet's config have a node's free text; the other kinds have paths and our own words."""
-    if value is None or not (drift.setting.startswith("--") or drift.component == "kubelet"):
+    if value is None or not (drift.kind == "flag" or drift.component == "kubelet"):
         return value
     name = drift.setting.rpartition(".")[2]
     try:
         return json.dumps(mask_config(name, json.loads(value))) if value.startswith("[") else mask_value(name, value)
-    except (ValueError, RecursionError):
+    except ValueError:
         return mask_value(name, value)

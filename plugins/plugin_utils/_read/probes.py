@@ -6,8 +6,8 @@ from __future__ import annotations
 from dataclasses import replace
 
 from .._base.secrets import mask
+from .._base.shapes import Json
 from .._model.base import Problem
-from .._model.evidence import Json
 from .._model.images import Pull
 from .._model.node import Node
 from .._model.packages import Offer

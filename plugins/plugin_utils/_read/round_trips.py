@@ -6,7 +6,8 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import TypeVar
 
-from .._model.evidence import Evidence, Json
+from .._base.shapes import Json
+from .._model.evidence import Evidence
 from .._model.files import Files
 from .._model.options import Options
 

@@ -64,4 +64,4 @@ def test_a_saved_fact_under_an_unknown_name_is_refused(tmp_path, field):
 def test_a_check_id_cannot_be_taken_twice(monkeypatch):
     monkeypatch.setattr(_registry, "_CHECKS", dict(_registry.all_checks()))
     with pytest.raises(ValueError, match="node-name-mismatch"):
-        _registry.check("node-name-mismatch", severity="warning")(lambda host: ())
+        _registry.check("node-name-mismatch", severities=("warning",))(lambda host: ())

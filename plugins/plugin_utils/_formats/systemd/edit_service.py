@@ -13,6 +13,7 @@ import re
 from collections.abc import Callable, Iterable, Iterator
 
 from ..._base.errors import CannotRepair, present
+from ..._base.text import encode
 from ..._model.files import Files
 from ..vendor import vendor_paths
 from . import unitfile
@@ -61,7 +62,7 @@ def _overrides(files: Files, wanted: Service) -> Iterator[Edit]:
         # Only a later environment file beats an environment file.
         path = f"{unitfile.LOCAL_DIRECTORY}/{service.name}.service.d/lockstep-{name}.env"
         for each in spellings(value):
-            content = f"{name}={each}\n".encode("utf-8", "surrogateescape")
+            content = encode(f"{name}={each}\n")
             yield {**new_drop_in(service, files, f"EnvironmentFile={path}\n"), path: content}
 
 
@@ -145,4 +146,4 @@ def new_drop_in(service: Service, files: Files, lines: str) -> Edit:
     name = next((name for name in ("99-lockstep.conf", "zz-lockstep.conf") if max(others, default="") <= name), None)
     path = f"{unitfile.LOCAL_DIRECTORY}/{service.name}.service.d/{name or max(others) + '-lockstep.conf'}"
     old = files.get(path).data or b"[Service]\n"
-    return {path: old + b"\n" * (not old.endswith(b"\n")) + lines.encode("utf-8", "surrogateescape")}
+    return {path: old + b"\n" * (not old.endswith(b"\n")) + encode(lines)}

@@ -29,6 +29,10 @@ _GLOB = re.compile(r"[*?\[]")
 _SEMICOLON = ";"
 
 
+class _BadCommand(BadLine):
+    """The line at which systemd stops reading is an ExecStart line."""
+
+
 @dataclass(frozen=True)
 class Command:
     """One command of an ExecStart line, before its variables are expanded."""
@@ -96,6 +100,7 @@ class _Loader:
     aliases: list[str] = field(default_factory=list)
     oneshot: bool = False
     last_reset: Source | None = None
+    ignored_command: Problem | None = None  # why the last ExecStart line that systemd ignores is not valid
     size: int = 0
 
     def load(self, unit: Entry, names: list[str]) -> None:
@@ -141,7 +146,10 @@ class _Loader:
                 elif (directive.section, directive.key) == ("Install", "Alias"):
                     self.aliases += re.findall(r"(?<!\S)([\w.-]+)\.service\b", directive.value.value)[:8]
         except BadLine as error:
-            return Problem(f"systemd stops reading {entry.path} at a line with {error}", error.source)
+            problem = Problem(f"systemd stops reading {entry.path} at a line with {error}", error.source)
+            if isinstance(error, _BadCommand):
+                self.ignored_command = problem
+            return problem
         return None
 
     def _take(self, directive: Directive) -> None:
@@ -167,6 +175,8 @@ class _Loader:
                 self.oneshot = value.value == "oneshot"
         except BadWord as error:
             self._ignore(f"{key}= has {error}", source)
+            if key == "ExecStart":
+                self.ignored_command = self.service.ignored[-1]
 
     def _ignore(self, what: str, where: Traced) -> None:
         self.service.ignored.append(Problem(f"systemd ignores a setting: {what}", where.source))
@@ -203,7 +213,7 @@ class _Loader:
             except BadWord as error:
                 if "-" in prefixes:
                     raise
-                raise BadLine(f"an ExecStart= that has {error}", directive.line.source) from None
+                raise _BadCommand(f"an ExecStart= that has {error}", directive.line.source) from None
             self.commands.append(Command(command, prefixes, directive.line))
 
     def _arguments(self, words: Iterator[Word]) -> Iterator[Word]:
@@ -252,10 +262,8 @@ class _Loader:
     def _build_command(self, unit: Entry) -> None:
         service = self.service
         if not self.commands:
-            cause = next((each for each in reversed(service.ignored) if "ExecStart" in each.message), None)
-            self._fail(
-                cause or Problem(f"{service.name}.service has no ExecStart", self.last_reset or Source(unit.path))
-            )
+            missing = Problem(f"{service.name}.service has no ExecStart", self.last_reset or Source(unit.path))
+            self._fail(self.ignored_command or missing)
             return
         service.command = self.commands[-1]
         if len(self.commands) > 1 and not self.oneshot:

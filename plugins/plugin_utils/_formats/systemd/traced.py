@@ -11,6 +11,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
 
+from ..._base.text import decode, encode
 from ..._model.base import Source
 
 
@@ -29,7 +30,7 @@ class Origin:
         return Source(self.path, bisect_right(self._line_starts, offset) + 1)
 
     def replaced(self, start: int, end: int, new: str) -> bytes:
-        return (self.text[:start] + new + self.text[end:]).encode("utf-8", "surrogateescape")
+        return encode(self.text[:start] + new + self.text[end:])
 
 
 class Piece(NamedTuple):
@@ -52,7 +53,7 @@ class Traced:
 
     @classmethod
     def of_file(cls, path: str, data: bytes) -> Traced:
-        text = data.decode("utf-8", "surrogateescape")
+        text = decode(data)
         return cls([Piece(text, Origin(path, text), 0, len(text))])
 
     @classmethod
@@ -92,4 +93,4 @@ class Traced:
         """`value`, with bytes that were escaped one by one joined into characters."""
         if self.value.isascii():
             return self.value
-        return self.value.encode("utf-8", "surrogateescape").decode("utf-8", "surrogateescape")
+        return decode(encode(self.value))

@@ -8,6 +8,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from ..._base.text import BOM, encode
 from ..._model.base import Source
 from ..._model.files import Entry, Files
 from .envfile import is_utf8
@@ -79,7 +80,7 @@ def drop_ins(directories: list[Entry]) -> list[str]:
         for name in directory.names:
             if name.endswith(".conf") and not name.startswith("."):
                 found.setdefault(name, f"{directory.path}/{name}")
-    return [found[name] for name in sorted(found, key=lambda name: name.encode("utf-8", "surrogateescape"))]
+    return [found[name] for name in sorted(found, key=encode)]
 
 
 def _stems(name: str) -> list[str]:
@@ -112,7 +113,7 @@ def _lines(file: Traced) -> Iterator[Traced]:
         text, (start, end) = match[1], match.span(1)
         if text.lstrip(_BLANK).startswith(("#", ";")) or not (text or parts):
             continue
-        if text.startswith("\ufeff") and not seen_mark:
+        if text.startswith(BOM) and not seen_mark:
             start, seen_mark = start + 1, True
         if (len(text) - len(text.rstrip("\\"))) % 2:
             parts += [file.cut(start, end - 1), file.cut(end - 1, match.end()).meaning(" ")]

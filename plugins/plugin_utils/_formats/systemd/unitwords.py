@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Literal
 
+from ..._base.text import decode
 from ..._model.base import Setting
 from .envfile import Assignment
 from .traced import Traced
@@ -90,7 +91,7 @@ def _c_meaning(kind: str, digits: str) -> str:
     if not 0 < number <= 0x10FFFF:
         return ""
     data = chr(number).encode("utf-8", "surrogatepass") if kind in "uU" else bytes([number])
-    return data.decode("utf-8", "surrogateescape")
+    return decode(data)
 
 
 def with_specifiers(text: Traced, resolve: Callable[[str], str | None]) -> Traced:

@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from typing import Any
 
+from ..._base.text import BOM, decode
 from ..._model.base import Problem, Setting, Source
 from ..._model.files import Entry
 from .toml_places import TOKEN, Keys, Place, loads, locate
@@ -17,8 +18,6 @@ from .toml_places import TOKEN, Keys, Place, loads, locate
 MAX_BYTES = 512 * 1024
 MAX_TOTAL_BYTES = 2 * MAX_BYTES  # of the files of one program
 MAX_DEPTH = 32  # of brackets, and of the parts of one key
-
-BOM = "\ufeff"
 
 Table = dict[str, Any]  # of Tables and Leaves. They are shared, so nothing changes one in place.
 
@@ -44,7 +43,7 @@ class Unloadable(Exception):
 @dataclass(frozen=True, eq=False)
 class Document:
     path: str
-    text: str  # encodes back to the file's bytes with surrogateescape
+    text: str  # `encode` gives the file's bytes back
     standard: str  # `text` with blanks for its quirks; offsets are the same
     values: dict[str, Any]
     quirks: dict[str, int]  # the offset of the first of each kind
@@ -112,7 +111,7 @@ def read(entry: Entry, lenient: bool) -> Document:
 def parse(path: str, data: bytes) -> Document:
     if len(data) > MAX_BYTES:
         raise Unloadable(Problem(f"{path} was not read: it is larger than {MAX_BYTES >> 10} KiB", Source(path), False))
-    text = data.decode("utf-8", "surrogateescape")
+    text = decode(data)
     if _too_deep(text):
         raise Unloadable(Problem(f"{path} was not read: it nests more than {MAX_DEPTH} deep", Source(path), False))
     odd = _ODD_BYTE.search(text)
@@ -126,12 +125,12 @@ def parse(path: str, data: bytes) -> Document:
         raise Unloadable(_problem(path, text, standard, str(error))) from None
 
 
-def _problem(path: str, text: str, standard: str, stderr_summary: str) -> Problem:
+def _problem(path: str, text: str, standard: str, tomllib_message: str) -> Problem:
     """tomllib's own message may quote the file."""
-    match = _LINE.search(stderr_summary)
+    match = _LINE.search(tomllib_message)
     lines = standard.rstrip().split("\n")[: int(match[1]) if match else None]
     line = text.count("\n", 0, len("\n".join(lines))) + 1
-    repeats = stderr_summary.startswith(("Cannot declare", "Cannot overwrite", "Cannot redefine", "Duplicate"))
+    repeats = tomllib_message.startswith(("Cannot declare", "Cannot overwrite", "Cannot redefine", "Duplicate"))
     return Problem(f"{path} {'defines a table or key twice' if repeats else 'is not valid TOML'}", Source(path, line))
 
 

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
-"""Change one value of a TOML file and no other byte. Each result is read again to prove it."""
+"""Change one value of a TOML file and no other byte. Each result is read again to verify it."""
 
 from __future__ import annotations
 
@@ -10,8 +10,9 @@ from collections.abc import Collection
 from typing import Any
 
 from ..._base.errors import CannotRepair
+from ..._base.text import BOM, encode, newline_of
 from . import toml
-from .toml import BOM, Document, Unloadable
+from .toml import Document, Unloadable
 from .toml_places import TOKEN, Keys, Place
 
 _BARE_KEY = re.compile(r"[A-Za-z0-9_-]+")
@@ -31,7 +32,7 @@ def with_value(document: Document, keys: tuple[str, ...], value: str | int) -> D
         text = _spliced(document.text, place.value_start, place.end, _in_quotes_of(old, value))
     else:
         text = _with_new_key(document, keys, value)
-    return _proven(document, text, wanted)
+    return _verified(document, text, wanted)
 
 
 def with_element(document: Document, key: str, index: int, value: str) -> Document:
@@ -39,7 +40,7 @@ def with_element(document: Document, key: str, index: int, value: str) -> Docume
     place, values = document.places[key, index], document.values[key]
     written = _in_quotes_of(document.text[place.value_start : place.end], value)
     text = _spliced(document.text, place.value_start, place.end, written)
-    return _proven(document, text, document.values | {key: [*values[:index], value, *values[index + 1 :]]})
+    return _verified(document, text, document.values | {key: [*values[:index], value, *values[index + 1 :]]})
 
 
 def without_elements(document: Document, key: str, unwanted: Collection[str]) -> Document:
@@ -49,20 +50,20 @@ def without_elements(document: Document, key: str, unwanted: Collection[str]) ->
         if document.values[key][index] in unwanted:
             text = _without_element(text, document.places[key, index], document.places[key,].end - len(document.text))
     kept = [value for value in document.values[key] if value not in unwanted]
-    return _proven(document, text, document.values | {key: kept})
+    return _verified(document, text, document.values | {key: kept})
 
 
 def content(document: Document) -> bytes:
-    return document.text.encode("utf-8", "surrogateescape")
+    return encode(document.text)
 
 
 def empty(path: str) -> Document:
     return toml.parse(path, b"")
 
 
-def _proven(document: Document, text: str, wanted: dict[str, Any]) -> Document:
+def _verified(document: Document, text: str, wanted: dict[str, Any]) -> Document:
     try:
-        after = toml.parse(document.path, text.encode("utf-8", "surrogateescape"))
+        after = toml.parse(document.path, encode(text))
     except Unloadable:
         after = None
     # As JSON, so that `nan` equals itself and `true` is not `1`.
@@ -84,7 +85,7 @@ def _in_quotes_of(old: str, value: str | int) -> str:
 
 def _with_new_key(document: Document, keys: tuple[str, ...], value: str | int) -> str:
     text, places = document.text, document.places
-    newline = "\r\n" if "\r\n" in text else "\n"
+    newline = newline_of(text)
     quote = "'" if document.standard.count("'") > document.standard.count('"') else '"'
 
     def pair(holder: Keys) -> str:

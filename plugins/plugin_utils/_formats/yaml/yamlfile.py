@@ -119,9 +119,7 @@ def read(files: Files, path: str) -> Document:
 def load(content: bytes | str, file: str, index: int = 0) -> Document:
     """One document, by default the first: Go never looks at the rest. An empty text has the value None."""
     documents = itertools.islice(_documents(content, file), index, None)
-    return next(documents, None) or Document(
-        file, "", Item(None, 1, 0, 0)
-    )
+    return next(documents, None) or Document(file, "", Item(None, 1, 0, 0))
 
 
 def load_all(content: bytes | str, file: str) -> list[Document]:

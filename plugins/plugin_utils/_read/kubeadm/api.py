@@ -8,11 +8,12 @@ from functools import lru_cache
 from typing import Any
 
 from ..._base.secrets import mask
+from ..._base.shapes import Json
 from ..._formats.corefile import directives
 from ..._formats.yaml import yamlfile
 from ..._formats.yaml.yamlfile import Document, YamlError
 from ..._model.base import Problem
-from ..._model.evidence import Evidence, Json
+from ..._model.evidence import Evidence
 from ..._model.kubeadm import Api, ApiNode, Budget, MirrorPod, OwnServer
 from ..._model.options import Options
 from . import kubeadm_config

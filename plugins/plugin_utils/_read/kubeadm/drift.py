@@ -8,8 +8,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 
 from ..._base.secrets import mask_value
-from ..._base.shapes import text
-from ..._model.evidence import Json
+from ..._base.shapes import Json, text
 from ..._model.files import Files
 from ..._model.kubeadm import Drift, KubeadmStep
 from ..._model.kubelet import Kubelet
@@ -70,9 +69,9 @@ def key(drift: Drift) -> tuple[str, str]:
 
 
 def masked(drift: Drift) -> Drift:
-    if not drift.setting.startswith("--"):
+    if drift.kind != "flag":
         return drift
-    found, stored = (value and mask_value(drift.setting[2:], value) for value in (drift.found, drift.stored))
+    found, stored = (value and mask_value(drift.name, value) for value in (drift.found, drift.stored))
     return replace(drift, found=found, stored=stored)
 
 

@@ -13,7 +13,7 @@ from ..._model.files import Files
 from ..._model.kubeadm import Drift
 from . import pod_settings
 from .drift import masked
-from .manifest_drift import is_critical, is_kubeadms_own
+from .manifest_drift import is_critical, is_kubeadm_default
 from .manifests import Manifest, read_manifest
 from .patched import shown
 
@@ -33,22 +33,22 @@ def old_manifest(files: Files, manifest: Manifest) -> Manifest | None:
 
 
 def lost(old: Manifest, new: Manifest) -> list[Drift]:
-    """What is gone, or is back at kubeadm's default. Any other new value was asked for, unless it is a vital one."""
+    """What is gone, or is back at kubeadm's default. Any other new value was asked for, unless it is a critical one."""
     name, found = old.name, []
     before, after = (pod_settings.settings(manifest.document.value, name) for manifest in (old, new))
     for setting, values in before.items():
-        now, vital = after.get(setting), is_critical(old, setting)
+        now, critical = after.get(setting), is_critical(old, setting)
         if now is None:
             is_lost = not _comes_and_goes(name, setting, values)
         else:
-            was_own, is_own = (is_kubeadms_own(name, setting, ",".join(each)) for each in (values, now))
-            is_lost = not set(values) <= set(now) and (vital or (is_own and not was_own))
+            was_own, is_own = (is_kubeadm_default(name, setting, ",".join(each)) for each in (values, now))
+            is_lost = not set(values) <= set(now) and (critical or (is_own and not was_own))
         if is_lost:
             source = Source(old.document.file)
-            found.append(Drift(name, setting, shown(setting, values), shown(setting, now), source, vital))
+            found.append(Drift(name, setting, shown(setting, values), shown(setting, now), source, critical))
     return found
 
 
 def _comes_and_goes(component: str, setting: str, values: list[str]) -> bool:
     always = load("kubeadm-defaults")["components"][component]["always"]
-    return setting[2:] not in always and is_kubeadms_own(component, setting, ",".join(values))
+    return setting[2:] not in always and is_kubeadm_default(component, setting, ",".join(values))

@@ -10,17 +10,17 @@ from typing import Any
 
 from ..._base import version as _version
 from ..._base.shapes import mapping, mappings, sequence, text
+from ..._data.facts import holds
 from ..._data.load import load
 from ..._formats.yaml import yamlfile
 from ..._formats.yaml.yamlfile import Document
 from ..._model.base import Flag, Source
-from ..._model.kubeadm import Drift
+from ..._model.kubeadm import DATA_DIRECTORY, Drift, split_setting
 from .kubeadm_config import SECTIONS, extra_args
 from .manifests import Manifest
 
 ANY = "*"  # in the data: a value that differs from node to node
 
-_MASK_DROPPED = (1, 21)  # until 1.19 kubeadm works out a node CIDR mask, which a half-done upgrade still has
 _LOCAL_ETCD = ("https://127.0.0.1:2379", "https://[::1]:2379")
 
 
@@ -54,7 +54,8 @@ def _values(cluster: Document) -> dict[str, list[str]]:
         "services": services,
         "pods": pods,
         "has_pods": "true" if pods else "",
-        "mask": ANY if version and version.minor_version < _MASK_DROPPED else "",
+        # Until 1.19 kubeadm works out a node CIDR mask, which a half-done upgrade still has.
+        "mask": ANY if holds("kubeadm", "may_have_set_node_cidr_mask", version) else "",
         "domain": text(cluster.get("networking", "dnsDomain")) or "cluster.local",
         "cluster": text(cluster.get("clusterName")) or "kubernetes",
         "data": text(cluster.get("etcd", "local", "dataDir")) or "/var/lib/etcd",
@@ -74,16 +75,17 @@ def _fill(templates: str | list[str], values: dict[str, list[str]]) -> list[str]
     return filled
 
 
-def is_kubeadms_own(component: str, setting: str, value: str) -> bool:
+def is_kubeadm_default(component: str, setting: str, value: str) -> bool:
     """Whether some release of kubeadm writes this flag, volume or request unasked, by its default configuration."""
     model = load("kubeadm-defaults")["components"][component]
     values = _values(yamlfile.load("", ""))
-    if setting.startswith("--"):
-        allowed = _fill({**model["always"], **model["sometimes"]}.get(setting[2:], []), values)
+    kind, name = split_setting(setting)
+    if kind == "flag":
+        allowed = _fill({**model["always"], **model["sometimes"]}.get(name, []), values)
         return ANY in allowed or value in allowed
-    if setting.startswith("volume "):
-        return setting == f"volume {value}" and value in _fill(model["volumes"], values)
-    return bool(model["requests"].get(setting.removeprefix("resources.requests.")) == value)
+    if kind == "volume":
+        return name == value and value in _fill(model["volumes"], values)
+    return bool(model["requests"].get(name.removeprefix("requests.")) == value)
 
 
 def _flags(manifest: Manifest, cluster: Document, model: Any, values: dict[str, list[str]]) -> Iterator[Drift]:
@@ -143,11 +145,12 @@ def _disjoint(found: list[str], wanted: list[str]) -> bool:
 
 def is_critical(manifest: Manifest, setting: str) -> bool:
     """Whether encryption, authentication or etcd's data depends on a flag, or on the file in a volume."""
-    if setting.startswith("volume "):
+    kind, path = split_setting(setting)
+    if kind == "volume":
         files = [flag.value or "" for flag in manifest.flags if is_critical(manifest, f"--{flag.name}")]
-        return any(_below(file, setting.removeprefix("volume ")) for file in files)
-    vital = load("kubeadm-defaults")["components"][manifest.name].get("vital", [])
-    return any(fnmatchcase(setting, f"--{pattern}") for pattern in vital)
+        return any(_below(file, path) for file in files)
+    patterns = load("kubeadm-defaults")["components"][manifest.name].get("vital", [])
+    return any(fnmatchcase(setting, f"--{pattern}") for pattern in patterns)
 
 
 def _mounts(manifest: Manifest) -> dict[str, tuple[str, Source]]:
@@ -184,8 +187,8 @@ def _volumes(manifest: Manifest, cluster: Document, model: Any, values: dict[str
         host, source = mounts.get(path, (None, Source(manifest.document.file)))
         wanted = extra.get(path) or (path if path in own else None)
         if host != wanted:
-            vital = is_critical(manifest, f"volume {path}")
-            yield Drift(manifest.name, f"volume {path}", host, wanted, source, vital)
+            critical = is_critical(manifest, f"volume {path}")
+            yield Drift(manifest.name, f"volume {path}", host, wanted, source, critical)
 
 
 def _data_directory(manifest: Manifest, cluster: Document, values: dict[str, list[str]]) -> Drift | None:
@@ -201,12 +204,12 @@ def _data_directory(manifest: Manifest, cluster: Document, values: dict[str, lis
         return None
     if inside != wanted:
         source = next((flag.source for flag in manifest.flags if flag.name == "data-dir"), source)
-    return Drift("etcd", "data folder", found, wanted, source or Source(manifest.document.file), vital=True)
+    return Drift("etcd", DATA_DIRECTORY, found, wanted, source or Source(manifest.document.file), vital=True)
 
 
 def _is_data_volume(drift: Drift, manifest: Manifest, values: dict[str, list[str]]) -> bool:
-    directory = drift.setting.removeprefix("volume ")
-    return any(_below(path, directory) for path in (manifest.value("data-dir") or "", *values["data"]))
+    paths = (manifest.value("data-dir") or "", *values["data"])
+    return drift.kind == "volume" and any(_below(path, drift.name) for path in paths)
 
 
 def _pod_settings(

@@ -8,6 +8,7 @@ from typing import Any
 
 from ..._base.shapes import mapping, mappings, sequence, text
 from ..._formats.flags import tokens
+from ..._model.kubeadm import split_setting
 
 Pod = dict[str, Any]
 
@@ -38,8 +39,8 @@ def settings(pod: Pod, component: str) -> dict[str, list[str]]:
 def put(pod: Pod, component: str, setting: str, value: str | None) -> None:
     """Give a flag, a volume or an amount the value that kubeadm would write. Any other setting is taken out."""
     spec, main = pod["spec"], _main(pod, component)
-    kind, _, name = setting.partition(" ")
-    if setting.startswith("--"):
+    kind, name = split_setting(setting)
+    if kind == "flag":
         _put_flag(main, setting, [] if value is None else [value])
     elif kind == "volume":
         _put_volume(spec, main, setting, value)
@@ -47,8 +48,8 @@ def put(pod: Pod, component: str, setting: str, value: str | None) -> None:
         main["env"] = _others(main.get("env"), name)
     elif kind == "container":
         spec["containers"] = _others(spec["containers"], name)
-    elif setting.startswith("resources."):
-        _, group, resource = setting.split(".", 2)
+    elif kind == "resource":
+        group, resource = name.split(".", 1)
         main["resources"][group].pop(resource, None)
         main["resources"][group].update({resource: value} if value else {})
     else:
@@ -62,9 +63,9 @@ def put(pod: Pod, component: str, setting: str, value: str | None) -> None:
 def carry_over(old: Pod, new: Pod, component: str, setting: str) -> None:
     """Make one setting of `new` as it is in `old`."""
     source, main = _main(old, component), _main(new, component)
-    kind, _, name = setting.partition(" ")
+    kind, name = split_setting(setting)
     mounts = []
-    if setting.startswith("--"):
+    if kind == "flag":
         _put_flag(main, setting, settings(old, component)[setting])
     elif kind == "volume":
         _put_volume(new["spec"], main, setting, None)
@@ -72,12 +73,12 @@ def carry_over(old: Pod, new: Pod, component: str, setting: str) -> None:
         main["volumeMounts"] += mounts
     elif kind == "env":
         main["env"] = [*_others(main.get("env"), name), _named(source["env"], name)]
-    elif setting.startswith("resources."):
-        _, group, resource = setting.split(".", 2)
+    elif kind == "resource":
+        group, resource = name.split(".", 1)
         main.setdefault("resources", {}).setdefault(group, {})[resource] = source["resources"][group][resource]
     else:
         part = "containers" if kind == "container" else setting
-        value = [*new["spec"][part], _named(old["spec"][part], name)] if name else old["spec"][part]
+        value = [*new["spec"][part], _named(old["spec"][part], name)] if kind == "container" else old["spec"][part]
         new["spec"][part] = value
         used = [mount for container in mappings(value) for mount in mappings(container.get("volumeMounts"))]
         mounts = [mount for mount in used if not _named(new["spec"].get("volumes"), mount.get("name"))]

@@ -11,6 +11,7 @@ from ..._base import version as _version
 from ..._base.secrets import mask_args
 from ..._base.version import MinorVersion
 from ..._data import components
+from ..._data.facts import holds
 from ..._formats import govalues
 from ..._formats.flags import gate_entries, masked, parse_flags, parse_gates, tokens
 from ..._formats.systemd.systemd import Service, read_service
@@ -22,10 +23,8 @@ from .kubeadm_flags import read_flags_file, read_instance_config
 from .kubelet_config import KubeletConfig, read_config
 from .kubelet_pending import with_pending
 
-DOCKERSHIM_GONE: MinorVersion = (1, 24)
 ENDPOINT_IN_CONFIG: MinorVersion = (1, 27)
 _MAX_IGNORED = 20
-_CONFIG_DIR_ALPHA = ((1, 28), (1, 29))
 
 
 def read_kubelet(evidence: Evidence, joined: bool) -> Kubelet | None:
@@ -146,7 +145,9 @@ def uses_dockershim(flags: list[Flag], minor_version: MinorVersion | None) -> bo
     runtime = _flag(flags, "container-runtime")
     if runtime and runtime.value != "docker":
         return False
-    return minor_version < DOCKERSHIM_GONE if minor_version else bool(runtime or _flag(flags, "network-plugin"))
+    if minor_version:
+        return not holds("kubelet", "lacks_dockershim", minor_version)
+    return bool(runtime or _flag(flags, "network-plugin"))
 
 
 def _read_endpoint(
@@ -155,7 +156,7 @@ def _read_endpoint(
     if uses_dockershim(flags, minor_version):
         return None
     flag = _flag(flags, ENDPOINT_FLAG)
-    if flag or (minor_version and minor_version < ENDPOINT_IN_CONFIG):
+    if flag or (minor_version and not holds("kubelet", "reads_endpoint_from_config", minor_version)):
         return flag
     default = Setting(endpoint.DEFAULT) if settled and minor_version and not config.problem else None
     return config.setting("containerRuntimeEndpoint") or default
@@ -189,14 +190,15 @@ def _start_problem(
     if problem := _word_problem(service.words[1:]):
         return problem
     directory = _flag(flags, "config-dir")
-    if directory and minor_version in _CONFIG_DIR_ALPHA and "KUBELET_CONFIG_DROPIN_DIR_ALPHA" not in service.variables:
+    is_alpha = holds("kubelet", "config_dir_is_alpha", minor_version)
+    if directory and is_alpha and "KUBELET_CONFIG_DROPIN_DIR_ALPHA" not in service.variables:
         return Problem("before 1.30, --config-dir needs the variable KUBELET_CONFIG_DROPIN_DIR_ALPHA", directory.source)
     if joined and not _flag(flags, "kubeconfig"):
         message = "the kubelet gets no --kubeconfig, and would run alone: is kubeadm's drop-in missing or masked?"
         return Problem(message, Source(service.files[0]))
     # A kubelet that still has dockershim's flags, or has lost kubeadm's file, has a finding for that.
     explained = _flag(flags, "network-plugin") or not evidence.files.exists(FLAGS_FILE)
-    needs_socket = joined and minor_version is not None and DOCKERSHIM_GONE <= minor_version < ENDPOINT_IN_CONFIG
+    needs_socket = joined and holds("kubelet", "needs_endpoint_flag", minor_version)
     if needs_socket and not (_flag(flags, ENDPOINT_FLAG) or explained):
         return Problem(f"from 1.24 to 1.26 the kubelet does not start without --{ENDPOINT_FLAG}", Source(FLAGS_FILE))
     return None

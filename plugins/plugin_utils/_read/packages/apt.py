@@ -10,7 +10,7 @@ from fnmatch import fnmatchcase
 
 from ..._model.base import Problem, Source
 from ..._model.files import Files
-from .entry import Entry, Sources, Span, line_at, text_of
+from .entry import SourceEntry, Sources, Span, line_at, text_of
 
 DIRECTORY = "/etc/apt/sources.list.d"
 
@@ -77,11 +77,11 @@ def _parts(files: Files, directory: str, suffixes: tuple[str, ...], sources: Sou
 def _read_lines(path: str, document: str, sources: Sources) -> None:
     for line in _LINE.finditer(document):
         match = _ONE_LINE.match(document, *line.span(1))
-        if not match or not _is_whole(match["url"], match["suite"], match["components"]):
+        if not match or not _is_complete(match["url"], match["suite"], match["components"]):
             sources.note(_malformed(path, document, line.start(1)))
         elif match["type"] == "deb":
             places = {place: match.span(place) for place in ("url", "suite", "components")}
-            sources.entries.append(Entry("list", path, document, match.span(), places))
+            sources.entries.append(SourceEntry("list", path, document, match.span(), places))
 
 
 def _read_deb822(path: str, document: str, sources: Sources) -> None:
@@ -93,15 +93,15 @@ def _read_deb822(path: str, document: str, sources: Sources) -> None:
             sources.note(_malformed(path, document, span[0]))
         elif enabled.lower() in _NO:
             continue
-        elif not suites or not all(_is_whole(urls, suite, components) for suite in suites.split()):
+        elif not suites or not all(_is_complete(urls, suite, components) for suite in suites.split()):
             sources.note(_malformed(path, document, span[0]))
         elif "deb" in types.split():
             keys = {"url": "uris", "suite": "suites", "components": "components"}
             places = {place: fields[key] for place, key in keys.items() if key in fields}
-            sources.entries.append(Entry("sources", path, document, span, places))
+            sources.entries.append(SourceEntry("sources", path, document, span, places))
 
 
-def _is_whole(url: str, suite: str, components: str) -> bool:
+def _is_complete(url: str, suite: str, components: str) -> bool:
     """A suite that ends in a slash is a directory, and takes no components; any other needs some."""
     return ":" in url and suite.strip('"').endswith("/") != bool(components)
 

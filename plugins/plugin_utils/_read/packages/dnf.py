@@ -8,8 +8,9 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
 
+from ..._base.text import BOM
 from ..._model.files import Files
-from .entry import Entry, Sources, Span, text_of
+from .entry import SourceEntry, Sources, Span, text_of
 
 DIRECTORY = "/etc/yum.repos.d"
 MAIN = "/etc/dnf/dnf.conf"
@@ -44,7 +45,7 @@ class Section:
 
 def sections(document: str) -> list[Section]:
     found: list[Section] = []
-    offset = 1 if document.startswith("\ufeff") else 0
+    offset = 1 if document.startswith(BOM) else 0
     key = None
     for raw in document[offset:].split("\n"):
         line = raw.rstrip()
@@ -82,7 +83,7 @@ def read_sources(files: Files) -> Sources:
             if section.name != "main" and urls:
                 places = {"url": urls[0]} | {key: section.places[key] for key in ("gpgkey",) if key in section.places}
                 excludes = section.words(*EXCLUDE_KEYS)
-                entry = Entry(
+                entry = SourceEntry(
                     "repo", path, section.document, section.span, places, section.name, section.enabled, excludes
                 )
                 sources.entries.append(entry)

@@ -10,6 +10,7 @@ from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 from typing import Literal
 
+from ..._base.text import decode, encode
 from ..._model.base import Problem, Source
 from ..._model.files import Files
 
@@ -26,7 +27,7 @@ _NEIGHBOUR = re.compile(r"cri-?o(?![a-z])|addons|containerd|docker|helm|rke2|k3s
 
 
 @dataclass(frozen=True)
-class Entry:
+class SourceEntry:
     """`places` are where the values stand in `document`: `url`, and `suite` and `components`, or `gpgkey`."""
 
     form: Literal["list", "sources", "repo"]
@@ -74,14 +75,14 @@ class Entry:
 
 @dataclass
 class Sources:
-    entries: list[Entry] = field(default_factory=list)
+    entries: list[SourceEntry] = field(default_factory=list)
     problem: Problem | None = None  # the first; certain if the package manager stops at it too
 
     def note(self, problem: Problem | None) -> None:
         self.problem = self.problem or problem
 
     @property
-    def kubernetes(self) -> list[Entry]:
+    def kubernetes(self) -> list[SourceEntry]:
         """A repository that is switched off counts where no other does: that is one way to guard it."""
         found = [entry for entry in self.entries if entry.for_kubernetes]
         return [entry for entry in found if entry.enabled] or found
@@ -105,12 +106,12 @@ def _line_ends(document: str) -> list[int]:
 
 
 def text_of(files: Files, path: str, sources: Sources | None = None) -> str:
-    """A file's text, which `to_bytes` gives back exactly. What is no file is empty, as for apt and dnf."""
+    """A file's text, which `encode` gives back exactly. What is no file is empty, as for apt and dnf."""
     entry = files.get(path)
     if entry.kind == "unreadable" and sources is not None:
         sources.note(entry.problem)
-    return entry.data.decode("utf-8", "surrogateescape")
+    return decode(entry.data)
 
 
-def to_bytes(text: str) -> bytes:
-    return text.encode("utf-8", "surrogateescape")
+Entry = SourceEntry
+to_bytes = encode

@@ -8,9 +8,10 @@ from collections.abc import Iterator
 from fnmatch import fnmatchcase
 
 from ..._base.errors import CannotRepair
+from ..._base.text import encode
 from ..._model.files import Edits, Files
 from .dnf import main_section, matches
-from .entry import Span, text_of, to_bytes
+from .entry import Span, text_of
 
 _PLUGIN = "/etc/dnf/plugins/versionlock.conf"
 _TOML = "/etc/dnf/versionlock.toml"
@@ -47,7 +48,7 @@ def move_locks(files: Files, release: str, versions: dict[str, str | None]) -> E
                 raise CannotRepair(f"the lock in {_TOML} needs the package's revision: allow lockstep_probe_packages")
             document = document[:start] + (version if ":" in version else f"0:{version}") + document[end:]
     texts = {path: _LOCK.sub(moved, listing), _TOML: document}
-    return {path: to_bytes(text) for path, text in texts.items() if text}
+    return {path: encode(text) for path, text in texts.items() if text}
 
 
 def _lock_list(files: Files) -> tuple[str, str]:

@@ -7,8 +7,9 @@ import re
 
 from ....module_utils._packaging import _dpkg
 from ....module_utils._packaging._packages import NAMES
+from ..._base.shapes import Json
 from ..._model.base import Problem
-from ..._model.evidence import Evidence, Json
+from ..._model.evidence import Evidence
 from ..._model.files import Files
 from ..._model.packages import Packages, Repository
 from ..masking import mask_sources
@@ -22,7 +23,7 @@ _PATCH = re.compile(r"^((?:\d+:)?\d+\.\d+\.)(\d{1,4})")
 def read_packages(evidence: Evidence) -> Packages | None:
     """None where none of them is installed from a package. Of a tree, only dpkg's database can be read."""
     files = evidence.files
-    answer = evidence.ask("packages") if evidence.live else _of_tree(files)
+    answer = evidence.ask("packages") if evidence.live else _from_dpkg_status(files)
     if not answer:
         return None
     if "error" in answer:
@@ -50,7 +51,7 @@ def shown_url(url: str) -> str:
     return mask_sources(url.encode("utf-8", "replace").decode())
 
 
-def _of_tree(files: Files) -> Json | None:
+def _from_dpkg_status(files: Files) -> Json | None:
     found = _dpkg.parse_status(files.get(_dpkg.STATUS).data, NAMES)
     for name, package in found.items():
         package["program"] = _dpkg.program_in(text_of(files, _dpkg.list_path(name)), name)

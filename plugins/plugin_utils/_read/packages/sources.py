@@ -3,35 +3,41 @@
 
 from __future__ import annotations
 
+from ..._base.text import encode
 from ..._model.files import Files
 from . import apt, dnf
-from .entry import Entry, Sources, to_bytes
+from .entry import SourceEntry, Sources
 
-View = dict[str, str]
+SourceSet = dict[str, str]  # the text of each source, by the name of the file that the node writes it to
 
 
 def read_sources(files: Files, manager: str) -> Sources:
     return apt.read_sources(files) if manager == "apt" else dnf.read_sources(files)
 
 
-def serving(sources: Sources, minor: str) -> list[Entry]:
+def serving(sources: Sources, minor: str) -> list[SourceEntry]:
     """The Kubernetes sources that name this minor, else those that name none."""
     found = sources.kubernetes
     return [entry for entry in found if minor in entry.minors] or [entry for entry in found if not entry.minors]
 
 
-def views(sources: Sources, minor: str) -> list[View]:
+def source_sets(sources: Sources, minor: str) -> list[SourceSet]:
     """First the sources that should have the minor. Then all others: a private mirror may have any name."""
     likely = serving(sources, minor)
     taken = set(map(id, likely))
     others = [entry for entry in sources.entries if entry.enabled and id(entry) not in taken]
-    return [_view(entries) for entries in (likely, others) if entries]
+    return [_source_set(entries) for entries in (likely, others) if entries]
 
 
-def switched_off(sources: Sources, minor: str) -> list[str]:
+def disabled_repositories(sources: Sources, minor: str) -> list[str]:
     return [entry.name for entry in serving(sources, minor) if not entry.enabled]
 
 
-def _view(entries: list[Entry]) -> View:
-    texts = (to_bytes(entry.text).decode("utf-8", "replace") + "\n" for entry in entries)
+def _source_set(entries: list[SourceEntry]) -> SourceSet:
+    texts = (encode(entry.text).decode("utf-8", "replace") + "\n" for entry in entries)
     return {f"{index}.{entry.form}": text for index, (entry, text) in enumerate(zip(entries, texts, strict=True))}
+
+
+View = SourceSet
+views = source_sets
+switched_off = disabled_repositories

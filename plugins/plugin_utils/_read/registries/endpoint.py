@@ -5,11 +5,9 @@ from __future__ import annotations
 
 import ipaddress
 from dataclasses import dataclass, field, replace
-from typing import Any
 from urllib.parse import SplitResult, urlsplit
 
 from ..._base.imageref import ImageRef
-from ..._base.shapes import mapping, sequence
 from ..._model.files import Files
 
 Credentials = dict[str, str]  # `username` and `password`; with no username, the password is an identity token
@@ -86,12 +84,3 @@ def at_most(endpoints: list[Endpoint], where: str) -> list[Endpoint]:
     if len(endpoints) > MAX_ENDPOINTS:
         raise NoRoute(f"{where} has more than {MAX_ENDPOINTS} endpoints for one registry")
     return endpoints
-
-
-def fields(value: Any) -> dict[str, Any]:
-    """A table that Go reads into a struct, where letter case does not matter."""
-    return {name.lower(): item for name, item in mapping(value).items()}
-
-
-def texts(value: Any) -> list[str]:
-    return [item for item in sequence(value) if isinstance(item, str)]

@@ -7,9 +7,9 @@ import base64
 import json
 from typing import Any
 
-from ..._base.shapes import mapping, text
+from ..._base.shapes import fields, mapping, text
 from ..._model.files import Files
-from .endpoint import Credentials, NoRoute, fields
+from .endpoint import Credentials, NoRoute
 
 _DOCKER_HUB = ("docker.io", "index.docker.io", "registry-1.docker.io")
 

@@ -5,16 +5,14 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import asdict, dataclass, field
-from typing import Any
 
 from ..._base import imageref
+from ..._base.shapes import Json
 from ..._model.evidence import Evidence
 from ..._model.runtime import Runtime
 from ..runtime.daemon import find_daemon
 from . import routes_containerd, routes_crio, routes_docker
 from .endpoint import Endpoint, NoRoute
-
-Json = dict[str, Any]
 
 _VARIABLES = ("HTTP_PROXY", "HTTPS_PROXY", "NO_PROXY", "SSL_CERT_FILE", "SSL_CERT_DIR")
 
@@ -27,7 +25,7 @@ class Router:
     environment: dict[str, str] = field(default_factory=dict, repr=False)
 
     def route(self, image: str) -> Json:
-        """A route for `module_utils/_registries/_registry.py`; or the `status` and `detail`, where no registry need be asked."""
+        """The route that the node is to follow, or the `status` and `detail` if no registry need be asked."""
         reference = imageref.parse(image)
         if reference is None:
             return {"status": "missing", "detail": "no runtime takes that name"}

@@ -9,15 +9,16 @@ from typing import Any
 
 from ..._base import version
 from ..._base.imageref import ImageRef
-from ..._base.shapes import mapping, text
+from ..._base.shapes import fields, mapping, text, texts
+from ..._data.runtimes import Release
 from ..._formats.toml import toml
 from ..._model.evidence import Evidence
 from ..._model.runtime import Runtime
 from ..runtime.runtime import registry_settings
-from .endpoint import Endpoint, NoRoute, api_host, at_most, fields, host_and_port, is_loopback, split_url, texts
+from .endpoint import Endpoint, NoRoute, api_host, at_most, host_and_port, is_loopback, split_url
 from .logins import credentials_of
 
-_FIRST_WITHOUT_HOST_TABLES = (1, 7, 32)  # before it, a hosts.toml with no `host` table is not decoded
+_ASSUMED_VERSION = version.known("2.0")  # where the version could not be learned
 _CAPABILITIES = ("pull", "resolve", "push", "referrers")
 _TYPES = {"server": str, "capabilities": list, "skip_verify": bool, "override_path": bool, "header": dict, "host": dict}
 
@@ -30,8 +31,7 @@ class Routes:
     def __init__(self, evidence: Evidence, runtime: Runtime) -> None:
         settings = registry_settings(evidence, runtime)
         self._files = evidence.files
-        self._release = (version.parse(runtime.version) or version.known("2.0")).release
-        self._is_1x = self._release < (2, 0, 0)
+        self._release = Release("containerd", version.parse(runtime.version) or _ASSUMED_VERSION)
         self._registry = fields(settings.get("registry"))
         self._configs = {host: fields(config) for host, config in mapping(self._registry.get("configs")).items()}
         for address, auth in mapping(self._registry.get("auths")).items():
@@ -73,7 +73,8 @@ class Routes:
         if "://" not in address:
             address = f"{'http' if is_loopback(address.partition('/')[0]) else 'https'}://{address}"
         url = split_url(address, "registry.mirrors")
-        tls = fields(self._configs.get(url.netloc, {}).get("tls")) if self._is_1x else {}
+        reads_tls = self._release.has("reads_tls_from_registry_configs")
+        tls = fields(self._configs.get(url.netloc, {}).get("tls")) if reads_tls else {}
         ca, certificate, key = (text(tls.get(name)) for name in ("ca_file", "cert_file", "key_file"))
         return Endpoint(
             url.scheme,
@@ -96,8 +97,8 @@ class Routes:
         entry = self._files.get(f"{directory}/hosts.toml")
         try:
             if entry.data or (entry.problem and self._files.exists(entry.path)):
-                values = toml.read(entry, lenient=self._is_1x).values
-                if "host" in values or self._release >= _FIRST_WITHOUT_HOST_TABLES:
+                values = toml.read(entry, lenient=self._release.has("reads_toml_leniently")).values
+                if "host" in values or self._release.has("reads_hosts_file_without_host_table"):
                     return _of_hosts_file(values, directory, reference)
         except toml.Unloadable as error:
             if not error.problem.certain or entry.problem:

@@ -9,13 +9,13 @@ from typing import Any
 
 from ..._base import imageref
 from ..._base.imageref import ImageRef
-from ..._base.shapes import text
+from ..._base.shapes import fields, text, texts
 from ..._formats.toml import toml
 from ..._model.evidence import Evidence
 from ..._model.runtime import Runtime
 from ..runtime import crio
 from ..runtime.daemon import find_daemon
-from .endpoint import Endpoint, NoRoute, at_most, fields, texts
+from .endpoint import Endpoint, NoRoute, at_most
 from .logins import find_credentials
 
 Registry = dict[str, Any]

@@ -9,10 +9,10 @@ from dataclasses import replace
 from typing import Any
 
 from ..._base.imageref import ImageRef
-from ..._base.shapes import mapping, text
+from ..._base.shapes import mapping, text, texts
 from ..._model.files import Files
 from ..runtime.daemon import Daemon
-from .endpoint import Endpoint, NoRoute, at_most, host_and_port, is_loopback, split_url, texts
+from .endpoint import Endpoint, NoRoute, at_most, host_and_port, is_loopback, split_url
 from .logins import find_credentials, read_json
 
 _CERTIFICATES = "/etc/docker/certs.d"

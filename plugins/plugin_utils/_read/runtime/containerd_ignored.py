@@ -14,14 +14,13 @@ from ..._formats.toml.toml import Document, Leaf, Unloadable, leaf_at, leaves, t
 from ..._formats.vendor import is_vendor_file
 from ..._model.base import Source
 from ..._model.files import Files
-from ..._model.runtime import Ignored
+from ..._model.runtime import CGROUP_DRIVER, PAUSE_IMAGE, REGISTRY, Ignored
 from .containerd_cri import Cri, driver_name
 from .containerd_migration import CRI, IMAGES, RUNTIME
 
 _DROP_IN_DIRECTORIES = ("conf.d", "config.d", "config.toml.d")
 _HOSTS_DIRECTORY = "/etc/containerd/certs.d"
 _REGISTRY_KEYS = ("config_path", "mirrors", "configs", "auths", "headers")
-_PAUSE, _DRIVER, _REGISTRY = "pause image", "cgroup driver", "registry"
 
 
 def ignored_settings(files: Files, cri: Cri, main: str, usual_main: str) -> list[Ignored]:
@@ -38,7 +37,7 @@ def ignored_settings(files: Files, cri: Cri, main: str, usual_main: str) -> list
                 winner = working.get(leaf.keys)  # the same key in a later file
                 if not _is_harmless(cri, subject, leaf, winner, registry):
                     found[subject, document.path] = _ignored(cri, subject, leaf, winner, document in unread)
-    return [*found.values(), *(() if any(key[0] == _REGISTRY for key in found) else _unused_hosts(files, cri))]
+    return [*found.values(), *(() if any(key[0] == REGISTRY for key in found) else _unused_hosts(files, cri))]
 
 
 def _unread(files: Files, loaded: list[Document], main: str, usual_main: str) -> Iterator[Document]:
@@ -58,12 +57,12 @@ def _subject(leaf: Leaf) -> str | None:
     keys = [key.lower() for key in leaf.keys]
     name = keys[-1].replace("_", "").replace("-", "")
     if name in ("sandboximage", "pauseimage") or keys[-2:] == ["pinned_images", "sandbox"]:
-        return _PAUSE if isinstance(leaf.value, str) and leaf.value else None
+        return PAUSE_IMAGE if isinstance(leaf.value, str) and leaf.value else None
     if name == "systemdcgroup":
-        return _DRIVER if isinstance(leaf.value, bool) else None
+        return CGROUP_DRIVER if isinstance(leaf.value, bool) else None
     below = keys[keys.index("registry") + 1 :] if "registry" in keys else []
     of_cri = any("cri" in key.split(".") for key in keys) or keys[0] == "registry"
-    return _REGISTRY if of_cri and below and below[0] in _REGISTRY_KEYS and leaf.value else None
+    return REGISTRY if of_cri and below and below[0] in _REGISTRY_KEYS and leaf.value else None
 
 
 def _working(cri: Cri) -> dict[tuple[str, ...], Leaf]:
@@ -78,15 +77,17 @@ def _working(cri: Cri) -> dict[tuple[str, ...], Leaf]:
 
 
 def _is_harmless(cri: Cri, subject: str, leaf: Leaf, winner: Leaf | None, registry: dict[str, object]) -> bool:
-    if subject == _DRIVER:
+    if subject == CGROUP_DRIVER:
         stock = not leaf.value and winner is None  # generated files say `false` in several places
         return stock or cri.driver is None or cri.driver.value == driver_name(leaf.value)
-    return subject == _REGISTRY and registry.get(_tail(leaf)) == leaf.value
+    return subject == REGISTRY and registry.get(_tail(leaf)) == leaf.value
 
 
 def _ignored(cri: Cri, subject: str, leaf: Leaf, winner: Leaf | None, unread: bool) -> Ignored:
     source = present(leaf.source)
-    value = mask(leaf.value) if subject == _PAUSE else driver_name(leaf.value) if subject == _DRIVER else None
+    value = (
+        mask(leaf.value) if subject == PAUSE_IMAGE else driver_name(leaf.value) if subject == CGROUP_DRIVER else None
+    )
     if unread:
         return Ignored(subject, "nothing imports that file", source, value)
     if winner:
@@ -129,4 +130,4 @@ def _unused_hosts(files: Files, cri: Cri) -> Iterator[Ignored]:
         reason = f"containerd {cri.release.version.short} does not split a registry.config_path of several directories"
     directories = path.value.split(":") if unsplit else [_HOSTS_DIRECTORY]
     entries = [files.get(f"{host}/hosts.toml") for directory in directories for host in files.children(directory)]
-    yield from [Ignored(_REGISTRY, reason, Source(entry.path)) for entry in entries if entry.kind == "file"][:1]
+    yield from [Ignored(REGISTRY, reason, Source(entry.path)) for entry in entries if entry.kind == "file"][:1]

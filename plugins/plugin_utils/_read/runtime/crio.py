@@ -18,7 +18,7 @@ from ..._formats.toml.toml import Document, Leaf, Table, Unloadable, leaf_at, le
 from ..._formats.toml.toml_struct import decode
 from ..._model.base import Problem, Setting, Source
 from ..._model.files import Files
-from ..._model.runtime import Ignored, Runtime
+from ..._model.runtime import CGROUP_DRIVER, PAUSE_IMAGE, Ignored, Runtime
 from .daemon import Daemon, endpoint_of, stopped_by
 
 CONFIG = "/etc/crio/crio.conf"
@@ -34,7 +34,7 @@ _DEFAULT_SLICE = "system.slice"
 _BACKUP = re.compile(
     r"(?:~|[._-](?:bak|bk|backup|old|orig|save|sav|rpmsave|rpmnew|rpmorig|(?:dpkg|ucf)-\w+|[\d_-]{6,}))$"
 )
-_SUBJECTS = {"pause_image": "pause image", "cgroup_manager": "cgroup driver"}
+_SUBJECTS = {"pause_image": PAUSE_IMAGE, "cgroup_manager": CGROUP_DRIVER}
 
 
 @dataclass(frozen=True)

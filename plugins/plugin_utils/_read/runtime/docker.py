@@ -8,8 +8,9 @@ from dataclasses import replace
 from typing import Any
 
 from ..._base import version as _version
+from ..._base.text import BOM
 from ..._data.runtimes import Release
-from ..._formats.toml.toml import BOM, Unloadable
+from ..._formats.toml.toml import Unloadable
 from ..._model.base import Problem, Setting, Source
 from ..._model.evidence import Evidence
 from ..._model.files import Entry

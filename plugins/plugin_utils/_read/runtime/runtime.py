@@ -7,7 +7,8 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from ..._base import version as _version
-from ..._data.runtimes import Release, releases
+from ..._data.facts import holds
+from ..._data.runtimes import releases
 from ..._formats.toml.toml import plain
 from ..._model.evidence import Evidence
 from ..._model.kubeadm import Kubeadm
@@ -111,7 +112,7 @@ class _Host:
 
     def _has_dockershim(self) -> bool:
         version = _version.parse(self.kubelet.version if self.kubelet else None)
-        return version is not None and not Release("kubelet", version).has("lacks_dockershim")
+        return version is not None and not holds("kubelet", "lacks_dockershim", version)
 
     def _is_there(self, name: str) -> bool:
         """A tree may hold no more of a runtime than its configuration."""

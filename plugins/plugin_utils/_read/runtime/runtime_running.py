@@ -10,10 +10,11 @@ from dataclasses import replace
 from ....module_utils._host._fs import digest
 from ..._base import imageref, version
 from ..._base.secrets import mask
+from ..._base.shapes import Json
 from ..._formats.toml.toml import Leaf, Table, Unloadable, leaf_at, leaves
 from ..._formats.toml.toml_struct import decode
 from ..._model.base import Problem, Process, Setting, Source
-from ..._model.evidence import Evidence, Json
+from ..._model.evidence import Evidence
 from ..._model.runtime import Runtime
 from .. import loaded
 from . import containerd
