@@ -3,7 +3,7 @@
 
 from typing import Any, Callable, Dict
 
-from ._change import _drain, _package_fetch, _rollback, _transaction
+from ._change import _apply, _drain, _package_fetch, _rollback
 from ._cluster import _lease
 from ._upgrading import _upgrade
 
@@ -13,11 +13,11 @@ Json = Dict[str, Any]
 def _prepare(request: Json) -> Json:
     """All that can make a transaction fail and needs no drained node: the downloads, and then its dry run."""
     fetched = _package_fetch.fetch(request)
-    return _transaction.apply(dict(request, check=True, drained=True)) if fetched["outcome"] == "unchanged" else fetched
+    return _apply.apply(dict(request, check=True, drained=True)) if fetched["outcome"] == "unchanged" else fetched
 
 
 _OPERATIONS: Dict[str, Callable[[Json], Json]] = {
-    "apply": _transaction.apply,
+    "apply": _apply.apply,
     "prepare": _prepare,
     "lock": _lease.lock,
     "unlock": _lease.unlock,

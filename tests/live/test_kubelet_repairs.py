@@ -53,7 +53,7 @@ def repair(lab, name):
     plan = planned(lab, name)
     assert not plan.refusals
     reply = lab.call(
-        name, "_transaction.apply", {**to_request(plan.change_set, f"run-{time.time_ns()}"), "check": False}
+        name, "_apply.apply", {**to_request(plan.change_set, f"run-{time.time_ns()}"), "check": False}
     )
     assert reply["outcome"] == "repaired", reply
     assert checks(lab, name) == []
@@ -100,7 +100,7 @@ def test_an_override_that_runs_on_a_host_that_has_not_joined_is_ended(spare):
     """Without the drop-in, the kubelet rightly exits until `kubeadm join` writes its configuration."""
 
     def answers():
-        return spare.call("worker1", "_prove.is_healthy", "127.0.0.1", 10248)
+        return spare.call("worker1", "_verify.is_healthy", "127.0.0.1", 10248)
 
     alone = "--address=127.0.0.1 --pod-manifest-path=/etc/kubernetes/manifests --cgroup-driver=systemd"
     with spare.preserved("worker1", DROP_IN.rpartition("/")[0], "/var/lib/lockstep", then=RESTART):

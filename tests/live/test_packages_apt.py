@@ -181,7 +181,7 @@ def test_the_programs_come_back_where_no_source_has_the_previous_packages(node):
     request = node.request(UP, target_version="1.34.3")
     request["packages"]["earlier"] = []
     node.put(HOOK, 'DPkg::Post-Invoke {"false";};\n')
-    reply = node.call("_transaction.apply", {**request, "check": False})
+    reply = node.call("_apply.apply", {**request, "check": False})
     assert reply["outcome"] == "failed"
     assert "the programs are back" in reply["message"]
     assert node.programs() == ["v1.33.4"] * 2
@@ -226,14 +226,14 @@ def test_what_is_fetched_changes_nothing_and_is_installed_with_no_source(node):
     assert node.call("_package_fetch.fetch", request)["outcome"] == "unchanged"
     assert node.run(STATE) == before
     with node.offline():
-        reply = node.call("_transaction.apply", request)
+        reply = node.call("_apply.apply", request)
     assert (reply["outcome"], selections(node)) == ("repaired", held_at("1.34.3")), reply
     assert not node.lab.exists("worker1", "/var/cache/lockstep/packages")
 
 
 @pytest.mark.slow
 @pytest.mark.parametrize(
-    ("call", "outcome"), [("_package_fetch.fetch", "unchanged"), ("_transaction.apply", "repaired")]
+    ("call", "outcome"), [("_package_fetch.fetch", "unchanged"), ("_apply.apply", "repaired")]
 )
 def test_a_dpkg_at_work_is_waited_for(node, call, outcome):
     request = node.request(UP, target_version="1.34.3")

@@ -146,7 +146,7 @@ def test_what_is_fetched_changes_nothing_and_is_installed_with_no_source(node):
     assert node.call("_package_fetch.fetch", request)["outcome"] == "unchanged"
     assert node.run(STATE) == before
     with node.offline():
-        reply = node.call("_transaction.apply", request)
+        reply = node.call("_apply.apply", request)
     assert (reply["outcome"], installed(node)) == ("repaired", ["1.34.3"] * 3), reply
 
 

@@ -39,7 +39,7 @@ def node(cluster):
         Repairs(cluster).left_as_found("kubelet", KUBELET_CONFIG, KUBECONFIG, FLAGS_FILE, DEFAULTS),
         Repairs(cluster).left_as_found("containerd", "/etc/containerd", "/etc/containerd.old") as node,
     ):
-        wait_for("the kubelet", lambda: node.call("_prove.is_healthy", "127.0.0.1", 10248))
+        wait_for("the kubelet", lambda: node.call("_verify.is_healthy", "127.0.0.1", 10248))
         wait_for("a Ready Node", lambda: is_ready(cluster))
         yield node
         node.sh("rm -rf /root/copy /root/dir")

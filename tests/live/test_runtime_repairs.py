@@ -37,7 +37,7 @@ def found(node):
 
 
 def repair(node, fix):
-    reply = node.call("_transaction.apply", node.plan(fix) | {"check": False})
+    reply = node.call("_apply.apply", node.plan(fix) | {"check": False})
     assert reply["outcome"] == "repaired", reply
 
 

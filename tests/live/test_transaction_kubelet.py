@@ -19,7 +19,7 @@ def node(cluster):
     with Repairs(cluster).left_as_found("kubelet", DEFAULTS) as node:
         yield node
     cluster.kubectl("annotate", "node", "worker1", "test-")
-    wait_for("the kubelet", lambda: node.call("_prove.is_healthy", "127.0.0.1", 10248))
+    wait_for("the kubelet", lambda: node.call("_verify.is_healthy", "127.0.0.1", 10248))
 
 
 def flags(text):
@@ -128,7 +128,7 @@ def test_a_killed_install_is_finished_with_one_restart_and_a_rollback_names_what
     with packages.lab.preserved("worker1", "/etc/apt/sources.list.d"):
         packages.before_start("echo start >>/run/starts", "kubelet")
         packages.sh("rm -f /run/starts; systemctl restart kubelet; rm /run/starts")
-        wait_for("the kubelet", lambda: packages.call("_prove.is_healthy", "127.0.0.1", 10248))
+        wait_for("the kubelet", lambda: packages.call("_verify.is_healthy", "127.0.0.1", 10248))
         before = installed(packages)
         assert packages.killed("daemon-reload", packages.plan(flags("--v=3"), InstallVersion("1.32.3")))
         assert packages.apply(packages.plan(recovering) | {"drained": True})["outcome"] == "repaired"

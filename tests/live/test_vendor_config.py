@@ -24,9 +24,9 @@ def test_the_pause_image_is_set_under_etc(spare):
         spare.run(NODE, f"mkdir -p {VENDORS}; mv {CONFIG} {VENDORS}; sleep 1; {RESTART}")
         wait_for("CRI", lambda: "error" not in spare.call(NODE, "_cri.describe", ENDPOINT))
         vendors, node = spare.read(NODE, f"{VENDORS}/config.toml"), Repairs(spare)
-        reply = node.call("_transaction.apply", node.plan(SetPauseImage(NEW)) | {"check": False})
+        reply = node.call("_apply.apply", node.plan(SetPauseImage(NEW)) | {"check": False})
         assert reply["outcome"] == "repaired", reply
-        assert spare.call(NODE, "_prove.told_image", ENDPOINT) == NEW
+        assert spare.call(NODE, "_verify.told_image", ENDPOINT) == NEW
         assert spare.read(NODE, f"{VENDORS}/config.toml") == vendors
         assert spare.read(NODE, f"/usr/lib/{DROP_INS}/50-vendor.conf") == UNIT
         assert spare.survey(NODE)[0].runtime.pending is None

@@ -134,7 +134,7 @@ class RealNode:
         )
 
     def repair(self, fix, **options):
-        return self.call("_transaction.apply", {**self.request(fix, **options), "check": False})
+        return self.call("_apply.apply", {**self.request(fix, **options), "check": False})
 
     @contextlib.contextmanager
     def offline(self):

@@ -60,7 +60,7 @@ class Repairs:
         return fetch_until_complete(evidence, collect, "/", make)
 
     def apply(self, request, check=False):
-        return self.call("_transaction.apply", request | {"check": check})
+        return self.call("_apply.apply", request | {"check": check})
 
     def repair(self, *fixes, **options):
         return self.apply(self.plan(*fixes, **options))
@@ -68,7 +68,7 @@ class Repairs:
     def roll_back(self, check=False):
         return self.call("_rollback.undo", {"root": "/", "check": check})
 
-    def killed(self, when, request, function="_transaction.apply"):
+    def killed(self, when, request, function="_apply.apply"):
         """Run a request, and kill it as tests/support/kills.py does. False if it ended first."""
         directory = self.lab.node_code(self.node)
         self.put(f"{directory}/kills.py", Path(__file__).with_name("kills.py").read_text())
@@ -113,7 +113,7 @@ class Repairs:
     def restart(self, unit="containerd"):
         self.sh(f"systemctl daemon-reload; systemctl reset-failed; systemctl restart {unit}")
         if unit == "kubelet":
-            wait_for("the kubelet", lambda: self.call("_prove.is_healthy", "127.0.0.1", 10248))
+            wait_for("the kubelet", lambda: self.call("_verify.is_healthy", "127.0.0.1", 10248))
 
     @contextlib.contextmanager
     def left_as_found(self, unit, *paths):

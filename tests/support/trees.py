@@ -11,7 +11,7 @@ import time
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from plugins.module_utils._change import _transaction
+from plugins.module_utils._change import _apply
 from plugins.plugin_utils._judge.judge import judge
 from plugins.plugin_utils._plan.planner import new_change_set, plan_host
 from plugins.plugin_utils._plan.wire import to_request
@@ -105,7 +105,7 @@ def reconcile(*trees, only_role=None, **options):
     """Repair the trees, and return the second audit's report."""
     for planned in plan(*trees, only_role=only_role, **options).values():
         if not planned.change_set.empty:
-            reply = _transaction.apply({**to_request(planned.change_set, f"run-{time.time_ns()}"), "check": False})
+            reply = _apply.apply({**to_request(planned.change_set, f"run-{time.time_ns()}"), "check": False})
             assert reply["outcome"] == "repaired", reply
     return audit(*trees, **options)
 

@@ -15,7 +15,7 @@ Json = Dict[str, Any]
 
 
 def fetch(request: Json) -> Json:
-    """The request is that of `_transaction.apply`. Only our cache is written, and with "check" nothing."""
+    """The request is that of `_apply.apply`. Only our cache is written, and with "check" nothing."""
     return _recovery.locked(request, _fetch) if request["packages"] else reply("unchanged", "")
 
 

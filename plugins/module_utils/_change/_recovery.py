@@ -9,7 +9,7 @@ from .._common._process import NodeError
 from .._common._reply import reply
 from .._host import _journal, _systemctl
 from .._host._journal import Refused
-from . import _guards, _marks, _services, _steps
+from . import _fingerprint, _guards, _services, _transaction
 
 Json = Dict[str, Any]
 
@@ -20,7 +20,7 @@ def locked(request: Json, work: Callable[[Json], Json]) -> Json:
         with _surviving_hangup(), _journal.lock(request["root"], look_only=request.get("check", False)):
             return work(request)
     except (NodeError, OSError) as error:
-        return _steps.untouched(error)
+        return _transaction.untouched(error)
 
 
 @contextlib.contextmanager
@@ -56,7 +56,7 @@ def recover(request: Json, undo: bool = False) -> Optional[Json]:
 def _drop(entry: _journal.Entry, check: bool) -> Json:
     if not check:
         try:
-            _steps.Transaction(entry.root, entry.plan(), entry.content).close(entry)
+            _transaction.Transaction(entry.root, entry.plan(), entry.content).close(entry)
         except Refused:  # cut off before its plan was written, and so before anything else
             entry.discard()
     verb = "Would clear" if check else "Cleared"
@@ -68,7 +68,7 @@ def _resume(entry: _journal.Entry, check: bool, undo: bool, run: Optional[str]) 
     if entry.root != "/" and (plan["packages"] or plan["api_edits"]):
         raise Refused("a repair that was cut off here changes packages or the API, which a lockstep_root tree lacks")
     plan["services"] = [_services.observe_again(service) for service in plan["services"]]
-    transaction = _steps.Transaction(entry.root, plan, entry.content)
+    transaction = _transaction.Transaction(entry.root, plan, entry.content)
     undo = undo and plan["kind"] == "repair"
     forward = entry.state == _journal.APPLYING and not undo
     for service in [] if check else plan["services"]:
@@ -96,14 +96,14 @@ def _resume(entry: _journal.Entry, check: bool, undo: bool, run: Optional[str]) 
     return reply("repaired", f"{'Would undo' if check else 'Undid'} {what}.", paths=transaction.paths)
 
 
-def _refuse_if_overtaken(entry: _journal.Entry, transaction: _steps.Transaction, forward: bool) -> None:
+def _refuse_if_overtaken(entry: _journal.Entry, transaction: _transaction.Transaction, forward: bool) -> None:
     plan = transaction.plan
     foreign = transaction.files.foreign()
     # After a failure, that is the operator's remedy, and the restore leaves it alone.
     reasons = [f"somebody has changed {path}" for path in foreign if entry.state != _journal.RESTORING]
     # Its own package change may have moved the kubelet.
-    upgrade = _marks.upgrade_since(
-        plan["marks"], _marks.read(entry.root, None if plan["packages"] else plan["kubelet"])
+    upgrade = _fingerprint.upgrade_since(
+        plan["marks"], _fingerprint.read(entry.root, None if plan["packages"] else plan["kubelet"])
     )
     reasons += [upgrade] if upgrade else []
     if reasons:

@@ -7,7 +7,7 @@ from .._cluster import _apiedit
 from .._common._reply import reply, sentences
 from .._host import _fs, _journal
 from .._host._journal import Refused
-from . import _atomic, _fileset, _guards, _marks, _recovery, _services, _steps
+from . import _atomic, _fileset, _fingerprint, _guards, _recovery, _services, _transaction
 
 Json = Dict[str, Any]
 
@@ -38,7 +38,7 @@ def undo(request: Json) -> Json:
         if not _journal.entries(request["root"]):
             return reply("unchanged", _NOTHING)
     except OSError as error:
-        return _steps.untouched(error)
+        return _transaction.untouched(error)
     return _recovery.locked(request, _recover_and_undo)
 
 
@@ -62,7 +62,7 @@ def _recover_and_undo(request: Json) -> Json:
     try:
         own = _undo(root, _to_undo(root, last["runs"]), check)
     except Refused as error:
-        own = _steps.untouched(error)
+        own = _transaction.untouched(error)
     if own["outcome"] == "unchanged":
         return earlier
     warnings, paths = earlier["warnings"] + own["warnings"], sorted({*earlier["paths"], *own["paths"]})
@@ -100,7 +100,7 @@ def _undo(root: str, run: List[_journal.Entry], check: bool) -> Json:
     if not run:
         return reply("unchanged", _NOTHING)
     plans = [entry.plan() for entry in run]
-    upgrade = _marks.upgrade_since(plans[-1]["marks"], _marks.read(root, plans[-1]["kubelet"]))
+    upgrade = _fingerprint.upgrade_since(plans[-1]["marks"], _fingerprint.read(root, plans[-1]["kubelet"]))
     if upgrade:
         raise Refused(f"since the last reconcile, {upgrade}, so the old settings may no longer fit")
     contents: Dict[str, bytes] = {}
@@ -108,7 +108,7 @@ def _undo(root: str, run: List[_journal.Entry], check: bool) -> Json:
     left = _what_stays(root, plans, plan)
     if not plan["files"] and not plan["api_edits"]:
         return reply("unchanged", sentences("The last reconcile left no edit to roll back.", *left), left)
-    transaction = _steps.Transaction(root, plan, contents.__getitem__)
+    transaction = _transaction.Transaction(root, plan, contents.__getitem__)
     transaction.dry_run()
     answer = transaction.predict() if check else transaction.start()
     if answer["outcome"] != "repaired":

@@ -1,181 +1,331 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
-"""Apply what the controller planned for this host: all of it, or none. `_plan/wire.py` writes the request."""
+"""Carry a plan through, or restore the node. Any step may be repeated, so a later run can start from the top.
 
-import base64
-import posixpath
-from typing import Any, Dict, List, Optional
+docs/repairs.md describes the plan, which is what the journal keeps.
+"""
 
-from .._cluster import _apiedit
+import contextlib
+import time
+from typing import Any, Callable, Dict, List, Optional
+
+from .._cluster import _apiedit, _etcd
 from .._common._process import NodeError
 from .._common._reply import reply, sentences
-from .._host import _fs, _journal
+from .._host import _journal, _systemctl
 from .._host._journal import Refused
+from .._packaging import _package_change
 from .._registries import _images
-from . import _atomic, _fileset, _guards, _recovery, _services, _steps
+from . import _atomic, _fileset, _fingerprint, _guards, _preview, _readiness, _services, _validate
 
 Json = Dict[str, Any]
 
-_NOTHING = "Nothing needed a change."
-_AS_GIVEN = ("kind", "changes", "api_edits", "packages", "daemon_reload", "drained", "endpoint", "kubelet")
+_RESTORED = "Its files, packages and services were restored."
 
 
-def apply(request: Json) -> Json:
-    """Return "outcome", "message", "warnings" and the "paths" written. With "check", predict and change nothing."""
+def explain(error: Exception) -> str:
+    if isinstance(error, NodeError):
+        return str(error).rstrip(".")
+    if isinstance(error, OSError):
+        return f"cannot use {error.filename or _journal.HOME}: {error.strerror}"
+    # Its text might quote a file.
+    return f"lockstep.k8s met an unexpected {type(error).__name__}, which is worth a bug report"
+
+
+def untouched(error: Exception) -> Json:
+    """The reply for an error that came before any change."""
+    if isinstance(error, Refused):
+        return reply("refused", f"Refused: {explain(error)}. Nothing was changed.")
+    return reply("restored", f"Failed: {explain(error)}. Nothing was changed.")
+
+
+class Transaction:
+    def __init__(self, root: str, plan: Json, contents: _atomic.Contents) -> None:
+        self.root = root
+        self.plan = plan
+        self.paths = [change["path"] for change in plan["files"]]
+        self.files = _fileset.FileSet(root, plan, contents)
+        self._contents = contents
+        self._warnings: List[str] = []
+        self._validated: List[str] = []
+        self._pods: Optional[Dict[str, str]] = None
+        # What may have happened. After a crash, anything may.
+        self._reached = {"api", "packages", "services"}
+        self._told_at: Dict[str, float] = {}  # by unit
+
+    def dry_run(self) -> None:
+        """Raise what the real run would, as far as that can be known with nothing written."""
+        for edit in self.plan["api_edits"]:
+            _apiedit.needed(edit)
+        self.files.check_writable()
+        for service in self.plan["services"]:
+            self._refuse_pending(service, _guards.pending, self.paths if self.plan["kind"] == "rollback" else [])
+            _refuse_other_flags(service)
+            # A kubelet's new flags are for its new binary.
+            later = self.plan["packages"] and service["unit"] == "kubelet"
+            if not later and self._validates(service):
+                self._validated.append(service["unit"])
+        self.require_etcd()
+        self.observe_node()
+
+    def observe_node(self) -> None:
+        self.plan["node"] = _readiness.observe(self.plan) if self.plan["services"] else None
+
+    def _refuse_pending(self, service: Json, find: Callable[..., List[str]], own: List[str]) -> None:
+        for loader in (service, *_services.restarted_along(service)):
+            for path in find(self.root, loader, own):
+                raise Refused(_guards.objection(loader["unit"], path))
+
+    def _validates(self, service: Json) -> bool:
+        try:
+            return _validate.validate(service["new"], self._candidates(service["unit"]))
+        except NodeError as error:
+            if _attempt("", _validate.validate, service["old"], {}):
+                raise NodeError(f"{explain(error)}. It rejects the files as they were found too") from None
+            raise
+
+    def require_etcd(self) -> None:
+        """A restart or a new package may restart this host's etcd member."""
+        if self.plan["packages"] or any(map(_services.expected, self.plan["services"])):
+            try:
+                _etcd.require_other_members_healthy()
+            except NodeError as error:
+                raise Refused(explain(error)) from None
+
+    def _candidates(self, unit: str) -> _preview.Candidates:
+        """`kubelet --version` reads its arguments and no file."""
+        states = {change["path"]: change["new"] for change in self.plan["files"] if unit in change["units"]}
+        return {
+            path: self._contents(state["sha256"]) if state["kind"] == "file" else state.get("target")
+            for path, state in ({} if unit == "kubelet" else states).items()
+        }
+
+    def predict(self) -> Json:
+        told = {service["unit"]: _services.expected(service) for service in self.plan["services"]}
+        return self._success({unit: what for unit, what in told.items() if what})
+
+    def start(self) -> Json:
+        """Journal the plan and carry it through. The caller holds the lock."""
+        self._reached = set()
+        self.plan["marks"] = _fingerprint.read(self.root, self.plan["kubelet"])
+        self.plan["started"] = time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime())
+        with _fileset.writing(_journal.DIRECTORY):
+            entry = _journal.begin(self.root)
+        try:
+            with _fileset.writing("the backups in " + _journal.DIRECTORY):
+                entry.save(self.plan)
+                states = [change[end] for change in self.plan["files"] for end in ("old", "new")]
+                for sha256 in {state["sha256"] for state in states if state["kind"] == "file"}:
+                    entry.store(sha256, self._contents(sha256))
+            for service in self.plan["services"]:
+                _guards.remember(self.root, service, [], leave_out=service.get("accepted", ()))
+            self.files.stage()
+            entry.move(_journal.APPLYING)
+        except Exception:
+            self.close(entry)
+            raise
+        return self._carry_through(entry, staged=True)
+
+    def finish(self, entry: _journal.Entry) -> Json:
+        """Go on with a transaction that was cut off."""
+        return self._carry_through(entry, staged=False)
+
+    def restore(self, entry: _journal.Entry, keep_entry: bool = False) -> List[str]:
+        """Put the node back as it was, and return what is left where that fails."""
+        self._told_at = {}
+        with contextlib.suppress(OSError):  # a journal that cannot be written must not keep the node broken
+            entry.move(_journal.RESTORING)
+        self._warnings += [f"Somebody else has changed {path}, so it is left alone." for path in self.files.foreign()]
+        left = self.files.put_back()
+        self.files.clean()
+        if self.plan["packages"] and "packages" in self._reached:
+            left += _attempt("the packages are not restored", _package_change.restore, self.plan["packages"])
+            self._accept_packaged_units()
+        if self._reached & {"packages", "services"}:
+            all_back = not left
+            left += _attempt("systemd has not read the units again", self._reload_units)
+            for service in self.plan["services"]:
+                left += _attempt(f"{service['unit']} is not back", self._revert, service, all_back)
+        for edit in reversed(self.plan["api_edits"] if "api" in self._reached else []):
+            left += _attempt(f"{_apiedit.name(edit)} is not restored", self._revert_edit, edit)
+        if not left:
+            with contextlib.suppress(OSError):  # the next run finds the node restored, and closes the entry
+                entry.move(_journal.UNDONE) if keep_entry else entry.discard()
+                self._drop_downloads()
+        return left
+
+    def _revert(self, service: Json, files_are_back: bool) -> None:
+        unit, foreign = service["unit"], self.files.foreign()
+        own = [path for path in self.paths if path not in foreign]
+        if _services.needs_revert(service):
+            self._refuse_pending(service, _guards.pending_since_read, own)
+        mended = _guards.changed(self.root, service, own)
+        try:
+            told = _services.revert(_services.as_mended(service) if mended else service)
+        except NodeError as error:
+            if not files_are_back:
+                raise
+            raise NodeError(
+                f"{explain(error)}. It fails without our change too, so the cause lies in the files as they were "
+                "found, or elsewhere on this host"
+            ) from None
+        if told:
+            self._told_at[unit] = time.time()
+            _guards.remember(self.root, service, own)
+
+    def not_ready_again(self) -> Optional[str]:
+        """After a restore, a sentence if the Node that was Ready is not."""
+        doubt = self._wait_for_node() if self.plan.get("node") and self.plan["node"]["was_ready"] else None
+        return doubt and (
+            f"The Node is not Ready even so ({doubt.reason}), so the cause lies in the files as they were found, "
+            "or outside this change."
+        )
+
+    def _wait_for_node(self) -> Optional[_readiness.Doubt]:
+        if not (self._told_at and self.plan.get("node")):
+            return None
+        # A kubelet that started after the runtime knows nothing older.
+        return _readiness.wait(self.plan, max(self._told_at.values()), "kubelet" not in self._told_at)
+
+    def close(self, entry: _journal.Entry) -> None:
+        """Remove all trace of a transaction that has changed nothing."""
+        self.files.clean()
+        with contextlib.suppress(OSError):
+            entry.discard()
+
+    def failure(self, reason: str, left: List[str], entry: _journal.Entry) -> Json:
+        message = (
+            f"{reason}. The restore failed too: {'; '.join(left)}. All else was restored. "
+            f"The backups are in {entry.directory}, and once the cause is mended, "
+            "the next reconcile or rollback completes the restore."
+        )
+        return reply("failed", message, self._all_warnings())
+
+    def _carry_through(self, entry: _journal.Entry, staged: bool) -> Json:
+        try:
+            if not staged:
+                self.files.stage()
+            self._write()
+            told = self._activate()
+            doubt = self._wait_for_node()
+            if doubt and self.plan["node"]["was_ready"]:
+                raise NodeError(f"the Node was not seen Ready after the restart: {doubt.reason}")
+            if self.plan["packages"]:
+                self.plan["marks"] = _fingerprint.read(self.root, self.plan["kubelet"])
+                entry.save(self.plan)
+            self.files.clean()
+            entry.move(_journal.DONE)
+        except Exception as error:
+            left = self.restore(entry)
+            if left:
+                return self.failure(f"Failed: {explain(error)}", left, entry)
+            if_not_ready = self.not_ready_again()
+            outcome, word = ("refused", "Refused") if isinstance(error, Refused) else ("restored", "Failed")
+            message = sentences(f"{word}: {explain(error)}.", _RESTORED, if_not_ready or "")
+            return reply("failed" if if_not_ready else outcome, message, self._all_warnings())
+        with contextlib.suppress(OSError):
+            _journal.prune(self.root, self.plan["runs"])
+            self._drop_downloads()
+        if doubt and not doubt.seen:
+            message = f"The change was made to a Node that was not Ready, and it cannot be verified: {doubt.reason}."
+            return dict(self._success(told), outcome="failed", message=message)
+        self._warnings += [f"The Node was not Ready before the change, nor is it now: {doubt.reason}."] if doubt else []
+        return self._success(told)
+
+    def _write(self) -> None:
+        if self.plan["packages"]:
+            self.files.put([change["path"] for change in self.plan["files"] if not change["units"]])
+            _package_change.prepare(self.plan["packages"])
+        if "services" not in self._reached:
+            # Pulls and downloads take long enough for somebody to make an edit.
+            refuse_other_edits(self.root, self.plan["services"], self.paths)
+        self.files.put(self.paths)
+        _fileset.remove_empty(self.root, self.plan["folders"]["unwanted"])
+        self._reached.add("api")
+        for edit in self.plan["api_edits"]:
+            _apiedit.make(edit)
+
+    def _activate(self) -> Dict[str, str]:
+        services = self.plan["services"]
+        self._pods = _services.running_pods(self.plan["endpoint"]) if services else None
+        if self.plan["packages"]:
+            self.require_etcd()
+            self._reached.add("packages")
+            _package_change.install(self.plan["packages"])
+            self._accept_packaged_units()
+        for service in services:
+            if service["unit"] not in self._validated:
+                _validate.validate(service["new"], {})
+        self._reached.add("services")
+        self._reload_units()
+        told = self._tell([service for service in services if service["unit"] != "kubelet"])
+        for step in self.plan["images_after"]:
+            _images.perform(step)
+        return {**told, **self._tell([service for service in services if service["unit"] == "kubelet"])}
+
+    def _tell(self, services: List[Json]) -> Dict[str, str]:
+        told = {}
+        for service in filter(_services.expected, services):
+            self.require_etcd()
+            self._refuse_pending(service, _guards.pending_since_read, self.paths)
+            told[service["unit"]] = str(_services.activate(service))
+            self._told_at[service["unit"]] = time.time()
+            _guards.remember(self.root, service, self.paths)
+        return told
+
+    def _accept_packaged_units(self) -> None:
+        """A package brings its own unit files."""
+        for service in self.plan["services"]:
+            for loader in (service, *service.get("neighbours", ())):
+                brought = _guards.restamp(self.root, loader.get("packaged", ()))
+                loader["guards"].update(brought)
+                loader.setdefault("accepted", {}).update(brought)
+
+    def _drop_downloads(self) -> None:
+        if self.plan["packages"]:
+            _package_change.discard()
+
+    def _reload_units(self) -> None:
+        if self.plan["daemon_reload"]:
+            _systemctl.daemon_reload()
+
+    def _revert_edit(self, edit: Json) -> None:
+        try:
+            _apiedit.make(_apiedit.inverse(edit))
+        except Refused:
+            self._warnings.append(f"Somebody else has changed {_apiedit.name(edit)}, so it is left alone.")
+
+    def _all_warnings(self) -> List[str]:
+        return self._warnings + _services.pod_warnings(self.plan["endpoint"], self._pods)
+
+    def _success(self, told: Dict[str, str]) -> Json:
+        notes = [line for service in self.plan["services"] for line in _services.notes(service, told)]
+        return dict(
+            reply("repaired", "", notes + self._all_warnings(), self.paths),
+            changes=self.plan["changes"],
+            services=told,
+        )
+
+
+def refuse_other_edits(root: str, services: List[Json], own: List[str]) -> None:
+    for service in services:
+        for path in _guards.changed(root, service, own):
+            raise Refused(f"{path} has changed since it was read, and {service['unit']} would load it")
+
+
+def _refuse_other_flags(service: Json) -> None:
+    """A rollback to files that hold a pending edit starts the command line of that time, which must still be right."""
+    argv = _guards.running(service["unit"]).get("argv") if service["new"].get("overrides_files") else None
+    if argv and argv != service["old"]["words"]:
+        raise Refused(
+            f"the old files hold an edit that was never in effect, and {service['unit']} has been given other flags "
+            "since, so it cannot be started without that edit: undo the reconcile by hand"
+        )
+
+
+def _attempt(what: str, step: Any, *arguments: Any) -> List[str]:
+    """A restore goes on past a step that fails, whatever the reason."""
     try:
-        if not (_needs_journal(request) or _journal.unfinished(request["root"]) or _images_needed(request)):
-            return reply("unchanged", _NOTHING)
-    except (NodeError, OSError) as error:
-        return _steps.untouched(error)
-    return _recovery.locked(request, _recover_and_apply)
-
-
-def _needs_journal(request: Json) -> bool:
-    """Images are only ever added, so there is nothing to undo about them."""
-    return any(request[part] for part in ("files", "services", "api_edits", "packages"))
-
-
-def _images_needed(request: Json) -> bool:
-    return any(_images.needed(step) for step in request["images"])
-
-
-def _recover_and_apply(request: Json) -> Json:
-    earlier = _recovery.recover(request)
-    if earlier is None:
-        return _apply(request)
-    finished = earlier.pop("finished", None)
-    if earlier["outcome"] != "repaired":
-        return earlier
-    if request.get("check") and earlier["paths"]:
-        return earlier  # the rest depends on what this leaves
-    try:
-        own = _apply(_less(request, finished) if finished else request)
-    except (NodeError, OSError) as error:
-        own = _steps.untouched(error)
-    if own["outcome"] == "unchanged":
-        return earlier
-    if own["outcome"] == "refused":
-        warning = f"The rest of this run was not made, so run it again. {own['message']}"
-        return dict(earlier, warnings=earlier["warnings"] + own["warnings"] + [warning])
-    return dict(
-        own,
-        message=sentences(earlier["message"], own["message"]),
-        warnings=earlier["warnings"] + own["warnings"],
-        paths=list(dict.fromkeys(earlier["paths"] + own["paths"])),
-    )
-
-
-def _less(request: Json, finished: Json) -> Json:
-    """The request without what has just been done. It was planned from files that were half-way."""
-    written = {change["path"]: change["new"].get("sha256") for change in finished["files"]}
-    files = [
-        edit for edit in request["files"] if written.get(_target(request["root"], edit), "") != _wanted_digest(edit)
-    ]
-    packages = None if request["packages"] == finished["packages"] else request["packages"]
-    done = {service["unit"] for service in finished["services"]}
-    done -= {unit for edit in files for unit in edit["units"]} | ({"kubelet"} if packages else set())
-    return dict(
-        request,
-        files=files,
-        packages=packages,
-        services=[service for service in request["services"] if service["unit"] not in done],
-        api_edits=[edit for edit in request["api_edits"] if edit not in finished["api_edits"]],
-        continues=finished,
-    )
-
-
-def _apply(request: Json) -> Json:
-    root, check = request["root"], request.get("check", False)
-    contents: Dict[str, bytes] = {}
-    files = [_change(root, edit, contents) for edit in request["files"]]
-    finished = request.get("continues", {"runs": [], "files": [], "kind": None})
-    written = [change["path"] for change in finished["files"]]
-    _steps.refuse_other_edits(root, request["services"], written)
-    if request["unsafe"] and not written:
-        raise Refused(request["unsafe"])
-    request = dict(request, api_edits=[edit for edit in request["api_edits"] if _apiedit.needed(edit)])
-    if not _needs_journal(request):
-        return _only_images(request)
-
-    # They are as they were read, but for what the finished transaction wrote.
-    services = (
-        [dict(each, guards=_guards.restamp(root, each["guards"])) for each in request["services"]]
-        if written
-        else request["services"]
-    )
-    services = [_services.observe(service) for service in services]
-    for other in (other for service in services for other in _services.restarted_along(service)):
-        if other["unsafe"]:
-            raise Refused(other["unsafe"])
-    before, after, skipped = _order_images(request, services)
-    plan = {key: request[key] for key in _AS_GIVEN}
-    plan.update(
-        # A rollback takes a repair that this run finished for a part of this run.
-        runs=list(dict.fromkeys([request["run"], *(finished["runs"] if finished["kind"] != "rollback" else [])])),
-        files=files,
-        folders=dict(_fileset.describe_directories(root, [change["path"] for change in files]), unwanted=[]),
-        services=services,
-        images_after=after,
-        node=request["own_node"],
-    )
-    transaction = _steps.Transaction(root, plan, contents.__getitem__)
-    transaction.dry_run()
-    for step in [] if check else before:
-        _images.perform(step)
-    answer = transaction.predict() if check else transaction.start()
-    return dict(answer, warnings=answer["warnings"] + skipped)
-
-
-def _only_images(request: Json) -> Json:
-    check = request.get("check", False)
-    changed = [_images.needed(step) if check else _images.perform(step) for step in request["images"]]
-    return reply("repaired", "") if any(changed) else reply("unchanged", _NOTHING)
-
-
-def _order_images(request: Json, services: List[Json]) -> List[List[Any]]:
-    """The steps before the restart, those after it, and a warning for any that are left out."""
-    before = [step for step in request["images"] if step["action"] != "pin"]
-    after = [step for step in request["images"] if step["action"] == "pin"]
-    runtime = next((service for service in services if service["unit"] != "kubelet"), None)
-    if runtime is None or (runtime["found"] == _services.UP and runtime["old"]["endpoint"]):
-        return [before, after, []]
-    # An alias asks a registry and not the runtime, and its login must stay out of the journal.
-    aliases = [step for step in before if step["action"] == "alias"]
-    rest = [step for step in before + after if step["action"] != "alias"]
-    if runtime["found"] != _services.IDLE:  # down, or with CRI switched off
-        return [aliases, rest, []]
-    return [aliases, [], [f"No image was pulled or pinned, because {runtime['unit']} is stopped."] if rest else []]
-
-
-def _change(root: str, edit: Json, contents: Dict[str, bytes]) -> Json:
-    """Turn an edit into the states before and after, and keep both contents. Refuse if it rests on a stale reading."""
-    record = _fs.read_record(root, edit["path"])
-    real = None if record["kind"] == "missing" else record.get("real", edit["path"])
-    if [record["kind"], real, record.get("sha256")] != edit["read_as"]:
-        raise Refused(f"{edit['path']} has changed since it was read")
-    if record["kind"] == "null" and edit["content"] is not None:
-        raise Refused(f"{edit['path']} is a link to /dev/null")
-    path = _target(root, edit)
-    old = _atomic.look(_fs.outside(root, path))
-    if old["kind"] == "file":
-        contents[old["sha256"]] = _atomic.read(_fs.outside(root, path))
-        if not _fs.digest(contents[old["sha256"]]) == old["sha256"] == record["sha256"]:
-            raise Refused(f"{edit['path']} is being changed")
-    elif old["kind"] == "other":
-        raise Refused(f"{edit['path']} is not a file")
-    sha256 = _wanted_digest(edit)
-    if sha256:
-        contents[sha256] = base64.b64decode(edit["content"])
-    new = _atomic.successor(root, path, old, sha256) if sha256 else _atomic.MISSING
-    return {"path": path, "old": old, "new": new, "units": edit["units"]}
-
-
-def _target(root: str, edit: Json) -> str:
-    """An edit goes through a link, and a removal takes the link itself."""
-    if edit["content"] is not None:
-        return _fs.resolve(root, edit["path"])[0]
-    directory, name = posixpath.split(edit["path"])
-    return str(posixpath.join(_fs.resolve(root, directory)[0], name))
-
-
-def _wanted_digest(edit: Json) -> Optional[str]:
-    return None if edit["content"] is None else _fs.digest(base64.b64decode(edit["content"]))
+        step(*arguments)
+    except Exception as error:
+        return [f"{what} ({explain(error)})"]
+    return []

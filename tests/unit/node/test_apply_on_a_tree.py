@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from plugins.module_utils._change._transaction import apply
+from plugins.module_utils._change._apply import apply
 from plugins.module_utils._host import _journal
 from plugins.plugin_utils._plan.wire import to_request
 from tests.support.edits import LONG_AGO, empty_change_set, journal, picture, plant, request

@@ -6,8 +6,8 @@ import json
 
 import pytest
 
+from plugins.module_utils._change._apply import apply
 from plugins.module_utils._change._rollback import undo
-from plugins.module_utils._change._transaction import apply
 from plugins.module_utils._host import _journal
 from tests.support.edits import journal, picture, plant, request
 from tests.support.kills import killed

@@ -10,8 +10,8 @@ from pathlib import Path
 
 import pytest
 
+from plugins.module_utils._change._apply import apply
 from plugins.module_utils._change._rollback import last_run, undo
-from plugins.module_utils._change._transaction import apply
 from plugins.module_utils._host import _journal
 from plugins.plugin_utils._plan.rollback import choose_run
 from tests.support.edits import journal, picture, plant, request
