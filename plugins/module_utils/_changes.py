@@ -1,22 +1,24 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
 """Every operation that changes a node or its cluster."""
 
-from typing import Any, Callable, Dict
+from typing import TYPE_CHECKING, Any, Callable, Dict
 
 from ._change import _apply, _drain, _package_fetch, _rollback
 from ._cluster import _lease
+from ._common._types import Json
 from ._upgrading import _upgrade
 
-Json = Dict[str, Any]
+if TYPE_CHECKING:
+    from ._common._protocol import ApplyRequest, Operation, Reply
 
 
-def _prepare(request: Json) -> Json:
+def _prepare(request: "ApplyRequest") -> "Reply":
     """All that can make a transaction fail and needs no drained node: the downloads, and then its dry run."""
     fetched = _package_fetch.fetch(request)
-    return _apply.apply(dict(request, check=True, drained=True)) if fetched["outcome"] == "unchanged" else fetched
+    return _apply.apply({**request, "check": True, "drained": True}) if fetched["outcome"] == "unchanged" else fetched
 
 
-_OPERATIONS: Dict[str, Callable[[Json], Json]] = {
+_OPERATIONS: Dict["Operation", Callable[[Any], object]] = {
     "apply": _apply.apply,
     "prepare": _prepare,
     "lock": _lease.lock,
@@ -31,5 +33,5 @@ _OPERATIONS: Dict[str, Callable[[Json], Json]] = {
 }
 
 
-def change(request: Json) -> Json:
+def change(request: Json) -> object:
     return _OPERATIONS[request["operation"]](request)

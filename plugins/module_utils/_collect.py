@@ -16,17 +16,21 @@ A reply has `files`, by path, and for a live host `answers`, by section and key:
 
 import os
 import threading
-from typing import Any, Callable, Dict, List, Sequence, Tuple
+from typing import TYPE_CHECKING, Any, Callable, Dict, List, Sequence, Tuple
 
 from . import _disk
 from ._cluster import _etcd, _kube
 from ._common._process import which
+from ._common._types import Json
 from ._host import _identity, _journal, _kubelet_flags, _running
 from ._host._prefetch import UNITS, Prefetch
 from ._packaging import _packages
 from ._runtime import _cri
 
-Json = Dict[str, Any]
+if TYPE_CHECKING:
+    from ._common._protocol import CollectReply, CollectRequest
+
+
 Question = Tuple[str, str]
 
 
@@ -53,7 +57,7 @@ _SECTIONS: Dict[str, Callable[[str], Any]] = {
 }
 
 
-def collect(request: Json) -> Json:
+def collect(request: "CollectRequest") -> "CollectReply":
     """Answer `paths` and `questions`; with `usual`, also all that a usual node is asked."""
     files = Prefetch(request["root"])
     files.some(request.get("paths", ()))

@@ -4,15 +4,14 @@
 import contextlib
 import glob
 import os
-from typing import Any, Dict, Optional
+from typing import Dict, Optional
 
 from ._cluster import _etcd_config
 from ._common._process import NodeError
+from ._common._types import Json
 from ._host import _journal
 from ._runtime._cri import TIMEOUT, socket_path
 from ._runtime._grpc import call
-
-Json = Dict[str, Any]
 
 MIB = 1 << 20
 KUBEADM_TMP = "/etc/kubernetes/tmp"

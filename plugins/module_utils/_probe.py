@@ -1,14 +1,19 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
 """Ask registries and package sources from a node. Nothing on it is changed."""
 
-from typing import Any, Dict
+from typing import TYPE_CHECKING
 
 from ._packaging import _package_offers
 from ._registries import _image_probe
 
-Json = Dict[str, Any]
+if TYPE_CHECKING:
+    from ._common._protocol import ProbeReply, ProbeRequest
 
 
-def probe(request: Json) -> Json:
-    kinds = {"images": _image_probe.probe, "packages": _package_offers.probe}
-    return {kind: kinds[kind](question) for kind, question in request.items()}
+def probe(request: "ProbeRequest") -> "ProbeReply":
+    reply: ProbeReply = {}
+    if "images" in request:
+        reply["images"] = _image_probe.probe(request["images"])
+    if "packages" in request:
+        reply["packages"] = _package_offers.probe(request["packages"])
+    return reply

@@ -3,7 +3,7 @@
 
 import base64
 import posixpath
-from typing import Any, Dict, List, Optional
+from typing import TYPE_CHECKING, Dict, List, Optional, Tuple
 
 from .._cluster import _apiedit
 from .._common._process import NodeError
@@ -13,33 +13,34 @@ from .._host._journal import Refused
 from .._registries import _images
 from . import _atomic, _fileset, _guards, _recovery, _services, _transaction
 
-Json = Dict[str, Any]
+if TYPE_CHECKING:
+    from .._common._protocol import ApplyRequest, FileChange, FileEdit, ImageStep, ObservedService, Plan, Reply, Service
+
 
 _NOTHING = "Nothing needed a change."
-_AS_GIVEN = ("kind", "changes", "api_edits", "packages", "daemon_reload", "drained", "endpoint", "kubelet")
 
 
-def apply(request: Json) -> Json:
-    """Return "outcome", "message", "warnings" and the "paths" written. With "check", predict and change nothing."""
+def apply(request: "ApplyRequest") -> "Reply":
+    """Finish any interrupted transaction, and then make this one. The reply's "paths" are the files written."""
     try:
         if not (_needs_journal(request) or _journal.unfinished(request["root"]) or _images_needed(request)):
             return reply("unchanged", _NOTHING)
     except (NodeError, OSError) as error:
         return _transaction.untouched(error)
-    return _recovery.locked(request, _recover_and_apply)
+    return _recovery.locked(request, lambda: _recover_and_apply(request))
 
 
-def _needs_journal(request: Json) -> bool:
+def _needs_journal(request: "ApplyRequest") -> bool:
     """Images are only ever added, so there is nothing to undo about them."""
-    return any(request[part] for part in ("files", "services", "api_edits", "packages"))
+    return any((request["files"], request["services"], request["api_edits"], request["packages"]))
 
 
-def _images_needed(request: Json) -> bool:
+def _images_needed(request: "ApplyRequest") -> bool:
     return any(_images.needed(step) for step in request["images"])
 
 
-def _recover_and_apply(request: Json) -> Json:
-    earlier = _recovery.recover(request)
+def _recover_and_apply(request: "ApplyRequest") -> "Reply":
+    earlier = _recovery.recover(request, request["run"])
     if earlier is None:
         return _apply(request)
     finished = earlier.pop("finished", None)
@@ -48,23 +49,23 @@ def _recover_and_apply(request: Json) -> Json:
     if request.get("check") and earlier["paths"]:
         return earlier  # the rest depends on what this leaves
     try:
-        own = _apply(_less(request, finished) if finished else request)
+        own = _apply(_less(request, finished) if finished else request, finished)
     except (NodeError, OSError) as error:
         own = _transaction.untouched(error)
     if own["outcome"] == "unchanged":
         return earlier
     if own["outcome"] == "refused":
         warning = f"The rest of this run was not made, so run it again. {own['message']}"
-        return dict(earlier, warnings=earlier["warnings"] + own["warnings"] + [warning])
-    return dict(
-        own,
-        message=sentences(earlier["message"], own["message"]),
-        warnings=earlier["warnings"] + own["warnings"],
-        paths=list(dict.fromkeys(earlier["paths"] + own["paths"])),
-    )
+        return {**earlier, "warnings": earlier["warnings"] + own["warnings"] + [warning]}
+    return {
+        **own,
+        "message": sentences(earlier["message"], own["message"]),
+        "warnings": earlier["warnings"] + own["warnings"],
+        "paths": list(dict.fromkeys(earlier["paths"] + own["paths"])),
+    }
 
 
-def _less(request: Json, finished: Json) -> Json:
+def _less(request: "ApplyRequest", finished: "Plan") -> "ApplyRequest":
     """The request without what has just been done. It was planned from files that were half-way."""
     written = {change["path"]: change["new"].get("sha256") for change in finished["files"]}
     files = [
@@ -73,80 +74,89 @@ def _less(request: Json, finished: Json) -> Json:
     packages = None if request["packages"] == finished["packages"] else request["packages"]
     done = {service["unit"] for service in finished["services"]}
     done -= {unit for edit in files for unit in edit["units"]} | ({"kubelet"} if packages else set())
-    return dict(
-        request,
-        files=files,
-        packages=packages,
-        services=[service for service in request["services"] if service["unit"] not in done],
-        api_edits=[edit for edit in request["api_edits"] if edit not in finished["api_edits"]],
-        continues=finished,
-    )
+    return {
+        **request,
+        "files": files,
+        "packages": packages,
+        "services": [service for service in request["services"] if service["unit"] not in done],
+        "api_edits": [edit for edit in request["api_edits"] if edit not in finished["api_edits"]],
+    }
 
 
-def _apply(request: Json) -> Json:
+def _apply(request: "ApplyRequest", finished: Optional["Plan"] = None) -> "Reply":
+    """`finished` is the interrupted transaction that this run has just finished."""
     root, check = request["root"], request.get("check", False)
     contents: Dict[str, bytes] = {}
     files = [_change(root, edit, contents) for edit in request["files"]]
-    finished = request.get("continues", {"runs": [], "files": [], "kind": None})
-    written = [change["path"] for change in finished["files"]]
+    written = [change["path"] for change in finished["files"]] if finished else []
     _transaction.refuse_other_edits(root, request["services"], written)
     if request["unsafe"] and not written:
         raise Refused(request["unsafe"])
-    request = dict(request, api_edits=[edit for edit in request["api_edits"] if _apiedit.needed(edit)])
+    request = {**request, "api_edits": [edit for edit in request["api_edits"] if _apiedit.needed(edit)]}
     if not _needs_journal(request):
         return _only_images(request)
 
     # They are as they were read, but for what the finished transaction wrote.
-    services = (
-        [dict(each, guards=_guards.restamp(root, each["guards"])) for each in request["services"]]
+    planned: List[Service] = (
+        [{**each, "guards": _guards.restamp(root, each["guards"])} for each in request["services"]]
         if written
         else request["services"]
     )
-    services = [_services.observe(service) for service in services]
+    services = [_services.observe(service) for service in planned]
     for other in (other for service in services for other in _services.restarted_along(service)):
         if other["unsafe"]:
             raise Refused(other["unsafe"])
     before, after, skipped = _order_images(request, services)
-    plan = {key: request[key] for key in _AS_GIVEN}
-    plan.update(
-        # A rollback takes a repair that this run finished for a part of this run.
-        runs=list(dict.fromkeys([request["run"], *(finished["runs"] if finished["kind"] != "rollback" else [])])),
-        files=files,
-        folders=dict(_fileset.describe_directories(root, [change["path"] for change in files]), unwanted=[]),
-        services=services,
-        images_after=after,
-        node=request["own_node"],
-    )
+    # A rollback treats a repair that this run finished as a part of this run.
+    finished_runs = finished["runs"] if finished and finished["kind"] != "rollback" else []
+    plan: Plan = {
+        "kind": request["kind"],
+        "runs": list(dict.fromkeys([request["run"], *finished_runs])),
+        "changes": request["changes"],
+        "files": files,
+        "folders": {"created": _fileset.directories_to_create(root, [each["path"] for each in files]), "unwanted": []},
+        "services": services,
+        "daemon_reload": request["daemon_reload"],
+        "images_after": after,
+        "api_edits": request["api_edits"],
+        "packages": request["packages"],
+        "drained": request["drained"],
+        "endpoint": request["endpoint"],
+        "kubelet": request["kubelet"],
+        "node": request["own_node"],
+    }
     transaction = _transaction.Transaction(root, plan, contents.__getitem__)
     transaction.dry_run()
     for step in [] if check else before:
         _images.perform(step)
     answer = transaction.predict() if check else transaction.start()
-    return dict(answer, warnings=answer["warnings"] + skipped)
+    return {**answer, "warnings": answer["warnings"] + skipped}
 
 
-def _only_images(request: Json) -> Json:
+def _only_images(request: "ApplyRequest") -> "Reply":
     check = request.get("check", False)
     changed = [_images.needed(step) if check else _images.perform(step) for step in request["images"]]
     return reply("repaired", "") if any(changed) else reply("unchanged", _NOTHING)
 
 
-def _order_images(request: Json, services: List[Json]) -> List[List[Any]]:
+def _order_images(
+    request: "ApplyRequest", services: List["ObservedService"]
+) -> Tuple[List["ImageStep"], List["ImageStep"], List[str]]:
     """The steps before the restart, those after it, and a warning for any that are left out."""
     before = [step for step in request["images"] if step["action"] != "pin"]
     after = [step for step in request["images"] if step["action"] == "pin"]
     runtime = next((service for service in services if service["unit"] != "kubelet"), None)
     if runtime is None or (runtime["found"] == _services.UP and runtime["old"]["endpoint"]):
-        return [before, after, []]
+        return before, after, []
     # An alias asks a registry and not the runtime, and its login must stay out of the journal.
     aliases = [step for step in before if step["action"] == "alias"]
     rest = [step for step in before + after if step["action"] != "alias"]
     if runtime["found"] != _services.IDLE:  # down, or with CRI switched off
-        return [aliases, rest, []]
-    return [aliases, [], [f"No image was pulled or pinned, because {runtime['unit']} is stopped."] if rest else []]
+        return aliases, rest, []
+    return aliases, [], [f"No image was pulled or pinned, because {runtime['unit']} is stopped."] if rest else []
 
 
-def _change(root: str, edit: Json, contents: Dict[str, bytes]) -> Json:
+def _change(root: str, edit: "FileEdit", contents: Dict[str, bytes]) -> "FileChange":
     """Turn an edit into the states before and after, and keep both contents. Refuse if it rests on a stale reading."""
     record = _fs.read_record(root, edit["path"])
     real = None if record["kind"] == "missing" else record.get("real", edit["path"])
@@ -164,12 +174,12 @@ def _change(root: str, edit: Json, contents: Dict[str, bytes]) -> Json:
         raise Refused(f"{edit['path']} is not a file")
     sha256 = _wanted_digest(edit)
     if sha256:
-        contents[sha256] = base64.b64decode(edit["content"])
+        contents[sha256] = base64.b64decode(edit["content"] or "")
     new = _atomic.successor(root, path, old, sha256) if sha256 else _atomic.MISSING
     return {"path": path, "old": old, "new": new, "units": edit["units"]}
 
 
-def _target(root: str, edit: Json) -> str:
+def _target(root: str, edit: "FileEdit") -> str:
     """An edit goes through a link, and a removal takes the link itself."""
     if edit["content"] is not None:
         return _fs.resolve(root, edit["path"])[0]
@@ -177,5 +187,5 @@ def _target(root: str, edit: Json) -> str:
     return str(posixpath.join(_fs.resolve(root, directory)[0], name))
 
 
-def _wanted_digest(edit: Json) -> Optional[str]:
+def _wanted_digest(edit: "FileEdit") -> Optional[str]:
     return None if edit["content"] is None else _fs.digest(base64.b64decode(edit["content"]))

@@ -10,11 +10,16 @@ import errno
 import os
 import posixpath
 import stat
-from typing import Any, Callable, Dict, List, Optional
+from typing import TYPE_CHECKING, Callable, Dict, List, Optional
 
+from .._common._types import Json
 from .._host import _fs, _journal
 
-State = Dict[str, Any]
+if TYPE_CHECKING:
+    from .._common._protocol import FileChange
+
+
+State = Json
 Contents = Callable[[str], bytes]  # by SHA-256
 
 MISSING: State = {"kind": "missing"}
@@ -55,7 +60,7 @@ def successor(root: str, path: str, old: State, sha256: str) -> State:
 
 
 def has_moved(root: str, path: str) -> bool:
-    """Whether a directory above a resolved path has become a link. That leads elsewhere, on a tree perhaps out of it."""
+    """Whether a directory above a resolved path has become a link. A link may lead out of lockstep_root."""
     directory = posixpath.dirname(path)
     return _fs.resolve(root, directory)[0] != directory
 
@@ -72,7 +77,7 @@ def nearest_directory(root: str, path: str) -> str:
 class Swap:
     """The change of one path from `old` to `new`. Every method may be repeated after a crash."""
 
-    def __init__(self, root: str, change: Dict[str, Any], index: int) -> None:
+    def __init__(self, root: str, change: "FileChange", index: int) -> None:
         self.root = root
         self.path: str = change["path"]
         self.old: State = change["old"]

@@ -3,7 +3,7 @@
 
 import re
 import time
-from typing import Any, Dict, List, Optional
+from typing import TYPE_CHECKING, List, Optional
 from urllib.parse import quote
 
 from .._cluster import _apiedit, _kube
@@ -11,9 +11,12 @@ from .._cluster._cordon import ANNOTATION, MANAGER, is_ours
 from .._common import _hangup, _process
 from .._common._process import NodeError
 from .._common._reply import reply
+from .._common._types import Json
 from . import _verify
 
-Json = Dict[str, Any]
+if TYPE_CHECKING:
+    from .._common._protocol import DrainRequest, NodeRequest, Reply, UncordonRequest
+
 
 DRAIN_SECONDS = 300
 READY_SECONDS = 300
@@ -29,8 +32,8 @@ _API_AWAY = re.compile(
 )
 
 
-def drain(request: Json) -> Json:
-    """The request has "kubeconfig" and "node", and may have "options" for kubectl, "timeout" and "check"."""
+def drain(request: "DrainRequest") -> "Reply":
+    """Cordon the Node and evict its pods. If that is blocked, lift the cordon again."""
     node, check = _Node(request), request.get("check", False)
     try:
         if not _process.which("kubectl"):
@@ -50,7 +53,7 @@ def drain(request: Json) -> Json:
     return reply("repaired", f"{'Would drain' if check else 'Drained'} {node.name}.", warnings)
 
 
-def uncordon(request: Json) -> Json:
+def uncordon(request: "UncordonRequest") -> "Reply":
     """Wait until the Node is Ready, at the kubelet "version" if one is given, then lift our cordon."""
     node = _Node(request)
     if request.get("check"):
@@ -66,7 +69,7 @@ def uncordon(request: Json) -> Json:
 
 
 class _Node:
-    def __init__(self, request: Json) -> None:
+    def __init__(self, request: "NodeRequest") -> None:
         self.name: str = request["node"]
         self.kubeconfig: str = request.get("kubeconfig") or _kube.ADMIN_CONF
         self._path = "/api/v1/nodes/" + quote(self.name, safe="")
@@ -106,7 +109,7 @@ class _Node:
         client.patch(f"{self._path}?fieldManager={MANAGER}", {"metadata": metadata, "spec": spec})
 
 
-def _evict(node: _Node, request: Json) -> List[str]:
+def _evict(node: _Node, request: "DrainRequest") -> List[str]:
     """Return warnings, or raise NodeError with what blocks the drain."""
     seconds = request.get("timeout") or DRAIN_SECONDS
     deadline = time.monotonic() + seconds
@@ -184,7 +187,7 @@ def _some(names: List[str]) -> str:
     return ", ".join(sorted(names)[:NAMED]) + (f" and {len(names) - NAMED} more" if len(names) > NAMED else "")
 
 
-def _give_up(node: _Node, reason: str, check: bool, inherited: bool) -> Json:
+def _give_up(node: _Node, reason: str, check: bool, inherited: bool) -> "Reply":
     if check:
         return reply("restored", f"The drain of {node.name} would be blocked: {reason}. Nothing was changed.")
     blocked = f"The drain of {node.name} is blocked: {reason}."

@@ -4,14 +4,15 @@
 import contextlib
 import errno
 import os
-from typing import Any, Dict, Iterator, List
+from typing import TYPE_CHECKING, Iterator, List
 
 from .._common._process import NodeError
 from .._host import _fs, _journal
 from .._host._journal import Refused
 from . import _atomic
 
-Json = Dict[str, Any]
+if TYPE_CHECKING:
+    from .._common._protocol import Plan
 
 
 @contextlib.contextmanager
@@ -23,9 +24,9 @@ def writing(path: str) -> Iterator[None]:
         raise NodeError(f"cannot write {path}: {error.strerror}") from None
 
 
-def describe_directories(root: str, paths: List[str]) -> Json:
-    """What a restore needs to leave no trace."""
-    return {"created": sorted({directory for path in paths for directory in _atomic.missing_directories(root, path)})}
+def directories_to_create(root: str, paths: List[str]) -> List[str]:
+    """A restore removes these again, so that it leaves no trace."""
+    return sorted({directory for path in paths for directory in _atomic.missing_directories(root, path)})
 
 
 def remove_empty(root: str, directories: List[str]) -> None:
@@ -36,7 +37,7 @@ def remove_empty(root: str, directories: List[str]) -> None:
 
 
 class FileSet:
-    def __init__(self, root: str, plan: Json, contents: _atomic.Contents) -> None:
+    def __init__(self, root: str, plan: "Plan", contents: _atomic.Contents) -> None:
         self._root = root
         self._directories = plan["folders"]
         self._contents = contents

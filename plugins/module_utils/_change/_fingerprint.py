@@ -3,12 +3,14 @@
 
 import base64
 import re
-from typing import Any, Dict, Optional
+from typing import TYPE_CHECKING, Optional
 
 from .._common import _process
 from .._host import _fs
 
-Json = Dict[str, Any]
+if TYPE_CHECKING:
+    from .._common._protocol import Fingerprint
+
 
 _API_SERVER = re.compile(rb"^[ \t-]*image:.*kube-apiserver[\w-]{0,32}:(v[\w.+-]+)", re.M)
 # `upgrade apply` and `upgrade node` keep backups here. `upgrade plan` and dry runs use other names.
@@ -16,7 +18,7 @@ _KUBEADM_TMP = "/etc/kubernetes/tmp"
 _BACKUPS = ("kubeadm-backup-", "kubeadm-kubelet-config")
 
 
-def read(root: str, kubelet: Optional[str]) -> Json:
+def read(root: str, kubelet: Optional[str]) -> "Fingerprint":
     """`kubelet` is the binary to ask for its version; a tree has none."""
     manifest = _fs.read_record(root, "/etc/kubernetes/manifests/kube-apiserver.yaml")
     image = _API_SERVER.search(base64.b64decode(manifest.get("data", "")))
@@ -29,10 +31,14 @@ def read(root: str, kubelet: Optional[str]) -> Json:
     }
 
 
-def upgrade_since(then: Json, now: Json) -> Optional[str]:
-    for key, name in (("api_server", "the API server"), ("kubelet", "the kubelet")):
-        if then[key] and now[key] and then[key] != now[key]:
-            return f"an upgrade has taken {name} from {then[key]} to {now[key]}"
+def upgrade_since(then: "Fingerprint", now: "Fingerprint") -> Optional[str]:
+    versions = {
+        "the API server": (then["api_server"], now["api_server"]),
+        "the kubelet": (then["kubelet"], now["kubelet"]),
+    }
+    for name, (old, new) in versions.items():
+        if old and new and old != new:
+            return f"an upgrade has taken {name} from {old} to {new}"
     backups = sorted(set(now["backups"]) - set(then["backups"]))
     if backups:
         return f"`kubeadm upgrade` has run here (it left {_KUBEADM_TMP}/{backups[-1]})"

@@ -8,11 +8,15 @@ that are younger than the process, and that the plan has found safe to load.
 import contextlib
 import json
 import os
-from typing import Any, Callable, Dict, Iterable, List, Union
+from typing import TYPE_CHECKING, Callable, Dict, Iterable, List, Union
 
+from .._common._types import Json
 from .._host import _fs, _journal, _running
 
-Json = Dict[str, Any]
+if TYPE_CHECKING:
+    from .._common._protocol import GuardedService, Guards, ObservedService
+
+
 Stamp = Union[str, List[str]]
 
 CLOCK_TICKS = 0.05  # seconds by which the kernel may misstate when a process began
@@ -33,7 +37,7 @@ def is_younger(path: str, record: _fs.Record, process: Json) -> bool:
     return bool(record.get("changed", 0) > process["started_at"] + CLOCK_TICKS)
 
 
-def unloaded(service: Json, process: Json, look: Callable[[str], _fs.Record]) -> List[str]:
+def unloaded(service: "Guards", process: Json, look: Callable[[str], _fs.Record]) -> List[str]:
     """The service's files that forbid a restart of this process, and after them its directories."""
     records = {path: look(path) for path in sorted(service["guards"])}
     accepted = service.get("accepted", {})
@@ -57,7 +61,7 @@ def way_on(unit: str, difference: str) -> str:
     )
 
 
-def changed(root: str, service: Json, own: List[str]) -> List[str]:
+def changed(root: str, service: "GuardedService", own: List[str]) -> List[str]:
     """The paths that differ from when they were read, in more than the files `own`."""
     found = []
     for path, known in sorted(service["guards"].items()):
@@ -68,7 +72,7 @@ def changed(root: str, service: Json, own: List[str]) -> List[str]:
     return found
 
 
-def pending(root: str, service: Json, own: List[str]) -> List[str]:
+def pending(root: str, service: "GuardedService", own: List[str]) -> List[str]:
     """What the running service has not loaded, other than the files `own` and their names in a directory."""
     process = running(service["unit"])
     if not process or not service["required"]:
@@ -88,23 +92,23 @@ def pending(root: str, service: Json, own: List[str]) -> List[str]:
     return [path for path in unloaded(_with_new_files(root, service), process, look) if not is_own(path)]
 
 
-def pending_since_read(root: str, service: Json, own: List[str]) -> List[str]:
+def pending_since_read(root: str, service: "GuardedService", own: List[str]) -> List[str]:
     """Within a transaction, a file that is still as it was read is safe, whatever its time."""
     differing = changed(root, service, own)
     return [path for path in pending(root, service, own) if path in differing or path not in service["guards"]]
 
 
-def afresh(root: str, service: Json) -> Json:
+def afresh(root: str, service: "ObservedService") -> "ObservedService":
     """A journal's service for a new transaction: its files as they are now, and nothing that the old plan accepted."""
     guards = restamp(root, _with_new_files(root, service)["guards"])
-    return dict(service, guards=guards, accepted={}, takes_binary=False)
+    return {**service, "guards": guards, "accepted": {}, "takes_binary": False}
 
 
 def restamp(root: str, paths: Iterable[str]) -> Dict[str, Stamp]:
     return {path: stamp(_fs.read_record(root, path)) for path in paths}
 
 
-def remember(root: str, service: Json, own: List[str], leave_out: Iterable[str] = ()) -> None:
+def remember(root: str, service: "GuardedService", own: List[str], leave_out: Iterable[str] = ()) -> None:
     """Note that the running process has loaded these contents: a reload and a restore both leave the files younger."""
     process = running(service["unit"])
     if not process:
@@ -125,14 +129,14 @@ def running(unit: str) -> Json:
     return process if process.get("argv") else {}
 
 
-def _with_new_files(root: str, service: Json) -> Json:
+def _with_new_files(root: str, service: "GuardedService") -> "GuardedService":
     """A drop-in that came after the reading is guarded too."""
     guards = dict(service["guards"])
     for path, known in service["guards"].items():
         now = stamp(_fs.read_record(root, path))
         if isinstance(now, list):
             guards.update({f"{path}/{name}": [] for name in now if name not in known})
-    return dict(service, guards=guards)
+    return {**service, "guards": guards}
 
 
 def _without(known: Stamp, directory: str, own: List[str]) -> Stamp:

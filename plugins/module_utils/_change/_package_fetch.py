@@ -2,7 +2,7 @@
 """Get a package change ready while the node still has its pods, so that a lock or a download fails before the drain."""
 
 import base64
-from typing import Any, Dict
+from typing import TYPE_CHECKING
 
 from .._common._reply import reply
 from .._host import _journal
@@ -11,16 +11,17 @@ from .._packaging._package_offers import tool_of
 from .._packaging._package_tools import when_idle
 from . import _recovery
 
-Json = Dict[str, Any]
+if TYPE_CHECKING:
+    from .._common._protocol import ApplyRequest, PackageChange, Reply
 
 
-def fetch(request: Json) -> Json:
-    """The request is that of `_apply.apply`. Only our cache is written, and with "check" nothing."""
-    return _recovery.locked(request, _fetch) if request["packages"] else reply("unchanged", "")
-
-
-def _fetch(request: Json) -> Json:
+def fetch(request: "ApplyRequest") -> "Reply":
+    """Write only to our own cache, and in check mode write nothing."""
     change = request["packages"]
+    return _recovery.locked(request, lambda: _fetch(request, change)) if change else reply("unchanged", "")
+
+
+def _fetch(request: "ApplyRequest", change: "PackageChange") -> "Reply":
     if any(entry.state != _journal.STAGING for entry in _journal.unfinished(request["root"])):
         # The cache may hold the only way back from the transaction that was cut off.
         when_idle(tool_of(change["manager"]).LOCKS, lambda: None)

@@ -8,16 +8,19 @@ status is the same need not post it for five minutes. The times in the Node and 
 import calendar
 import contextlib
 import time
-from typing import Any, Dict, NamedTuple, Optional
+from typing import TYPE_CHECKING, NamedTuple, Optional
 from urllib.parse import quote
 
 from .._cluster import _kube
 from .._common._process import NodeError
+from .._common._types import Json
 from .._host._journal import Refused
 from .._runtime import _cri
 from . import _guards
 
-Json = Dict[str, Any]
+if TYPE_CHECKING:
+    from .._common._protocol import OwnNode, Plan
+
 
 READY_SECONDS = 120
 NEW_KUBELET_SECONDS = 300  # a new version may restart the static pods, and so the API server
@@ -36,7 +39,7 @@ class Doubt(NamedTuple):
     seen: bool = True  # False: the API server does not tell
 
 
-def observe(plan: Json) -> Optional[Json]:
+def observe(plan: "Plan") -> Optional["OwnNode"]:
     """The plan's "node" with how it is found: "was_ready". None where there is no Node to wait for."""
     node = plan["node"] if "node" in plan else _own_node()
     if not node or not plan["services"]:
@@ -47,15 +50,14 @@ def observe(plan: Json) -> Optional[Json]:
     # Whatever the Node still says, it is not Ready without these.
     serving = any(word.startswith("--kubeconfig") for word in kubelet.get("argv", []))
     if not serving or _runtime_doubt(plan["endpoint"]):
-        return dict(node, was_ready=False)
+        return {**node, "was_ready": False}
     # A rollback returns to what the reconcile found, which may be a Node that was not Ready.
     expected = plan["kind"] != "rollback" or node.get("was_ready", True)
-    return dict(node, was_ready=_is_ready_now(node) and expected)
+    return {**node, "was_ready": _is_ready_now(node) and expected}
 
 
-def wait(plan: Json, since: float, runtime_too: bool) -> Optional[Doubt]:
+def wait(plan: "Plan", node: "OwnNode", since: float, runtime_too: bool) -> Optional[Doubt]:
     """`since` is the time of the last restart, and `runtime_too` whether the kubelet has still to notice one."""
-    node = plan["node"]
     patience = (NEW_KUBELET_SECONDS if plan["packages"] else READY_SECONDS) if node["was_ready"] else SHORT_SECONDS
     noticed = since + (RUNTIME_SECONDS if runtime_too else 0)
     # By then, the kubelet would have posted any change.
@@ -70,13 +72,13 @@ def wait(plan: Json, since: float, runtime_too: bool) -> Optional[Doubt]:
         time.sleep(1)
 
 
-def _own_node() -> Optional[Json]:
+def _own_node() -> Optional["OwnNode"]:
     """For a journal that names none."""
     name = _kube.node_name()
     return {"name": name, "kubeconfig": _kube.KUBELET_CONF, "status_seconds": STATUS_SECONDS} if name else None
 
 
-def _is_ready_now(node: Json) -> bool:
+def _is_ready_now(node: "OwnNode") -> bool:
     deadline = time.monotonic() + API_SECONDS
     while True:
         try:
@@ -102,7 +104,7 @@ def _runtime_doubt(endpoint: Optional[str]) -> Optional[Doubt]:
     return next((Doubt(f"the runtime says {name}=false: {why[:300]}") for name, why in sorted(unmet.items())), None)
 
 
-def _api_doubt(node: Json, since: float, noticed: float, settled: float) -> Optional[Doubt]:
+def _api_doubt(node: "OwnNode", since: float, noticed: float, settled: float) -> Optional[Doubt]:
     now = time.time()
     try:
         with contextlib.closing(_kube.Client(node["kubeconfig"])) as client:
@@ -121,7 +123,7 @@ def _api_doubt(node: Json, since: float, noticed: float, settled: float) -> Opti
     return None if max(posted, renewed) > since else Doubt("the kubelet has not renewed its Lease since the restart")
 
 
-def _ready_condition(client: _kube.Client, node: Json) -> Json:
+def _ready_condition(client: _kube.Client, node: "OwnNode") -> Json:
     conditions = client.get("/api/v1/nodes/" + quote(node["name"], safe="")).get("status", {}).get("conditions") or []
     return next((each for each in conditions if each.get("type") == "Ready"), {})
 

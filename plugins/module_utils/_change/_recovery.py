@@ -3,7 +3,7 @@
 
 import contextlib
 import signal
-from typing import Any, Callable, Dict, Iterator, Optional
+from typing import TYPE_CHECKING, Callable, Iterator, Optional, Union
 
 from .._common._process import NodeError
 from .._common._reply import reply
@@ -11,14 +11,15 @@ from .._host import _journal, _systemctl
 from .._host._journal import Refused
 from . import _fingerprint, _guards, _services, _transaction
 
-Json = Dict[str, Any]
+if TYPE_CHECKING:
+    from .._common._protocol import ApplyRequest, Reply, UndoRequest
 
 
-def locked(request: Json, work: Callable[[Json], Json]) -> Json:
+def locked(request: Union["ApplyRequest", "UndoRequest"], work: Callable[[], "Reply"]) -> "Reply":
     """Run `work` under the lock, and answer for any error that it has not dealt with itself."""
     try:
         with _surviving_hangup(), _journal.lock(request["root"], look_only=request.get("check", False)):
-            return work(request)
+            return work()
     except (NodeError, OSError) as error:
         return _transaction.untouched(error)
 
@@ -37,7 +38,9 @@ def _surviving_hangup() -> Iterator[None]:
         signal.signal(signal.SIGHUP, former)
 
 
-def recover(request: Json, undo: bool = False) -> Optional[Json]:
+def recover(
+    request: Union["ApplyRequest", "UndoRequest"], run: Optional[str] = None, undo: bool = False
+) -> Optional["Reply"]:
     """Close what is open. None if nothing was. With `undo`, a repair is undone even where it could be finished."""
     answer = None
     check = request.get("check", False)
@@ -47,13 +50,13 @@ def recover(request: Json, undo: bool = False) -> Optional[Json]:
         elif not (undo or check) and entry.plan()["drained"] and not request["drained"]:
             raise Refused("a repair that was cut off here needs the node drained: allow that with lockstep_drain=true")
         else:
-            answer = _resume(entry, check, undo, request.get("run"))
+            answer = _resume(entry, check, undo, run)
         if answer["outcome"] != "repaired":
             break
     return answer
 
 
-def _drop(entry: _journal.Entry, check: bool) -> Json:
+def _drop(entry: _journal.Entry, check: bool) -> "Reply":
     if not check:
         try:
             _transaction.Transaction(entry.root, entry.plan(), entry.content).close(entry)
@@ -63,7 +66,7 @@ def _drop(entry: _journal.Entry, check: bool) -> Json:
     return reply("repaired", f"{verb} away a transaction that was cut off before it changed anything.")
 
 
-def _resume(entry: _journal.Entry, check: bool, undo: bool, run: Optional[str]) -> Json:
+def _resume(entry: _journal.Entry, check: bool, undo: bool, run: Optional[str]) -> "Reply":
     plan = entry.plan()
     if entry.root != "/" and (plan["packages"] or plan["api_edits"]):
         raise Refused("a repair that was cut off here changes packages or the API, which a lockstep_root tree lacks")
@@ -80,13 +83,13 @@ def _resume(entry: _journal.Entry, check: bool, undo: bool, run: Optional[str]) 
         transaction.observe_node()
     what = f"the {plan['kind']} that was cut off ({'; '.join(plan['changes'])})"
     if forward:
-        if not check and plan["kind"] != "rollback" and run not in (None, *plan["runs"]):
+        if not check and plan["kind"] != "rollback" and run is not None and run not in plan["runs"]:
             plan["runs"] = [run, *plan["runs"]]  # a rollback of this run undoes what it finished
             entry.save(plan)
         answer = reply("repaired", "", paths=transaction.paths) if check else transaction.finish(entry)
         if answer["outcome"] != "repaired":
-            return dict(answer, message=f"Could not finish {what}. {answer['message']}")
-        return dict(answer, message=f"{'Would finish' if check else 'Finished'} {what}.", finished=plan)
+            return {**answer, "message": f"Could not finish {what}. {answer['message']}"}
+        return {**answer, "message": f"{'Would finish' if check else 'Finished'} {what}.", "finished": plan}
     left = [] if check else transaction.restore(entry, keep_entry=undo)
     if left:
         return transaction.failure(f"Could not undo {what}", left, entry)

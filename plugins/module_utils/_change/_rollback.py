@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
 """Undo one run on this host. A rollback is a transaction too, made from the journal alone."""
 
-from typing import Any, Dict, List, Optional, Tuple
+from typing import TYPE_CHECKING, Dict, List, Optional, Tuple
 
 from .._cluster import _apiedit
 from .._common._reply import reply, sentences
@@ -9,17 +9,27 @@ from .._host import _fs, _journal
 from .._host._journal import Refused
 from . import _atomic, _fileset, _fingerprint, _guards, _recovery, _services, _transaction
 
-Json = Dict[str, Any]
+if TYPE_CHECKING:
+    from .._common._protocol import (
+        ApiEdit,
+        FileChange,
+        LastRun,
+        LastRunRequest,
+        ObservedService,
+        PackageChange,
+        Plan,
+        Reply,
+        Setup,
+        UndoRequest,
+    )
+
 
 _NOTHING = "There is no reconcile to roll back."
 _CUT_OFF = "Another run was cut off on this host: `reconcile` finishes it."
 
 
-def last_run(request: Json) -> Json:
-    """This host's last run that left a change, whether or not a rollback has undone it since.
-
-    "runs" has its id, then those of the cut-off runs that it finished. "earlier" has the runs before those.
-    """
+def last_run(request: "LastRunRequest") -> "LastRun":
+    """This host's last run that left a change, whether or not a rollback has undone it since."""
     plans = [plan for _, plan in _newest_first(request["root"]) if plan["kind"] != "rollback"]
     runs = plans[0]["runs"] if plans else []
     for plan in plans:
@@ -29,23 +39,20 @@ def last_run(request: Json) -> Json:
     return {"runs": runs, "earlier": earlier, "started": plans[0]["started"] if plans else ""}
 
 
-def undo(request: Json) -> Json:
-    """The request has "root", "check" and the "runs" to undo, by default this host's last.
-
-    The reply's "paths" are the files that are restored.
-    """
+def undo(request: "UndoRequest") -> "Reply":
+    """Undo the request's runs. The reply's "paths" are the files that are restored."""
     try:
         if not _journal.entries(request["root"]):
             return reply("unchanged", _NOTHING)
     except OSError as error:
         return _transaction.untouched(error)
-    return _recovery.locked(request, _recover_and_undo)
+    return _recovery.locked(request, lambda: _recover_and_undo(request))
 
 
-def _recover_and_undo(request: Json) -> Json:
+def _recover_and_undo(request: "UndoRequest") -> "Reply":
     root, check = request["root"], request.get("check", False)
     last = last_run(request)
-    runs = {**last, **request}["runs"]
+    runs = request.get("runs", last["runs"])
     if last["runs"] and last["runs"][0] not in runs:
         if {*last["runs"], *last["earlier"]} & set(runs):
             raise Refused("a later run has changed this host since the run that is rolled back")
@@ -66,7 +73,7 @@ def _recover_and_undo(request: Json) -> Json:
     if own["outcome"] == "unchanged":
         return earlier
     warnings, paths = earlier["warnings"] + own["warnings"], sorted({*earlier["paths"], *own["paths"]})
-    return dict(own, message=sentences(earlier["message"], own["message"]), warnings=warnings, paths=paths)
+    return {**own, "message": sentences(earlier["message"], own["message"]), "warnings": warnings, "paths": paths}
 
 
 def _to_undo(root: str, runs: List[str]) -> List[_journal.Entry]:
@@ -82,9 +89,9 @@ def _to_undo(root: str, runs: List[str]) -> List[_journal.Entry]:
     return found
 
 
-def _newest_first(root: str) -> List[Tuple[_journal.Entry, Json]]:
+def _newest_first(root: str) -> List[Tuple[_journal.Entry, "Plan"]]:
     """The transactions that have changed something, with their plans."""
-    found: List[Tuple[_journal.Entry, Json]] = []
+    found: List[Tuple[_journal.Entry, Plan]] = []
     for entry in reversed(_journal.entries(root)):
         try:
             if entry.state != _journal.STAGING:
@@ -96,7 +103,7 @@ def _newest_first(root: str) -> List[Tuple[_journal.Entry, Json]]:
     return found
 
 
-def _undo(root: str, run: List[_journal.Entry], check: bool) -> Json:
+def _undo(root: str, run: List[_journal.Entry], check: bool) -> "Reply":
     if not run:
         return reply("unchanged", _NOTHING)
     plans = [entry.plan() for entry in run]
@@ -113,10 +120,10 @@ def _undo(root: str, run: List[_journal.Entry], check: bool) -> Json:
     answer = transaction.predict() if check else transaction.start()
     if answer["outcome"] != "repaired":
         return answer
-    return dict(answer, message=sentences(*left), warnings=answer["warnings"] + left)
+    return {**answer, "message": sentences(*left), "warnings": answer["warnings"] + left}
 
 
-def _what_stays(root: str, plans: List[Json], inverse: Json) -> List[str]:
+def _what_stays(root: str, plans: List["Plan"], inverse: "Plan") -> List[str]:
     lines = [line for plan in plans if plan["packages"] for line in _package_changes(plan["packages"])]
     if root != "/":
         edits = (edit for plan in plans for edit in plan["api_edits"])
@@ -128,7 +135,7 @@ def _what_stays(root: str, plans: List[Json], inverse: Json) -> List[str]:
     ]
 
 
-def _package_changes(change: Json) -> List[str]:
+def _package_changes(change: "PackageChange") -> List[str]:
     moved = sorted(change["previous"].items()) if change["version"] else []
     held = sorted(set(change["hold"]) - set(change["held"]))
     return [
@@ -137,9 +144,9 @@ def _package_changes(change: Json) -> List[str]:
     ]
 
 
-def _files(root: str, run: List[_journal.Entry], contents: Dict[str, bytes]) -> List[Json]:
+def _files(root: str, run: List[_journal.Entry], contents: Dict[str, bytes]) -> List["FileChange"]:
     """The changes that take each file from how the run left it to how the run found it."""
-    changes: Dict[str, Json] = {}
+    changes: Dict[str, FileChange] = {}
     for entry in run:
         for change in entry.plan()["files"]:
             first = changes.get(change["path"])
@@ -148,12 +155,12 @@ def _files(root: str, run: List[_journal.Entry], contents: Dict[str, bytes]) -> 
             if not first and change["old"]["kind"] == "file":
                 contents[change["old"]["sha256"]] = entry.content(change["old"]["sha256"])
             units = sorted({*change["units"], *(first["units"] if first else [])})
-            changes[change["path"]] = dict(first or change, new=change["new"], units=units)
+            changes[change["path"]] = {**(first or change), "new": change["new"], "units": units}
     inverses = (_inverse_change(root, change, contents) for change in changes.values())
     return [change for change in inverses if change]
 
 
-def _inverse_change(root: str, change: Json, contents: Dict[str, bytes]) -> Optional[Json]:
+def _inverse_change(root: str, change: "FileChange", contents: Dict[str, bytes]) -> Optional["FileChange"]:
     path, wanted = change["path"], change["old"]
     now = _atomic.look(_fs.outside(root, path))
     if _atomic.has_moved(root, path) or not (_atomic.same(now, change["new"]) or _atomic.same(now, wanted)):
@@ -164,32 +171,32 @@ def _inverse_change(root: str, change: Json, contents: Dict[str, bytes]) -> Opti
         contents[now["sha256"]] = _atomic.read(_fs.outside(root, path))
         if wanted["kind"] == "file":  # a later chmod or chown is not ours to undo
             wanted = dict(now, sha256=wanted["sha256"], mtime_ns=wanted["mtime_ns"])
-    return dict(change, old=now, new=wanted)
+    return {**change, "old": now, "new": wanted}
 
 
-def _inverse(root: str, plans: List[Json], files: List[Json]) -> Json:
+def _inverse(root: str, plans: List["Plan"], files: List["FileChange"]) -> "Plan":
     paths = [change["path"] for change in files]
-    edits: Dict[str, Json] = {}
+    edits: Dict[str, ApiEdit] = {}
     for edit in (edit for plan in plans for edit in plan["api_edits"]):
-        edits[_apiedit.name(edit)] = dict(edits.get(_apiedit.name(edit), edit), new=edit["new"])
+        edits[_apiedit.name(edit)] = {**edits.get(_apiedit.name(edit), edit), "new": edit["new"]}
     api_edits = [edit for edit in map(_apiedit.inverse, edits.values()) if root == "/" and _apiedit.needed(edit)]
     created = [directory for plan in plans for directory in plan["folders"]["created"]]
-    return dict(
-        plans[-1],
-        kind="rollback",
-        changes=[f"restore {name}" for name in paths + [_apiedit.name(edit) for edit in api_edits]],
-        files=files,
-        folders=dict(_fileset.describe_directories(root, paths), unwanted=created),
-        services=_inverse_services(root, plans, files),
-        daemon_reload=any(plan["daemon_reload"] for plan in plans),
-        api_edits=api_edits,
-        packages=None,
-        images_after=[],
-        drained=False,
-    )
+    return {
+        **plans[-1],
+        "kind": "rollback",
+        "changes": [f"restore {name}" for name in paths + [_apiedit.name(edit) for edit in api_edits]],
+        "files": files,
+        "folders": {"created": _fileset.directories_to_create(root, paths), "unwanted": created},
+        "services": _inverse_services(root, plans, files),
+        "daemon_reload": any(plan["daemon_reload"] for plan in plans),
+        "api_edits": api_edits,
+        "packages": None,
+        "images_after": [],
+        "drained": False,
+    }
 
 
-def _inverse_services(root: str, plans: List[Json], files: List[Json]) -> List[Json]:
+def _inverse_services(root: str, plans: List["Plan"], files: List["FileChange"]) -> List["ObservedService"]:
     own = [change["path"] for plan in plans for change in plan["files"]]
     services = []
     for unit in sorted({unit for change in files for unit in change["units"]}, key=lambda unit: unit == "kubelet"):
@@ -199,8 +206,9 @@ def _inverse_services(root: str, plans: List[Json], files: List[Json]) -> List[J
         for path in _guards.pending(root, steps[-1], own):
             raise Refused(_guards.objection(unit, path))
         # The packages stay, and so does the version that runs.
-        new = dict(steps[0]["old"], version=steps[-1]["new"]["version"])
+        new: Setup = {**steps[0]["old"], "version": steps[-1]["new"]["version"]}
         reload = all(step["reload"] for step in steps)
         service = _guards.afresh(root, steps[-1])
-        services.append(_services.observe(dict(service, old=steps[-1]["new"], new=new, reload=reload)))
+        service.update({"old": steps[-1]["new"], "new": new, "reload": reload})
+        services.append(_services.observe(service))
     return services

@@ -3,50 +3,57 @@
 
 import contextlib
 import time
-from typing import Any, Dict, List, Optional
+from typing import TYPE_CHECKING, Dict, List, Optional
 
 from .._common._process import NodeError
 from .._host import _service_log, _systemctl
 from .._runtime import _cri
 from . import _verify
 
-Json = Dict[str, Any]
+if TYPE_CHECKING:
+    from typing import Final
+
+    from .._common._protocol import Neighbour, ObservedService, Service, Setup
+
 
 PODS_NAMED = 20
 
-UP = "up"
-DOWN = "down"  # meant to run, and failing
-IDLE = "idle"  # stopped by somebody, or a kubelet that waits for `kubeadm join`
+UP: "Final" = "up"
+DOWN: "Final" = "down"  # meant to run, and failing
+IDLE: "Final" = "idle"  # stopped by somebody, or a kubelet that waits for `kubeadm join`
 
 
-def observe(service: Json) -> Json:
+def observe(service: "Service") -> "ObservedService":
     """The service's entry, with how it was found."""
     status = _systemctl.status(service["unit"])
     healthz = service["old"]["healthz"]
-    if status.pid and (not healthz or _verify.is_healthy(*healthz)):
-        found = UP
-    else:
-        found = IDLE if status.state == "inactive" or not service["required"] else DOWN
-    return dict(service, found=found, identity=status.identity, dependents=_systemctl.dependents(service["unit"]))
+    is_up = status.pid and (not healthz or _verify.is_healthy(*healthz))
+    is_idle = status.state == "inactive" or not service["required"]
+    return {
+        **service,
+        "found": UP if is_up else IDLE if is_idle else DOWN,
+        "identity": status.identity,
+        "dependents": _systemctl.dependents(service["unit"]),
+    }
 
 
-def observe_again(service: Json) -> Json:
+def observe_again(service: "ObservedService") -> "ObservedService":
     """For a transaction that was cut off: how it found the service holds, unless somebody has stopped it since."""
-    return dict(service, found=IDLE) if _systemctl.status(service["unit"]).state == "inactive" else service
+    return {**service, "found": IDLE} if _systemctl.status(service["unit"]).state == "inactive" else service
 
 
-def expected(service: Json) -> Optional[str]:
+def expected(service: "ObservedService") -> Optional[str]:
     if service["found"] == IDLE:
         return None
     return "reload" if service["reload"] and service["found"] == UP else "restart"
 
 
-def restarted_along(service: Json) -> List[Json]:
+def restarted_along(service: "ObservedService") -> List["Neighbour"]:
     """The kubelet or Docker, where systemd restarts it because it requires this service."""
     return [other for other in service.get("neighbours", ()) if f"{other['unit']}.service" in service["dependents"]]
 
 
-def notes(service: Json, told: Dict[str, str]) -> List[str]:
+def notes(service: "ObservedService", told: Dict[str, str]) -> List[str]:
     """What the operator might not expect."""
     unit = service["unit"]
     if service["found"] == IDLE and service["required"]:
@@ -55,7 +62,7 @@ def notes(service: Json, told: Dict[str, str]) -> List[str]:
     return [f"systemd restarts {other} too, as that requires {unit}." for other in others]
 
 
-def activate(service: Json) -> Optional[str]:
+def activate(service: "ObservedService") -> Optional[str]:
     """Return what it took: `reload`, `restart` or nothing."""
     if service["found"] == IDLE:
         return None
@@ -76,33 +83,33 @@ def activate(service: Json) -> Optional[str]:
     return "restart"
 
 
-def revert(service: Json) -> bool:
+def revert(service: "ObservedService") -> bool:
     """Bring a service back to its restored files, and say whether it runs with them anew."""
     if service["found"] == DOWN:
         with contextlib.suppress(NodeError):
             _systemctl.restart(service["unit"])
         return False
-    return needs_revert(service) and bool(activate(dict(service, new=service["old"], old=service["new"])))
+    return needs_revert(service) and bool(activate({**service, "new": service["old"], "old": service["new"]}))
 
 
-def needs_revert(service: Json) -> bool:
+def needs_revert(service: "ObservedService") -> bool:
     """One that never saw our files is left running."""
     return bool(service["found"] == DOWN or (service["found"] == UP and (service["reload"] or _has_restarted(service))))
 
 
-def as_mended(service: Json) -> Json:
+def as_mended(service: "ObservedService") -> "ObservedService":
     """Once somebody has changed its files, the service need only run and answer with them."""
-    return dict(service, old=dict(service["old"], words=[], image=None, overrides_files=False))
+    return {**service, "old": {**service["old"], "words": [], "image": None, "overrides_files": False}}
 
 
-def _has_restarted(service: Json) -> bool:
+def _has_restarted(service: "ObservedService") -> bool:
     return bool(_systemctl.status(service["unit"]).identity != service["identity"])
 
 
-def _reloaded(service: Json, setup: Json, former: Json) -> bool:
+def _reloaded(service: "ObservedService", setup: "Setup", former: "Setup") -> bool:
     """CRI-O reports no failed reload, and misses a directory made since its start. Only what it says it runs counts."""
     try:
-        if not (service["reload"] and _verify.told_image(setup["endpoint"])):
+        if not (service["reload"] and setup["endpoint"] and _verify.told_image(setup["endpoint"])):
             return False
         _systemctl.reload(service["unit"])
         _verify.verify(service["unit"], setup, former)

@@ -6,7 +6,7 @@ docs/repairs.md describes the plan, which is what the journal keeps.
 
 import contextlib
 import time
-from typing import Any, Callable, Dict, List, Optional
+from typing import TYPE_CHECKING, Any, Callable, Dict, List, Optional, Sequence
 
 from .._cluster import _apiedit, _etcd
 from .._common._process import NodeError
@@ -17,7 +17,9 @@ from .._packaging import _package_change
 from .._registries import _images
 from . import _atomic, _fileset, _fingerprint, _guards, _preview, _readiness, _services, _validate
 
-Json = Dict[str, Any]
+if TYPE_CHECKING:
+    from .._common._protocol import ApiEdit, ObservedService, Outcome, Plan, Reply, Service
+
 
 _RESTORED = "Its files, packages and services were restored."
 
@@ -31,7 +33,7 @@ def explain(error: Exception) -> str:
     return f"lockstep.k8s met an unexpected {type(error).__name__}, which is worth a bug report"
 
 
-def untouched(error: Exception) -> Json:
+def untouched(error: Exception) -> "Reply":
     """The reply for an error that came before any change."""
     if isinstance(error, Refused):
         return reply("refused", f"Refused: {explain(error)}. Nothing was changed.")
@@ -39,7 +41,7 @@ def untouched(error: Exception) -> Json:
 
 
 class Transaction:
-    def __init__(self, root: str, plan: Json, contents: _atomic.Contents) -> None:
+    def __init__(self, root: str, plan: "Plan", contents: _atomic.Contents) -> None:
         self.root = root
         self.plan = plan
         self.paths = [change["path"] for change in plan["files"]]
@@ -70,12 +72,12 @@ class Transaction:
     def observe_node(self) -> None:
         self.plan["node"] = _readiness.observe(self.plan) if self.plan["services"] else None
 
-    def _refuse_pending(self, service: Json, find: Callable[..., List[str]], own: List[str]) -> None:
+    def _refuse_pending(self, service: "ObservedService", find: Callable[..., List[str]], own: List[str]) -> None:
         for loader in (service, *_services.restarted_along(service)):
             for path in find(self.root, loader, own):
                 raise Refused(_guards.objection(loader["unit"], path))
 
-    def _validates(self, service: Json) -> bool:
+    def _validates(self, service: "ObservedService") -> bool:
         try:
             return _validate.validate(service["new"], self._candidates(service["unit"]))
         except NodeError as error:
@@ -99,11 +101,11 @@ class Transaction:
             for path, state in ({} if unit == "kubelet" else states).items()
         }
 
-    def predict(self) -> Json:
+    def predict(self) -> "Reply":
         told = {service["unit"]: _services.expected(service) for service in self.plan["services"]}
         return self._success({unit: what for unit, what in told.items() if what})
 
-    def start(self) -> Json:
+    def start(self) -> "Reply":
         """Journal the plan and carry it through. The caller holds the lock."""
         self._reached = set()
         self.plan["marks"] = _fingerprint.read(self.root, self.plan["kubelet"])
@@ -113,7 +115,7 @@ class Transaction:
         try:
             with _fileset.writing("the backups in " + _journal.DIRECTORY):
                 entry.save(self.plan)
-                states = [change[end] for change in self.plan["files"] for end in ("old", "new")]
+                states = [state for change in self.plan["files"] for state in (change["old"], change["new"])]
                 for sha256 in {state["sha256"] for state in states if state["kind"] == "file"}:
                     entry.store(sha256, self._contents(sha256))
             for service in self.plan["services"]:
@@ -125,7 +127,7 @@ class Transaction:
             raise
         return self._carry_through(entry, staged=True)
 
-    def finish(self, entry: _journal.Entry) -> Json:
+    def finish(self, entry: _journal.Entry) -> "Reply":
         """Go on with a transaction that was cut off."""
         return self._carry_through(entry, staged=False)
 
@@ -153,7 +155,7 @@ class Transaction:
                 self._drop_downloads()
         return left
 
-    def _revert(self, service: Json, files_are_back: bool) -> None:
+    def _revert(self, service: "ObservedService", files_are_back: bool) -> None:
         unit, foreign = service["unit"], self.files.foreign()
         own = [path for path in self.paths if path not in foreign]
         if _services.needs_revert(service):
@@ -174,17 +176,24 @@ class Transaction:
 
     def not_ready_again(self) -> Optional[str]:
         """After a restore, a sentence if the Node that was Ready is not."""
-        doubt = self._wait_for_node() if self.plan.get("node") and self.plan["node"]["was_ready"] else None
-        return doubt and (
+        doubt = self._wait_for_node() if self._node_was_ready() else None
+        if doubt is None:
+            return None
+        return (
             f"The Node is not Ready even so ({doubt.reason}), so the cause lies in the files as they were found, "
             "or outside this change."
         )
 
+    def _node_was_ready(self) -> bool:
+        node = self.plan.get("node")
+        return bool(node and node["was_ready"])
+
     def _wait_for_node(self) -> Optional[_readiness.Doubt]:
-        if not (self._told_at and self.plan.get("node")):
+        node = self.plan.get("node")
+        if not (self._told_at and node):
             return None
         # A kubelet that started after the runtime knows nothing older.
-        return _readiness.wait(self.plan, max(self._told_at.values()), "kubelet" not in self._told_at)
+        return _readiness.wait(self.plan, node, max(self._told_at.values()), "kubelet" not in self._told_at)
 
     def close(self, entry: _journal.Entry) -> None:
         """Remove all trace of a transaction that has changed nothing."""
@@ -192,7 +201,7 @@ class Transaction:
         with contextlib.suppress(OSError):
             entry.discard()
 
-    def failure(self, reason: str, left: List[str], entry: _journal.Entry) -> Json:
+    def failure(self, reason: str, left: List[str], entry: _journal.Entry) -> "Reply":
         message = (
             f"{reason}. The restore failed too: {'; '.join(left)}. All else was restored. "
             f"The backups are in {entry.directory}, and once the cause is mended, "
@@ -200,14 +209,14 @@ class Transaction:
         )
         return reply("failed", message, self._all_warnings())
 
-    def _carry_through(self, entry: _journal.Entry, staged: bool) -> Json:
+    def _carry_through(self, entry: _journal.Entry, staged: bool) -> "Reply":
         try:
             if not staged:
                 self.files.stage()
             self._write()
             told = self._activate()
             doubt = self._wait_for_node()
-            if doubt and self.plan["node"]["was_ready"]:
+            if doubt and self._node_was_ready():
                 raise NodeError(f"the Node was not seen Ready after the restart: {doubt.reason}")
             if self.plan["packages"]:
                 self.plan["marks"] = _fingerprint.read(self.root, self.plan["kubelet"])
@@ -219,7 +228,8 @@ class Transaction:
             if left:
                 return self.failure(f"Failed: {explain(error)}", left, entry)
             if_not_ready = self.not_ready_again()
-            outcome, word = ("refused", "Refused") if isinstance(error, Refused) else ("restored", "Failed")
+            outcome: Outcome = "refused" if isinstance(error, Refused) else "restored"
+            word = "Refused" if outcome == "refused" else "Failed"
             message = sentences(f"{word}: {explain(error)}.", _RESTORED, if_not_ready or "")
             return reply("failed" if if_not_ready else outcome, message, self._all_warnings())
         with contextlib.suppress(OSError):
@@ -227,7 +237,7 @@ class Transaction:
             self._drop_downloads()
         if doubt and not doubt.seen:
             message = f"The change was made to a Node that was not Ready, and it cannot be verified: {doubt.reason}."
-            return dict(self._success(told), outcome="failed", message=message)
+            return {**self._success(told), "outcome": "failed", "message": message}
         self._warnings += [f"The Node was not Ready before the change, nor is it now: {doubt.reason}."] if doubt else []
         return self._success(told)
 
@@ -262,7 +272,7 @@ class Transaction:
             _images.perform(step)
         return {**told, **self._tell([service for service in services if service["unit"] == "kubelet"])}
 
-    def _tell(self, services: List[Json]) -> Dict[str, str]:
+    def _tell(self, services: List["ObservedService"]) -> Dict[str, str]:
         told = {}
         for service in filter(_services.expected, services):
             self.require_etcd()
@@ -288,7 +298,7 @@ class Transaction:
         if self.plan["daemon_reload"]:
             _systemctl.daemon_reload()
 
-    def _revert_edit(self, edit: Json) -> None:
+    def _revert_edit(self, edit: "ApiEdit") -> None:
         try:
             _apiedit.make(_apiedit.inverse(edit))
         except Refused:
@@ -297,22 +307,22 @@ class Transaction:
     def _all_warnings(self) -> List[str]:
         return self._warnings + _services.pod_warnings(self.plan["endpoint"], self._pods)
 
-    def _success(self, told: Dict[str, str]) -> Json:
+    def _success(self, told: Dict[str, str]) -> "Reply":
         notes = [line for service in self.plan["services"] for line in _services.notes(service, told)]
-        return dict(
-            reply("repaired", "", notes + self._all_warnings(), self.paths),
-            changes=self.plan["changes"],
-            services=told,
-        )
+        return {
+            **reply("repaired", "", notes + self._all_warnings(), self.paths),
+            "changes": self.plan["changes"],
+            "services": told,
+        }
 
 
-def refuse_other_edits(root: str, services: List[Json], own: List[str]) -> None:
+def refuse_other_edits(root: str, services: Sequence["Service"], own: List[str]) -> None:
     for service in services:
         for path in _guards.changed(root, service, own):
             raise Refused(f"{path} has changed since it was read, and {service['unit']} would load it")
 
 
-def _refuse_other_flags(service: Json) -> None:
+def _refuse_other_flags(service: "ObservedService") -> None:
     """A rollback to files that hold a pending edit starts the command line of that time, which must still be right."""
     argv = _guards.running(service["unit"]).get("argv") if service["new"].get("overrides_files") else None
     if argv and argv != service["old"]["words"]:

@@ -3,19 +3,21 @@
 
 import os
 import re
-from typing import Any, Dict, List, Optional
+from typing import TYPE_CHECKING, List, Optional
 
 from .._common import _process
 from .._common._process import NodeError
 from . import _preview
 
-Json = Dict[str, Any]
+if TYPE_CHECKING:
+    from .._common._protocol import Setup
+
 
 # Early 2.0 releases dump a version 2 file without converting it, so both spellings may appear.
 _DUMPED_IMAGE = re.compile(r"""^\s*sandbox(?:_image)? = ["'](.+)["']$""", re.M)
 
 
-def validate(setup: Json, candidates: _preview.Candidates) -> bool:
+def validate(setup: "Setup", candidates: _preview.Candidates) -> bool:
     """Raise NodeError if the program rejects the candidates. False: it can be asked only once they are written."""
     argv = _command(setup, candidates)
     if argv is None:
@@ -31,7 +33,7 @@ def validate(setup: Json, candidates: _preview.Candidates) -> bool:
     return True
 
 
-def _command(setup: Json, candidates: _preview.Candidates) -> Optional[List[str]]:
+def _command(setup: "Setup", candidates: _preview.Candidates) -> Optional[List[str]]:
     program, words = setup["program"], setup["words"]
     # Behind a wrapper script, our arguments might start the daemon itself.
     if not words or os.path.basename(words[0]) != program:

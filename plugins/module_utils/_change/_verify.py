@@ -4,14 +4,16 @@
 import os
 import socket
 import time
-from typing import Any, Dict, List, Optional
+from typing import TYPE_CHECKING, List, Optional
 
 from .._common import _process
 from .._common._process import NodeError
 from .._host import _systemctl
 from .._runtime import _cri, _grpc
 
-Json = Dict[str, Any]
+if TYPE_CHECKING:
+    from .._common._protocol import Setup
+
 
 SILENT_SECONDS = 90  # for a service to answer at all
 WRONG_SECONDS = 4  # for a wrong answer to come right, as after a reload
@@ -25,7 +27,7 @@ class _NotYet(Exception):
     """The service may only need more time."""
 
 
-def verify(unit: str, setup: Json, former: Json) -> None:
+def verify(unit: str, setup: "Setup", former: "Setup") -> None:
     """Wait until one process of `unit` has run `setup` for a while. `former` is what it ran before."""
     first = _systemctl.status(unit)
     began = time.monotonic()
@@ -47,7 +49,7 @@ def verify(unit: str, setup: Json, former: Json) -> None:
         time.sleep(POLL_SECONDS)
 
 
-def _answer_doubt(setup: Json) -> Optional[str]:
+def _answer_doubt(setup: "Setup") -> Optional[str]:
     if setup["healthz"] and not is_healthy(*setup["healthz"]):
         raise _NotYet("its /healthz does not answer ok")
     if not setup["endpoint"]:
@@ -69,7 +71,7 @@ def told_image(endpoint: str) -> Optional[str]:
     return image
 
 
-def _command_doubt(pid: int, setup: Json, former: Json) -> Optional[str]:
+def _command_doubt(pid: int, setup: "Setup", former: "Setup") -> Optional[str]:
     """Only the words that were to change count: a new package may bring a unit that changes others."""
     running = _systemctl.command_line(pid)
     new, old = setup["words"], former["words"]
@@ -87,7 +89,7 @@ def _flag_names(words: List[str]) -> str:
     return f"in {', '.join(names)}" if names else ""
 
 
-def _version_doubt(pid: int, setup: Json) -> Optional[str]:
+def _version_doubt(pid: int, setup: "Setup") -> Optional[str]:
     if not setup["version"]:
         return None
     try:

@@ -3,12 +3,16 @@
 
 import contextlib
 import time
-from typing import Any, Callable, Dict, Optional, TypeVar
+from typing import TYPE_CHECKING, Any, Callable, Optional, TypeVar
 
+from .._common._types import Json
 from .._host._journal import Refused
 from . import _kube
 
-Json = Dict[str, Any]
+if TYPE_CHECKING:
+    from .._common._protocol import ApiEdit
+
+
 T = TypeVar("T")
 
 PATIENCE_SECONDS = 120  # a restart of a control-plane kubelet can take the API server away for a minute
@@ -38,19 +42,19 @@ def with_retries(kubeconfig: str, work: Callable[[_kube.Client], T], seconds: fl
         time.sleep(1)
 
 
-def name(edit: Json) -> str:
+def name(edit: "ApiEdit") -> str:
     return f"{edit['key'][-1]} of {edit['path']}"
 
 
-def inverse(edit: Json) -> Json:
-    return dict(edit, old=edit["new"], new=edit["old"])
+def inverse(edit: "ApiEdit") -> "ApiEdit":
+    return {**edit, "old": edit["new"], "new": edit["old"]}
 
 
-def needed(edit: Json) -> bool:
+def needed(edit: "ApiEdit") -> bool:
     return with_retries(edit["kubeconfig"], lambda client: _is_old(edit, client.get(edit["path"])), seconds=10)
 
 
-def make(edit: Json) -> None:
+def make(edit: "ApiEdit") -> None:
     def work(client: _kube.Client) -> None:
         found = client.get(edit["path"])
         if _is_old(edit, found):
@@ -63,14 +67,14 @@ def make(edit: Json) -> None:
     with_retries(edit["kubeconfig"], work)
 
 
-def _is_old(edit: Json, found: Json) -> bool:
+def _is_old(edit: "ApiEdit", found: Json) -> bool:
     value = _value(edit, found)
     if value not in (edit["old"], edit["new"]):
         raise Refused(f"somebody else has changed {name(edit)}")
-    return bool(value != edit["new"])
+    return value != edit["new"]
 
 
-def _value(edit: Json, found: Any) -> Optional[str]:
+def _value(edit: "ApiEdit", found: Any) -> Optional[str]:
     for part in edit["key"]:
         found = found.get(part) if isinstance(found, dict) else None
     return found if isinstance(found, str) else None

@@ -6,15 +6,14 @@ import json
 import socket
 import time
 from concurrent.futures import ThreadPoolExecutor
-from typing import Any, Dict, List, Optional
+from typing import Dict, List, Optional
 from urllib.parse import urlsplit
 
 from .._common._process import NodeError
+from .._common._types import Json
 from . import _etcd_config, _kubeconfig
 from ._etcd_config import Config, Credentials
 from ._kube_client import TIMEOUT, ApiError, JsonClient, TimedOut, Unreachable
-
-Json = Dict[str, Any]
 
 # A kubelet of a new minor restarts its etcd, so a member may be away when the next host's turn comes.
 WAIT_SECONDS = 60

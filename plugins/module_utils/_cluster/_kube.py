@@ -10,6 +10,7 @@ from typing import Any, Callable, Dict, List, Optional
 from urllib.parse import quote
 
 from .._common._process import NodeError
+from .._common._types import Json
 from . import _cordon, _kubeconfig
 from ._kube_client import ApiError, Client, NoAnswer
 
@@ -23,8 +24,6 @@ SOCKET_ANNOTATION = "kubeadm.alpha.kubernetes.io/cri-socket"
 _SYSTEM = "/api/v1/namespaces/kube-system"
 _CONTROL_PLANE_LABELS = ("node-role.kubernetes.io/control-plane", "node-role.kubernetes.io/master")
 _ODD_REPLY = (LookupError, TypeError, AttributeError, ValueError)
-
-Json = Dict[str, Any]
 
 
 def collect(kubeconfig: str) -> Json:

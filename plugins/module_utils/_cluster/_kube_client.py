@@ -9,10 +9,11 @@ import os
 import socket
 import ssl
 import threading
-from typing import Any, Dict, Iterator, List, Optional, Tuple
+from typing import Any, Iterator, List, Optional, Tuple
 from urllib.parse import SplitResult, quote, urlsplit
 
 from .._common._process import NodeError
+from .._common._types import Json
 from . import _kubeconfig
 
 TIMEOUT = 6.0
@@ -21,8 +22,6 @@ PAGE_SIZE = 250
 MAX_PAGES = 400
 _PARTIAL_CHAIN = 0x80000  # as Go does, trust a cluster CA that is an intermediate; `ssl` names this from 3.10
 _NOT_THERE = (errno.ECONNREFUSED, errno.EHOSTUNREACH, errno.ENETUNREACH)
-
-Json = Dict[str, Any]
 
 
 class ApiError(NodeError):

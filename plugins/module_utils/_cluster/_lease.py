@@ -4,23 +4,26 @@
 import calendar
 import json
 import time
-from typing import Any, Dict, Optional
+from typing import TYPE_CHECKING, Optional
 
 from .._common._process import NodeError
 from .._common._reply import reply
+from .._common._types import Json
 from . import _apiedit, _kube
 
-Json = Dict[str, Any]
+if TYPE_CHECKING:
+    from .._common._protocol import LockRequest, Reply, UnlockRequest
+
 
 NAME = "lockstep"
 _LEASES = "/apis/coordination.k8s.io/v1/namespaces/kube-system/leases"
 _TIME = "%Y-%m-%dT%H:%M:%S"
 
 
-def lock(request: Json) -> Json:
+def lock(request: "LockRequest") -> "Reply":
     """Take or renew it for "holder", for "seconds". A holder whose name begins with "takes_over" has ended."""
 
-    def work(client: _kube.Client) -> Json:
+    def work(client: _kube.Client) -> "Reply":
         found = _read(client)
         spec = found["spec"] if found else {}
         holder, left = spec.get("holderIdentity"), _seconds_left(spec)
@@ -44,7 +47,7 @@ def lock(request: Json) -> Json:
         return reply("refused", f"The cluster cannot be locked against other runs: {error}.")
 
 
-def unlock(request: Json) -> Json:
+def unlock(request: "UnlockRequest") -> "Reply":
     def work(client: _kube.Client) -> None:
         found = _read(client)
         if found and found["spec"].get("holderIdentity") == request["holder"]:
@@ -66,7 +69,7 @@ def _read(client: _kube.Client) -> Optional[Json]:
     return None
 
 
-def _write(client: _kube.Client, found: Optional[Json], request: Json) -> None:
+def _write(client: _kube.Client, found: Optional[Json], request: "LockRequest") -> None:
     """Both ways fail with 409 if another run came between, and are then tried again from the read."""
     spec = {
         "holderIdentity": request["holder"],

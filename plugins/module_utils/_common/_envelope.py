@@ -10,12 +10,15 @@ import hashlib
 import json
 import os
 import zlib
-from typing import Any, Dict, Tuple
+from typing import TYPE_CHECKING, Any, Mapping, Tuple
 
-Json = Dict[str, Any]
+from ._types import Json
+
+if TYPE_CHECKING:
+    from ._protocol import Answer
 
 
-def wrap_request(request: Json) -> Tuple[str, str]:
+def wrap_request(request: Mapping[str, Any]) -> Tuple[str, str]:
     """Return the text to send, and the key that opens the reply."""
     key = os.urandom(32).hex()
     return base64.b64encode(zlib.compress(json.dumps([key, request]).encode())).decode(), key
@@ -26,12 +29,12 @@ def open_request(text: str) -> Tuple[Json, str]:
     return request, key
 
 
-def wrap_reply(reply: Json, key: str) -> str:
+def wrap_reply(reply: "Answer", key: str) -> str:
     return base64.b64encode(xor(zlib.compress(json.dumps(reply).encode(), 1), key)).decode()
 
 
-def open_reply(text: str, key: str) -> Json:
-    reply: Json = json.loads(zlib.decompress(xor(base64.b64decode(text), key)).decode())
+def open_reply(text: str, key: str) -> "Answer":
+    reply: Answer = json.loads(zlib.decompress(xor(base64.b64decode(text), key)).decode())
     return reply
 
 

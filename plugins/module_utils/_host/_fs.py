@@ -123,7 +123,7 @@ def _describe(location: str) -> Record:
     if not stat.S_ISREG(status.st_mode):
         kinds = {stat.S_IFIFO: "a FIFO", stat.S_IFSOCK: "a socket"}
         what = kinds.get(stat.S_IFMT(status.st_mode), "a device")
-        return {"kind": "broken", "reason": f"is {what}, not a file"}
+        return {"kind": "broken", "reason": f"is {what}, not a file", "socket": stat.S_ISSOCK(status.st_mode)}
     # O_NONBLOCK: a FIFO put in its place since the stat must not hang us.
     with open(os.open(location, os.O_RDONLY | os.O_NONBLOCK), "rb") as stream:
         content = b"" if status.st_size > MAX_FILE_BYTES else stream.read(MAX_FILE_BYTES + 1)

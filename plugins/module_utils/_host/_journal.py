@@ -11,12 +11,15 @@ import os
 import re
 import shutil
 import time
-from typing import Any, Dict, Iterable, Iterator, List, Optional, Tuple
+from typing import TYPE_CHECKING, Iterable, Iterator, List, Optional, Tuple
 
 from .._common._process import NodeError
+from .._common._types import Json
 from . import _fs
 
-Json = Dict[str, Any]
+if TYPE_CHECKING:
+    from .._common._protocol import FileChange, Plan
+
 
 FORMAT = 1
 HOME = "/var/lib/lockstep"
@@ -87,11 +90,11 @@ class Entry:
     def location(self) -> str:
         return locate(self.root, self.directory)
 
-    def plan(self) -> Json:
+    def plan(self) -> "Plan":
         path = self.directory + "/plan.json"
         try:
             with open(locate(self.root, path), encoding="utf-8") as stream:
-                plan: Json = json.load(stream)
+                plan: Plan = json.load(stream)
             version = plan["format"]
         except (OSError, ValueError, KeyError, TypeError, RecursionError):
             raise Refused(f"{path} is damaged or cannot be read") from None
@@ -99,7 +102,7 @@ class Entry:
             raise Refused(f"{path} was written by a newer release of lockstep.k8s: use that release")
         if self.root != "/":
             # The tree may be the image of a host that ran. Its services are not this machine's.
-            plan.update(services=[], daemon_reload=False, images_after=[], kubelet=None, endpoint=None)
+            plan.update({"services": [], "daemon_reload": False, "images_after": [], "kubelet": None, "endpoint": None})
         return plan
 
     def content(self, sha256: str) -> bytes:
@@ -112,7 +115,7 @@ class Entry:
             raise Refused(f"the backup {self.directory}/{sha256} is damaged")
         return content
 
-    def save(self, plan: Json) -> None:
+    def save(self, plan: "Plan") -> None:
         self.store("plan.json", json.dumps(dict(plan, format=FORMAT), indent=1, sort_keys=True).encode("ascii"))
 
     def store(self, name: str, content: bytes) -> None:
@@ -162,7 +165,7 @@ def prune(root: str, runs: List[str]) -> None:
         entry.discard()
 
 
-def _keep_original(entry: Entry, change: Json) -> None:
+def _keep_original(entry: Entry, change: "FileChange") -> None:
     """Copy out what a file held before its first repair, and each file that was removed. A link is kept as text."""
     old = change["old"]
     if old["kind"] == "missing":

@@ -7,13 +7,12 @@ import os
 import re
 import stat
 import time
-from typing import Any, Dict, List, Optional, Sequence
+from typing import Dict, List, Optional, Sequence
 
 from .._common import _platform
 from .._common._process import run
+from .._common._types import Json
 from . import _fs
-
-Json = Dict[str, Any]
 
 PROGRAMS = ("kubelet", "kubeadm", "containerd", "crio", "dockerd", "cri-dockerd")
 CRI_SOCKETS = ("/run/containerd/containerd.sock", "/run/crio/crio.sock", "/run/cri-dockerd.sock")

@@ -4,9 +4,10 @@
 import glob
 import os
 import re
-from typing import Any, Dict, Iterator, List, Tuple
+from typing import TYPE_CHECKING, Dict, Iterator, List, Tuple
 
 from .._common._process import NodeError, Result, run
+from .._common._types import Json
 from . import _dpkg
 from ._dpkg import is_release
 from ._package_tools import (
@@ -23,7 +24,9 @@ from ._package_tools import (
     with_retries,
 )
 
-Json = Dict[str, Any]
+if TYPE_CHECKING:
+    from .._common._protocol import PackageChange
+
 
 SUFFIX = ".deb"
 LOCKS = _dpkg.LOCKS
@@ -102,7 +105,7 @@ def check_sound() -> None:
         raise NodeError(f"dpkg has not finished installing {', '.join(others[:5])}: run `dpkg --configure -a` first")
 
 
-def download(change: Json, names: List[str], work: str, edits: Edits) -> None:
+def download(change: "PackageChange", names: List[str], work: str, edits: Edits) -> None:
     """From the node's sources as `edits` will leave them. The lists and the packages go to `work`."""
     view = {**edited_directory("/etc/apt/sources.list.d", edits), "_main.list": edited("/etc/apt/sources.list", edits)}
     with scratch(view) as directory:
@@ -121,7 +124,7 @@ def download(change: Json, names: List[str], work: str, edits: Edits) -> None:
         raise _failure("apt-get install --download-only", result)
 
 
-def install(change: Json, names: List[str], work: str) -> None:
+def install(change: "PackageChange", names: List[str], work: str) -> None:
     _recover(names)
     config = _in_work(work)
     result = _apt_get_install([*config, *_specs(names, change["version"], config)], INSTALL_SECONDS)

@@ -4,9 +4,10 @@
 import glob
 import os
 import re
-from typing import Any, Dict, Iterator, List, Tuple
+from typing import TYPE_CHECKING, Dict, Iterator, List, Tuple
 
 from .._common._process import NodeError, Result, run, which
+from .._common._types import Json
 from . import _rpm
 from ._package_tools import (
     ASK_SECONDS,
@@ -20,7 +21,9 @@ from ._package_tools import (
     with_retries,
 )
 
-Json = Dict[str, Any]
+if TYPE_CHECKING:
+    from .._common._protocol import PackageChange
+
 
 SUFFIX = ".rpm"
 LOCKS = _rpm.LOCKS
@@ -73,7 +76,7 @@ def check_sound() -> None:
     """dnf leaves other packages alone, whatever their state."""
 
 
-def download(change: Json, names: List[str], work: str, edits: Edits) -> None:
+def download(change: "PackageChange", names: List[str], work: str, edits: Edits) -> None:
     """From the node's repositories as `edits` will leave them. The metadata and the packages go to `work`."""
     view = {**edited_directory("/etc/yum.repos.d", edits), "dnf.conf": edited("/etc/dnf/dnf.conf", edits)}
     # dnf 5 has no plugin to disable. It passes a version lock that is yet to be moved only along with every exclude.
@@ -84,12 +87,12 @@ def download(change: Json, names: List[str], work: str, edits: Edits) -> None:
             f"--setopt=reposdir={directory}/sources,{_OTHER_REPOSITORIES}",
         ]
         options += [f"--setopt=logdir={directory}", f"--setopt=persistdir={directory}", "--downloadonly"]
-        result = _install(dict(change, lift=lift), names, work, options, DOWNLOAD_SECONDS)
+        result = _install({**change, "lift": lift}, names, work, options, DOWNLOAD_SECONDS)
     if result.status:
         raise NodeError(f"dnf cannot download {', '.join(names)} {change['version']}: {_complaint(result)}")
 
 
-def install(change: Json, names: List[str], work: str) -> None:
+def install(change: "PackageChange", names: List[str], work: str) -> None:
     result = _install(change, names, work, ["--cacheonly"], INSTALL_SECONDS)
     if result.status:
         raise NodeError(f"dnf install failed: {_complaint(result)}")
@@ -107,7 +110,7 @@ def set_holds(hold: List[str], release: List[str]) -> None:
     """Excludes are lifted for one command only, and locks are files that the transaction edits."""
 
 
-def _install(change: Json, names: List[str], work: str, options: List[str], seconds: int) -> Result:
+def _install(change: "PackageChange", names: List[str], work: str, options: List[str], seconds: int) -> Result:
     lifted = [f"--setopt=disable_excludes={','.join(change['lift'])}"] if change["lift"] else []
     enabled = [f"--enablerepo={name}" for name in change["enable"]]
     # An unrelated repository may be down. dnf picks the newest revision, and goes down as readily as up.

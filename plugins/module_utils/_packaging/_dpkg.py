@@ -3,11 +3,10 @@
 
 import os
 import re
-from typing import Any, Dict, List, Optional, Sequence
+from typing import Dict, List, Optional, Sequence
 
 from .._common._process import NodeError
-
-Json = Dict[str, Any]
+from .._common._types import Json
 
 STATUS = "/var/lib/dpkg/status"
 LOCKS = ("/var/lib/dpkg/lock-frontend", "/var/lib/dpkg/lock")

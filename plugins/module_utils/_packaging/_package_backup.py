@@ -3,15 +3,16 @@
 
 import os
 import shutil
-from typing import Any, Dict, List
+from typing import TYPE_CHECKING, Any, List
 
 from .._common._process import NodeError
 from ._package_tools import disk_errors
 
-Json = Dict[str, Any]
+if TYPE_CHECKING:
+    from .._common._protocol import PackageChange
 
 
-def keep(tool: Any, change: Json, work: str) -> None:
+def keep(tool: Any, change: "PackageChange", work: str) -> None:
     now = tool.installed(list(change["previous"]))
     previous = change["previous"]
     untouched = [name for name in previous if now[name]["whole"] and now[name]["version"] == previous[name]]
@@ -34,7 +35,7 @@ def keep(tool: Any, change: Json, work: str) -> None:
                 _copy(now[name]["program"], _program(work, name, version))
 
 
-def put_back(tool: Any, change: Json, names: List[str], work: str) -> None:
+def put_back(tool: Any, change: "PackageChange", names: List[str], work: str) -> None:
     previous = change["previous"]
     kept = {name: _package(tool, work, name, previous[name]) for name in names}
     lacking = [name for name in names if not os.path.exists(kept[name])]

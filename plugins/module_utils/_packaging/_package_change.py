@@ -1,40 +1,31 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
-"""Change the Kubernetes packages of a node.
-
-A `change` is made by plugin_utils/_fixes/packages.py. It may hold a source's login, so it is never shown:
-
-    manager    apt or dnf
-    version    the release to install, such as 1.33.4; None if there are only holds to set
-    previous   by name, the full version that each package to be moved has now
-    held       the packages that apt holds now
-    hold       those that it is to hold as well afterwards
-    earlier    views (see _package_offers.py) in which the previous versions may be found
-    enable     dnf: repositories that are switched off and needed
-    lift       dnf: the repositories, or `main`, whose excludes are in the way
-"""
+"""Change the Kubernetes packages of a node. `plugin_utils/_fixes/packages.py` plans the change."""
 
 import contextlib
 import json
 import os
 import shutil
 import time
-from typing import Any, Dict, List
+from typing import TYPE_CHECKING, Any, Dict, List
 
 from .. import _disk
 from .._common._process import NodeError
+from .._common._types import Json
 from .._host import _fs
 from . import _dpkg, _package_backup
 from ._package_offers import of_release, tool_of
 from ._package_tools import Edits, disk_errors, when_idle
 
-Json = Dict[str, Any]
+if TYPE_CHECKING:
+    from .._common._protocol import PackageChange
+
 
 WORK = "/var/cache/lockstep/packages"
 FRESH_SECONDS = 6 * 3600  # longer than any drain; older downloads may lack what the packages need by now
 _READY = WORK + "/ready"
 
 
-def examine(change: Json) -> List[str]:
+def examine(change: "PackageChange") -> List[str]:
     """Wait for the package manager, raise what would stop the change, and return the packages to move."""
     tool = tool_of(change["manager"])
     now = _when_idle(tool, change)
@@ -54,7 +45,7 @@ def examine(change: Json) -> List[str]:
     return names
 
 
-def download(change: Json, names: List[str], edits: Edits) -> None:
+def download(change: "PackageChange", names: List[str], edits: Edits) -> None:
     """Download the new packages, and keep what `restore` needs. `edits` are those not yet on the disk."""
     if names:
         tool = tool_of(change["manager"])
@@ -64,14 +55,14 @@ def download(change: Json, names: List[str], edits: Edits) -> None:
             stream.write(_stamp(change))
 
 
-def prepare(change: Json) -> None:
+def prepare(change: "PackageChange") -> None:
     """Get ready for `install`, with what was downloaded before the drain. The sources on disk must be the new ones."""
     names = examine(change)
     if not _is_downloaded(change):
         download(change, names, {})
 
 
-def install(change: Json) -> None:
+def install(change: "PackageChange") -> None:
     tool = tool_of(change["manager"])
     _when_idle(tool, change)
     try:
@@ -87,7 +78,7 @@ def install(change: Json) -> None:
         tool.set_holds(hold=change["held"] + change["hold"], release=[])
 
 
-def restore(change: Json) -> None:
+def restore(change: "PackageChange") -> None:
     """Put the previous packages and holds back, from any point of `install`, with no package source."""
     tool = tool_of(change["manager"])
     try:
@@ -104,7 +95,7 @@ def discard() -> None:
     shutil.rmtree(WORK, ignore_errors=True)
 
 
-def _when_idle(tool: Any, change: Json) -> Dict[str, Json]:
+def _when_idle(tool: Any, change: "PackageChange") -> Dict[str, Json]:
     return when_idle(tool.LOCKS, lambda: tool.installed(list(change["previous"])) if change["previous"] else {})
 
 
@@ -112,21 +103,21 @@ def _binary(package: Json) -> List[str]:
     return [package["program"]] if os.path.isfile(package["program"] or "") else []
 
 
-def _is_downloaded(change: Json) -> bool:
+def _is_downloaded(change: "PackageChange") -> bool:
     with contextlib.suppress(OSError), open(_READY) as stream:
         return stream.read() == _stamp(change) and time.time() - os.path.getmtime(_READY) < FRESH_SECONDS
     return False
 
 
-def _stamp(change: Json) -> str:
-    return _fs.digest(json.dumps([change[key] for key in ("version", "previous")], sort_keys=True).encode())
+def _stamp(change: "PackageChange") -> str:
+    return _fs.digest(json.dumps([change["version"], change["previous"]], sort_keys=True).encode())
 
 
-def _whole_versions(tool: Any, change: Json) -> Dict[str, str]:
+def _whole_versions(tool: Any, change: "PackageChange") -> Dict[str, str]:
     found = tool.installed(list(change["previous"])) if change["previous"] else {}
     return {name: package["version"] for name, package in found.items() if package["whole"]}
 
 
-def _to_move(tool: Any, change: Json) -> List[str]:
+def _to_move(tool: Any, change: "PackageChange") -> List[str]:
     now = _whole_versions(tool, change)
     return [name for name in change["previous"] if not of_release([now.get(name, "")], change["version"])]

@@ -4,20 +4,22 @@
 A `view` is a set of package sources, as file texts by name, that is used in place of the node's own.
 """
 
-from typing import Any, Dict, List
+from typing import TYPE_CHECKING, Any, Dict, List
 
+from .._common._types import Json
 from ._dpkg import is_release
 
-Json = Dict[str, Any]
+if TYPE_CHECKING:
+    from .._common._protocol import MinorAnswer, PackageProbe
 
 
-def probe(request: Json) -> Json:
+def probe(request: "PackageProbe") -> Dict[str, "MinorAnswer"]:
     """For each minor, the versions that its views offer. A later view is asked only if the earlier ones lack it."""
     tool = tool_of(request["manager"])
-    reply = {}
+    reply: Dict[str, MinorAnswer] = {}
     for minor, question in request["minors"].items():
         answers = []
-        for view in question["views"]:
+        for view in question["source_sets"]:
             answers.append(tool.offers(view, request["names"], question["enable"]))
             offered = answers[-1]["versions"]
             if all(of_release(offered.get(name, []), one) for name in request["names"] for one in question["releases"]):
@@ -26,8 +28,13 @@ def probe(request: Json) -> Json:
             name: sorted({version for answer in answers for version in answer["versions"].get(name, [])})
             for name in request["names"]
         }
-        first = answers[0] if answers else {"error": "", "certain": False}
-        reply[minor] = dict(first, versions=versions, url=question["url"])
+        first: Json = answers[0] if answers else {"error": "", "certain": False}
+        reply[minor] = {
+            "url": question["url"],
+            "versions": versions,
+            "error": first["error"],
+            "certain": first["certain"],
+        }
     return reply
 
 

@@ -5,9 +5,8 @@ import os
 from typing import Any, Dict, List, Optional
 
 from .._common._process import PROGRAM_DIRECTORIES, NodeError, which
+from .._common._types import Json
 from . import _dpkg, _rpm
-
-Json = Dict[str, Any]
 
 NAMES = ("kubelet", "kubeadm", "kubectl")
 BUSY_SECONDS = 10

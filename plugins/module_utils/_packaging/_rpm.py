@@ -2,12 +2,11 @@
 """Ask rpm what is installed."""
 
 import os
-from typing import Any, Dict, Sequence
+from typing import Dict, Sequence
 
 from .._common._process import NodeError, run, which
+from .._common._types import Json
 from ._dpkg import program_in
-
-Json = Dict[str, Any]
 
 _DATABASES = ("/var/lib/rpm", "/usr/lib/sysimage/rpm", "/usr/share/rpm")
 LOCKS = tuple(f"{database}/.rpm.lock" for database in _DATABASES)

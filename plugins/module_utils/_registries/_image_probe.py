@@ -2,19 +2,21 @@
 """Say which images a node holds, and which it could pull. A request holds credentials; a reply does not."""
 
 import contextlib
-from typing import Any, Dict, List, Optional, Set, Tuple
+from typing import TYPE_CHECKING, List, Optional, Set, Tuple
 
 from .._common._process import NodeError
+from .._common._types import Json
 from .._runtime._image_store import open_store
 from . import _registry, _runtime_trust
 from . import _registry_status as status
 from ._registry_client import Client
 from ._registry_http import Session
 
-Json = Dict[str, Any]
+if TYPE_CHECKING:
+    from .._common._protocol import ImageAnswer, ImageProbe, ImageProbeReply, ImageQuestion
 
 
-def probe(request: Json) -> Json:
+def probe(request: "ImageProbe") -> "ImageProbeReply":
     """Say of each of `images` whether it is on the node and, if that leaves a doubt, whether it is pullable.
 
     `foreign` is the architecture of an image that is here and that the node cannot run. With `always`, the registry
@@ -27,7 +29,9 @@ def probe(request: Json) -> Json:
         for item, (present, record) in zip(request["images"], held):
             answer = _as_held(item["image"], present, record)
             if item["always"] or not present or answer["foreign"]:
-                answer.update(registries.ask(item))
+                pull = registries.ask(item)
+                answer["status"], answer["detail"] = pull["status"], pull["detail"]
+                answer["digest"] = pull.get("digest", answer["digest"])
                 # Some images name the wrong architecture in their configuration. Their index is right.
                 if answer["status"] == status.PULLABLE and answer["digest"] in _digests(item["image"], record):
                     answer["foreign"] = None
@@ -36,13 +40,13 @@ def probe(request: Json) -> Json:
 
 
 class _Registries:
-    def __init__(self, session: Session, request: Json) -> None:
+    def __init__(self, session: Session, request: "ImageProbe") -> None:
         self._client = Client(session)
         self._request = request
         self._tried: Set[str] = set()  # the registries that the runtime has been asked about
 
-    def ask(self, item: Json) -> Json:
-        route: Json = item["route"]
+    def ask(self, item: "ImageQuestion") -> Json:
+        route = item["route"]
         if "status" in route:
             return route
         if self._request.get("held_back"):
@@ -77,7 +81,7 @@ def _look_up(runtime: Optional[Json], images: List[str]) -> List[Tuple[Optional[
         return [(None, {})] * len(images)
 
 
-def _as_held(image: str, present: Optional[bool], record: Json) -> Json:
+def _as_held(image: str, present: Optional[bool], record: Json) -> "ImageAnswer":
     return {
         "image": image,
         "present": present,

@@ -1,37 +1,34 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
-"""Carry out the controller's image steps.
-
-A step has an `action` (pull, tag, pin or alias), an `image` and the `runtime`; tag and alias have a `source` too.
-An alias step holds credentials.
-"""
+"""Carry out the controller's image steps: pull, tag, pin or alias."""
 
 import contextlib
-from typing import Any, Dict
+from typing import TYPE_CHECKING
 
 from .._common._process import NodeError
 from .._runtime._image_store import Store, open_store
 
-Json = Dict[str, Any]
+if TYPE_CHECKING:
+    from .._common._protocol import ImageStep
 
 
-def needed(step: Json) -> bool:
+def needed(step: "ImageStep") -> bool:
     """Whether `perform` would change something. It changes nothing, and takes earlier steps as made."""
     return _step(step, act=False)
 
 
-def perform(step: Json) -> bool:
+def perform(step: "ImageStep") -> bool:
     """Carry out a step, and return whether that changed something."""
     return _step(step, act=True)
 
 
-def _step(step: Json, act: bool) -> bool:
+def _step(step: "ImageStep", act: bool) -> bool:
     try:
         return _alias(step, act) if step["action"] == "alias" else _on_the_node(step, act)
     except NodeError as error:
         raise NodeError(f"cannot {step['action']} {step['image']}: {error}") from None
 
 
-def _on_the_node(step: Json, act: bool) -> bool:
+def _on_the_node(step: "ImageStep", act: bool) -> bool:
     store, action, image = open_store(step["runtime"]), step["action"], step["image"]
     found = store.find(image)
     if found and (action != "pin" or found["pinned"]):
@@ -53,7 +50,7 @@ def _held(store: Store, image: str) -> str:
     return image
 
 
-def _alias(step: Json, act: bool) -> bool:
+def _alias(step: "ImageStep", act: bool) -> bool:
     # Imported late: most transactions ask no registry.
     from . import _registry, _registry_client, _registry_http
 

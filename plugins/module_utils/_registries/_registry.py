@@ -7,16 +7,15 @@ A route has the `reference` (a tag or a digest) and the `endpoints`, in the orde
 
 import hashlib
 import re
-from typing import Any, Dict, List, NamedTuple, Optional, Tuple
+from typing import Any, List, NamedTuple, Optional, Tuple
 
 from .._common._platform import named
 from .._common._process import NodeError
+from .._common._types import Json
 from . import _registry_status as status
 from ._registry_client import Client, json_object
 from ._registry_http import Reply
 from ._registry_status import Failure
-
-Json = Dict[str, Any]
 
 # With fewer types a registry hides an index, or swaps it for one platform's manifest.
 _ACCEPT = {

@@ -3,14 +3,14 @@
 
 import json
 import re
-from typing import Any, Dict, Optional, Tuple
+from typing import Dict, Optional, Tuple
 from urllib.parse import urlencode, urljoin
 
+from .._common._types import Json
 from ._registry_http import Reply, Session, split
 from ._registry_link import basic
 from ._registry_status import MALFORMED, MISSING, REFUSED, UNREACHABLE, Failure
 
-Json = Dict[str, Any]
 Headers = Dict[str, str]
 
 MAX_REDIRECTS = 10  # as in Go

@@ -13,10 +13,9 @@ import time
 from typing import Any, Callable, Dict, List, NamedTuple, Optional, Tuple
 from urllib.parse import SplitResult, urlsplit
 
+from .._common._types import Json
 from . import _registry_link
 from ._registry_status import MALFORMED, RATE_LIMITED, UNREACHABLE, UNTRUSTED, Failure
-
-Json = Dict[str, Any]
 
 CONNECT_SECONDS = 4.0
 REQUEST_SECONDS = 8.0  # a pull-through cache asks upstream before it answers

@@ -7,12 +7,11 @@ import http.client
 import ipaddress
 import os
 import ssl
-from typing import Any, Dict, List, Optional, Tuple
+from typing import Dict, List, Optional, Tuple
 from urllib.parse import SplitResult, unquote, urlsplit
 
+from .._common._types import Json
 from ._registry_status import UNKNOWN, UNTRUSTED, Failure
-
-Json = Dict[str, Any]
 
 _BUNDLES = (
     "/etc/ssl/certs/ca-certificates.crt",

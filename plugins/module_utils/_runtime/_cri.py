@@ -4,14 +4,13 @@
 import json
 import re
 import time
-from typing import Any, Dict, List, Optional
+from typing import Dict, List, Optional
 
 from .._common import _platform
+from .._common._types import Json
 from .._host._activation import reason_not_to_connect
 from ._grpc import UNIMPLEMENTED, CallFailed, call
 from ._protobuf import Message, field
-
-Json = Dict[str, Any]
 
 TIMEOUT = 4
 PULL_TIMEOUT = 600

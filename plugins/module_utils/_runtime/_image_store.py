@@ -2,14 +2,13 @@
 """The images on a node: look one up, pull, tag and pin it, in the way of each runtime."""
 
 import time
-from typing import Any, Callable, Dict, Optional, Union
+from typing import Callable, Optional, Union
 
 from .._common._process import NodeError, run, which
+from .._common._types import Json
 from .._host._activation import DOCKER_SOCKET, reason_not_to_connect
 from . import _cri, _grpc
 from ._protobuf import Message, field
-
-Json = Dict[str, Any]
 
 _SETTLE_SECONDS = 10
 _PIN = ("io.cri-containerd.pinned", "pinned")

@@ -6,16 +6,19 @@ import json
 import os
 import signal
 import time
-from typing import Any, Dict, Iterator, Optional
+from typing import TYPE_CHECKING, Dict, Iterator, Optional
 
 from .. import _disk
 from .._change import _verify
 from .._cluster import _etcd, _kube
 from .._common._process import NodeError
+from .._common._types import Json
 from .._host import _journal
 from . import _kubeadm, _old_manifests
 
-Json = Dict[str, Any]
+if TYPE_CHECKING:
+    from .._common._protocol import KubeadmReply, KubeadmRequest, UpgradeNote, UpgradeProgress, UpgradeRequest
+
 
 FORMAT = 1
 PROGRESS = _journal.HOME + "/upgrade.json"
@@ -28,7 +31,7 @@ UNREADABLE_SECONDS = 20
 _NO_SECRETS = "/api/v1/secrets?fieldSelector=metadata.name%3Dlockstep.k8s.none"
 
 
-def progress(request: Json) -> Json:
+def progress(request: "UpgradeRequest") -> "UpgradeProgress":
     """Return the steps noted for "target", after waiting for what a run that was cut off left in motion."""
     steps = _load(request["target"])
     if steps and not request.get("check"):
@@ -40,7 +43,7 @@ def progress(request: Json) -> Json:
     return {"steps": steps}
 
 
-def note(request: Json) -> Json:
+def note(request: "UpgradeNote") -> Json:
     """Note that "step" is in "state", once the API has been well for a while if "steady" is set."""
     if request.get("steady"):
         _await_api(request, STEADY_SECONDS)
@@ -49,7 +52,7 @@ def note(request: Json) -> Json:
     return {}
 
 
-def kubeadm(request: Json) -> Json:
+def kubeadm(request: "KubeadmRequest") -> "KubeadmReply":
     """Carry out one "stage" of the step "command", which is `apply` or `node`. Only `verify` notes it as done."""
     # Half an upgrade is worse than a whole one, so a lost connection does not end it.
     signal.signal(signal.SIGHUP, signal.SIG_IGN)
@@ -61,7 +64,7 @@ def kubeadm(request: Json) -> Json:
             raise NodeError(f"{error.filename or _journal.HOME} cannot be written: {error.strerror}") from None
 
 
-def _run(request: Json) -> Json:
+def _run(request: "KubeadmRequest") -> "KubeadmReply":
     _await_api(request, 0, secrets=request["control_plane"])
     if request["control_plane"]:
         _etcd.require_other_members_healthy()
@@ -74,7 +77,7 @@ def _run(request: Json) -> Json:
     return {"failure": failure, "api_away": bool(failure and _doubt(_kube.collect(request.get("kubeconfig") or "")))}
 
 
-def _put_back(request: Json) -> Json:
+def _put_back(request: "KubeadmRequest") -> "KubeadmReply":
     if "etcd" in request["manifests"]:
         _etcd.require_other_members_healthy()
     _old_manifests.replace(request["manifests"])
@@ -85,12 +88,12 @@ def _put_back(request: Json) -> Json:
     return {}
 
 
-def _release(request: Json) -> Json:
+def _release(request: "KubeadmRequest") -> "KubeadmReply":
     _old_manifests.release()
     return {}
 
 
-def _confirm(request: Json) -> Json:
+def _confirm(request: "KubeadmRequest") -> "KubeadmReply":
     target = request["target"]
     running = (_await_api(request, 0, secrets=request["control_plane"]).get("local") or {}).get("version")
     if request["control_plane"] and _verify.release(running or "") != _verify.release(target):
@@ -100,7 +103,7 @@ def _confirm(request: Json) -> Json:
     return {}
 
 
-def _secrets_fault(request: Json) -> Optional[NodeError]:
+def _secrets_fault(request: "UpgradeRequest") -> Optional[NodeError]:
     """Ask this host's own API server: behind a load balancer, another could answer."""
     given = request.get("kubeconfig")
     kubeconfig = given if given and not os.path.exists(_kube.ADMIN_CONF) else _kube.ADMIN_CONF
@@ -124,7 +127,7 @@ def _doubt(survey: Json) -> Optional[str]:
     return survey.get("error") or own.get("error") or failing
 
 
-def _await_api(request: Json, steady: float, secrets: bool = False) -> Json:
+def _await_api(request: "UpgradeRequest", steady: float, secrets: bool = False) -> Json:
     deadline = time.monotonic() + SETTLE_SECONDS
     well_since = readable_at = time.monotonic()
     while True:

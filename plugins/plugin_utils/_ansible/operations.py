@@ -1,10 +1,14 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
-"""Run an operation that changes a node or its cluster, and turn its reply into an outcome."""
+"""The requests that the controller sends to a node. `module_utils/_common/_protocol.pyi` declares their keys.
+
+`perform` turns an error into an outcome. The other functions raise NodeError or AnsibleConnectionFailure.
+"""
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import TYPE_CHECKING, Any, Literal, cast, overload
 
 from ansible.errors import AnsibleConnectionFailure
 
@@ -12,6 +16,10 @@ from ...module_utils._common._process import NodeError
 from .._base.secrets import mask
 from .._base.text import one_line
 from .task import Json, Task
+
+if TYPE_CHECKING:
+    from ...module_utils._common import _protocol as protocol
+
 
 OutcomeName = Literal["failed", "restored", "refused", "not-attempted", "repaired", "planned", "unchanged"]
 
@@ -39,12 +47,32 @@ class Outcome:
         return {**result, "warnings": self.warnings} if self.warnings else result
 
 
-def perform(task: Task, operation: str, request: Json, check: bool = False) -> Outcome:
-    """`operation` is one of module_utils/_changes.py. With `check`, or in check mode, it only predicts."""
+@overload
+def perform(
+    task: Task, operation: Literal["apply", "prepare"], request: protocol.ApplyRequest, check: bool = False
+) -> Outcome: ...
+@overload
+def perform(task: Task, operation: Literal["undo"], request: protocol.UndoRequest, check: bool = False) -> Outcome: ...
+@overload
+def perform(task: Task, operation: Literal["lock"], request: protocol.LockRequest, check: bool = False) -> Outcome: ...
+@overload
+def perform(
+    task: Task, operation: Literal["unlock"], request: protocol.UnlockRequest, check: bool = False
+) -> Outcome: ...
+@overload
+def perform(
+    task: Task, operation: Literal["drain"], request: protocol.DrainRequest, check: bool = False
+) -> Outcome: ...
+@overload
+def perform(
+    task: Task, operation: Literal["uncordon"], request: protocol.UncordonRequest, check: bool = False
+) -> Outcome: ...
+def perform(task: Task, operation: protocol.Operation, request: Mapping[str, Any], check: bool = False) -> Outcome:
+    """Run an operation that changes a node or its cluster. With `check`, or in check mode, it only predicts."""
     check = check or task.check_mode
     planned = [shown(change) for change in request.get("changes", ())]
     try:
-        reply = task.call("node_change", {**request, "operation": operation, "check": check})
+        reply: protocol.Reply = _change(task, operation, {**request, "check": check})
     except (NodeError, AnsibleConnectionFailure) as error:
         return Outcome("failed", f"{shown(str(error))}. Run it again to finish or undo this step.", planned)
     restarts = [f"{what} {unit}" for unit, what in reply.get("services", {}).items()]
@@ -54,6 +82,34 @@ def perform(task: Task, operation: str, request: Json, check: bool = False) -> O
         list(dict.fromkeys([*(map(shown, reply["changes"]) if reply.get("changes") else planned), *restarts])),
         [shown(warning) for warning in reply.get("warnings", ())],
     )
+
+
+def collect(task: Task, request: protocol.CollectRequest) -> protocol.CollectReply:
+    return cast("protocol.CollectReply", task.call("node_query", dict(request)))
+
+
+def probe(task: Task, request: protocol.ProbeRequest) -> protocol.ProbeReply:
+    return cast("protocol.ProbeReply", task.call("node_probe", dict(request)))
+
+
+def last_run(task: Task, request: protocol.LastRunRequest) -> protocol.LastRun:
+    return cast("protocol.LastRun", _change(task, "last_run", request))
+
+
+def upgrade_progress(task: Task, request: protocol.UpgradeRequest) -> protocol.UpgradeProgress:
+    return cast("protocol.UpgradeProgress", _change(task, "upgrade_progress", request))
+
+
+def upgrade_note(task: Task, request: protocol.UpgradeNote) -> None:
+    _change(task, "upgrade_note", request)
+
+
+def upgrade_kubeadm(task: Task, request: protocol.KubeadmRequest) -> protocol.KubeadmReply:
+    return cast("protocol.KubeadmReply", _change(task, "upgrade_kubeadm", request))
+
+
+def _change(task: Task, operation: protocol.Operation, request: Mapping[str, Any]) -> Any:
+    return task.call("node_change", {**request, "operation": operation})
 
 
 def shown(text: str) -> str:

@@ -9,6 +9,7 @@ from __future__ import annotations
 
 import posixpath
 from collections.abc import Iterator
+from typing import TYPE_CHECKING
 
 from ...module_utils._change import _guards
 from ...module_utils._host import _fs
@@ -28,6 +29,10 @@ from .._read.kubelet.kubelet_pending import by_name, written_by_kubeadm
 from .._read.runtime import crio, docker
 from .._read.runtime.daemon import find_daemon
 
+if TYPE_CHECKING:
+    from ...module_utils._common._protocol import Guards
+
+
 _SEEN_IN_THE_PROCESS = ("ExecStart", "Environment", "EnvironmentFile")
 _RELOADED_BY_CRIO = {
     "pause_image",
@@ -41,7 +46,7 @@ _SAME_STEP_SECONDS = 2
 _UNPACK_SECONDS = 30  # dpkg removes its backup of a file once it has unpacked the whole package
 
 
-def watch(change_set: ChangeSet, unit: str, reload: bool = False) -> Json:
+def watch(change_set: ChangeSet, unit: str, reload: bool = False) -> Guards:
     """The part of a service's request that `_guards` reads."""
     evidence, node = change_set.original, change_set.before.node
     files, service = evidence.files, _service_of(node, evidence.files, unit)
@@ -86,7 +91,7 @@ def watch(change_set: ChangeSet, unit: str, reload: bool = False) -> Json:
     }
 
 
-def objection(change_set: ChangeSet, unit: str, watched: Json, daemon_reload: bool) -> str | None:
+def objection(change_set: ChangeSet, unit: str, watched: Guards, daemon_reload: bool) -> str | None:
     """Why the service must not be restarted."""
     evidence, node = change_set.original, change_set.before.node
     process, service = _process(evidence, unit), _service_of(node, evidence.files, unit)

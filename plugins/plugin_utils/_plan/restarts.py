@@ -7,10 +7,11 @@ Both sides are given, as a restore and a rollback prove the old one just as a re
 from __future__ import annotations
 
 import re
+from typing import TYPE_CHECKING
 
 from ...module_utils._change._readiness import STATUS_SECONDS
-from .._fixes.change_set import ChangeSet, Json
-from .._fixes.diagnostic import Service
+from .._fixes import diagnostic
+from .._fixes.change_set import ChangeSet
 from .._formats.systemd.systemd import read_service
 from .._model.files import Files
 from .._model.kubelet import Kubelet
@@ -18,18 +19,22 @@ from .._model.node import Node
 from .._policy.kubelet_steps import runs_static_pods
 from . import pending
 
+if TYPE_CHECKING:
+    from ...module_utils._common._protocol import GuardedService, Neighbour, OwnNode, Service, Setup
+
+
 _HEALTHZ = ("127.0.0.1", 10248)
 _SECONDS = {"h": 3600, "m": 60, "s": 1}
 _DURATION = re.compile(r"(\d+(?:\.\d+)?)(h|m(?!s)|s)")
 _PROGRAMS = {"containerd": "containerd", "cri-o": "crio", "docker": "cri-dockerd"}
 
 
-def unit_of(node: Node, service: Service) -> str:
+def unit_of(node: Node, service: diagnostic.Service) -> str:
     """Under dockershim, the runtime's unit is the kubelet's."""
     return node.runtime.unit if service == "runtime" and node.runtime else "kubelet"
 
 
-def describe_restarts(change_set: ChangeSet) -> list[Json]:
+def describe_restarts(change_set: ChangeSet) -> list[Service]:
     """The runtime comes first: the kubelet needs it."""
     units = sorted(
         {unit_of(change_set.node, service) for service in change_set.restarts}, key=lambda unit: unit == "kubelet"
@@ -37,12 +42,12 @@ def describe_restarts(change_set: ChangeSet) -> list[Json]:
     return [_service(change_set, unit) for unit in units]
 
 
-def needs_daemon_reload(change_set: ChangeSet, services: list[Json]) -> bool:
+def needs_daemon_reload(change_set: ChangeSet, services: list[Service]) -> bool:
     paths = [*change_set.edits, *(path for service in services for path in service["accepted"])]
     return any("/systemd/system" in path for path in paths) or change_set.package_change is not None
 
 
-def objections(change_set: ChangeSet, services: list[Json]) -> dict[str, str]:
+def objections(change_set: ChangeSet, services: list[Service]) -> dict[str, str]:
     """By unit, the pending edit that forbids its restart. A kubelet that waits for kubeadm serves nothing yet."""
     reload = needs_daemon_reload(change_set, services)
     found = {
@@ -51,7 +56,7 @@ def objections(change_set: ChangeSet, services: list[Json]) -> dict[str, str]:
     return {unit: reason for unit, reason in found.items() if reason}
 
 
-def describe_node(change_set: ChangeSet) -> Json | None:
+def describe_node(change_set: ChangeSet) -> OwnNode | None:
     """What `module_utils/_change/_readiness.py` needs to see the Node Ready again."""
     kubeadm, kubelet = change_set.node.kubeadm, change_set.node.kubelet
     own = kubeadm.api.own_node if kubeadm.api else None
@@ -70,14 +75,14 @@ def describe_node(change_set: ChangeSet) -> Json | None:
     }
 
 
-def _service(change_set: ChangeSet, unit: str) -> Json:
+def _service(change_set: ChangeSet, unit: str) -> Service:
     before = change_set.before.node
     old, new = _setup(before, change_set.original.files, unit), _setup(change_set.node, change_set.files, unit)
     packages = change_set.package_change
     if unit == "kubelet" and packages and "kubelet" in packages["previous"]:
         new["version"] = packages["version"]
     if running := pending.running_command(change_set, unit, old["words"]):
-        old.update(words=running, overrides_files=True)
+        old.update({"words": running, "overrides_files": True})
     reload = _reload_is_enough(change_set, old, new)
     others = (
         [] if unit == "kubelet" else [other for other in ("kubelet", "docker") if change_set.original.process(other)]
@@ -91,7 +96,7 @@ def _service(change_set: ChangeSet, unit: str) -> Json:
     }
 
 
-def _neighbour(change_set: ChangeSet, unit: str) -> Json:
+def _neighbour(change_set: ChangeSet, unit: str) -> Neighbour:
     """Only the node knows whether systemd restarts it too."""
     watched = _watched(change_set, unit)
     return {
@@ -100,12 +105,12 @@ def _neighbour(change_set: ChangeSet, unit: str) -> Json:
     }
 
 
-def _watched(change_set: ChangeSet, unit: str, reload: bool = False) -> Json:
+def _watched(change_set: ChangeSet, unit: str, reload: bool = False) -> GuardedService:
     required = unit != "kubelet" or _must_run(change_set.before.node)
     return {"unit": unit, "required": required, **pending.watch(change_set, unit, reload)}
 
 
-def _setup(node: Node, files: Files, unit: str) -> Json:
+def _setup(node: Node, files: Files, unit: str) -> Setup:
     service = read_service(files, unit, node.machine.hostname if node.machine else None)
     runtime = node.runtime if unit != "kubelet" else None
     usable = runtime if runtime and runtime.usable else None
@@ -133,7 +138,7 @@ def _must_run(node: Node) -> bool:
     return node.kubeadm.joined or node.kubeadm.pod("etcd") is not None or runs_static_pods(node)
 
 
-def _healthz(kubelet: Kubelet) -> list[str | int] | None:
+def _healthz(kubelet: Kubelet) -> tuple[str, int] | None:
     def setting(flag_name: str, key: str, default: object) -> str:
         flag = kubelet.flag(flag_name)
         value = flag.value if flag else kubelet.config.get(key)
@@ -143,10 +148,10 @@ def _healthz(kubelet: Kubelet) -> list[str | int] | None:
     port = setting("healthz-port", "healthzPort", _HEALTHZ[1])
     if not port.isdecimal() or int(port) == 0:
         return None
-    return [{"0.0.0.0": "127.0.0.1", "::": "localhost"}.get(address, address), int(port)]
+    return {"0.0.0.0": "127.0.0.1", "::": "localhost"}.get(address, address), int(port)
 
 
-def _reload_is_enough(change_set: ChangeSet, old: Json, new: Json) -> bool:
+def _reload_is_enough(change_set: ChangeSet, old: Setup, new: Setup) -> bool:
     """CRI-O reloads its pause image, from files alone, and only from directories that it has known since its start."""
     before, after = change_set.before.node.runtime, change_set.node.runtime
     if new["program"] != "crio" or not (before and after and before.usable) or "runtime" in change_set.takes_pending:
@@ -154,7 +159,7 @@ def _reload_is_enough(change_set: ChangeSet, old: Json, new: Json) -> bool:
     directory = before.config_dir
     return not (
         before.pause_overridden
-        or any(old[part] != new[part] for part in ("words", "environment"))
+        or (old["words"], old["environment"]) != (new["words"], new["environment"])
         or (before.cgroup_driver and before.cgroup_driver.value) != (after.cgroup_driver and after.cgroup_driver.value)
         or (directory and change_set.files.exists(directory) and not change_set.original.files.exists(directory))
     )

@@ -5,14 +5,16 @@ from __future__ import annotations
 
 import re
 from collections.abc import Mapping
-from typing import Any
+from typing import TYPE_CHECKING
 
-Json = dict[str, Any]
+if TYPE_CHECKING:
+    from ...module_utils._common._protocol import LastRun
+
 
 _TIMED = re.compile(r"(\d{1,20})-[0-9a-f]{32}", re.ASCII)
 
 
-def choose_run(replies: Mapping[str, Json]) -> list[str]:
+def choose_run(replies: Mapping[str, LastRun]) -> list[str]:
     """The fleet's last run that left a change, then the cut-off runs that it finished. Empty if there is none.
 
     `replies` has what `_rollback.last_run` said on each host.
@@ -29,7 +31,7 @@ def choose_run(replies: Mapping[str, Json]) -> list[str]:
     return chosen
 
 
-def _time(reply: Json) -> tuple[int, str, str]:
+def _time(reply: LastRun) -> tuple[int, str, str]:
     """An id begins with the controller's time. Those of 0.1.1 do not: they are older, and have only the node's."""
     timed = _TIMED.fullmatch(reply["runs"][0])
     return int(timed[1]) if timed else 0, reply["started"], reply["runs"][0]

@@ -3,20 +3,28 @@
 
 from __future__ import annotations
 
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from ..._model.evidence import Evidence, Json
+from ..._model.evidence import Evidence
 from ..._model.fleet import Host
 from . import images, packages
 
-Needs = dict[str, list[Any]]
+if TYPE_CHECKING:
+    from ....module_utils._common._protocol import ProbeRequest
 
-_KINDS: dict[str, Any] = {"images": images, "packages": packages}
+
+Needs = dict[str, list[Any]]
 
 
 def needs(host: Host) -> Needs:
-    return {kind: needed for kind, probe in _KINDS.items() if (needed := probe.needs(host))}
+    found: Needs = {"images": images.needs(host), "packages": packages.needs(host)}
+    return {kind: needed for kind, needed in found.items() if needed}
 
 
-def request(host: Host, evidence: Evidence, needed: Needs) -> Json:
-    return {kind: _KINDS[kind].request(host, evidence, need) for kind, need in needed.items()}
+def request(host: Host, evidence: Evidence, needed: Needs) -> ProbeRequest:
+    questions: ProbeRequest = {}
+    if "images" in needed:
+        questions["images"] = images.request(host, evidence, needed["images"])
+    if "packages" in needed:
+        questions["packages"] = packages.request(host, evidence, needed["packages"])
+    return questions

@@ -4,9 +4,9 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Sequence
-from typing import Any
+from typing import TYPE_CHECKING
 
-from ..._model.evidence import Evidence
+from ..._model.evidence import Evidence, Json
 from ..._model.fleet import Host
 from ..._model.images import key
 from ..._model.node import Node
@@ -14,7 +14,8 @@ from ..._read.probes import pull_of
 from ..._read.registries import routes
 from ..images.wanted import alias_sources, needed_from, pause_in_use, repositories_to_ask
 
-Json = dict[str, Any]
+if TYPE_CHECKING:
+    from ....module_utils._common._protocol import ImageProbe, ImageProbeReply
 
 
 def needs(host: Host) -> list[str]:
@@ -28,27 +29,27 @@ def needs(host: Host) -> list[str]:
     return list({key(name): name for name in names if not node.images.holds(name)}.values())
 
 
-def request(host: Host, evidence: Evidence, needs: Sequence[str]) -> Json:
-    """For `module_utils/_image_probe.probe`. It holds credentials."""
+def request(host: Host, evidence: Evidence, needs: Sequence[str]) -> ImageProbe:
+    """For `module_utils/_registries/_image_probe.py`. It holds credentials."""
     pauses = [image for image in needs if image in _pause_images(host) or "/pause:" in image]
     # An alias is made from what the registry has, whatever the node holds.
     sources = [source for image in pauses for source in alias_sources(host, image)] if host.options.alias_images else []
     return _request(host.node, evidence, list(dict.fromkeys([*needs, *sources])), always=sources)
 
 
-def request_for(node: Node, evidence: Evidence, images: list[str]) -> Json:
+def request_for(node: Node, evidence: Evidence, images: list[str]) -> ImageProbe:
     """A request that asks the registry about each image, also about one that the node holds."""
     return _request(node, evidence, images, always=images)
 
 
-def answers(node: Node, reply: Json) -> list[Json]:
+def answers(node: Node, reply: ImageProbeReply) -> list[Json]:
     """The result of `image_info`. `digest` is the registry's, else that of the image on the node."""
     return [
         {
             "image": answer["image"],
             "present": answer["present"],
             "pinned": answer["pinned"],
-            "pullable": pull_of(answer).works,
+            "pullable": pull_of(dict(answer)).works,
             "status": answer["status"],
             "detail": answer["detail"],
             "digest": answer["digest"],
@@ -62,7 +63,7 @@ def _pause_images(host: Host) -> list[str]:
     return [image for image in (in_use.value if in_use else None, host.wanted.pause_image) if image]
 
 
-def _request(node: Node, evidence: Evidence, images: Sequence[str], always: Collection[str]) -> Json:
+def _request(node: Node, evidence: Evidence, images: Sequence[str], always: Collection[str]) -> ImageProbe:
     router = routes.router(evidence, node.runtime)
     return {
         "runtime": routes.runtime_address(node.runtime),

@@ -3,13 +3,18 @@
 
 from __future__ import annotations
 
+from typing import TYPE_CHECKING
+
 from ..._base.errors import present
-from ..._model.evidence import Evidence, Json
+from ..._model.evidence import Evidence
 from ..._model.fleet import Host
 from ..._read.packages.packages import shown_url
 from ..._read.packages.sources import read_sources, serving, switched_off, views
 from ..packages.package_source import switch_source
 from ..packages.supply import Need, need_for_repair, need_for_target
+
+if TYPE_CHECKING:
+    from ....module_utils._common._protocol import MinorQuestion, PackageProbe
 
 
 def needs(host: Host) -> list[Need]:
@@ -18,15 +23,15 @@ def needs(host: Host) -> list[Need]:
     return [need for need in (need_for_target(host), need_for_repair(host)) if need]
 
 
-def request(host: Host, evidence: Evidence, needs: list[Need]) -> Json:
+def request(host: Host, evidence: Evidence, needs: list[Need]) -> PackageProbe:
     packages = present(host.node.packages)
-    minors: Json = {}
+    minors: dict[str, MinorQuestion] = {}
     for minor in {need.version.short for need in needs}:
         edits = switch_source(evidence.files, packages.manager, minor, host.options.package_repository)
         sources = read_sources(evidence.files.with_edits(edits), packages.manager)
         minors[minor] = {
             "url": next((shown_url(entry.url) for entry in serving(sources, minor)), None),
-            "views": views(sources, minor),
+            "source_sets": views(sources, minor),
             "enable": switched_off(sources, minor),
             "releases": [need.release for need in needs if need.version.short == minor],
         }

@@ -1,0 +1,314 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
+"""Each request that the controller sends to a node, the node's reply, and the plan that the journal keeps.
+
+This is a stub, which only mypy reads: Python 3.6 has no TypedDict, and Ansible would ship a real module to every node.
+Import it under `if TYPE_CHECKING`, and quote the annotations in node code.
+"""
+
+from collections.abc import Sequence
+from typing import Any, Literal, TypeAlias, TypedDict
+
+from typing_extensions import NotRequired
+
+from ._types import Json
+
+class Answer(TypedDict, total=False):
+    """What every module returns: a reply or an error."""
+
+    reply: Any
+    error: str
+    frames: list[str]  # where an unexpected error was raised, for -vvv
+
+# The module node_query.
+
+class CollectRequest(TypedDict):
+    root: str
+    usual: NotRequired[bool]  # also fetch all that a usual node is asked
+    kubeconfig: NotRequired[str | None]
+    paths: NotRequired[Sequence[str]]
+    questions: NotRequired[Sequence[tuple[str, str]]]  # each a section and a key
+
+class CollectReply(TypedDict):
+    files: dict[str, Json]  # by path
+    answers: dict[str, Json]  # by section and key, as `_collect.py` lists them
+    uid: int
+
+# The module node_probe.
+
+class ImageQuestion(TypedDict):
+    image: str
+    route: Json  # see `_registry.py`
+    always: bool  # ask the registry even if the node has the image
+
+class ImageProbe(TypedDict):
+    runtime: Json | None  # its name and its endpoint
+    arch: str
+    environment: dict[str, str]
+    images: list[ImageQuestion]
+    held_back: NotRequired[bool]  # a registry told another node to wait
+
+class ImageAnswer(TypedDict):
+    image: str
+    present: bool | None  # None where the runtime does not answer
+    pinned: bool | None
+    foreign: str | None  # the architecture of an image that the node has and cannot run
+    digest: str | None
+    status: NotRequired[str]  # only if the registry was to be asked
+    detail: NotRequired[str]
+
+class ImageProbeReply(TypedDict):
+    images: list[ImageAnswer]
+    retry_after: NotRequired[int]
+
+class MinorQuestion(TypedDict):
+    url: str | None
+    source_sets: list[dict[str, str]]
+    enable: list[str]
+    releases: list[str]
+
+class PackageProbe(TypedDict):
+    manager: str
+    names: list[str]
+    minors: dict[str, MinorQuestion]
+
+class MinorAnswer(TypedDict):
+    url: str | None
+    versions: dict[str, list[str]]  # by package
+    error: str
+    certain: bool  # the source itself refused, so the error is not the network's
+
+class ProbeRequest(TypedDict, total=False):
+    images: ImageProbe
+    packages: PackageProbe
+
+class ProbeReply(TypedDict, total=False):
+    images: ImageProbeReply
+    packages: dict[str, MinorAnswer]  # by minor version
+
+# The parts of a transaction. The journal stores these keys, so none may be renamed, and a new one is NotRequired.
+
+Stamp: TypeAlias = str | list[str]  # a file's SHA-256, or the names in a directory
+Kind: TypeAlias = Literal["repair", "upgrade", "rollback"]
+
+class Setup(TypedDict):
+    """How a service runs, before or after a change."""
+
+    program: str  # the name of its binary
+    words: list[str]  # its argv; empty if that is not known exactly
+    environment: dict[str, str]
+    config: str | None
+    endpoint: str | None
+    image: str | None  # the pause image
+    healthz: tuple[str, int] | None  # an address and a port
+    version: str | None
+    awaits_kubeadm: NotRequired[bool]
+    overrides_files: NotRequired[bool]  # its files hold an edit that is not in effect
+
+class Guards(TypedDict):
+    """The files that a service loads. `_guards.py` explains the rule."""
+
+    guards: dict[str, Stamp]
+    accepted: NotRequired[dict[str, Stamp]]
+    takes_all: NotRequired[bool]
+    takes_binary: NotRequired[bool]
+    packaged: NotRequired[list[str]]
+    reload_only: NotRequired[bool]
+
+class GuardedService(Guards):
+    unit: str
+    required: bool
+
+class Neighbour(GuardedService):
+    """A service that systemd may restart along with another."""
+
+    unsafe: str | Literal[False] | None  # why it must not be restarted
+
+class Service(GuardedService):
+    reload: bool
+    neighbours: NotRequired[list[Neighbour]]
+    old: Setup
+    new: Setup
+
+class ObservedService(Service):
+    found: Literal["up", "down", "idle"]
+    identity: str
+    dependents: list[str]
+
+class OwnNode(TypedDict):
+    """The host's Node object."""
+
+    name: str
+    kubeconfig: str
+    status_seconds: float
+    own_server_down: NotRequired[bool]
+    was_ready: NotRequired[bool]  # the node adds this
+
+class ApiEdit(TypedDict):
+    kubeconfig: str
+    path: str
+    key: list[str]
+    old: str | None
+    new: str | None
+
+class PackageChange(TypedDict):
+    """It may hold a package source's credentials, so it is never shown."""
+
+    manager: str  # apt or dnf
+    version: Any  # the release to install, such as "1.33.4"; None if `previous` is empty and there are only holds
+    previous: dict[str, str]  # by name, the full version that each package to be moved has now
+    held: list[str]  # the packages that apt holds now
+    hold: list[str]  # those that it is to hold as well afterwards
+    earlier: list[dict[str, str]]  # source sets in which the previous versions may be found
+    enable: list[str]  # dnf: repositories that are disabled and needed
+    lift: list[str]  # dnf: the repositories, or `main`, whose excludes are in the way
+
+class ImageStep(TypedDict):
+    action: Literal["pull", "tag", "pin", "alias"]
+    image: str
+    runtime: Json | None
+    source: NotRequired[str]  # of a tag or an alias
+    # Only an alias has these. Its route holds credentials.
+    route: NotRequired[Json]
+    environment: NotRequired[dict[str, str]]
+    any_will_do: NotRequired[bool]
+
+class FileEdit(TypedDict):
+    path: str
+    read_as: list[str | None]  # the kind, the real path and the SHA-256 that the controller read
+    content: str | None  # in base64; None removes the file
+    units: list[str]
+
+class FileChange(TypedDict):
+    path: str
+    old: Json  # a state, as `_atomic.py` describes it
+    new: Json
+    units: list[str]
+
+class Directories(TypedDict):
+    created: list[str]
+    unwanted: list[str]
+
+class Fingerprint(TypedDict):
+    joined: bool
+    api_server: str | None
+    kubelet: str | None
+    backups: list[str]
+
+class Plan(TypedDict):
+    """The journal's plan.json."""
+
+    kind: Kind
+    runs: list[str]
+    changes: list[str]
+    files: list[FileChange]
+    folders: Directories
+    services: list[ObservedService]
+    daemon_reload: bool
+    images_after: list[ImageStep]
+    api_edits: list[ApiEdit]
+    packages: PackageChange | None
+    drained: bool
+    endpoint: str | None
+    kubelet: str | None
+    node: NotRequired[OwnNode | None]  # a journal of 0.1.1 lacks it
+    # These are added when the transaction starts.
+    marks: NotRequired[Fingerprint]
+    started: NotRequired[str]
+    format: NotRequired[int]
+
+# The module node_change. `_changes.py` pairs each operation with its request.
+
+Operation: TypeAlias = Literal[
+    "apply", "prepare", "undo", "last_run", "lock", "unlock", "drain", "uncordon",
+    "upgrade_progress", "upgrade_note", "upgrade_kubeadm",
+]  # fmt: skip
+Outcome: TypeAlias = Literal["repaired", "unchanged", "refused", "restored", "failed"]
+
+class Reply(TypedDict):
+    """The reply of every operation that has none of its own below."""
+
+    outcome: Outcome
+    message: str
+    warnings: list[str]
+    paths: list[str]
+    changes: NotRequired[list[str]]
+    services: NotRequired[dict[str, str]]  # `reload` or `restart`, by unit
+    finished: NotRequired[Plan]  # the interrupted transaction that was finished; it never leaves the node
+
+class ChangeRequest(TypedDict):
+    check: NotRequired[bool]  # predict, and change nothing
+
+class ApplyRequest(ChangeRequest):
+    kind: Kind
+    run: str
+    root: str
+    changes: list[str]
+    files: list[FileEdit]
+    services: list[Service]
+    unsafe: str  # why a service must not be restarted, or empty
+    own_node: OwnNode | None
+    daemon_reload: bool
+    images: list[ImageStep]
+    api_edits: list[ApiEdit]
+    packages: PackageChange | None
+    drained: bool
+    endpoint: str | None
+    kubelet: str | None
+
+class LastRunRequest(TypedDict):
+    root: str
+
+class LastRun(TypedDict):
+    runs: list[str]  # its id, then those of the interrupted runs that it finished
+    earlier: list[str]  # the runs before those
+    started: str
+
+class UndoRequest(ChangeRequest, LastRunRequest):
+    runs: NotRequired[list[str]]  # by default, this host's last
+    drained: NotRequired[bool]
+
+class UnlockRequest(ChangeRequest):
+    kubeconfig: str
+    holder: str
+
+class LockRequest(UnlockRequest):
+    takes_over: str  # a holder whose name begins with this has ended
+    seconds: int
+
+class NodeRequest(ChangeRequest):
+    node: str
+    kubeconfig: NotRequired[str | None]
+    timeout: NotRequired[int | None]
+
+class DrainRequest(NodeRequest):
+    options: NotRequired[list[str]]  # for kubectl
+
+class UncordonRequest(NodeRequest):
+    version: NotRequired[str | None]  # the kubelet version to wait for
+
+class UpgradeRequest(ChangeRequest):
+    kubeconfig: str | None
+    target: str
+
+class UpgradeProgress(TypedDict):
+    steps: dict[str, str]  # the state of each step
+
+class UpgradeNote(UpgradeRequest):
+    step: str
+    state: str
+    steady: NotRequired[bool]  # first wait until the API server has been healthy for a while
+
+class KubeadmRequest(UpgradeRequest):
+    stage: Literal["run", "put_back", "release", "verify"]
+    command: str  # apply or node
+    argv: list[str]
+    control_plane: bool
+    upgrades_etcd: bool
+    copy_manifests: NotRequired[bool]  # for `run`
+    manifests: NotRequired[dict[str, str]]  # for `put_back`, by component
+
+class KubeadmReply(TypedDict, total=False):
+    """Only the stage `run` fills it."""
+
+    failure: str | None
+    api_away: bool
