@@ -14,8 +14,9 @@ from ansible.errors import AnsibleConnectionFailure
 
 from ...module_utils._common._process import NodeError
 from .._base.secrets import mask
+from .._base.shapes import Json
 from .._base.text import one_line
-from .task import Json, Task
+from .task import Task
 
 if TYPE_CHECKING:
     from ...module_utils._common import _protocol as protocol

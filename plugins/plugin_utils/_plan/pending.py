@@ -14,7 +14,8 @@ from typing import TYPE_CHECKING
 from ...module_utils._change import _guards
 from ...module_utils._host import _fs
 from .._base.errors import present
-from .._fixes.change_set import ChangeSet, Json
+from .._base.shapes import Json
+from .._fixes.change_set import ChangeSet
 from .._formats.systemd import unitfile
 from .._formats.systemd.systemd import Service, read_service
 from .._formats.systemd.traced import Traced

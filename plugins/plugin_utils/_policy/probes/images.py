@@ -6,13 +6,14 @@ from __future__ import annotations
 from collections.abc import Collection, Sequence
 from typing import TYPE_CHECKING
 
-from ..._model.evidence import Evidence, Json
+from ..._base.shapes import Json
+from ..._model.evidence import Evidence
 from ..._model.fleet import Host
 from ..._model.images import key
 from ..._model.node import Node
 from ..._read.probes import pull_of
 from ..._read.registries import routes
-from ..images.wanted import alias_sources, needed_from, pause_in_use, repositories_to_ask
+from ..images.needed import alias_sources, needed_from, pause_in_use, repositories_to_ask
 
 if TYPE_CHECKING:
     from ....module_utils._common._protocol import ImageProbe, ImageProbeReply
