@@ -6,7 +6,7 @@ Import it under `if TYPE_CHECKING`, and quote the annotations in node code.
 """
 
 from collections.abc import Sequence
-from typing import Any, Literal, TypeAlias, TypedDict
+from typing import Any, Literal, TypeAlias, TypedDict, final
 
 from typing_extensions import NotRequired
 
@@ -238,6 +238,7 @@ class Reply(TypedDict):
 class ChangeRequest(TypedDict):
     check: NotRequired[bool]  # predict, and change nothing
 
+@final
 class ApplyRequest(ChangeRequest):
     kind: Kind
     run: str
@@ -263,6 +264,7 @@ class LastRun(TypedDict):
     earlier: list[str]  # the runs before those
     started: str
 
+@final
 class UndoRequest(ChangeRequest, LastRunRequest):
     runs: NotRequired[list[str]]  # by default, this host's last
     drained: NotRequired[bool]
