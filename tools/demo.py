@@ -37,8 +37,10 @@ def audit(fleet: Path) -> dict[str, Any]:
 
 
 def mend_by_hand(fleet: Path, patch_directory: str) -> None:
-    print("\n==> The inventory is yours to change, so apply its patch.\n$ git apply report/inventory.patch", flush=True)
-    subprocess.run(["git", "apply", fleet / "report" / "inventory.patch"], cwd=patch_directory, check=True)
+    print("\n==> The inventory is yours to change, so apply its patch.")
+    command = ["git", "apply", "--unidiff-zero"]
+    print("$", *command, "report/inventory.patch", flush=True)
+    subprocess.run([*command, fleet / "report" / "inventory.patch"], cwd=patch_directory, check=True)
     print("\n==> On a real node, reconcile installs kubelet 1.33.4. Here, change worker-2's version in the inventory.")
     hosts = fleet / "inventory" / "hosts.yml"
     hosts.write_text(hosts.read_text().replace("kubelet: 1.34.3, kubeadm: 1.34.3", "kubelet: 1.33.4, kubeadm: 1.33.4"))

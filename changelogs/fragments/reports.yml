@@ -13,9 +13,6 @@ breaking_changes:
   - >-
     reports - A diff has the changed words with their keys, not whole lines. For the whole change, compare the file with
     its backup on the node.
-  - >-
-    reports - ``inventory.patch`` is a binary patch unless the lines around the change are known to be harmless. Apply
-    it with ``git apply``, not ``patch``.
 security_fixes:
   - >-
     reports - Secrets with innocent names, such as a URL's query or a token in a package source's path, no longer reach
@@ -42,5 +39,3 @@ bugfixes:
     verdict to ready.
   - >-
     reports - A repair that failed before it changed anything is no longer called "repair undone".
-  - >-
-    reports - git applies an ``inventory.patch`` that empties a file which holds a secret.
