@@ -178,9 +178,14 @@ FAULTS = (
 # fmt: on
 
 NOT_STAGED = {
+    "disk-space": "It has no measured row. `test_a_copy_of_etcd_that_does_not_fit_blocks_before_any_change` in "
+    "`tests/live/test_etcd_and_disk.py` shows it on a small file system.",
     "image-repository-retired": "The lab has no route out, so a pull from `gcr.io` fails whatever that registry holds.",
+    "kubeadm-arguments-invalid": "It has no measured row. `test_the_flags_that_kubeadm_refuses` in "
+    "`tests/live/test_kubeadm_arguments.py` compares the check with each real kubeadm.",
     "kubelet-too-old": "It takes a kubelet four minors behind the target, and the lab's releases span two.",
     "kubespray-runtime-switch": "The lab does not run kubespray.",
     "kubespray-variable": "The lab does not run kubespray.",
+    "node-name-duplicate": "It predicts no failure of kubeadm: it says that two kubelets act as one Node.",
     "repair-interrupted": "It predicts no failure: it says that the host's files may not be what runs there.",
 }

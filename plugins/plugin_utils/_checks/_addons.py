@@ -7,7 +7,8 @@ from collections.abc import Iterator
 
 from .._base import imageref, version
 from .._base.version import Version
-from .._data.kubeadm import Release
+from .._data.facts import first_releases, holds
+from .._data.kubeadm import KubeadmRelease
 from .._data.load import load
 from .._fixes.diagnostic import Diagnostic, Severity
 from .._model.base import Source
@@ -15,17 +16,14 @@ from .._model.fleet import Host
 from .._model.kubeadm import Api
 from ._api import some
 
-_MIGRATES_FROM = (1, 16)
 _IGNORE = "pass --ignore-preflight-errors=CoreDNSUnsupportedPlugins"
 _DEPLOYMENT = Source("Deployment kube-system/coredns")
-# Before this, etcd forgets on disk that a member which joined as a learner was promoted, and 3.6 then refuses to start.
-_ETCD_SAFE_FOR_3_6 = Version(3, 5, 20)
 
 
-def coredns(api: Api, target: Version, release: Release) -> Iterator[Diagnostic]:
+def coredns(api: Api, target: Version, release: KubeadmRelease) -> Iterator[Diagnostic]:
     """kubeadm's preflight migrates the Corefile to its own version, whatever dns.imageTag and dns.disabled say."""
     image, wanted = imageref.parse(api.coredns_image), version.parse(release.coredns)
-    if not image or not image.tag or not wanted or target.minor_version < _MIGRATES_FROM:
+    if not image or not image.tag or not wanted or not holds("kubeadm", "migrates_corefile", target):
         return
     tag, data = image.tag.removeprefix("v"), load("coredns")
     if tag == str(wanted) or not api.corefile:
@@ -70,7 +68,13 @@ def _is_known(name: str, steps: list[Version]) -> bool:
     return (since is None or since <= steps[0]) and (until is None or steps[-1] <= until)
 
 
-def etcd(host: Host, target: Version, release: Release) -> Iterator[Diagnostic]:
+def _forgets_promotion(running: Version, wanted: Version) -> bool:
+    """Older etcd does not save that a learner was promoted, and newer etcd then refuses to start on that data."""
+    saves = holds("etcd", "saves_learner_promotion", running)
+    return not saves and holds("etcd", "needs_saved_learner_promotion", wanted)
+
+
+def etcd(host: Host, target: Version, release: KubeadmRelease) -> Iterator[Diagnostic]:
     pod, config = host.node.kubeadm.pod("etcd"), host.cluster.config
     image = imageref.parse(pod.image.value) if pod and pod.image else None
     running, own = version.parse(image.tag if image else None), version.known(release.etcd)
@@ -87,7 +91,8 @@ def etcd(host: Host, target: Version, release: Release) -> Iterator[Diagnostic]:
         summary = f"etcd is pinned to {pin.value}, so kubeadm {target} will not move it to {release.etcd}"
         remedy = "Unless that is meant, take a snapshot and remove etcd.local.imageTag from kubeadm-config."
         yield Diagnostic("warning", summary, remedy, found=pin.value, expected=release.etcd, source=pin.source)
-    elif wanted and running < _ETCD_SAFE_FOR_3_6 < wanted and wanted.minor > 5 and len(host.cluster.api_servers) > 1:
+    elif wanted and _forgets_promotion(running, wanted) and len(host.cluster.api_servers) > 1:
+        safe = first_releases("etcd", "saves_learner_promotion")[0]
         summary = f"a member of etcd {running} may fail to start as {wanted}"
-        remedy = f"{snapshot} to the newest 3.5 first, with the newest patch of the cluster's present minor."
-        yield Diagnostic("warning", summary, remedy, str(running), f"{_ETCD_SAFE_FOR_3_6} or later", pod.image.source)
+        remedy = f"{snapshot} to the newest {safe.short} first, with the newest patch of the cluster's present minor."
+        yield Diagnostic("warning", summary, remedy, str(running), f"{safe} or later", pod.image.source)

@@ -5,18 +5,15 @@ from __future__ import annotations
 
 from .._fixes.diagnostic import ON_A_TREE, Diagnostic, Skip
 from .._model.fleet import Cluster, Host
+from .._policy.fleet import joined_hosts
 
 NO_CONTROL_PLANE = Skip("no control-plane host was read, and a kubelet may not list the cluster")
 BRING_IT_UP = "See cluster-unhealthy, and audit again once the API server answers."
 
 
-def members(cluster: Cluster) -> list[Host]:
-    return [host for host in cluster.hosts if host.node.kubeadm.joined and host.node.role != "etcd"]
-
-
 def unanswered(cluster: Cluster, what: str) -> Diagnostic | Skip:
     """For something that only an administrator's login can list, such as `the Nodes`."""
-    live = [host for host in members(cluster) if host.node.live]
+    live = [host for host in joined_hosts(cluster) if host.node.live]
     if not live:
         return ON_A_TREE
     admins = [host for host in live if host.node.role == "control_plane" or _asked_as_admin(host)]
@@ -33,6 +30,12 @@ def unanswered(cluster: Cluster, what: str) -> Diagnostic | Skip:
     reason = reasons[0] if reasons else "there is no admin.conf"
     remedy = "Set lockstep_kubeconfig to an administrator's kubeconfig on a control-plane host."
     return Diagnostic("unknown", f"{what} could not be listed: {reason}", remedy, hosts=names)
+
+
+def node_name(host: Host) -> str:
+    """The name in the kubelet's certificate, or else the one that the kubelet would register."""
+    kubeadm = host.node.kubeadm
+    return kubeadm.node_name or (kubeadm.hostname or host.name).lower()
 
 
 def some(names: list[str], limit: int = 5) -> str:

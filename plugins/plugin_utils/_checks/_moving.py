@@ -21,7 +21,7 @@ def primary_control_plane(cluster: Cluster) -> Host:
     return cluster.admin or next(control_planes, cluster.hosts[0])
 
 
-def members(cluster: Cluster) -> tuple[str, ...]:
+def hosts_primary_first(cluster: Cluster) -> tuple[str, ...]:
     """All hosts, led by the one that edits the stored configuration."""
     first = primary_control_plane(cluster).name
     return (first, *(host.name for host in cluster.hosts if host.name != first))

@@ -55,13 +55,6 @@ def may_remove(host: Host, today: Version | None, refusal: Callable[[MinorVersio
     return goal is not None and refusal(goal.minor_version) is not None
 
 
-def flag_refusal(component: str, flag: Flag, minor_version: MinorVersion) -> Refusal | None:
-    """For the flag itself, or for an item of its value."""
-    gone = sorted(map(known, components.removed_values(component, flag.name, flag.value or "").values()))
-    by_value = Refusal("removed", gone[0].short) if gone and gone[0].minor_version <= minor_version else None
-    return components.flag_refusal(component, flag.name, minor_version) or by_value
-
-
 def flag_words(component: str, flag: Flag, incompatibility: Incompatibility) -> str:
     """The flag, with the items of its value where they are the trouble."""
     if components.flag_refusal(component, flag.name, incompatibility.minor_version):

@@ -9,8 +9,9 @@ from .._base import version as _version
 from .._fixes.diagnostic import Diagnostic, Severity
 from .._model.fleet import Host
 from .._model.kubeadm import ApiNode
+from .._policy.fleet import joined_hosts
 from .._policy.packages.skew import Skew, outside_limits
-from ._api import members, some
+from ._api import node_name, some
 
 
 def unread_skews(host: Host, kind: str) -> Iterator[tuple[Skew, list[str]]]:
@@ -41,7 +42,7 @@ def _unread(host: Host) -> list[ApiNode]:
     cluster = host.cluster
     if not (cluster.admin and cluster.admin.name == host.name and cluster.api):
         return []
-    read = {one.node.kubeadm.node_name or (one.node.kubeadm.hostname or one.name).lower() for one in members(cluster)}
+    read = {node_name(one) for one in joined_hosts(cluster)}
     return [node for node in cluster.api.nodes or () if node.name not in read]
 
 

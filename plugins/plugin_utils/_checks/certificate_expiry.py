@@ -9,7 +9,7 @@ from datetime import datetime, timedelta, timezone
 from .._fixes.diagnostic import Diagnostic
 from .._model.fleet import Host
 from .._model.kubeadm import Certificate
-from ._api import some
+from ._api import node_name, some
 from ._registry import Verdicts, check
 
 _NOTICE = 30 * 24 * 3600
@@ -43,7 +43,7 @@ def certificate_expiry(host: Host) -> Verdicts:
             groups.setdefault((certificate.user, certificate.not_after < now), []).append(certificate)
     # kubeadm issues a host's certificates together, so they expire together.
     for (_, expired), certificates in groups.items():
-        yield _diagnostic(certificates, expired)
+        yield _diagnostic(host, certificates, expired)
 
 
 def _will_rotate(host: Host, certificate: Certificate) -> bool:
@@ -56,7 +56,7 @@ def _will_rotate(host: Host, certificate: Certificate) -> bool:
     return rotating and host.cluster.now < due
 
 
-def _diagnostic(certificates: list[Certificate], expired: bool) -> Diagnostic:
+def _diagnostic(host: Host, certificates: list[Certificate], expired: bool) -> Diagnostic:
     first = min(certificates, key=lambda certificate: certificate.not_after)
     names = [_short(certificate.source.file) for certificate in certificates]
     one = len(names) == 1
@@ -66,7 +66,7 @@ def _diagnostic(certificates: list[Certificate], expired: bool) -> Diagnostic:
     return Diagnostic(
         "blocker" if expired and names != ["super-admin.conf"] else "warning",
         f"{subject or 'the certificate'}{'' if one else 's'} in {some(names)} {verb}",
-        _remedy(first),
+        _remedy(host, first),
         found=f"valid until {(_EPOCH + timedelta(seconds=first.not_after)):%Y-%m-%d}",
         source=first.source,
         blocks_restart_of="kubelet"
@@ -85,7 +85,7 @@ def _short(path: str) -> str:
     return f"etcd/{name}" if directory.endswith("/etcd") else name
 
 
-def _remedy(certificate: Certificate) -> str:
+def _remedy(host: Host, certificate: Certificate) -> str:
     if certificate.user == "authority":
         return "kubeadm cannot renew a CA. Follow Kubernetes' guide `Manual Rotation of CA Certificates`."
     if certificate.user == "control-plane":
@@ -100,5 +100,5 @@ def _remedy(certificate: Certificate) -> str:
         )
     return (
         "Rotation has stopped. On a control-plane host, make a new kubelet.conf with `kubeadm kubeconfig user "
-        "--org system:nodes --client-name system:node:NAME`; put it in place here and restart the kubelet."
+        f"--org system:nodes --client-name system:node:{node_name(host)}`; put it in place here and restart the kubelet."
     )

@@ -55,14 +55,16 @@ def cgroup_driver_mismatch(host: Host) -> Verdicts:
     for index, (runtime, release) in enumerate(pairs):
         own, kubelets = runtime.cgroup_driver, kubelet_driver(host, runtime, release)
         if own and kubelets and own.value != kubelets.value:
-            yield _doubt(host, runtime, release) or _diagnostic(host, runtime, own, kubelets, now=serves and index == 0)
+            yield _unknown_version(host, runtime, release) or _diagnostic(
+                host, runtime, own, kubelets, now=serves and index == 0
+            )
             return
     if coming.cgroup_driver is None and coming.problem is None and (coming.version is None or coming.name == "docker"):
         live = host.node.live or coming.name != "docker"
         yield not_known(host, coming.name, coming.version, "the default cgroup driver") if live else ON_A_TREE
 
 
-def _doubt(host: Host, runtime: Runtime, kubelet: Release | None) -> Diagnostic | Skip | None:
+def _unknown_version(host: Host, runtime: Runtime, kubelet: Release | None) -> Diagnostic | Skip | None:
     """Where a version is missing, the kubelet might take the runtime's driver."""
     what = "whether the kubelet takes the runtime's cgroup driver"
     if runtime.version is None and runtime.name != "docker" and (kubelet is None or kubelet.has("adopts_driver")):
@@ -87,4 +89,5 @@ def _diagnostic(host: Host, runtime: Runtime, own: Setting, kubelets: Setting, n
         expected=kubelets.value,
         source=kubelets.source if own.value == "systemd" and kubelets.source else own.source or kubelets.source,
         blocks_restart_of=service,
+        subject="cgroupDriver",
     )

@@ -7,11 +7,13 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from .._base import version
+from .._data.facts import holds
 from .._fixes.diagnostic import ON_A_TREE, Diagnostic, Severity
 from .._model.base import Source
 from .._model.fleet import Cluster, Host
 from .._model.kubeadm import CONTROL_PLANE, MANIFESTS, Api, ApiNode
-from ._api import members, some, unanswered
+from .._policy.fleet import joined_hosts
+from ._api import some, unanswered
 from ._etcd_members import EtcdHealth, etcd_health, etcd_verdicts
 from ._registry import Verdicts, check
 
@@ -19,7 +21,6 @@ _LOOK = "Look at `crictl ps -a`, the container's log and `journalctl -u kubelet`
 # A container that is merely starting, or ended once when its API server restarted, is not stuck.
 _STUCK = ("ErrImagePull", "ImagePullBackOff", "InvalidImageName", "CreateContainerError", "CreateContainerConfigError")
 _CRASHING = ("CrashLoopBackOff", "Error", "OOMKilled", "RunContainerError", "StartError")
-_HEALTH_JOB_FROM = (1, 18)
 
 
 @check("cluster-unhealthy", severities=("blocker", "warning", "unknown"), scope="cluster")
@@ -32,13 +33,13 @@ def cluster_unhealthy(cluster: Cluster) -> Verdicts:
     Fix: repair the component first. Remove an etcd member that is gone for good with `etcdctl member remove`; deleting
     its Node does not remove it. While the API server is down, the other checks judge from the files alone.
     """
-    hosts = members(cluster)
+    hosts = joined_hosts(cluster)
     etcd = etcd_health(cluster)
     unreached = [diagnostic for host in hosts for diagnostic in _api_server(host, etcd)]
     yield from (diagnostic for host in hosts for diagnostic in _manifests(host))
     yield from etcd_verdicts(cluster, etcd, {name for diagnostic in unreached for name in diagnostic.hosts})
     yield from unreached
-    yield from _logins(cluster, hosts)
+    yield from _credentials(cluster, hosts)
     if any(not host.node.live for host in hosts):
         yield ON_A_TREE
     views = [view for host in hosts if (view := host.node.kubeadm.api)]
@@ -103,7 +104,7 @@ def _reach(host: Host, api: Api) -> Iterator[Diagnostic]:
         yield from _stale(host, own.version)
 
 
-def _logins(cluster: Cluster, hosts: list[Host]) -> Iterator[Diagnostic]:
+def _credentials(cluster: Cluster, hosts: list[Host]) -> Iterator[Diagnostic]:
     views = {host: api for host in hosts if (api := host.node.kubeadm.api) and not api.problem}
     planes = {host: api for host, api in views.items() if host.node.role == "control_plane"}
     named = [host for host in planes if host.options.kubeconfig]
@@ -139,20 +140,20 @@ def _primary(cluster: Cluster) -> tuple[str, ...]:
 
 
 def _not_ready(cluster: Cluster, nodes: list[ApiNode], by_node: dict[str, Host]) -> Iterator[Diagnostic]:
-    """Each host has an issue of its own, since a restart cures only that host."""
+    """Each host has a diagnostic of its own, because a restart can help only that host."""
     outside: dict[bool, list[str]] = {}
     for node in (node for node in nodes if not node.ready):
         if host := by_node.get(node.name):
-            diagnostic = _node_issue(node.control_plane or host.node.role == "control_plane", "the {} is not Ready")
+            diagnostic = _node_not_ready(node.control_plane or host.node.role == "control_plane", "the {} is not Ready")
             yield replace(diagnostic, hosts=(host.name,), restart_may_cure=True)
         else:
             outside.setdefault(node.control_plane, []).append(node.name)
     for control_plane, names in outside.items():
-        diagnostic = _node_issue(control_plane, "a {} outside this run is not Ready")
+        diagnostic = _node_not_ready(control_plane, "a {} outside this run is not Ready")
         yield replace(diagnostic, found=some(names), hosts=_primary(cluster))
 
 
-def _node_issue(control_plane: bool, summary: str) -> Diagnostic:
+def _node_not_ready(control_plane: bool, summary: str) -> Diagnostic:
     remedy = "See why with `kubectl describe node`, and `journalctl -u kubelet` on it. Delete a Node that is gone"
     if control_plane:
         remedy += ", after `etcdctl member remove` for its etcd member."
@@ -181,7 +182,7 @@ def _pods(cluster: Cluster, by_node: dict[str, Host], explained: set[str]) -> It
 
 def _no_room(cluster: Cluster, nodes: list[ApiNode]) -> Iterator[Diagnostic]:
     """kubeadm skips its Job when every Node is cordoned, but it does not look at taints."""
-    if cluster.target is None or cluster.target.minor_version < _HEALTH_JOB_FROM or cluster.half_done:
+    if not holds("kubeadm", "runs_health_check_job", cluster.target) or cluster.half_done:
         return
     open_nodes = [node for node in nodes if not node.cordoned]
     if any(node.ready for node in open_nodes) and not any(node.schedulable for node in open_nodes):

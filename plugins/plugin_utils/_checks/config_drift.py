@@ -11,9 +11,12 @@ from .._fixes.diagnostic import ON_A_TREE, Diagnostic, Severity
 from .._model.fleet import Host
 from .._model.kubeadm import Drift
 from .._policy import kubeadm_step
+from .._policy.waivers import waiver_for
 from ._api import BRING_IT_UP, some
 from ._kubespray import WithKubespray
 from ._registry import Verdicts, check
+from .cgroup_driver_mismatch import cgroup_driver_mismatch
+from .host_unsupported import host_unsupported
 
 _MAX_VALUE = 120
 
@@ -51,7 +54,7 @@ def config_drift(host: Host) -> Verdicts:
         )
         return
     groups: dict[tuple[str, bool, bool, str | None], list[Drift]] = {}
-    for drift in kubeadm_step.drift(host):
+    for drift in _unreported(host):
         groups.setdefault((drift.component, drift.vital, _blocks(host, drift), drift.patches), []).append(drift)
     yield from (_diagnostic(host, drifts) for drifts in groups.values())
     api = kubeadm.api
@@ -66,6 +69,19 @@ def config_drift(host: Host) -> Verdicts:
         yield Diagnostic(
             "unknown", summary, "Restore kubeadm's RBAC rules with `kubeadm init phase upload-config all`."
         )
+
+
+def _unreported(host: Host) -> list[Drift]:
+    """Leave out a kubelet setting that has no effect, or that another check blocks for: one cause gives one finding."""
+    drifts = [drift for drift in kubeadm_step.drift(host) if not kubeadm_step._is_overridden(host, drift)]
+    reported = {
+        ("kubelet", verdict.subject)
+        for other in (cgroup_driver_mismatch, host_unsupported)
+        if drifts and not waiver_for(other.id, host, ())
+        for verdict in other.run(host)
+        if isinstance(verdict, Diagnostic) and verdict.severity == "blocker"
+    }
+    return [drift for drift in drifts if (drift.component, drift.setting) not in reported]
 
 
 def _blocks(host: Host, drift: Drift) -> bool:

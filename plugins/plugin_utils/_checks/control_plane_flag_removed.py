@@ -10,6 +10,7 @@ from .._data import components
 from .._fixes.diagnostic import Diagnostic
 from .._model.base import Flag
 from .._model.fleet import Host
+from .._policy.startup import flag_refusal
 from . import _removed
 from ._kubespray import WithKubespray, rewrites_file
 from ._registry import Verdicts, check
@@ -43,9 +44,7 @@ def control_plane_flag_removed(host: Host) -> Verdicts:
         return
     found = list(_flags(host))
     for component, flag, remedy in found:
-        if incompatibility := _removed.first_incompatibility(
-            host, None, partial(_removed.flag_refusal, component, flag)
-        ):
+        if incompatibility := _removed.first_incompatibility(host, None, partial(flag_refusal, component, flag)):
             words = _removed.flag_words(component, flag, incompatibility)
             summary = f"{component} {incompatibility.minor} does not start with {words} ({_removed.since(incompatibility.refusal)})"
             yield Diagnostic(

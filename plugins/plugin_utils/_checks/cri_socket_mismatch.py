@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from .._base import endpoint as _endpoint
+from .._data.facts import holds
 from .._fixes.cri_socket import SetCriSocket, upgrade_loses_socket
 from .._fixes.diagnostic import ON_A_TREE, Diagnostic
 from .._fixes.kubelet_files import SOCKET_ANNOTATION, SOCKET_KEY
@@ -15,12 +16,11 @@ from .._model.fleet import Host
 from .._model.kubelet import ENDPOINT_FLAG, FLAGS_FILE, INSTANCE_CONFIG, Kubelet
 from .._policy.kubelet_steps import flags_file_edit, is_upgraded_by_kubeadm, visible_kubelet
 from .._read.kubelet.kubelet import uses_dockershim
+from ._api import node_name
 from ._kubespray import WithKubespray
 from ._needs import KUBELET_UNIT, VALID_KUBELET_FILES
 from ._registry import Repair, Verdicts, check
 
-_ANNOTATED = ((1, 11), (1, 35))  # the kubeadm minors that stop on a Node with no record
-_INSTANCE_CONFIG_FROM = (1, 34)
 _NODE = Source(f"Node annotation {SOCKET_ANNOTATION}")
 
 
@@ -90,7 +90,7 @@ def _records(host: Host, kubelet: Kubelet) -> Iterator[Setting]:
     api, version = host.node.kubeadm.api, host.wanted.target or host.cluster.version
     if kubelet.instance and kubelet.instance.endpoint:
         yield kubelet.instance.endpoint
-    superseded = kubelet.instance and (version is None or version.minor_version >= _INSTANCE_CONFIG_FROM)
+    superseded = kubelet.instance and (version is None or holds("kubeadm", "reads_instance_config", version))
     if api and api.own_node and api.own_node.cri_socket and not superseded:
         yield Setting(api.own_node.cri_socket, _NODE)
     edit = flags_file_edit(host, host.wanted.target)
@@ -103,20 +103,20 @@ def _of_the_kubelet(host: Host, kubelet: Kubelet) -> Diagnostic | None:
     if endpoint is None:
         return None
     served = runtime.endpoint if runtime else None
-    astray = served is not None and not _endpoint.same(served, endpoint.value)
-    if not (kubelet.socket_exists is False if node.live else astray and _endpoint.is_usual(endpoint.value)):
+    is_other_socket = served is not None and not _endpoint.same(served, endpoint.value)
+    if not (kubelet.socket_exists is False if node.live else is_other_socket and _endpoint.is_usual(endpoint.value)):
         return None
-    if runtime and not astray and (runtime.silence or not runtime.usable):
+    if runtime and not is_other_socket and (runtime.silence or not runtime.usable):
         return None  # the runtime's own checks say why it is down
     sockets = node.sockets if node.sockets is not None else [served or ""]
-    vouched = [
+    recorded = [
         record.value for record in _records(host, kubelet) if any(_endpoint.same(record.value, s) for s in sockets)
     ]
-    alone = served if astray and len(sockets) == 1 and _endpoint.same(sockets[0], served or "") else None
+    alone = served if is_other_socket and len(sockets) == 1 and _endpoint.same(sockets[0], served or "") else None
     # A socket of its own that kubeadm was given too is no slip: a proxy in front of the runtime may be down.
     on_record = (each.value for each in _records(host, kubelet) if each != kubelet.flags_file.endpoint)
     chosen = not _endpoint.is_usual(endpoint.value) and any(_endpoint.same(each, endpoint.value) for each in on_record)
-    right = (vouched[0] if vouched else alone) if astray and not chosen else None
+    right = (recorded[0] if recorded else alone) if is_other_socket and not chosen else None
     return Diagnostic(
         "blocker",
         f"the kubelet's CRI socket is {endpoint.value}, which no runtime on the host serves",
@@ -135,7 +135,9 @@ def _of_the_record(host: Host, kubelet: Kubelet) -> Iterator[Diagnostic]:
         return
 
     def blocker(summary: str, source: Source | None, found: str | None = None) -> Diagnostic:
-        return Diagnostic("blocker", summary, _remedy(source, in_use), found, in_use, source, SetCriSocket(in_use))
+        return Diagnostic(
+            "blocker", summary, _remedy(host, source, in_use), found, in_use, source, SetCriSocket(in_use)
+        )
 
     if instance and instance.problem:
         diagnostic = blocker(instance.problem.message, instance.problem.source)
@@ -162,9 +164,7 @@ def _upgrade_drops(host: Host, kubelet: Kubelet, record: Setting, in_use: str) -
 
 def _lacks_annotation(host: Host) -> bool:
     api, version = host.node.kubeadm.api, host.wanted.target or host.cluster.version
-    needed = (
-        is_upgraded_by_kubeadm(host) and version is not None and _ANNOTATED[0] <= version.minor_version <= _ANNOTATED[1]
-    )
+    needed = is_upgraded_by_kubeadm(host) and holds("kubeadm", "needs_socket_annotation", version)
     return needed and api is not None and api.own_node is not None and not api.own_node.cri_socket
 
 
@@ -181,13 +181,13 @@ def _with_no_record(host: Host, kubelet: Kubelet, in_use: str) -> Iterator[Diagn
     else:
         return
     yield Diagnostic(
-        "blocker", summary, _remedy(source, in_use), expected=in_use, source=source, fix=SetCriSocket(in_use)
+        "blocker", summary, _remedy(host, source, in_use), expected=in_use, source=source, fix=SetCriSocket(in_use)
     )
 
 
-def _remedy(source: Source | None, endpoint: str) -> str:
+def _remedy(host: Host, source: Source | None, endpoint: str) -> str:
     if source == _NODE:
-        return f"Run `kubectl annotate --overwrite node NAME {SOCKET_ANNOTATION}={endpoint}`."
+        return f"Run `kubectl annotate --overwrite node {node_name(host)} {SOCKET_ANNOTATION}={endpoint}`."
     if source and source.file == FLAGS_FILE:
         return f"Put --{ENDPOINT_FLAG}={endpoint} into that file."
     return f"Write `{SOCKET_KEY}: {endpoint}` there."

@@ -13,7 +13,7 @@ from .._model.base import Source
 from .._model.disk import Disks, Space
 from .._model.fleet import Host
 from .._model.kubelet import Kubelet
-from .._policy.images.wanted import needed_from
+from .._policy.images.needed import needed_from
 from .._policy.kubeadm_step import steps
 from .._policy.packages.supply import need_for_target
 from ._api import some

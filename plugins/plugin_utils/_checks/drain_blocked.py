@@ -6,7 +6,8 @@ from __future__ import annotations
 from .._fixes.diagnostic import Diagnostic
 from .._model.fleet import Cluster
 from .._model.kubeadm import Budget
-from ._api import members, some, unanswered
+from .._policy.fleet import joined_hosts
+from ._api import some, unanswered
 from ._registry import Verdicts, check
 
 
@@ -21,7 +22,7 @@ def drain_blocked(cluster: Cluster) -> Verdicts:
 
     Quiet: there is no target, or the budget covers no pod that it would keep.
     """
-    if cluster.target is None or not members(cluster):
+    if cluster.target is None or not joined_hosts(cluster):
         return
     if cluster.api is None or cluster.api.budgets is None:
         yield unanswered(cluster, "the disruption budgets")

@@ -8,13 +8,13 @@ from dataclasses import dataclass, replace
 from functools import partial
 
 from .._base.version import MinorVersion, Version, known
-from .._data import components
 from .._data.components import Refusal
 from .._fixes.diagnostic import Diagnostic, Fix
 from .._fixes.kubelet import RemoveKubeletGate, RemoveStoredKubeletGate
 from .._model.base import Gate
 from .._model.fleet import Host
 from .._policy.kubelet_steps import visible_kubelet
+from .._policy.startup import gate_refusal
 from . import _removed
 from ._kubespray import WithKubespray, rewrites_file
 from ._needs import KUBELET_UNIT
@@ -23,7 +23,6 @@ from ._removed import Incompatibility
 
 _SUPPORTED_MINORS = 3
 _MANIFEST = "Remove the gate from the manifest, and from the component's extraArgs in the kubeadm-config ConfigMap."
-_STORED = "Remove the gate from the ConfigMap (`kubectl -n kube-system edit configmap NAME`)."
 
 
 @dataclass(frozen=True)
@@ -76,7 +75,7 @@ def feature_gate_removed(host: Host) -> Verdicts:
 
 
 def _refusal(gate: Gate, minor_version: MinorVersion) -> Refusal | None:
-    refusal = components.gate_refusal(gate.component, gate.name, gate.enabled, minor_version)
+    refusal = gate_refusal(gate, minor_version)
     # Patch releases bring gates to older minors, which the data does not know.
     backported = (
         refusal and refusal.reason == "not-yet" and known(refusal.minor).minor - minor_version[1] <= _SUPPORTED_MINORS
@@ -109,7 +108,8 @@ def _stored(host: Host) -> Iterator[_Place]:
     for gate in cluster.config.gates if cluster.config and control_plane else ():
         yield _Place(gate, gate.component, _MANIFEST)
     for gate in cluster.api.gates if cluster.api else ():
-        remedy = _STORED.replace("NAME", gate.source.file.rpartition("/")[2] if gate.source else "NAME")
+        name = gate.source.file.rpartition("/")[2] if gate.source else "NAME"
+        remedy = f"Remove the gate from the ConfigMap (`kubectl -n kube-system edit configmap {name}`)."
         if gate.component == "kubelet":
             fix = RemoveStoredKubeletGate(gate.name, cluster.admin.name) if cluster.admin else None
             yield _Place(gate, "the kubelets' stored config", remedy, fix=fix)

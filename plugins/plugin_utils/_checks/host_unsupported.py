@@ -19,9 +19,9 @@ from ._runtime import kubelet_releases, kubelet_switch
 
 
 def _kubespray_accepts(host: Host, kubespray: Kubespray, diagnostic: Diagnostic) -> bool:
-    if diagnostic.subject == "swap":
+    if diagnostic.subject == "failSwapOn":
         return True  # kubespray turns it off, or allows it
-    return kubespray.skips_system_check and (kubespray.allows_cgroup_v1 or diagnostic.subject != "cgroups")
+    return kubespray.skips_system_check and (kubespray.allows_cgroup_v1 or diagnostic.subject != "failCgroupV1")
 
 
 @check(
@@ -65,7 +65,7 @@ def _swap(joined: bool) -> Diagnostic:
         "swap is on, with which the kubelet does not start",
         "Run `swapoff -a` and take swap out of /etc/fstab, or set `failSwapOn: false` in the kubelet's config and in "
         "the kubelet-config ConfigMap, from which an upgrade writes that anew.",
-        subject="swap",
+        subject="failSwapOn",
         blocks_restart_of="kubelet" if joined else None,
     )
 
@@ -88,7 +88,7 @@ def _cgroups(host: Host, machine: Machine, steps: dict[Severity, Version]) -> It
                 f"the host uses cgroup v1, which {when}",
                 "Boot with systemd.unified_cgroup_hierarchy=1. To stay on v1, set `failCgroupV1: false` in the "
                 "kubelet-config ConfigMap and on the node, and have kubeadm ignore SystemVerification.",
-                subject="cgroups",
+                subject="failCgroupV1",
                 found="cgroup v1",
                 expected="cgroup v2",
                 blocks_restart_of="kubelet" if now and host.node.kubeadm.joined else None,

@@ -8,10 +8,10 @@ from collections.abc import Iterator
 from .._base.imageref import same_repository
 from .._fixes.diagnostic import Diagnostic, InventoryEdit
 from .._model.fleet import Cluster, Host
+from .._policy.images.needed import pause_in_use
 from .._policy.images.repositories import lies_in, retired
-from .._policy.images.wanted import pause_in_use
 from ._kubespray import IMAGE_REPOSITORY
-from ._moving import EDIT_STORED, members, move_cluster, move_pause_image, primary_control_plane
+from ._moving import EDIT_STORED, hosts_primary_first, move_cluster, move_pause_image, primary_control_plane
 from ._registry import Repair, Verdicts, check
 
 
@@ -63,7 +63,7 @@ def _of_cluster(cluster: Cluster) -> Iterator[Diagnostic]:
         expected=wanted.value,
         source=found.source,
         fix=move_cluster(cluster),
-        hosts=members(cluster),
+        hosts=hosts_primary_first(cluster),
     )
 
 

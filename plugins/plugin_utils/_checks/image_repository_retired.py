@@ -6,14 +6,15 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import replace
 
+from .._data.facts import holds
 from .._fixes.diagnostic import Diagnostic, InventoryEdit
 from .._fixes.pullable import proven
 from .._model.base import Setting
 from .._model.fleet import Cluster, Host
+from .._policy.images.needed import pause_in_use
 from .._policy.images.repositories import SUCCESSOR, never_got, rebased, retired, upgrade_rewrites
-from .._policy.images.wanted import pause_in_use
 from ._kubespray import IMAGE_REPOSITORY
-from ._moving import EDIT_STORED, members, move_cluster, move_pause_image, primary_control_plane
+from ._moving import EDIT_STORED, hosts_primary_first, move_cluster, move_pause_image, primary_control_plane
 from ._registry import Repair, Verdicts, check
 
 
@@ -44,19 +45,21 @@ def image_repository_retired(cluster: Cluster) -> Verdicts:
 
 def _of_cluster(cluster: Cluster) -> Iterator[Diagnostic]:
     host, config, found = primary_control_plane(cluster), cluster.config, cluster.repository
-    sprayed = host.node.kubespray.repository if host.node.kubespray else None
+    in_inventory = host.node.kubespray.repository if host.node.kubespray else None
     successor = _successor(host)
     where = f"with {EDIT_STORED}" if cluster.version else "in the file for `kubeadm init`"
-    if found and retired(found.value) and not (sprayed and sprayed.source and retired(sprayed.value)):
+    if found and retired(found.value) and not (in_inventory and in_inventory.source and retired(in_inventory.value)):
         remedy = f"Set imageRepository to {successor} {where}."
         if upgrade_rewrites(found.value, cluster.target) and successor == SUCCESSOR:
             remedy = f"The upgrade to {cluster.target} moves it to {SUCCESSOR}: allow the nodes to reach that."
-        elif successor == SUCCESSOR and cluster.version and (1, 21) <= cluster.version.minor_version < (1, 25):
+        elif successor == SUCCESSOR and holds("kubeadm", "nests_coredns_under_k8s_gcr_io", cluster.version):
             remedy += f" While kubeadm's default is k8s.gcr.io, set dns.imageRepository to {SUCCESSOR}/coredns."
-        diagnostic = _diagnostic(host, "kubeadm pulls from", found, remedy, feeds_target=sprayed is None)
+        diagnostic = _diagnostic(host, "kubeadm pulls from", found, remedy, feeds_target=in_inventory is None)
         moves = successor == host.options.image_repository
-        yield replace(diagnostic, fix=move_cluster(cluster) if moves else None, hosts=members(cluster))
-    overrides = {"dns": config.dns_repository, "etcd.local": config.etcd_repository} if config and not sprayed else {}
+        yield replace(diagnostic, fix=move_cluster(cluster) if moves else None, hosts=hosts_primary_first(cluster))
+    overrides = (
+        {"dns": config.dns_repository, "etcd.local": config.etcd_repository} if config and not in_inventory else {}
+    )
     for section, override in overrides.items():
         # One that lies in the cluster's own repository moves with it.
         if override and retired(override.value) and retired(override.value) != (found and retired(found.value)):

@@ -9,8 +9,8 @@ from .._data.load import HOW_TO_ADD
 from .._fixes.diagnostic import Diagnostic, Skip
 from .._fixes.pullable import COPIED, not_judged, prefetch, unavailable
 from .._model.fleet import Host
+from .._policy.images.needed import Image, has_next_step, needed_from, release_for, repositories_to_ask
 from .._policy.images.repositories import never_got
-from .._policy.images.wanted import Image, has_next_step, needed_from, release_for, repositories_to_ask
 from ._kubespray import WithKubespray
 from ._moving import until_moved
 from ._needs import INSTALLED_RUNTIME

@@ -4,6 +4,7 @@
 from __future__ import annotations
 
 from .._data import components
+from .._data.facts import holds
 from .._fixes.diagnostic import Diagnostic, Service, Severity
 from .._fixes.flags_file import MendFlagsFile
 from .._model.base import Source
@@ -13,7 +14,6 @@ from .._policy.kubelet_steps import fails_on_empty_flags_file, flags_file_edit
 from ._needs import KUBELET_UNIT
 from ._registry import Repair, Verdicts, check
 
-_FIRST_WRITTEN = (1, 11)
 _FORM = f'Make the file the one line {KUBEADM_VARIABLE}="--name=value --name=value", with no comment.'
 
 
@@ -39,7 +39,11 @@ def kubeadm_flags_unreadable(host: Host) -> Verdicts:
     Quiet: before 1.11 there was no such file; on a kubespray worker, nothing reads it.
     """
     kubelet, version = host.node.kubelet, host.cluster.version or host.kubelet_version
-    if kubelet is None or not host.node.kubeadm.joined or (version and version.minor_version < _FIRST_WRITTEN):
+    if (
+        kubelet is None
+        or not host.node.kubeadm.joined
+        or (version and not holds("kubeadm", "writes_flags_file", version))
+    ):
         return
     state, target = kubelet.flags_file, host.wanted.target
     edit = flags_file_edit(host, target)

@@ -30,8 +30,8 @@ def kubeadm_version(host: Host) -> Verdicts:
     node, target, version = host.node, host.wanted.target, host.cluster.version
     if node.role == "etcd":
         return
-    sprayed = node.kubespray is not None or (node.kubelet is not None and node.kubelet.layout == "kubespray")
-    if not sprayed:
+    uses_kubespray = node.kubespray is not None or (node.kubelet is not None and node.kubelet.layout == "kubespray")
+    if not uses_kubespray:
         yield from _installed(host)
     if not node.kubeadm.joined:
         yield from _other_version_given(host)
@@ -44,7 +44,7 @@ def kubeadm_version(host: Host) -> Verdicts:
     yield from known_faults(host, target)
     release = releases.release(target)
     # kubespray brings its own CoreDNS and etcd.
-    if release and not sprayed:
+    if release and not uses_kubespray:
         yield from _addons.etcd(host, target, release)
         if host is host.cluster.admin and host.cluster.api:
             yield from _addons.coredns(host.cluster.api, target, release)
@@ -61,15 +61,15 @@ def _installed(host: Host) -> Iterator[Diagnostic]:
         return
     if wanted is None:
         return
-    ahead = installed.minor - wanted.minor
-    if kubeadm.joined and target and ahead > 0:
+    minors_newer = installed.minor - wanted.minor
+    if kubeadm.joined and target and minors_newer > 0:
         # A worker's `upgrade node` applies no version policy, but edits the kubelet's files for its own minor.
-        fails = ahead > 1 or host.node.role == "control_plane"
+        fails = minors_newer > 1 or host.node.role == "control_plane"
         yield _diagnostic("blocker" if fails else "warning", installed, f"is for upgrades to {installed.short}", target)
-    elif ahead > 1:
+    elif minors_newer > 1:
         severity: Severity = "warning" if kubeadm.joined else "blocker"
         yield _diagnostic(severity, installed, f"refuses a cluster at {wanted.short}", wanted)
-    elif not kubeadm.joined and ahead and not (version and installed.minor_version == version.minor_version):
+    elif not kubeadm.joined and minors_newer and not (version and installed.minor_version == version.minor_version):
         yield _diagnostic("warning", installed, f"would set this host up for {installed.short}", wanted)
 
 

@@ -13,6 +13,7 @@ from .._model.base import Flag
 from .._model.fleet import Host
 from .._model.kubelet import Kubelet
 from .._policy.kubelet_steps import kubeadm_takes_out, visible_kubelet
+from .._policy.startup import flag_refusal
 from . import _removed
 from ._kubespray import WithKubespray, rewrites_file
 from ._needs import KUBELET_UNIT
@@ -52,9 +53,7 @@ def kubelet_flag_removed(host: Host) -> Verdicts:
     node, kubelet = host.node, visible_kubelet(host)
     given = node.kubeadm.given.extra_args.get("kubelet", []) if node.kubeadm.given and not node.kubeadm.joined else []
     for flag in (*given, *(node.kubespray.kubelet_flags if node.kubespray else ())):
-        if incompatibility := _removed.first_incompatibility(
-            host, None, partial(_removed.flag_refusal, "kubelet", flag)
-        ):
+        if incompatibility := _removed.first_incompatibility(host, None, partial(flag_refusal, "kubelet", flag)):
             yield _diagnostic(
                 flag, incompatibility, "Remove it there; the kubelet's config file has a field for most flags."
             )
@@ -71,7 +70,7 @@ def _of_the_node(host: Host, kubelet: Kubelet) -> Iterator[Diagnostic]:
     seen = set()
     for flag in reversed(kubelet.flags):
         incompatibility = _removed.first_incompatibility(
-            host, host.kubelet_version, partial(_removed.flag_refusal, "kubelet", flag)
+            host, host.kubelet_version, partial(flag_refusal, "kubelet", flag)
         )
         if (
             incompatibility is None
@@ -88,7 +87,7 @@ def _of_the_node(host: Host, kubelet: Kubelet) -> Iterator[Diagnostic]:
             )
             continue
         action, fix = _repair(flag)
-        removable = _removed.may_remove(host, host.kubelet_version, partial(_removed.flag_refusal, "kubelet", flag))
+        removable = _removed.may_remove(host, host.kubelet_version, partial(flag_refusal, "kubelet", flag))
         diagnostic = _diagnostic(flag, incompatibility, f"{action}, {_RESTART}")
         yield replace(
             diagnostic, fix=fix if removable else None, blocks_restart_of="kubelet" if incompatibility.today else None

@@ -6,7 +6,7 @@ from __future__ import annotations
 from .._fixes.diagnostic import Diagnostic, Skip
 from .._model.fleet import Cluster, Host
 from .._policy.aliases import kubelet_certificate
-from ._api import members
+from .._policy.fleet import joined_hosts
 from ._registry import Verdicts, check
 
 _COPIES = Skip("several hosts have one kubelet certificate, and nothing read tells whether they are one machine")
@@ -26,7 +26,7 @@ def node_name_duplicate(cluster: Cluster) -> Verdicts:
     note in the report says which.
     """
     claims: dict[str, list[Host]] = {}
-    for host in members(cluster):
+    for host in joined_hosts(cluster):
         if host.node.kubeadm.node_name:
             claims.setdefault(host.node.kubeadm.node_name, []).append(host)
     for name, hosts in claims.items():

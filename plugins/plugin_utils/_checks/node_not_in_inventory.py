@@ -6,7 +6,8 @@ from __future__ import annotations
 from .._fixes.diagnostic import Diagnostic, Skip
 from .._model.fleet import Cluster
 from .._model.kubeadm import ApiNode
-from ._api import members, some, unanswered
+from .._policy.fleet import joined_hosts
+from ._api import node_name, some, unanswered
 from ._registry import Verdicts, check
 
 _LEFT_OUT = Skip("some Nodes are hosts that this run did not read")
@@ -25,14 +26,14 @@ def node_not_in_inventory(cluster: Cluster) -> Verdicts:
     Quiet: `--limit` or `lockstep_hosts` left the host out, or it could not be read. Its kubelet still counts
     for `kubelet-too-old` and `kubelet-too-new`.
     """
-    if not members(cluster):
+    if not joined_hosts(cluster):
         return
     if cluster.api is None or cluster.api.nodes is None:
         verdict = unanswered(cluster, "the Nodes")
         # cluster-unhealthy reports the unknown.
         yield from [verdict] if isinstance(verdict, Skip) else []
         return
-    read = {host.node.kubeadm.node_name or (host.node.kubeadm.hostname or host.name).lower() for host in cluster.hosts}
+    read = {node_name(host) for host in cluster.hosts}
     unread = [node for node in cluster.api.nodes if node.name not in read]
     left_out = {_stem(name) for name in cluster.left_out}
     missing = [node.name for node in unread if left_out.isdisjoint(_names(node))]

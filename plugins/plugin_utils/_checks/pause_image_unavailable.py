@@ -10,8 +10,8 @@ from .._fixes.diagnostic import Diagnostic, Skip
 from .._fixes.pullable import COPIED, alias_fix, not_judged, prefetch, unavailable
 from .._model.fleet import Host
 from .._model.images import key
+from .._policy.images.needed import alias_sources, needed_from, pause_in_use, repositories_to_ask
 from .._policy.images.repositories import never_got
-from .._policy.images.wanted import alias_sources, needed_from, pause_in_use, repositories_to_ask
 from ._kubespray import PAUSE_VARIABLES, WithKubespray
 from ._moving import until_moved
 from ._needs import INSTALLED_RUNTIME
@@ -77,7 +77,9 @@ def _judge(host: Host, image: str, role: str) -> Iterator[Diagnostic | Skip]:
         yield from prefetch(host, image)
         return
     verdict = unavailable(host, [image], role)
-    if isinstance(verdict, Diagnostic) and verdict.found == "missing" and alias_sources(host, image):
+    images = host.node.images
+    pull = None if images.built_for(image) else images.pull(image)
+    if isinstance(verdict, Diagnostic) and pull and pull.status == "missing" and alias_sources(host, image):
         remedy = "Push that tag, or have reconcile give it to the pause image in use: lockstep_alias_images=true."
         verdict = replace(verdict, remedy=remedy)
     yield replace(verdict, fix=alias_fix(host, image)) if isinstance(verdict, Diagnostic) else verdict

@@ -5,19 +5,18 @@ from __future__ import annotations
 
 from .._base.imageref import same_image
 from .._data import kubeadm as releases
+from .._data.facts import first_releases, holds
 from .._fixes.diagnostic import ON_A_TREE, Diagnostic
 from .._fixes.images import PinImage
 from .._model.fleet import Host
 from .._model.runtime import Runtime
 from .._policy.images import pinning
-from .._policy.images.wanted import pause_in_use
+from .._policy.images.needed import pause_in_use
 from ._kubespray import PAUSE_VARIABLES, WithKubespray, reinstalls
 from ._needs import INSTALLED_RUNTIME, KUBELET_SETTINGS
 from ._registry import Repair, Verdicts, check
 
 _FLAG = "pod-infra-container-image"
-_FIRST_THAT_HONOURS_PINS = (1, 23)
-_FIRST_THAT_IGNORES_FLAG = (1, 29)
 
 
 @check(
@@ -44,10 +43,10 @@ def pause_image_unpinned(host: Host) -> Verdicts:
     if runtime is None or in_use is None or version is None or runtime.endpoint is None:
         return  # under dockershim the flag both chooses the image and shields it
     version = max(version, host.wanted.target or version)
-    flag_counts = version.minor_version < _FIRST_THAT_IGNORES_FLAG
+    flag_counts = not holds("kubelet", "pause_flag_does_nothing", version)
     if flag_counts and _left_to_flag(host, in_use.value):
         return
-    honoured = version.minor_version >= _FIRST_THAT_HONOURS_PINS
+    honoured = holds("kubelet", "honours_pinned_images", version)
     if honoured and images.pins(in_use.value):
         return
     can_pin = honoured and pinning.pins(runtime) is not False
@@ -56,7 +55,8 @@ def pause_image_unpinned(host: Host) -> Verdicts:
         return
     remedy = _remedy(runtime, in_use.value, can_pin) if honoured else ""
     if flag_counts and not can_pin:
-        remedy = f"Start the kubelet with --{_FLAG}={in_use.value}. {remedy.replace('Upgrade', 'Or upgrade')}".strip()
+        remedy = f"{remedy} Or start the kubelet with" if remedy else "Start the kubelet with"
+        remedy += f" --{_FLAG}={in_use.value}."
     yield Diagnostic(
         "warning",
         f"image garbage collection may delete {in_use.value}, which every pod needs",
@@ -82,7 +82,8 @@ def _remedy(runtime: Runtime, image: str, can_pin: bool) -> str:
     if runtime.name == "docker":
         return "Upgrade cri-dockerd to 0.3.10 or later, which reports its pause image as pinned."
     if not can_pin:
-        return f"Upgrade {runtime.name} to {' or '.join(pinning.FIRST_THAT_PIN[runtime.name])} or later, which pins it."
+        firsts = " or ".join(map(str, first_releases(runtime.name, "pins_pause_image")))
+        return f"Upgrade {runtime.name} to {firsts} or later, which pins it."
     if runtime.name == "cri-o":
         return "Add the image, by its full name, to pinned_images in CRI-O's configuration, and reload CRI-O."
     return f"Run `ctr -n k8s.io images label {image} io.cri-containerd.pinned=pinned`."

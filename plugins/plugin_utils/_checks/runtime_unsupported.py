@@ -18,7 +18,7 @@ from ._needs import TARGET_RUNTIME
 from ._registry import Verdicts, check
 from ._runtime import kubelet_releases, not_known, runtimes, target_runtime
 
-# The kubelet's need and the runtime's ability, as runtime-rules.json names them, and in words.
+# The kubelet's need and the runtime's ability, as release-facts.json names them, and in words.
 _NEEDS = (("needs_cri_v1", "cri_v1", "CRI v1"), ("needs_reported_driver", "reports_driver", "the RuntimeConfig call"))
 
 

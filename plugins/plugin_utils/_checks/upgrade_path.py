@@ -9,7 +9,8 @@ from .._data import kubeadm as releases
 from .._data.load import HOW_TO_ADD
 from .._fixes.diagnostic import Diagnostic
 from .._model.fleet import Cluster
-from ._api import BRING_IT_UP, members
+from .._policy.fleet import joined_hosts
+from ._api import BRING_IT_UP
 from ._kubespray import WithKubespray
 from ._registry import Verdicts, check
 
@@ -35,11 +36,11 @@ def upgrade_path(cluster: Cluster) -> Verdicts:
         yield from blockers
         if blockers:
             return
-    elif any(host.node.live or host.node.role == "control_plane" for host in members(cluster)):
+    elif any(host.node.live or host.node.role == "control_plane" for host in joined_hosts(cluster)):
         yield Diagnostic(
             "unknown", "the cluster's version could not be learned from the API or a manifest", BRING_IT_UP
         )
-    elif members(cluster) or _control_plane_is_elsewhere(cluster):
+    elif joined_hosts(cluster) or _control_plane_is_elsewhere(cluster):
         yield Diagnostic(
             "unknown",
             f"the target {target} cannot be compared with the cluster's version: no control-plane host was read, "

@@ -12,6 +12,7 @@ from plugins.plugin_utils._fixes.diagnostic import Skip
 from plugins.plugin_utils._model.disk import Disks, Space
 from plugins.plugin_utils._model.images import Images
 from plugins.plugin_utils._policy.fleet import build_fleet
+from tests.support.checks import run_check
 from tests.support.clusters import at, live, member, reply
 from tests.support.trees import control_plane
 
@@ -30,7 +31,7 @@ def judged(directory, measured, files=None, held=(), **options):
     options = {"target_version": "1.34.3", **options}
     node, parsed = member(live(control_plane(directory, files=files), reply()), **options)
     node = replace(node, disks=measured, images=Images(held=list(held)))
-    return list(disk_space(build_fleet([(node, parsed)], time.time()).judged[0]))
+    return list(run_check(disk_space, build_fleet([(node, parsed)], time.time()).judged[0]))
 
 
 def test_a_copy_that_would_fill_etcds_disk(tmp_path):

@@ -8,6 +8,7 @@ from plugins.plugin_utils._fixes.diagnostic import Skip
 from plugins.plugin_utils._model.etcd import Etcd, EtcdMember
 from plugins.plugin_utils._policy.fleet import build_fleet
 from plugins.plugin_utils._read.node import read_node
+from tests.support.checks import run_check
 from tests.support.clusters import MANIFESTS, NOT_JOINED, REFUSED, api_node, live, member, no_reply, reply
 from tests.support.trees import control_plane, tree
 
@@ -30,7 +31,7 @@ def verdicts(directory, views, **answers):
         node, options = member(live(control_plane(directory, name), answers.get(name[-1], reply(nodes=NODES))))
         hosts.append((replace(node, etcd=view, kubeadm=replace(node.kubeadm, node_name=name)), options))
     [cluster] = build_fleet(hosts, time.time()).clusters
-    return list(cluster_unhealthy(cluster))
+    return list(run_check(cluster_unhealthy, cluster))
 
 
 def judged(directory, views, **answers):

@@ -3,13 +3,14 @@ import pytest
 from plugins.plugin_utils._checks._kubespray import NO_CHECKOUT
 from plugins.plugin_utils._checks.kubespray_runtime_switch import kubespray_runtime_switch
 from plugins.plugin_utils._model.kubeadm import Kubeadm
+from tests.support.checks import run_check
 from tests.support.kubespray import cluster_of, joined, new_checkout, read
 
 
 def verdicts(directory, variables, *nodes, checkout=True):
     checkout = new_checkout(directory / "kubespray") if checkout else None
     members = [(node, read(directory / "inventory", variables, checkout, node)) for node in nodes]
-    return list(kubespray_runtime_switch(cluster_of(members)))
+    return list(run_check(kubespray_runtime_switch, cluster_of(members)))
 
 
 def test_the_default_would_replace_docker(tmp_path):

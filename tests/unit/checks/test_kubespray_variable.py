@@ -5,6 +5,7 @@ from plugins.plugin_utils._checks.kubespray_variable import kubespray_variable
 from plugins.plugin_utils._fixes.diagnostic import Diagnostic, Skip
 from plugins.plugin_utils._model.kubelet import Kubelet
 from plugins.plugin_utils._model.node import Machine
+from tests.support.checks import run_check
 from tests.support.kubespray import cluster_of, joined, new_checkout, old_checkout, read
 
 CHECKOUTS = {"new": new_checkout, "old": old_checkout, None: lambda directory: None}
@@ -13,7 +14,7 @@ PREFLIGHT = "_lockstep_kubespray_run: true\n"
 
 def verdicts(directory, variables, checkout, **options):
     found = read(directory / "inventory", variables, checkout)
-    return list(kubespray_variable(cluster_of([(joined(), found)], **options).hosts[0]))
+    return list(run_check(kubespray_variable, cluster_of([(joined(), found)], **options).hosts[0]))
 
 
 def diagnostics(directory, variables, release, **options):
@@ -98,4 +99,4 @@ def test_a_hand_made_allowance_for_cgroup_v1_would_be_lost(tmp_path, variables, 
     kubelet = Kubelet(layout="kubespray", config={"failCgroupV1": False})
     node = joined(machine=Machine("cp-1", "amd64", "6.1", cgroup_version=1), kubelet=kubelet)
     host = cluster_of([(node, read(tmp_path, f"kube_version: 1.35.4\n{variables}", node=node))]).hosts[0]
-    assert len([each for each in kubespray_variable(host) if isinstance(each, Diagnostic)]) == count
+    assert len([each for each in run_check(kubespray_variable, host) if isinstance(each, Diagnostic)]) == count

@@ -12,6 +12,7 @@ from plugins.plugin_utils._model.files import Files
 from plugins.plugin_utils._model.kubeadm import Api, ApiNode
 from plugins.plugin_utils._plan.wire import to_request
 from plugins.plugin_utils._read.journal import read_interrupted
+from tests.support.checks import run_check
 from tests.support.edits import empty_change_set
 from tests.support.kills import killed
 from tests.support.trees import audit, control_plane, findings, plan, reconcile, tree
@@ -37,7 +38,7 @@ def test_a_killed_repair_blocks_until_a_reconcile_has_finished_it(tmp_path, when
 def _issues(**node):
     change_set = empty_change_set("/nowhere")
     change_set.host = replace(change_set.host, node=replace(change_set.node, **node))
-    return change_set, list(repair_interrupted(change_set.host))
+    return change_set, list(run_check(repair_interrupted, change_set.host))
 
 
 @pytest.mark.parametrize(
