@@ -1,21 +1,16 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
-"""Write the reference pages: docs/checks/ from the checks' docstrings, docs/variables.md from the roles' specs."""
+"""Write docs/checks/ from the declarations and docstrings of the checks."""
 
 from __future__ import annotations
 
-import json
 import re
 from pathlib import Path
-from typing import Any
-
-import yaml
 
 from plugins.plugin_utils._checks._registry import Check, all_checks
 
 ROOT = Path(__file__).parents[1]
 
 _HEADINGS = {"Fix:": "How to fix it", "Quiet:": "When it stays quiet"}
-_MARKUP = re.compile(r"\b(RV|[BCEIMOUV])\(((?:\\.|[^)\\])*)\)")
 _VARIABLE = re.compile(r"\w+_[\w*]+")
 _WAIVER = """\
 A waived finding stays in the report, and is neither counted nor repaired. Give the id alone, as
@@ -34,7 +29,6 @@ def pages(root: Path = ROOT) -> dict[Path, str]:
     checks = all_checks()
     found = {root / "docs" / "checks" / f"{check.id}.md": check_page(check) for check in checks.values()}
     found[root / "docs" / "checks" / "README.md"] = _index(list(checks.values()))
-    found[root / "docs" / "variables.md"] = variables_page(root / "roles")
     return found
 
 
@@ -60,7 +54,7 @@ def check_page(check: Check) -> str:
     sections["How to waive it"] = [_WAIVER.format(id=check.id)]
 
     body = [part for title, texts in sections.items() for part in (f"## {title}", *map(_prose, texts))]
-    return _page(check.id, "the check's docstring", _declaration(check), *body)
+    return _page(check.id, "the check's source", _declaration(check), *body)
 
 
 def _declaration(check: Check) -> str:
@@ -108,54 +102,7 @@ def _index(checks: list[Check]) -> str:
         "command line. The report then lists the hidden checks as skipped, with the check that hides them.\n\n"
         "If kubespray is about to run and will correct a fault itself, the finding is lowered to info."
     )
-    return _page("Checks", "the checks' docstrings", about, _table(["Check", "Severity", "Finds", "Repaired by"], rows))
-
-
-def variables_page(roles: Path) -> str:
-    specs = {
-        path.parents[1].name: yaml.safe_load(path.read_text("utf-8"))["argument_specs"]["main"]
-        for path in sorted(roles.glob("*/meta/argument_specs.yml"))
-    }
-    takers: dict[str, list[str]] = {}
-    for role, spec in specs.items():
-        for name in spec.get("options", {}):
-            takers.setdefault(name, []).append(role)
-    # Variables that the same roles take stand together.
-    groups: dict[tuple[str, ...], list[list[str]]] = {}
-    for name, names in takers.items():
-        groups.setdefault(tuple(names), []).extend(_option_rows(name, specs[names[0]]["options"][name]))
-
-    parts = ["No variable is required. Each works from `-e key=value` as well as from YAML."]
-    for group, rows in sorted(groups.items(), key=lambda item: -len(item[0])):
-        title = "every role" if len(group) == len(specs) else ", ".join(f"`{role}`" for role in group)
-        parts += [f"## For {title}", _table(["Variable", "Default", "Meaning"], rows)]
-    summaries = [[f"`lockstep.k8s.{role}`", _markdown(spec["short_description"])] for role, spec in specs.items()]
-    return _page(
-        "Variables", "roles/*/meta/argument_specs.yml", *parts, "## Roles", _table(["Role", "Does"], summaries)
-    )
-
-
-def _option_rows(name: str, option: dict[str, Any]) -> list[list[str]]:
-    meaning = _markdown(option["description"])
-    if "choices" in option:
-        meaning += f" One of {', '.join(map(_code, option['choices']))}."
-    default = _code(option["default"]) if option.get("default") is not None else ""
-    below = [row for key, inner in option.get("options", {}).items() for row in _option_rows(f"{name}.{key}", inner)]
-    return [[f"`{name}`", default, meaning], *below]
-
-
-def _code(value: Any) -> str:
-    return f"`{value if value and isinstance(value, str) else json.dumps(value)}`"
-
-
-def _markdown(description: str | list[str]) -> str:
-    """Turn Ansible's markup, such as V(1.34.3), into Markdown."""
-
-    def convert(match: re.Match[str]) -> str:
-        text = re.sub(r"\\(.)", r"\1", match[2])
-        return {"B": f"**{text}**", "I": f"*{text}*", "U": text}.get(match[1], f"`{text}`")
-
-    return _prose(_MARKUP.sub(convert, description if isinstance(description, str) else " ".join(description)))
+    return _page("Checks", "the checks' sources", about, _table(["Check", "Severity", "Finds", "Repaired by"], rows))
 
 
 def _table(titles: list[str], rows: list[list[str]]) -> str:

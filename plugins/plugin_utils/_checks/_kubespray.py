@@ -13,6 +13,7 @@ from .._data import kubespray as releases
 from .._fixes.diagnostic import Diagnostic, Skip
 from .._model.base import Source
 from .._model.fleet import Host
+from .._model.kubeadm import MANIFESTS
 from .._model.kubespray import Kubespray
 
 # The values of container_manager, each with our name for that runtime.
@@ -73,8 +74,10 @@ def sets_wanted_images(host: Host, kubespray: Kubespray) -> bool:
 
 def is_stored(source: Source | None) -> bool:
     """Whether this is kubeadm's stored configuration, or a manifest made from it."""
-    directory, name = posixpath.split(source.file if source else "")
-    return directory.startswith("ConfigMap") or (directory == "/etc/kubernetes/manifests" and name.startswith("kube-"))
+    if source is None:
+        return False
+    directory, name = posixpath.split(source.file)
+    return source.kind == "ConfigMap" or (directory == MANIFESTS and name.startswith("kube-"))
 
 
 def upgrades_from_inventory(host: Host, kubespray: Kubespray) -> bool:

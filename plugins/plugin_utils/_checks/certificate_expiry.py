@@ -100,5 +100,6 @@ def _remedy(host: Host, certificate: Certificate) -> str:
         )
     return (
         "Rotation has stopped. On a control-plane host, make a new kubelet.conf with `kubeadm kubeconfig user "
-        f"--org system:nodes --client-name system:node:{node_name(host)}`; put it in place here and restart the kubelet."
+        f"--org system:nodes --client-name system:node:{node_name(host)}`. "
+        "Copy it to this host and restart the kubelet."
     )

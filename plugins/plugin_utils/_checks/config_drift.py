@@ -19,6 +19,8 @@ from .cgroup_driver_mismatch import cgroup_driver_mismatch
 from .host_unsupported import host_unsupported
 
 _MAX_VALUE = 120
+# The field of kubeadm's ClusterConfiguration that records each kind of setting.
+_STORED_FIELDS = {"flag": "extraArgs", "volume": "extraVolumes", "env": "extraEnvs", "data-directory": "dataDir"}
 
 
 @check(
@@ -93,7 +95,7 @@ def _blocks(host: Host, drift: Drift) -> bool:
 def _in_the_inventory(host: Host, drift: Drift) -> bool:
     """By name alone, as values are masked. kubespray writes the manifests from the inventory."""
     flags = host.node.kubespray.extra_args.get(drift.component, []) if host.node.kubespray else []
-    return any(f"--{flag.name}" == drift.setting for flag in flags)
+    return drift.kind == "flag" and any(flag.name == drift.name for flag in flags)
 
 
 def _already_lost(host: Host) -> Iterator[Diagnostic]:
@@ -154,8 +156,7 @@ def remedy(host: Host, drifts: list[Drift]) -> str:
             "To keep it, add it with `kubectl -n kube-system edit configmap kubelet-config`, or, for this node alone, "
             "move it to a drop-in under the kubelet's --config-dir."
         )
-    places = {"--": "extraArgs", "volume ": "extraVolumes", "env ": "extraEnvs", "data folder": "dataDir"}
-    fields = [next((places[start] for start in places if drift.setting.startswith(start)), None) for drift in drifts]
+    fields = [_STORED_FIELDS.get(drift.kind) for drift in drifts]
     patch = f"write it as a kubeadm patch and {_pass(host, 'DIRECTORY')}"
     if None in fields:
         return f"To keep it, {patch}."

@@ -10,12 +10,12 @@ from .._data import components
 from .._fixes.diagnostic import Diagnostic
 from .._model.base import Flag
 from .._model.fleet import Host
+from .._model.kubeadm import CONTROL_PLANE
 from .._policy.startup import flag_refusal
 from . import _removed
 from ._kubespray import WithKubespray, rewrites_file
 from ._registry import Verdicts, check
 
-_COMPONENTS = ("kube-apiserver", "kube-controller-manager", "kube-scheduler")
 _STORED = "Remove it from the component's extraArgs (`kubectl -n kube-system edit configmap kubeadm-config`)."
 
 
@@ -46,7 +46,8 @@ def control_plane_flag_removed(host: Host) -> Verdicts:
     for component, flag, remedy in found:
         if incompatibility := _removed.first_incompatibility(host, None, partial(flag_refusal, component, flag)):
             words = _removed.flag_words(component, flag, incompatibility)
-            summary = f"{component} {incompatibility.minor} does not start with {words} ({_removed.since(incompatibility.refusal)})"
+            since = _removed.since(incompatibility.refusal)
+            summary = f"{component} {incompatibility.minor} does not start with {words} ({since})"
             yield Diagnostic(
                 "info" if incompatibility.later else "blocker",
                 summary,
@@ -62,7 +63,7 @@ def control_plane_flag_removed(host: Host) -> Verdicts:
 def _flags(host: Host) -> Iterator[tuple[str, Flag, str]]:
     node = host.node
     config = host.cluster.config if node.kubeadm.joined else node.kubeadm.given or host.cluster.config
-    for component in _COMPONENTS:
+    for component in CONTROL_PLANE:
         for flag in node.kubespray.extra_args.get(component, ()) if node.kubespray else ():
             yield component, flag, "Remove it from the inventory."
         if config and not config.problem:

@@ -6,7 +6,7 @@ from __future__ import annotations
 from .._base.imageref import same_image
 from .._fixes.diagnostic import Diagnostic
 from .._model.fleet import Host
-from .._model.runtime import Ignored, Runtime
+from .._model.runtime import CGROUP_DRIVER, PAUSE_IMAGE, Ignored, Runtime
 from ._kubespray import RUNTIME_VARIABLES, WithKubespray, rewrites_file
 from ._needs import TARGET_RUNTIME
 from ._registry import Verdicts, check
@@ -50,10 +50,10 @@ def runtime_setting_ignored(host: Host) -> Verdicts:
 
 
 def _was_meant(host: Host, runtime: Runtime, item: Ignored) -> bool:
-    if item.subject == "pause image":
+    if item.subject == PAUSE_IMAGE:
         wanted, used = host.wanted.pause_image, runtime.sandbox_image
         return same_image(item.value, wanted) and not (used and same_image(used.value, wanted))
-    if item.subject == "cgroup driver":
+    if item.subject == CGROUP_DRIVER:
         kubelets = kubelet_driver(host, runtime, next(reversed(kubelet_releases(host)), None))
         return kubelets is not None and kubelets.value == item.value
     return False

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from itertools import product
 
-from ...module_utils._common._serve import describe_bug
+from ...module_utils._common._serve import describe_bug, frames
 from .._checks._registry import Check, all_checks
 from .._checks.node_not_in_inventory import node_not_in_inventory
 from .._checks.node_unreachable import node_unreachable
@@ -40,12 +40,14 @@ class Judgement:
     fleet: Fleet
     findings: list[Finding] = field(default_factory=list)
     skipped: dict[tuple[str, str], list[str]] = field(default_factory=dict)  # hosts by check and reason
+    hidden: dict[tuple[str, str], list[str]] = field(default_factory=dict)  # hosts by check and the check that hides it
+    tracebacks: list[str] = field(default_factory=list)  # of checks that raised an exception, for -vvv
 
 
 def judge(fleet: Fleet) -> Judgement:
     judgement = Judgement(fleet)
     for check in all_checks().values():
-        for hosts, verdict in _verdicts(check, fleet):
+        for hosts, verdict in _verdicts(check, judgement):
             if isinstance(verdict, Skip):
                 judgement.skipped.setdefault((check.id, verdict.reason), []).extend(host.name for host in hosts)
             elif hosts:
@@ -81,40 +83,42 @@ def judge_host(host: Host) -> list[Finding]:
         finding
         for check in all_checks().values()
         if check.scope != "cluster"
-        for verdict in _run(check, host)
+        for verdict in _run(check, host, [])
         if isinstance(verdict, Diagnostic)
         for finding in _findings_of(check, [host], verdict)
     ]
 
 
 def _record_hidden(judgement: Judgement) -> None:
-    """List a check as skipped where another check's finding keeps it from seeing all or part of a host."""
+    """Note where another check's finding keeps a check from judging all or part of a host."""
     found = {(finding.check.id, finding.host.name) for finding in judgement.findings}
     for check, host in product(all_checks().values(), judgement.fleet.judged):
         missing = (need for need in (*check.needs, *check.partly_needs) if need.is_missing(host))
         for cause in dict.fromkeys(cause for need in missing for cause in need.hidden_by):
             if (cause, host.name) in found:
-                judgement.skipped.setdefault((check.id, f"hidden by {cause}"), []).append(host.name)
+                judgement.hidden.setdefault((check.id, cause), []).append(host.name)
 
 
-def _verdicts(check: Check, fleet: Fleet) -> Iterator[tuple[list[Host], Diagnostic | Skip]]:
+def _verdicts(check: Check, judgement: Judgement) -> Iterator[tuple[list[Host], Diagnostic | Skip]]:
+    fleet = judgement.fleet
     if check.scope != "cluster":
         for host in fleet.judged if check.scope == "host" else fleet.hosts:
-            yield from (([host], verdict) for verdict in _run(check, host))
+            yield from (([host], verdict) for verdict in _run(check, host, judgement.tracebacks))
         return
     for cluster in fleet.clusters:
         by_name = {host.name: host for host in cluster.hosts}
-        for verdict in _run(check, cluster):
+        for verdict in _run(check, cluster, judgement.tracebacks):
             named = verdict.hosts if isinstance(verdict, Diagnostic) else ()
             yield [by_name[name] for name in named if name in by_name] or cluster.hosts, verdict
 
 
-def _run(check: Check, subject: Host | Cluster) -> list[Diagnostic | Skip]:
+def _run(check: Check, subject: Host | Cluster, tracebacks: list[str]) -> list[Diagnostic | Skip]:
     try:
         return check.run(subject)
     except Exception as error:  # one odd host must not cost the verdict on all the others
+        tracebacks.append("\n".join(frames(error)))
         summary = f"the check met something it did not expect ({describe_bug(error)})"
-        return [Diagnostic("unknown", summary, "Check this by hand, and report it as a fault of lockstep.k8s.")]
+        return [Diagnostic("unknown", summary, "Check this by hand, and report it as a bug in lockstep.k8s.")]
 
 
 def _findings_of(check: Check, hosts: list[Host], diagnostic: Diagnostic) -> list[Finding]:

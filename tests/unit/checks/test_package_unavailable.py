@@ -43,7 +43,7 @@ def test_no_answer_is_never_a_pass(tmp_path):
 def test_each_needed_minor_is_asked_of_its_own_source(tmp_path):
     case = worker(tmp_path, "1.30.1", target_version="1.34.3")
     minors = probes.request(case.host, case.evidence, probes.needs(case.host))["minors"]
-    assert {minor: one["views"] for minor, one in minors.items()} == {
+    assert {minor: one["source_sets"] for minor, one in minors.items()} == {
         minor: [{"0.list": LINE.format(minor)}] for minor in ("1.33", "1.34")
     }
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import pytest
 
-from plugins.module_utils._change._transaction import apply
+from plugins.module_utils._change._apply import apply
 from plugins.plugin_utils._checks.repair_interrupted import repair_interrupted
 from plugins.plugin_utils._model.evidence import Evidence
 from plugins.plugin_utils._model.files import Files

@@ -60,13 +60,13 @@ def judged(directory, files):
         (BAD_TOML, "runtime-config-invalid", {"cgroup-driver-mismatch", "pause-image-mismatch", "runtime-unsupported"}),
     ],
 )
-def test_a_hidden_check_is_skipped_and_names_its_cause(tmp_path, files, cause, hidden):
+def test_a_hidden_check_is_recorded_with_its_cause(tmp_path, files, cause, hidden):
     judgement = judged(tmp_path, files)
     assert {finding.check.id for finding in judgement.findings if finding.diagnostic.severity == "blocker"} == {cause}
     for check in hidden:
-        assert judgement.skipped[check, f"hidden by {cause}"] == ["cp-1"]
-    assert {reason for _, reason in judgement.skipped if reason.startswith("hidden")} == {f"hidden by {cause}"}
+        assert judgement.hidden[check, cause] == ["cp-1"]
+    assert {by for _, by in judgement.hidden} == {cause}
 
 
 def test_nothing_is_hidden_on_a_healthy_host(tmp_path):
-    assert not any(reason.startswith("hidden") for _, reason in judged(tmp_path, {}).skipped)
+    assert judged(tmp_path, {}).hidden == {}

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
-"""The reference pages stay in step with the checks and the roles."""
+"""The reference pages stay in step with the checks."""
 
 from dataclasses import replace
 
@@ -7,17 +7,6 @@ import pytest
 
 from plugins.plugin_utils._checks._registry import all_checks
 from tools import generate_docs
-
-SPEC = """
-argument_specs:
-  main:
-    short_description: Audit
-    options:
-      lockstep_fail_on:
-        description: [What fails the run., "Such as V(a|b\\\\)) or <this>."]
-        choices: [blocker, never]
-        default: blocker
-"""
 
 
 def page_of(docstring):
@@ -55,11 +44,3 @@ def test_a_page_says_what_why_how_to_fix_and_how_to_waive():
 def test_a_check_that_names_no_fix_is_refused():
     with pytest.raises(ValueError, match=r"a-check needs .* Fix:"):
         page_of("What.\n\nWhy.")
-
-
-def test_a_variable_is_one_table_row(tmp_path):
-    (tmp_path / "audit" / "meta").mkdir(parents=True)
-    (tmp_path / "audit" / "meta" / "argument_specs.yml").write_text(SPEC)
-    meaning = r"What fails the run. Such as `a\|b)` or \<this>. One of `blocker`, `never`."
-    row = f"| `lockstep_fail_on` | `blocker` | {meaning} |"
-    assert row in generate_docs.variables_page(tmp_path).split("\n")
