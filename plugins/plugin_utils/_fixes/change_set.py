@@ -5,17 +5,15 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
-from typing import Any
 
 from .._base.errors import CannotRepair
+from .._base.shapes import Json
 from .._formats.vendor import refuse_vendor_edits
 from .._model.evidence import Evidence
 from .._model.files import Edits, Files
 from .._model.fleet import Host
 from .._model.node import Node
 from .diagnostic import Service
-
-Json = dict[str, Any]
 
 
 @dataclass(frozen=True)
@@ -37,15 +35,15 @@ class ChangeSet:
     host: Host  # with the edits so far
     edits: dict[str, bytes | None] = field(default_factory=dict)
     restarts: set[Service] = field(default_factory=set)
-    image_steps: list[Json] = field(default_factory=list)  # for module_utils/_images
+    image_steps: list[Json] = field(default_factory=list)  # the node runs these before it writes any file
     api_edits: list[ApiEdit] = field(default_factory=list)
-    package_change: Json | None = None  # for module_utils/_package_change
+    package_change: Json | None = None  # see packages.py
     needs_drain: bool = False
     takes_pending: set[Service] = field(default_factory=set)  # the user asked for edits on disk to take effect
     changes: list[str] = field(default_factory=list)  # one line each, such as "set the pause image to …"
     registry_auth: dict[str, str] | None = field(default=None, repr=False)
-    loaded_by: dict[str, frozenset[Service]] = field(default_factory=dict)  # of an edited path; a rollback asks
-    recovers: bool = False  # a run that was cut off is to be finished or undone
+    loaded_by: dict[str, frozenset[Service]] = field(default_factory=dict)  # for a rollback: who loads each path
+    recovers: bool = False  # an interrupted run is to be finished or undone
 
     @property
     def empty(self) -> bool:
@@ -88,11 +86,11 @@ class ChangeSet:
         if restart:
             self.restarts.add(restart)
             self.loaded_by.update({path: self.loaded_by.get(path, frozenset()) | {restart} for path in real})
-        # What the probes learned, and what image steps will add, is in no file.
+        # No file holds what the probes learned or what image steps will add, so carry that over.
         self.host = replace(self.host, node=replace(self.interpret(self.evidence), images=self.node.images))
 
     def copy(self) -> ChangeSet:
-        """A draft to try a fix on, so that a refusal half-way leaves this one as it was."""
+        """A copy to try a fix on, so that a refusal halfway leaves this change set as it was."""
         return replace(
             self,
             edits=dict(self.edits),

@@ -21,7 +21,7 @@ _IMAGE_FLAG, _IMAGE_KEY = "image-service-endpoint", "imageServiceEndpoint"
 
 
 def upgrade_loses_socket(host: Host) -> bool:
-    """Whether the target's kubeadm, finding no flag to make its record from, blanks the socket in config.yaml."""
+    """Whether the target's kubeadm would blank the socket in config.yaml, because no flag names it."""
     kubelet, edit = host.node.kubelet, kubelet_steps.flags_file_edit(host, host.wanted.target)
     if not (kubelet and kubelet.endpoint and kubelet.endpoint.source and edit and edit.into_instance_config):
         return False
@@ -91,7 +91,7 @@ def _move_kubelet(change_set: ChangeSet, endpoint: str) -> None:
 
 
 def _move_image_service(change_set: ChangeSet, old: str, new: str) -> None:
-    """Images go on coming from the runtime that runs the pods. A socket of its own, such as a shim's, stays."""
+    """Move the image service along with the runtime, unless it has a socket of its own, such as a shim's."""
     edits = dict(
         edit_flags.change_flag(
             change_set.files,

@@ -8,13 +8,13 @@ from dataclasses import dataclass
 from .._base import endpoint
 from .._base.errors import CannotRepair
 from .._data import components
+from .._data.facts import holds
 from .._formats.systemd import envfile
 from .._formats.systemd.edit_flags import is_plain
 from .._formats.systemd.traced import Traced
 from .._model.kubelet import ENDPOINT_FLAG, FLAGS_FILE, KUBEADM_VARIABLE, Kubelet
 from .._policy import kubelet_steps
 from .._read.kubelet.kubeadm_flags import Pair, as_systemd_reads
-from .._read.kubelet.kubelet import ENDPOINT_IN_CONFIG
 from .._read.kubelet.kubelet_pending import by_name
 from . import kubelet_files
 from .change_set import ChangeSet
@@ -46,7 +46,7 @@ def _word(pair: Pair) -> str:
     if value is None and components.kubelet_flag_types().get(name or "", "bool") == "bool":
         value = "true"
     if name is None or value is None:
-        raise CannotRepair(f"{FLAGS_FILE} has a word that is no flag, or a flag without its value: mend it by hand")
+        raise CannotRepair(f"{FLAGS_FILE} has an argument that is no flag, or a flag without its value: fix it by hand")
     if not is_plain(f"{name}={value}"):
         raise CannotRepair(f"--{name} needs quotes, which kubeadm cannot read: move it to KUBELET_EXTRA_ARGS")
     return f"--{name}={value}"
@@ -59,13 +59,13 @@ def _written_flags(change_set: ChangeSet) -> list[Pair]:
     file = Traced.of_file(FLAGS_FILE, entry.data)
     names = {each.name for each in envfile.assignments(file)}
     if names - {KUBEADM_VARIABLE}:
-        # Either that would be lost, or flags that systemd has passed over so far would come into force.
-        raise CannotRepair(f"{FLAGS_FILE} sets something other than {KUBEADM_VARIABLE}: mend it by hand")
+        # A rewrite would lose the other variable, or would activate flags that systemd has ignored so far.
+        raise CannotRepair(f"{FLAGS_FILE} sets something other than {KUBEADM_VARIABLE}: fix it by hand")
     return as_systemd_reads(file)
 
 
 def _lost_flags(change_set: ChangeSet, kubelet: Kubelet) -> list[Pair]:
-    """What the process still has from the file; failing that, the socket that kubeadm would have written."""
+    """The flags that the running kubelet got from the missing file, or else the socket that kubeadm would write."""
     if kubelet.running and kubelet.flags_file.named:
         on_disk = by_name(kubelet.args)
         running = by_name(change_set.original.ask("service", "kubelet")["argv"][1:])
@@ -75,6 +75,6 @@ def _lost_flags(change_set: ChangeSet, kubelet: Kubelet) -> list[Pair]:
     if kubelet.endpoint and kubelet.endpoint.source:
         return [] if kubelet.instance else [(ENDPOINT_FLAG, endpoint.with_scheme(kubelet.endpoint.value))]
     runtime = change_set.node.runtime
-    if version and version.minor_version >= ENDPOINT_IN_CONFIG and runtime and runtime.name == "containerd":
+    if holds("kubelet", "reads_endpoint_from_config", version) and runtime and runtime.name == "containerd":
         return [(ENDPOINT_FLAG, endpoint.DEFAULT)]
-    raise CannotRepair(f"nothing on this host tells which runtime {FLAGS_FILE} named: restore the file by hand")
+    raise CannotRepair(f"nothing on this host shows which runtime {FLAGS_FILE} named: restore the file by hand")

@@ -18,7 +18,7 @@ from .change_set import ChangeSet
 
 @dataclass(frozen=True)
 class PullImage:
-    """The node holds the image. One that is, or is to be, its pause image is pinned too."""
+    """Pull the image if the node lacks it. The current or wanted pause image is pinned too."""
 
     image: str
 
@@ -41,14 +41,14 @@ class PullImage:
 
 @dataclass(frozen=True)
 class TagImage:
-    """The node holds `source` under the name `image` too. An image that has this name already keeps it."""
+    """Give `source` the name `image` on the node. An image that has this name already keeps it."""
 
     source: str
     image: str
 
     def apply(self, change_set: ChangeSet) -> None:
         if not change_set.node.live:
-            raise CannotRepair("a tree has no images to tag")
+            raise CannotRepair("images cannot be tagged under lockstep_root: run this against the host itself")
         _runtime(change_set)
         images = change_set.node.images
         if not images.holds(self.image):
@@ -59,7 +59,7 @@ class TagImage:
 
 @dataclass(frozen=True)
 class PinImage:
-    """Image garbage collection leaves the image alone."""
+    """Protect the image from garbage collection."""
 
     image: str
 
@@ -77,7 +77,7 @@ class PinImage:
 
 @dataclass(frozen=True)
 class AliasImage:
-    """The registry serves `source` under the tag of `image` too. A tag that exists is never overwritten."""
+    """Give `source` the tag of `image` in the registry. A tag that exists is never overwritten."""
 
     source: str
     image: str
@@ -85,7 +85,7 @@ class AliasImage:
 
     def apply(self, change_set: ChangeSet) -> None:
         if not change_set.node.live:
-            raise CannotRepair("a tree has no registry to ask")
+            raise CannotRepair("no registry is contacted under lockstep_root: run this against the host itself")
         source, image = imageref.parse(_valid(self.source)), imageref.parse(_tag_only(self.image))
         if not source or not image or source.name != image.name:
             raise CannotRepair(f"{self.image} can be an alias only of another tag of its name, not of {self.source}")

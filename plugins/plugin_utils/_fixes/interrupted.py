@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
-"""Take up a run that was cut off. The node's journal holds the plan, so the draft only has to ask."""
+"""Recover from an interrupted run. The node's journal holds the plan, so the change set only asks for recovery."""
 
 from __future__ import annotations
 

@@ -24,7 +24,7 @@ from .kubelet_files import kubelet_of
 
 
 def needed_by(host: Host, name: str) -> str | None:
-    """The minor that cannot do without a flag: the kubelet's, or the cluster's if the kubelet has to go back to it."""
+    """The minor version that requires this flag: the kubelet's, or the cluster's if the kubelet must be downgraded."""
     kubelet, installed = host.node.kubelet, host.kubelet_version
     if kubelet is None:
         return None
@@ -32,15 +32,15 @@ def needed_by(host: Host, name: str) -> str | None:
     for version in filter(None, (installed, running, host.cluster.version)):
         dockershim = uses_dockershim(kubelet.flags, version.minor_version)
         is_default = name == "container-runtime" and dockershim
-        comes_into_it = installed is None or version.minor_version <= installed.minor_version
-        if comes_into_it and not is_default and components.kubelet_depends_on(name, version.minor_version, dockershim):
+        is_relevant = installed is None or version.minor_version <= installed.minor_version
+        if is_relevant and not is_default and components.kubelet_depends_on(name, version.minor_version, dockershim):
             return version.short
     return None
 
 
 @dataclass(frozen=True)
 class SetKubeletFlags:
-    """Names may have their dashes or not. A change of the socket is recorded for kubeadm too."""
+    """Set and remove flags, named with or without dashes. A changed socket is recorded for kubeadm too."""
 
     present: tuple[tuple[str, str], ...] = ()
     absent: tuple[str, ...] = ()
@@ -98,7 +98,7 @@ class RenameKubeletFlag:
 
 @dataclass(frozen=True)
 class RemoveKubeletGate:
-    """From flags and config files alike, since one may hide the other. A place with the other value keeps it."""
+    """Remove the gate from flags and config files, as one may hide the other. An opposite value stays."""
 
     name: str
     enabled: bool
@@ -122,7 +122,7 @@ class RemoveKubeletGate:
 
 @dataclass(frozen=True)
 class RemoveStoredKubeletGate:
-    """From the ConfigMap out of which an upgrade writes config.yaml anew. One host edits it for all."""
+    """Remove the gate from the ConfigMap that an upgrade writes config.yaml from. Only the host `by` edits it."""
 
     name: str
     by: str

@@ -1,8 +1,9 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
-"""What every repair of the kubelet's files shares."""
+"""Helpers for the repairs that edit the kubelet's files."""
 
 from __future__ import annotations
 
+from ...module_utils._cluster._kube import SOCKET_ANNOTATION
 from .._base import endpoint as _endpoint
 from .._base.errors import CannotRepair
 from .._formats.systemd import edit_flags
@@ -11,7 +12,6 @@ from .._model.files import Edits
 from .._model.kubelet import ENDPOINT_FLAG, FLAGS_FILE, INSTANCE_CONFIG, Kubelet
 from .change_set import ApiEdit, ChangeSet
 
-SOCKET_ANNOTATION = "kubeadm.alpha.kubernetes.io/cri-socket"
 SOCKET_KEY = "containerRuntimeEndpoint"
 
 
@@ -34,9 +34,9 @@ def edit(change_set: ChangeSet, edits: Edits, change: str) -> None:
     change_set.edit(edits, change, restart="kubelet")
     after = kubelet_of(change_set)
     if after.overridden_by and not before.overridden_by:
-        raise CannotRepair(f"after the step to {change}, the kubelet would have no {', '.join(after.lost)}")
+        raise CannotRepair(f"cannot {change}: the kubelet would have no {', '.join(after.lost)}")
     if after.problem and not before.problem:
-        raise CannotRepair(f"after the step to {change}, the kubelet would not start: {after.problem.message}")
+        raise CannotRepair(f"cannot {change}: the kubelet would not start: {after.problem.message}")
 
 
 def set_flag(change_set: ChangeSet, name: str, value: str, change: str) -> None:
@@ -52,7 +52,7 @@ def set_flag(change_set: ChangeSet, name: str, value: str, change: str) -> None:
 
 
 def record_socket(change_set: ChangeSet, endpoint: str) -> None:
-    """Bring kubeadm's record in step: instance-config.yaml where that exists, and the annotation where it counts."""
+    """Update kubeadm's records of the socket: instance-config.yaml if it exists, and the Node's annotation."""
     instance = kubelet_of(change_set).instance
     if instance and not (instance.endpoint and _endpoint.same(instance.endpoint.value, endpoint)):
         content = f'{SOCKET_KEY}: "{endpoint}"\n'.encode()
@@ -73,7 +73,7 @@ def record_socket(change_set: ChangeSet, endpoint: str) -> None:
 
 
 def name_socket_in_flags_file(change_set: ChangeSet, why: str) -> None:
-    """Write down the socket that the kubelet uses anyway: the one flag that is safe to add."""
+    """Add a flag for the socket that the kubelet already uses. No other flag is safe to add."""
     kubelet = kubelet_of(change_set)
     if kubelet.endpoint is None:
         raise CannotRepair(f"{FLAGS_FILE} needs a flag {why}, and the kubelet's socket is not known")

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
-"""Install a version of the Kubernetes packages, and guard them against routine updates."""
+"""Install a version of the Kubernetes packages, and protect them from routine updates."""
 
 from __future__ import annotations
 
@@ -10,6 +10,7 @@ from ...module_utils._packaging._dpkg import is_release
 from ...module_utils._packaging._packages import NAMES
 from .._base import version as _version
 from .._base.errors import BadInput, CannotRepair, present
+from .._base.shapes import Json
 from .._base.version import Version
 from .._model.packages import Packages
 from .._policy.packages.package_source import add_excludes, switch_source
@@ -18,13 +19,13 @@ from .._policy.packages.skew import running_version
 from .._policy.packages.supply import Need, refusal, to_move, why_by_hand
 from .._read.packages.locks import move_locks
 from .._read.packages.sources import View, read_sources, switched_off, views
-from .change_set import ChangeSet, Json
+from .change_set import ChangeSet
 from .simulate import simulate
 
 
 @dataclass(frozen=True)
 class InstallVersion:
-    """Those of `names` that are installed get this version. kubeadm and kubectl alone may lead the API server."""
+    """Move the installed packages among `names` to this version. The kubelet may not be newer than the API server."""
 
     version: Version | str
     names: tuple[str, ...] = NAMES
@@ -44,7 +45,7 @@ class InstallVersion:
 
 @dataclass(frozen=True)
 class HoldPackages:
-    """With apt-mark, or with an exclude for dnf."""
+    """Keep routine updates from changing the packages, with apt-mark or with an exclude for dnf."""
 
     def apply(self, change_set: ChangeSet) -> None:
         _packages_of(change_set)
@@ -61,7 +62,7 @@ def _packages_of(change_set: ChangeSet) -> Packages:
 
 
 def _plan_restart(change_set: ChangeSet, version: Version, installing: bool) -> None:
-    """A kubelet that is installed already and does not run yet is restarted with the same care."""
+    """The same conditions apply when the new kubelet is installed already and only needs a restart."""
     running = running_version(change_set.host)
     if not installing and running in (None, version):
         return
@@ -110,7 +111,7 @@ def _plan_install(change_set: ChangeSet, packages: Packages, need: Need) -> None
 
 
 def _hold(change_set: ChangeSet, moved: tuple[str, ...]) -> None:
-    """The source may now offer a kubelet that is too new. A pin would draw a package that was moved back again."""
+    """The source may now offer a kubelet that is too new, and an apt pin would move a package back again."""
     packages = present(change_set.node.packages)
     loose = (
         [] if "kubelet" in packages.guarded else [name for name in packages.installed if name not in packages.guarded]
@@ -132,7 +133,7 @@ def _hold(change_set: ChangeSet, moved: tuple[str, ...]) -> None:
 
 
 def _change(change_set: ChangeSet, packages: Packages) -> Json:
-    """See module_utils/_packaging/_package_change.py. Copies of a draft share it, so it is replaced and never altered."""
+    """The request for the node's _package_change.py. Copies of a change set share it, so never alter it in place."""
     return change_set.package_change or {
         "manager": packages.manager,
         "version": None,
@@ -146,7 +147,7 @@ def _change(change_set: ChangeSet, packages: Packages) -> Json:
 
 
 def _earlier_views(change_set: ChangeSet, manager: str, previous: dict[str, str]) -> list[View]:
-    """Where the installed versions may be had again. Today's source need not be the one that they came from."""
+    """The sources from which a rollback could reinstall today's versions, which may not be today's source."""
     files = change_set.original.files
     found: list[View] = []
     for minor in sorted({version.short for text in previous.values() if (version := _version.parse(text))}):

@@ -35,7 +35,7 @@ def gc_protection_flag(host: Host) -> Flag | None:
 
 @dataclass(frozen=True)
 class SetPauseImage:
-    """The image is on the node before anything is told to use it."""
+    """Pull the image first, and then configure the runtime to use it."""
 
     image: str
 
@@ -94,4 +94,4 @@ def _where(edits: Edits) -> str:
     written = [path for path, content in edits.items() if content is not None]
     removed = [path for path, content in edits.items() if content is None]
     parts = [f"in {', '.join(written)}"] if written else []
-    return ", ".join(parts + [f"taking away the backup {path}" for path in removed])
+    return ", ".join(parts + [f"removing the backup {path}" for path in removed])

@@ -16,10 +16,10 @@ COPIED = Skip("kubespray copies the images to the nodes")
 _REMEDIES = {
     "missing": "Copy it into the registry. images.txt in lockstep_report_dir lists all that a mirror must hold.",
     "wrong-architecture": "Copy it into the registry again with all its architectures, as `skopeo copy --all` does.",
-    "refused": "Give the runtime a login that may pull it, or load the image on the node.",
+    "refused": "Give the runtime credentials that may pull it, or load the image on the node.",
     "untrusted": "Have the runtime trust the registry's CA, or load the image on the node.",
     "rate-limited": "Audit again later, or put a mirror in front of the registry.",
-    "unreachable": "Check the node's way to the registry (DNS, proxy, firewall), or load the image on the node.",
+    "unreachable": "Check the node's connection to the registry (DNS, proxy, firewall), or load the image on the node.",
 }
 _PULL_BY_HAND = "Try `crictl pull` on the node: an image that is there needs no registry."
 _NO_TAG_THERE = ("missing", "unreachable")
@@ -42,7 +42,7 @@ def blocked(host: Host, image: str) -> bool:
 
 
 def proven(host: Host) -> bool:
-    """Whether the host certainly can get all that it needs from the wanted repository, if need be by an alias."""
+    """Whether the host certainly can get all that it needs from the wanted repository, if necessary by an alias."""
     needed = needed_from(host, host.wanted.repository)
     if not needed and host.node.role in ("control_plane", "worker"):
         return False
@@ -68,7 +68,7 @@ def alias_fix(host: Host, image: str) -> Fix | None:
 
 
 def not_judged(host: Host) -> Skip | None:
-    """Why this host's way to a registry says nothing."""
+    """Why this host's access to registries cannot be checked, if it cannot."""
     if not host.node.live:
         return ON_A_TREE
     if host.node.kubespray and host.node.runtime is None:
@@ -77,7 +77,7 @@ def not_judged(host: Host) -> Skip | None:
 
 
 def unavailable(host: Host, names: Sequence[str], role: str, *, certain: bool = True) -> Diagnostic | Skip:
-    """What is to be said of images that the host may not get, all for one reason. `role` says what they are for."""
+    """The diagnostic for images that the host may not get, all for one reason. `role` says what they are for."""
     images, listed = host.node.images, ", ".join(names)
     pull = images.pull(names[0])
     if arch := images.built_for(names[0]):
@@ -93,9 +93,9 @@ def unavailable(host: Host, names: Sequence[str], role: str, *, certain: bool = 
         )
     sure = certain and images.lacks(names[0])
     verb = "is not on the node and cannot be pulled" if sure else "may not be available"
-    doubt = "; the runtime did not say which images it holds" if images.held is None else ""
+    caveat = "; the runtime did not say which images it holds" if images.held is None else ""
     remedy = _REMEDIES.get(pull.status, _PULL_BY_HAND)
-    summary = f"{subject} {verb}: {pull.detail}{doubt}"
+    summary = f"{subject} {verb}: {pull.detail}{caveat}"
     return Diagnostic("blocker" if sure else "unknown", summary, remedy, found=pull.status, expected=listed)
 
 
@@ -116,7 +116,7 @@ def _foreign(host: Host, image: str, role: str, arch: str, certain: bool) -> Dia
 
 
 def prefetch(host: Host, image: str) -> Iterator[Diagnostic]:
-    """A pull ahead of the next step, for whoever asks for it: the registry cannot then fail that step."""
+    """Offer to pull the image before the next step, so that a registry outage cannot fail that step."""
     images = host.node.images
     if images.can_get(image) and not images.holds(image):
         summary = f"{image} is not on the node yet"

@@ -17,7 +17,7 @@ from .stored_config import set_stored_repository
 
 @dataclass(frozen=True)
 class VerifyRepository:
-    """A host's share of a move: it can get its images from `repository`, if need be by an alias."""
+    """Verify that the host can get its images from `repository`, if necessary by adding an alias."""
 
     repository: str
 
@@ -26,7 +26,7 @@ class VerifyRepository:
             return  # nothing can be asked, or the cluster is there already
         needed = needed_from(change_set.host, Setting(self.repository))
         if not needed and change_set.node.role != "etcd":
-            raise CannotRepair("the images of this release are not known, so nothing proves that they are there")
+            raise CannotRepair("the images of this release are not known, so they cannot be verified in the repository")
         for image in needed:
             if change_set.node.images.can_get(image.name):
                 continue
@@ -34,13 +34,13 @@ class VerifyRepository:
             if repair is None:
                 pull = change_set.node.images.pull(image.name)
                 reason = pull.detail if pull else "the registry was not asked"
-                raise CannotRepair(f"nothing proves that {image.name} can be pulled: {reason}")
+                raise CannotRepair(f"it is not certain that {image.name} can be pulled: {reason}")
             repair.apply(change_set)
 
 
 @dataclass(frozen=True)
 class StoreRepository:
-    """The next upgrade pulls from `repository`. It is for a host that may edit kubeadm's stored configuration."""
+    """Make the next upgrade pull from `repository`. The host must be able to edit kubeadm's stored configuration."""
 
     repository: str
 
@@ -61,7 +61,7 @@ class StoreRepository:
 
 @dataclass(frozen=True)
 class MoveRepository:
-    """All of a move that one host can make: its pause image and, on a control plane, the stored configuration."""
+    """Move one host to `repository`: its pause image and, on a control plane, kubeadm's stored configuration."""
 
     repository: str
 

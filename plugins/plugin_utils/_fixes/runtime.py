@@ -27,7 +27,7 @@ class EnableCri:
 
 @dataclass(frozen=True)
 class RestartRuntime:
-    """The runtime takes what is in its files."""
+    """Restart the runtime, so that the configuration on disk takes effect."""
 
     def apply(self, change_set: ChangeSet) -> None:
         runtime = change_set.before.node.runtime
@@ -37,11 +37,11 @@ class RestartRuntime:
             raise CannotRepair("a restart of Docker stops its containers: drain the node, and restart it by hand")
         change_set.restarts.add("runtime")
         change_set.takes_pending.add("runtime")
-        change_set.changes.append(f"have {runtime.title} take what is in its files")
+        change_set.changes.append(f"restart {runtime.title} to load its changed configuration")
 
 
 def containerd_releases(change_set: ChangeSet, daemon: Daemon) -> list[Release]:
-    """Those that an edit has to suit: the installed one, and that of lockstep_target_runtime_version."""
+    """The releases that an edit must work with: the installed one, and lockstep_target_runtime_version."""
     coming = change_set.node.next_runtime
     daemons = [daemon]
     if coming and (coming.usable or coming.disabled_by):

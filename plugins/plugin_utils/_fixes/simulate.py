@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
-"""Show a draft's host as a package change will leave it."""
+"""Make a change set show its host as a package change will leave it."""
 
 from __future__ import annotations
 
@@ -14,7 +14,7 @@ from .change_set import ChangeSet
 def simulate(
     change_set: ChangeSet, version: Version | None = None, names: tuple[str, ...] = (), held: tuple[str, ...] = ()
 ) -> None:
-    """Later edits read the host again, so it is the reading that is changed, and not only its result."""
+    """Later edits read the host again, so this changes how the host is read as well as the current result."""
     interpret = change_set.interpret
 
     def interpret_changed(evidence: Evidence) -> Node:

@@ -4,7 +4,7 @@
 from __future__ import annotations
 
 from .._base.errors import CannotRepair
-from .._formats.yaml.yamlfile import Document
+from .._formats.yaml import yaml_keys
 from .._read.kubeadm import kubeadm_config
 from .._read.kubeadm.api import api_reply
 from .change_set import ApiEdit, ChangeSet
@@ -14,7 +14,7 @@ KEY = ("data", "ClusterConfiguration")
 
 
 def set_stored_repository(change_set: ChangeSet, repository: str, section: tuple[str, ...] = ()) -> None:
-    """Set `imageRepository`, or with `section` that of ("dns",) or ("etcd", "local"). A tree stores nothing."""
+    """Set `imageRepository`, or with `section` that of ("dns",) or ("etcd", "local"). It needs a live host."""
     if not change_set.original.live:
         return
     api = change_set.node.kubeadm.api
@@ -35,41 +35,8 @@ def set_stored_repository(change_set: ChangeSet, repository: str, section: tuple
 
 
 def with_value(text: str, path: tuple[str, ...], value: str) -> str:
-    """Change the bytes of one value, or add its key. The result is read again, to prove that nothing else changed."""
-    document = _cluster(text)
-    if document.get(*path) == value:
-        return text
-    holder, item = document.item(*path[:-1]), document.item(*path)
-    if holder is None or not isinstance(holder.value, dict):
-        raise _by_hand(path)
-    if item:
-        quote = item.style if item.style in ("'", '"') else ""
-        gap = " " if item.start == item.end else ""
-        start, end, written = item.start, item.end, f"{gap}{quote}{value}{quote}"
-    elif holder.style == "flow":
-        start = end = holder.start + 1
-        written = f'"{path[-1]}": "{value}"' + (", " if holder.value else "")
-    else:
-        start = end = min(key.start for key in holder.keys.values())
-        indent = start - document.text.rfind("\n", 0, start) - 1
-        written = f"{path[-1]}: {value}" + ("\r\n" if "\r\n" in text else "\n") + " " * indent
-    edited = document.encode(document.text[:start] + written + document.text[end:]).decode()
-    if _cluster(edited).value != _replaced(document.value, path, value):
-        raise _by_hand(path)
-    return edited
-
-
-def _cluster(text: str) -> Document:
+    """The stored text with one value of its ClusterConfiguration changed or added."""
     parsed = kubeadm_config.parse(text, kubeadm_config.STORED)
     if "ClusterConfiguration" not in parsed.documents:
         raise CannotRepair(f"{kubeadm_config.STORED} holds no ClusterConfiguration that can be edited")
-    return parsed.documents["ClusterConfiguration"]
-
-
-def _replaced(values: dict[str, object], path: tuple[str, ...], value: str) -> dict[str, object]:
-    inner = values.get(path[0])
-    return {**values, path[0]: _replaced(inner, path[1:], value) if path[1:] and isinstance(inner, dict) else value}
-
-
-def _by_hand(path: tuple[str, ...]) -> CannotRepair:
-    return CannotRepair(f"{'.'.join(path)} in {kubeadm_config.STORED} cannot be changed safely: edit it by hand")
+    return yaml_keys.with_text(parsed.documents["ClusterConfiguration"], path, value, quote_new=False).decode()

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
-"""Give the kubelet back the command line that a drop-in took from it."""
+"""Restore kubeadm's arguments where a systemd drop-in has replaced the kubelet's command line."""
 
 from __future__ import annotations
 
@@ -9,6 +9,7 @@ from dataclasses import dataclass, replace
 
 from .._base import endpoint
 from .._base.errors import CannotRepair, present
+from .._base.text import encode
 from .._formats.systemd import edit_service as editing
 from .._formats.systemd import unitfile
 from .._formats.systemd.systemd import Service
@@ -30,10 +31,10 @@ _COMES_WITH_IT = ("Restart", "always")
 
 @dataclass(frozen=True)
 class RetireOverride:
-    """A drop-in that runs the kubelet without its cluster is a leftover, and goes.
+    """A drop-in that runs the kubelet without its cluster is a leftover, and is removed.
 
-    One that keeps the kubeconfig is somebody's working command line, whose own flags the node may depend on:
-    it gets the missing arguments instead.
+    A drop-in that keeps the kubeconfig is somebody's working command line, and the node may depend on its flags.
+    It gets the missing arguments instead.
     """
 
     path: str
@@ -52,14 +53,14 @@ class RetireOverride:
         # Of two drop-ins with one name, systemd reads only the one under /etc.
         local = f"{unitfile.LOCAL_DIRECTORY}/kubelet.service.d/{posixpath.basename(self.path)}"
         if vendor_paths(change_set.files, edits) and local != self.path:
-            content = edits[self.path] or f"# This file masks {self.path}.\n".encode("utf-8", "surrogateescape")
+            content = edits[self.path] or encode(f"# This file masks {self.path}.\n")
             edits, change = {local: content}, f"override {self.path} with {local}"
         kubelet_files.edit(change_set, edits, change)
         still = kubelet_of(change_set).overridden_by
         if still and still.file in (self.path, local):
-            raise CannotRepair(f"{self.path} cannot be mended safely: edit or remove it by hand")
+            raise CannotRepair(f"{self.path} cannot be repaired safely: edit or remove it by hand")
         if harm := next(_harm(before, change_set.node), None):
-            raise CannotRepair(f"with kubeadm's arguments the kubelet would {harm}: mend {self.path} by hand")
+            raise CannotRepair(f"with kubeadm's arguments the kubelet would {harm}: fix {self.path} by hand")
 
     def _retired(self, change_set: ChangeSet) -> tuple[Edits, str]:
         file = Traced.of_file(self.path, change_set.files.get(self.path).data)
@@ -73,7 +74,7 @@ class RetireOverride:
         for each in reversed([each for each in settings if each.key == "ExecStart"]):
             start, end = each.line.pieces[0].start, text.find("\n", each.line.pieces[-1].end - 1)
             text = text[: text.rfind("\n", 0, start) + 1] + (text[end + 1 :] if end >= 0 else "")
-        return {self.path: text.encode("utf-8", "surrogateescape")}, f"remove ExecStart from {self.path}"
+        return {self.path: encode(text)}, f"remove ExecStart from {self.path}"
 
 
 def _harm(before: Node, after: Node) -> Iterator[str]:
@@ -95,14 +96,14 @@ def _harm(before: Node, after: Node) -> Iterator[str]:
 def _completed(kubelet: Kubelet, service: Service, path: str) -> Edits:
     for name in ("kubeconfig", "config"):
         if f"--{name}" in kubelet.lost and kubelet.flag(name):
-            raise CannotRepair(f"{path} names a --{name} of its own, which the node may depend on: mend it by hand")
-    program = present(service.command).words[0].extent.pieces[-1]
-    added = "".join(f" {word}" for word in _missing_words(kubelet, service))
-    return {path: program.origin.replaced(program.end, program.end, added)}
+            raise CannotRepair(f"{path} names a --{name} of its own, which the node may depend on: fix it by hand")
+    binary = present(service.command).words[0].extent.pieces[-1]
+    added = "".join(f" {word}" for word in _missing_arguments(kubelet, service))
+    return {path: binary.origin.replaced(binary.end, binary.end, added)}
 
 
-def _missing_words(kubelet: Kubelet, service: Service) -> Iterator[str]:
-    """Words of the installer's ExecStart, as written there. They go first, so that the drop-in's own flags win."""
+def _missing_arguments(kubelet: Kubelet, service: Service) -> Iterator[str]:
+    """The missing arguments, as the installer's ExecStart has them. They go first, so the drop-in's flags win."""
     installers = kubelet_override.installers_command(service)
     if installers is None:
         return

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
-"""Show a draft as `--diff` does, with no word that could be a secret and no character that steers a terminal."""
+"""Show a change set for `--diff`, with possible secrets masked and terminal control characters escaped."""
 
 from __future__ import annotations
 

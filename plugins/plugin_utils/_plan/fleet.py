@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
-"""Plan the repairs of every host, and tell what they would leave."""
+"""Plan the repairs of every host, and work out which findings they would leave."""
 
 from __future__ import annotations
 

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
-"""Refuse a repair that would set off something else."""
+"""Refuse a repair whose restart or drain would be unsafe."""
 
 from __future__ import annotations
 
@@ -16,7 +16,7 @@ from .restarts import describe_restarts, objections, unit_of
 
 
 def unsafe_restarts(change_set: ChangeSet, remaining: Sequence[Finding]) -> dict[Service, str]:
-    """The reason for each planned restart that must not happen. On a tree nothing restarts."""
+    """The reason for each planned restart that must not happen. Nothing restarts under lockstep_root."""
     node = change_set.before.node
     if not node.live:
         return {}
@@ -35,10 +35,10 @@ def _danger(change_set: ChangeSet, remaining: Sequence[Finding], service: Servic
     name = node.runtime.name if service == "runtime" and node.runtime else "the kubelet"
     if service == "kubelet" and not node.kubeadm.joined and not is_standalone(node):
         return None  # it serves nothing yet
-    # A waiver silences a finding; the service would trip over it all the same.
+    # A waiver silences a finding; the service would still fail on it.
     for seen in remaining:
         if seen.diagnostic.blocks_restart_of == service and seen.diagnostic.severity in ("blocker", "unknown"):
-            return f"restarting {name} would set off {seen.check.id}: {seen.diagnostic.summary}"
+            return f"restarting {name} would trigger {seen.check.id}: {seen.diagnostic.summary}"
     if service == "kubelet" and node.kubelet:
         running = version.parse(node.kubelet.running.version) if node.kubelet.running else None
         next_up = change_set.host.kubelet_version
@@ -46,8 +46,7 @@ def _danger(change_set: ChangeSet, remaining: Sequence[Finding], service: Servic
             return f"restarting the kubelet would move it from {running} to {next_up} with no drain"
     runtime = node.runtime
     if service == "runtime" and runtime and runtime.pending and service not in change_set.takes_pending:
-        where = runtime.pending.source
-        named = f" ({where})" if where and where.file not in runtime.pending.message else ""
+        named = f" (see {runtime.pending.source})" if runtime.pending.source else ""
         return way_on(runtime.pending_unit or runtime.unit, runtime.pending.message + named)
     return None
 

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
-"""Turn one host's issues into a draft of changes."""
+"""Turn one host's findings into a change set."""
 
 from __future__ import annotations
 
@@ -17,18 +17,15 @@ from .._read.node import read_node
 from .guards import check_drain, unsafe_restarts
 from .selection import is_selected
 
-# What hides other issues goes first. Packages go last: the new kubelet must meet the repaired flags.
-_FIRST = ("repair-interrupted", "kubelet-unit-overridden", "runtime-cri-disabled", "kubeadm-flags-unreadable")
-_LAST_ROLE = "kubelet_version"
 _MAX_FIXES = 200
 
 
 @dataclass
 class HostPlan:
     change_set: ChangeSet
-    fixes: list[Fix] = field(default_factory=list)  # those that the draft carries out
+    fixes: list[Fix] = field(default_factory=list)  # those that the change set carries out
     refusals: dict[tuple[str, str], None] = field(default_factory=dict)  # check and reason, in order
-    remaining: list[Finding] = field(default_factory=list)  # what the draft leaves unrepaired
+    remaining: list[Finding] = field(default_factory=list)  # what the change set leaves unrepaired
 
 
 def new_change_set(host: Host, evidence: Evidence, registry_auth: dict[str, str] | None = None) -> ChangeSet:
@@ -40,7 +37,7 @@ def new_change_set(host: Host, evidence: Evidence, registry_auth: dict[str, str]
 
 
 def plan_host(empty: ChangeSet, findings: Sequence[Finding], role: str | None = None) -> HostPlan:
-    """Repair what is selected among a host's observations, and what comes to light by that."""
+    """Plan the repairs of a host's selected findings, and of the findings that those repairs uncover."""
     of_cluster = [seen for seen in findings if seen.check.scope == "cluster"]
     forbidden: dict[Service, str] = {}
     while True:
@@ -77,7 +74,7 @@ def _repair(
         waiting = [seen for seen in (*of_cluster, *found) if selected(seen) and seen.diagnostic.fix not in tried]
         if not waiting:
             break
-        seen = min(waiting, key=_urgency)
+        seen = min(waiting, key=lambda one: present(one.check.repair).order)
         fix = present(seen.diagnostic.fix)
         tried.append(fix)
         try:
@@ -101,8 +98,3 @@ def _attempt(change_set: ChangeSet, fix: Fix, forbidden: dict[Service, str]) -> 
         raise CannotRepair(forbidden[service])
     check_drain(attempt)
     return attempt
-
-
-def _urgency(seen: Finding) -> tuple[int, bool]:
-    first = _FIRST.index(seen.check.id) if seen.check.id in _FIRST else len(_FIRST)
-    return (first, seen.check.role == _LAST_ROLE)

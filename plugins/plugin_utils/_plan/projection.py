@@ -10,9 +10,10 @@ from dataclasses import dataclass, replace
 from ...module_utils._cluster._kube import SOCKET_ANNOTATION
 from .._fixes import stored_config
 from .._fixes.change_set import ApiEdit, ChangeSet
-from .._fixes.diagnostic import Fix
-from .._judge.judge import Judgement, judge
+from .._fixes.diagnostic import Diagnostic, Fix
+from .._judge.judge import Finding, Judgement, judge
 from .._model.evidence import Evidence
+from .._model.fleet import Cluster
 from .._model.node import Node
 from .._policy.fleet import Fleet, build_fleet
 
@@ -41,21 +42,35 @@ def project_host(change_set: ChangeSet, fixes: tuple[Fix, ...]) -> Projection:
 
 def project(fleet: Fleet, projections: Mapping[str, Projection]) -> Judgement:
     """What an audit would say once these hosts are repaired, by the checks of hosts and of clusters alike."""
-    members = [(projections[h.name].node if h.name in projections else h.node, h.options) for h in fleet.hosts]
-    judgement = judge(build_fleet(members, fleet.now, fleet.left_out))
-    # A running process or a Node shows a repair only once it is made, so there the repair's own finding is dropped.
+    inputs = [(projections[h.name].node if h.name in projections else h.node, h.options) for h in fleet.hosts]
+    judgement = judge(build_fleet(inputs, fleet.now, fleet.left_out))
+    # A running process or a Node shows a repair only once it is made, so drop the findings that the repairs address.
     live = {name: projection for name, projection in projections.items() if projection.node.live}
-    cured = {
-        id(seen.diagnostic)
+    repaired = [
+        _identity(seen)
         for seen in judgement.findings
-        if (own := live.get(seen.host.name))
-        and (
-            (seen.carries_fix and seen.diagnostic.fix in own.fixes)
-            or (seen.diagnostic.restart_may_cure and own.restarts)
-        )
-    }
-    judgement.findings = [seen for seen in judgement.findings if id(seen.diagnostic) not in cured]
+        if seen.check.scope == "cluster" and _is_repaired(seen, live.get(seen.host.name))
+    ]
+    judgement.findings = [
+        seen
+        for seen in judgement.findings
+        if not _is_cured(seen, live.get(seen.host.name)) and _identity(seen) not in repaired
+    ]
     return judgement
+
+
+def _identity(seen: Finding) -> tuple[Cluster, str, Diagnostic]:
+    """The hosts that share a cluster's finding have this in common. One of them repairs it for all."""
+    return seen.host.cluster, seen.check.id, seen.diagnostic
+
+
+def _is_repaired(seen: Finding, own: Projection | None) -> bool:
+    return own is not None and seen.carries_fix and seen.diagnostic.fix in own.fixes
+
+
+def _is_cured(seen: Finding, own: Projection | None) -> bool:
+    """Whether the planned changes on the finding's own host should end it."""
+    return _is_repaired(seen, own) or (own is not None and own.restarts and seen.diagnostic.restart_may_cure)
 
 
 def _restarted(node: Node, change_set: ChangeSet) -> Node:

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
-"""Decide which issues a run may repair."""
+"""Decide which findings a run may repair."""
 
 from __future__ import annotations
 
@@ -13,21 +13,19 @@ from .._judge.judge import Finding
 from .._model.codec import encode
 from .._model.fleet import Host
 
-# Its repair sets off an edit that somebody else made.
-ONLY_WHEN_NAMED = ("runtime-restart-pending",)
-
 
 def is_selected(seen: Finding, role: str | None = None) -> bool:
     """`role` is the role that is used alone, if one is."""
-    if seen.diagnostic.fix is None or seen.waiver or not seen.carries_fix:
+    repair = seen.check.repair
+    if repair is None or seen.diagnostic.fix is None or seen.waiver or not seen.carries_fix:
         return False
-    if seen.check.id == "repair-interrupted":  # no other transaction can begin before it
+    if repair.always:
         return True
     if role and seen.check.role != role:
         return False
     if seen.host.options.fix is not None:
         return seen.check.id in seen.host.options.fix
-    return seen.check.id not in ONLY_WHEN_NAMED and (role is not None or _is_pressing(seen))
+    return not repair.opt_in and (role is not None or _is_pressing(seen))
 
 
 def extra_arguments(seen: Finding) -> str:
@@ -46,15 +44,15 @@ def extra_arguments(seen: Finding) -> str:
 
 
 def repaired_together(seen: Finding, of_host: Iterable[Finding]) -> list[str]:
-    """The check, and those whose faults its restart would set off: none of them can be repaired alone."""
+    """The finding's check, and the checks that block the same restart. None of them can be repaired alone."""
     service = seen.diagnostic.blocks_restart_of if seen.host.node.live else None
-    tripping = (other for other in of_host if service and other.diagnostic.blocks_restart_of == service)
-    needed = sorted(other.check.id for other in tripping if other.diagnostic.severity in ("blocker", "unknown"))
+    blocking = (other for other in of_host if service and other.diagnostic.blocks_restart_of == service)
+    needed = sorted(other.check.id for other in blocking if other.diagnostic.severity in ("blocker", "unknown"))
     return list(dict.fromkeys([seen.check.id, *needed]))
 
 
 def variable(host: Host, name: str) -> Any:
-    """The value that gives a host this lockstep_* option again."""
+    """The host's value of a lockstep_* variable, in a form that can be passed with -e."""
     return encode(getattr(host.options, name.removeprefix("lockstep_")))
 
 

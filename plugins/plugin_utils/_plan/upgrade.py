@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
-"""Order the visits of a kubeadm upgrade as Kubernetes documents it, less those that are done."""
+"""Order the node upgrades of a cluster as Kubernetes documents it, and leave out those that are done."""
 
 from __future__ import annotations
 
@@ -15,7 +15,7 @@ from .._model.fleet import Cluster, Host
 from .._policy.fleet import joined_hosts
 from .guards import unsafe_restarts
 
-Progress = Mapping[str, str]  # a host's noted steps, each begun or done
+Progress = Mapping[str, str]  # the steps recorded on a host, each as begun or done
 
 CONTROL_PLANE = "control_plane"
 KUBELET = "kubelet"
@@ -47,7 +47,7 @@ def require_upgradable(cluster: Cluster) -> None:
         node for node in (cluster.api and cluster.api.nodes) or () if node.control_plane and node.name not in read
     ]
     if behind := [node.name for node in others if version.parse(node.kubelet_version) != cluster.target]:
-        raise BadInput(f"every control plane goes before any kubelet, and this run leaves out {host_list(behind)}")
+        raise BadInput(f"every control plane goes before any kubelet, but this run leaves out {host_list(behind)}")
 
 
 def node_upgrades(cluster: Cluster, progress: Mapping[str, Progress]) -> list[NodeUpgrade]:
@@ -58,7 +58,7 @@ def node_upgrades(cluster: Cluster, progress: Mapping[str, Progress]) -> list[No
     if cluster.admin is None:
         raise BadInput(f"no host of this run may drain the nodes of {cluster.name}: include a control-plane host")
     control_planes = [host for host in joined_hosts(cluster) if host.node.role == "control_plane"]
-    # A run that was cut off goes on where `apply` began.
+    # An interrupted run continues where `apply` began.
     control_planes.sort(key=lambda host: ("apply" not in progress[host.name], not _serves(host, target)))
     stored = cluster.config.version if cluster.config else None
     applied = stored is not None and version.parse(stored.value) == target
@@ -84,13 +84,13 @@ def why_not_restart(host: Host, empty_change_set: Callable[[Host], ChangeSet]) -
         return None
     change_set = replace(empty_change_set(host), restarts={"kubelet"}, needs_drain=True)
     reason = unsafe_restarts(change_set, ()).get("kubelet")
-    return None if change_set.original.lacks_something else reason  # the step itself fetches it, and asks again
+    return None if change_set.original.lacks_something else reason  # the upgrade fetches the file and asks again
 
 
 def _why_not(host: Host) -> str | None:
     node = host.node
     if not node.live:
-        return "lockstep_root is set, and a tree cannot be upgraded"
+        return "lockstep_root is set, and only a live host can be upgraded"
     if node.kubelet and node.kubelet.layout == "kubespray":
         return "kubespray manages this, so upgrade with its upgrade-cluster.yml, after lockstep.k8s.kubespray_preflight"
     if not (node.packages and {"kubeadm", "kubelet"} <= node.packages.installed.keys()):
@@ -108,6 +108,6 @@ def _runs(host: Host, target: Version) -> bool:
 
 
 def _kubeadm_ran(host: Host, target: Version, steps: Progress) -> bool:
-    """With nothing noted, the upgrade was made by hand, and the kubelet is its last step."""
-    noted = [steps[command] for command in ("apply", "node") if command in steps]
-    return "done" in noted if noted else not steps and _runs(host, target)
+    """If no step is recorded, any upgrade was made by hand, and it ended with the kubelet."""
+    recorded = [steps[command] for command in ("apply", "node") if command in steps]
+    return "done" in recorded if recorded else not steps and _runs(host, target)

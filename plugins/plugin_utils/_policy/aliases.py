@@ -9,24 +9,24 @@ from collections.abc import Hashable, Sequence
 from .._model.node import Node
 from .._model.options import Options
 
-Member = tuple[Node, Options]
+HostInput = tuple[Node, Options]  # what was read from a host, and its lockstep_* variables
 
 
-def find_aliases(members: Sequence[Member]) -> dict[str, str]:
-    """For each further name of a host, the name under which it is judged."""
-    machines: dict[Hashable, list[Member]] = {}
-    for member in members:
-        if machine := _machine(*member):
-            machines.setdefault(machine, []).append(member)
+def find_aliases(hosts: Sequence[HostInput]) -> dict[str, str]:
+    """Map each alias of a host to the name under which the host is judged."""
+    machines: dict[Hashable, list[HostInput]] = {}
+    for host in hosts:
+        if machine := _machine(*host):
+            machines.setdefault(machine, []).append(host)
     aliases: dict[str, str] = {}
     for names in machines.values():
-        first, *further = (node.name for node, _ in sorted(names, key=_preference))
-        aliases |= dict.fromkeys(further, first)
+        first, *others = (node.name for node, _ in sorted(names, key=_preference))
+        aliases |= dict.fromkeys(others, first)
     return aliases
 
 
 def kubelet_certificate(node: Node) -> tuple[float, float] | None:
-    """When the kubelet's certificate begins and ends, which tells two certificates for one Node apart."""
+    """When the kubelet's certificate begins and ends, which distinguishes two certificates for one Node."""
     own = (one for one in node.kubeadm.certificates if one.user == "kubelet" and not one.problem)
     return next(((one.not_before, one.not_after) for one in own), None)
 
@@ -34,16 +34,16 @@ def kubelet_certificate(node: Node) -> tuple[float, float] | None:
 def _machine(node: Node, options: Options) -> Hashable:
     if node.live:
         return node.identity
-    # Trees on several machines may lie at one path, and copies of one tree at several.
+    # One lockstep_root path may exist on several machines, and one node's files may be copied to several paths.
     kubeadm = node.kubeadm
     if kubeadm.node_name and options.root != "/":
         return posixpath.normpath(options.root), kubeadm.ca, kubeadm.node_name, kubelet_certificate(node)
     return None
 
 
-def _preference(member: Member) -> tuple[bool | str, ...]:
-    """The name whose groups and variables ask the most of the host; among equals, the one that its Node has."""
-    node, options = member
+def _preference(host: HostInput) -> tuple[bool | str, ...]:
+    """Prefer the name whose groups and variables ask the most of the host, and then the name of its Node."""
+    node, options = host
     own = (node.kubeadm.node_name or node.kubeadm.hostname or "").lower()
     return (
         node.role is None,

@@ -14,13 +14,10 @@ from .._model.base import Setting
 from .._model.fleet import Cluster, Host, Wanted
 from .._model.kubeadm import StaticPod
 from .._model.node import Node
-from .._model.options import Options
-from .aliases import find_aliases
+from .aliases import HostInput, find_aliases
 from .images.needed import release_of
 from .waivers import without_ambiguous_groups
 from .wanted import cluster_target, wanted_of
-
-Member = tuple[Node, Options]
 
 NOT_JOINED = "not joined"
 _LOOPBACK = ("localhost:", "127.", "[::1]")
@@ -29,11 +26,11 @@ _LOOPBACK = ("localhost:", "127.", "[::1]")
 @dataclass
 class Fleet:
     clusters: list[Cluster]
-    others: list[Host]  # not read, not modelled, no Kubernetes host, or a further name of another
+    others: list[Host]  # not read, not modelled, no Kubernetes host, or an alias of another host
     left_out: list[str]
     now: float
     notes: list[str] = field(default_factory=list)
-    aliases: dict[str, str] = field(default_factory=dict)  # for each further name of a host, the one that counts
+    aliases: dict[str, str] = field(default_factory=dict)  # for each alias, the name that the host is judged under
 
     @property
     def judged(self) -> list[Host]:
@@ -44,27 +41,27 @@ class Fleet:
         return self.judged + self.others
 
 
-def build_fleet(members: Iterable[Member], now: float, left_out: Sequence[str] = ()) -> Fleet:
+def build_fleet(inputs: Iterable[HostInput], now: float, left_out: Sequence[str] = ()) -> Fleet:
     """`left_out` are hosts of the inventory that this run was told not to read."""
-    members = sorted(members, key=lambda member: member[0].name)
-    names = {*left_out, *(node.name for node, _ in members)}
+    inputs = sorted(inputs, key=lambda entry: entry[0].name)
+    names = {*left_out, *(node.name for node, _ in inputs)}
     notes: list[str] = []
-    members = [(node, without_ambiguous_groups(node.name, options, names, notes)) for node, options in members]
-    aliases = find_aliases(members)
-    further: dict[str, list[Member]] = defaultdict(list)
-    for node, options in members:
+    inputs = [(node, without_ambiguous_groups(node.name, options, names, notes)) for node, options in inputs]
+    aliases = find_aliases(inputs)
+    by_alias: dict[str, list[HostInput]] = defaultdict(list)
+    for node, options in inputs:
         if node.name in aliases:
-            further[aliases[node.name]].append((node, options))
+            by_alias[aliases[node.name]].append((node, options))
             notes.append(
                 f"{node.name} is the same host as {aliases[node.name]}. It is judged and changed once, "
                 f"as {aliases[node.name]} and with that name's variables."
             )
-    members = [(replace(node, role=None) if node.name in aliases else node, options) for node, options in members]
+    inputs = [(replace(node, role=None) if node.name in aliases else node, options) for node, options in inputs]
     nowhere = Cluster("", now=now)
-    others = [Host(node, options, nowhere, Wanted()) for node, options in members if node.role is None]
+    others = [Host(node, options, nowhere, Wanted()) for node, options in inputs if node.role is None]
     fleet = Fleet([], others, list(left_out), now, notes, aliases)
     unread = [*left_out, *(host.name for host in others if host.node.unreachable)]
-    groups = _group([member for member in members if member[0].role])
+    groups = _group([entry for entry in inputs if entry[0].role])
     for key, group in groups.items():
         name = _name(group)
         if any(cluster.name == name for cluster in fleet.clusters):
@@ -74,7 +71,7 @@ def build_fleet(members: Iterable[Member], now: float, left_out: Sequence[str] =
         _describe(cluster, nodes)
         release = cache(partial(release_of, nodes=nodes))
         cluster.target = cluster_target(
-            cluster, [*group, *(one for node in nodes for one in further[node.name])], notes
+            cluster, [*group, *(one for node in nodes for one in by_alias[node.name])], notes
         )
         cluster.hosts = [
             Host(node, options, cluster, wanted_of(node, options, cluster, release)) for node, options in group
@@ -92,28 +89,28 @@ def joined_hosts(cluster: Cluster) -> list[Host]:
     return [host for host in cluster.hosts if host.node.kubeadm.joined and host.node.role != "etcd"]
 
 
-def _group(members: list[Member]) -> dict[str, list[Member]]:
-    groups: dict[str, list[Member]] = {}
+def _group(inputs: list[HostInput]) -> dict[str, list[HostInput]]:
+    groups: dict[str, list[HostInput]] = {}
     loose = []
-    for member in members:
-        kubeadm = member[0].kubeadm
+    for entry in inputs:
+        kubeadm = entry[0].kubeadm
         if kubeadm.ca and (kubeadm.joined or kubeadm.pod("kube-apiserver")):
-            groups.setdefault(kubeadm.ca, []).append(member)
+            groups.setdefault(kubeadm.ca, []).append(entry)
         else:
-            loose.append(member)
+            loose.append(entry)
     servers = {node.kubeadm.server: ca for ca, group in groups.items() for node, _ in group if node.kubeadm.server}
     only = next(iter(groups)) if len(groups) == 1 else None
-    for member in loose:
-        kubeadm = member[0].kubeadm
-        given = kubeadm.given if member[0].role == "control_plane" and not kubeadm.joined else None
+    for entry in loose:
+        kubeadm = entry[0].kubeadm
+        given = kubeadm.given if entry[0].role == "control_plane" and not kubeadm.joined else None
         founds_its_own = bool(given and given.version and not kubeadm.server)
         elsewhere = kubeadm.server if kubeadm.joined else None
         home = servers.get(kubeadm.server or "") or (None if founds_its_own else only)
-        groups.setdefault(home or elsewhere or NOT_JOINED, []).append(member)
+        groups.setdefault(home or elsewhere or NOT_JOINED, []).append(entry)
     return groups
 
 
-def _name(group: list[Member]) -> str:
+def _name(group: list[HostInput]) -> str:
     # A control plane's kubelet may talk to its own API server, and kubespray's workers to a local proxy.
     servers = Counter(node.kubeadm.server for node, _ in group if node.kubeadm.server and node.kubeadm.joined)
     if not servers:

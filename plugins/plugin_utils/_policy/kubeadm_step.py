@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
-"""kubeadm's step on a host: which command it is, its command line, and what it would lose."""
+"""Which `kubeadm upgrade` command runs on a host, with which arguments, and which settings it would lose."""
 
 from __future__ import annotations
 
@@ -57,7 +57,7 @@ def drift(host: Host) -> list[Drift]:
 
 
 def is_due(host: Host) -> bool:
-    """Whether an upgrade is asked for, and has yet to come to this host."""
+    """Whether an upgrade is asked for, and has not yet been finished on this host."""
     target = host.wanted.target
     return target is not None and not target == host.cluster.version == host.kubelet_version
 
@@ -97,7 +97,7 @@ def _overrides(flag: Flag, setting: str) -> bool:
 
 
 def _is_refused(one: Drift, minor_version: version.MinorVersion) -> bool:
-    """What the target does not start with cannot be kept."""
+    """Whether the target version rejects the setting, so that it could not be kept anyway."""
     if one.setting == "--feature-gates" or one.setting.startswith("featureGates."):
         gates = gate_entries(f"{one.setting.partition('.')[2]}={one.found}" if "." in one.setting else one.found or "")
         return all(components.gate_refusal(one.component, name, bool(on), minor_version) for name, on in gates)

@@ -13,7 +13,7 @@ from .._model.node import Node
 
 
 def visible_kubelet(host: Host) -> Kubelet | None:
-    """None also where an overriding drop-in, which is one finding already, hides the kubelet's arguments."""
+    """The kubelet, unless a drop-in overrides its command line. That drop-in has a finding of its own."""
     kubelet = host.node.kubelet
     return None if kubelet is None or (kubelet.overridden_by and not is_standalone(host.node)) else kubelet
 
@@ -64,7 +64,7 @@ def fails_on_empty_flags_file(host: Host, version: Version | None) -> bool:
 
 
 def kubeadm_takes_out(host: Host, flag: Flag, minor_version: MinorVersion) -> bool:
-    """Whether an upgrade that is still ahead of this host removes the flag before a kubelet of `series` meets it."""
+    """Whether a coming upgrade of this host removes the flag before a kubelet of this minor version reads it."""
     today = host.kubelet_version or host.cluster.version
     if today is None or not host.node.kubeadm.joined or flag.source is None or flag.source.file != FLAGS_FILE:
         return False

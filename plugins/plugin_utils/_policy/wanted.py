@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
-"""Decide what is wanted of a cluster and of each host in it."""
+"""Decide the target version of a cluster, and the version, repository and pause image wanted on each host."""
 
 from __future__ import annotations
 
@@ -10,7 +10,7 @@ from .._base import version as _version
 from .._base.errors import BadInput
 from .._base.version import Version
 from .._data import kubeadm as releases
-from .._data.kubeadm import Release
+from .._data.kubeadm import KubeadmRelease
 from .._model.base import Setting
 from .._model.fleet import Cluster, Wanted
 from .._model.node import Node
@@ -24,13 +24,13 @@ def is_bare_minor(text: str) -> bool:
 
 
 def cluster_target(cluster: Cluster, group: Sequence[tuple[Node, Options]], notes: list[str]) -> Version | None:
-    ordered = sorted(group, key=lambda member: (not member[0].kubeadm.joined, member[0].role != "control_plane"))
+    ordered = sorted(group, key=lambda entry: (not entry[0].kubeadm.joined, entry[0].role != "control_plane"))
     named = [(node, options.target_version) for node, options in ordered if options.target_version]
     if named:
         first, text = named[0]
-        target = _complete(text, cluster)
+        target = _with_patch(text, cluster)
         for node, other in named:
-            if node.kubeadm.joined and node.role != "etcd" and _complete(other, cluster) != target:
+            if node.kubeadm.joined and node.role != "etcd" and _with_patch(other, cluster) != target:
                 raise BadInput(
                     f"lockstep_target_version is {text} for {first.name} and {other} for {node.name}, "
                     "but they are one cluster"
@@ -47,10 +47,10 @@ def cluster_target(cluster: Cluster, group: Sequence[tuple[Node, Options]], note
 
 
 def wanted_of(
-    node: Node, options: Options, cluster: Cluster, release_of: Callable[[Version], Release | None]
+    node: Node, options: Options, cluster: Cluster, release_of: Callable[[Version], KubeadmRelease | None]
 ) -> Wanted:
-    target = _complete(options.target_version, cluster) if options.target_version else cluster.target
-    version = target or _version_as_it_stands(node, cluster)
+    target = _with_patch(options.target_version, cluster) if options.target_version else cluster.target
+    version = target or _current_version(node, cluster)
     repository = _repository(node, options, cluster, version)
     release, arch = release_of(version) if version else None, node.machine.arch if node.machine else "amd64"
     kubeadm_pause = release.pause_image(repository.value, arch) if release and repository else None
@@ -58,7 +58,7 @@ def wanted_of(
     return Wanted(target, version, repository, pause, kubeadm_pause)
 
 
-def _complete(text: str, cluster: Cluster) -> Version:
+def _with_patch(text: str, cluster: Cluster) -> Version:
     version = _version.known(text)
     if not is_bare_minor(text):
         return version
@@ -67,7 +67,7 @@ def _complete(text: str, cluster: Cluster) -> Version:
     return max([newest, *(have for have in present if have.minor_version == version.minor_version)])
 
 
-def _version_as_it_stands(node: Node, cluster: Cluster) -> Version | None:
+def _current_version(node: Node, cluster: Cluster) -> Version | None:
     own = _version.parse(node.kubeadm.version) or _version.parse(node.kubelet.version if node.kubelet else None)
     if node.role == "etcd":
         return own

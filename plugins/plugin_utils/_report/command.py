@@ -11,13 +11,12 @@ from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
+from .._base.shapes import Json
 from .._judge.judge import Finding, Judgement
 from .._model.fleet import Host
 from .._plan import selection
 from .._policy.wanted import is_bare_minor
 from .printable import is_harmless
-
-Json = dict[str, Any]
 
 _PLAIN_HOST = re.compile(r"\w[\w.-]*", re.ASCII)
 _PLAIN_VALUE = re.compile(r"[\w@%+:,./-]*", re.ASCII)
@@ -26,7 +25,7 @@ _MOST_IN_A_LIMIT = 12
 
 @dataclass(frozen=True)
 class Invocation:
-    """How the run was started, less what is secret and what would make another run of the command."""
+    """How the run was started, without secrets and without the options that would change what the command does."""
 
     directory: str | None = None
     environment: dict[str, str] = field(default_factory=dict)
@@ -49,7 +48,7 @@ class Commands:
                 self._repairable[seen.host.name].append(seen)
 
     def of(self, finding: Sequence[Finding]) -> Json:
-        """`finding` is the observations that share one finding."""
+        """`finding` holds each host's part of one finding in the report."""
         invocation = self._invocation
         checks = {
             seen.host.name: selection.repaired_together(seen, self._repairable[seen.host.name]) for seen in finding
@@ -84,7 +83,7 @@ class Commands:
         }
 
     def _pinned(self, hosts: Collection[Host]) -> dict[str, Json]:
-        """By variable, then by host. `-e` outranks the inventory, so a variable that one host lacks is said for all."""
+        """By variable, then by host. `-e` outranks the inventory, so what one host needs is given for all."""
         unsaid = {host: self._invocation.unsaid(host) for host in hosts}
         pinned = {
             name: {host.name: values.get(name, selection.variable(host, name)) for host, values in unsaid.items()}
@@ -97,7 +96,7 @@ class Commands:
         return pinned
 
     def _fix(self, checks: dict[str, list[str]], hosts: Collection[str]) -> Json:
-        """A host that is only read is told to repair nothing, if it has a fault of the same check."""
+        """A host that is only read gets an empty lockstep_fix, if it has a finding of the same check."""
         named = {check for some in checks.values() for check in some}
         bystanders = (host for host in hosts if host not in checks)
         spared = (host for host in bystanders if any(seen.check.id in named for seen in self._repairable[host]))
@@ -108,11 +107,11 @@ def _with_companions(finding: Sequence[Finding]) -> dict[str, Host]:
     """The finding's hosts, and those without which reconcile would not see it as this run did."""
     clusters = dict.fromkeys(seen.host.cluster for seen in finding)
     whole = finding[0].check.scope == "cluster"
-    companions = [host for one in clusters for host in one.hosts if whole or _tells_of_the_cluster(host)]
+    companions = [host for one in clusters for host in one.hosts if whole or _describes_the_cluster(host)]
     return {host.name: host for host in (*companions, *(seen.host for seen in finding))}
 
 
-def _tells_of_the_cluster(host: Host) -> bool:
+def _describes_the_cluster(host: Host) -> bool:
     return host.node.role == "control_plane" or host is host.cluster.admin or host.node.kubeadm.given is not None
 
 

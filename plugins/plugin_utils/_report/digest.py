@@ -1,16 +1,16 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
-"""What every format says about a report, so that all of them say it alike."""
+"""The wording that the terminal, HTML and JUnit reports share."""
 
 from __future__ import annotations
 
 from collections import Counter
-from typing import Any
 
+from .._base.shapes import Json
 from .._base.text import count, host_list
 from . import outcome
 
-Report = dict[str, Any]
-ReportFinding = dict[str, Any]
+Report = Json
+ReportFinding = Json
 
 SEVERITIES = ("blocker", "unknown", "warning", "info")
 _STATUS_WORDS = {"pass": "pass", "warning": "warn", "blocker": "fail", "unknown": "unknown"}
@@ -28,7 +28,7 @@ def ordered(report: Report) -> list[ReportFinding]:
 
 def headline(report: Report) -> str:
     """Such as `BLOCKED for Kubernetes 1.34.3 (incomplete)`."""
-    words = [report["verdict"].upper(), "today" if outcome.foresees(report) else "", targets(report)]
+    words = [report["verdict"].upper(), "today" if outcome.has_projection(report) else "", targets(report)]
     return " ".join(filter(None, [*words, "" if report["complete"] else "(incomplete)"]))
 
 
@@ -40,11 +40,11 @@ def targets(report: Report) -> str:
 
 def verdict_lines(report: Report) -> list[str]:
     """The verdict, with what the run did or would do."""
-    told = outcome.sentence(report)
-    if not told:
+    result = outcome.sentence(report)
+    if not result:
         return [f"{headline(report)}: {finding_counts(report)}"]
-    if not outcome.foresees(report):
-        return [f"{headline(report)}: {told}", f"findings: {finding_counts(report)}"]
+    if not outcome.has_projection(report):
+        return [f"{headline(report)}: {result}", f"findings: {finding_counts(report)}"]
     after = report["after_repairs"]
     return [
         f"{headline(report)}: {finding_counts(report)}",
@@ -76,6 +76,10 @@ def node_counts(report: Report) -> str:
     return f"{count(len(report['nodes']), 'node')}: {', '.join(parts)}"
 
 
+def counted_hosts(hosts: list[str]) -> str:
+    return host_list(hosts) + (f" ({len(hosts)} in all)" if len(hosts) > 3 else "")
+
+
 def place(finding: ReportFinding) -> str:
     source = finding["source"]
     if not source:
@@ -90,19 +94,19 @@ def waiver_text(finding: ReportFinding) -> str:
 
 
 def command_notes(finding: ReportFinding) -> list[str]:
-    """What stands below a finding's command."""
+    """The sentences below a finding's command."""
     withheld, also = finding["command"]["withheld"], finding["command"]["also_repairs"]
-    notes = [f"first add what is not shown here: {', '.join(withheld)}"] if withheld else []
-    notes += [f"it cannot be kept from repairing these hosts' other findings of {', '.join(also)}"] if also else []
-    return [*notes, "then again without --check"]
+    notes = [f"First add what is not shown here: {', '.join(withheld)}."] if withheld else []
+    notes += [f"It also repairs these hosts' other findings of {', '.join(also)}."] if also else []
+    return [*notes, "This previews the repair. To make it, run it again without --check."]
 
 
 def remaining(report: Report, finding: ReportFinding) -> list[str] | None:
     """In check mode, the hosts that would still have this finding after the planned repairs."""
-    if not outcome.foresees(report):
+    if not outcome.has_projection(report):
         return None
-    alike = (one for one in report["after_repairs"]["findings"] if one["summary"] == finding["summary"])
-    after = (one for one in alike if _same(one) == _same(finding))
+    identity = _identity(finding)
+    after = (one for one in report["after_repairs"]["findings"] if _identity(one) == identity)
     return sorted({host for one in after for host in one["hosts"]}.intersection(finding["hosts"]))
 
 
@@ -110,16 +114,16 @@ def uncovered(report: Report) -> list[ReportFinding]:
     """In check mode, the findings that show only once the planned repairs are made."""
     if not report.get("after_repairs"):
         return []
-    today = {(_same(finding), host) for finding in report["findings"] for host in finding["hosts"]}
+    today = {(_identity(finding), host) for finding in report["findings"] for host in finding["hosts"]}
     return [
         {**finding, "hosts": hosts, "command": None}
         for finding in ordered(report["after_repairs"])
-        if (hosts := [host for host in finding["hosts"] if (_same(finding), host) not in today])
+        if (hosts := [host for host in finding["hosts"] if (_identity(finding), host) not in today])
     ]
 
 
-def _same(finding: ReportFinding) -> tuple[str, ...]:
-    """An edit moves lines, so the place is no part of this."""
+def _identity(finding: ReportFinding) -> tuple[str, ...]:
+    """What identifies a finding before and after the repairs. An edit moves lines, so the line is left out."""
     return (finding["check"], level(finding), finding["summary"])
 
 
@@ -138,7 +142,7 @@ def finding_fields(finding: ReportFinding, after: str = "") -> list[tuple[str, s
     """The labelled lines below a finding's summary."""
     hosts, command = finding["hosts"], finding.get("command")
     fields = [
-        ("nodes", host_list(hosts) + (f" ({len(hosts)} in all)" if len(hosts) > 3 else "")),
+        ("nodes", counted_hosts(hosts)),
         ("at", place(finding)),
         ("found", finding["found"]),
         ("want", finding["expected"]),

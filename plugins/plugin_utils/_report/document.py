@@ -11,7 +11,8 @@ from typing import Any
 
 from .._base import imageref
 from .._base.secrets import mask_args
-from .._judge.judge import Finding, Judgement, has_expired
+from .._base.shapes import Json
+from .._judge.judge import Finding, Judgement
 from .._model.base import Setting, Source
 from .._model.codec import encode
 from .._model.fleet import Cluster, Host
@@ -19,12 +20,11 @@ from .._model.node import Node
 from .._model.options import Options
 from .._plan.selection import extra_arguments
 from .._policy.images.needed import cluster_images
+from .._policy.waivers import has_expired
 from .command import Commands, Invocation
-
-Json = dict[str, Any]
+from .digest import SEVERITIES
 
 SCHEMA_VERSION = 1
-SEVERITIES = ("blocker", "unknown", "warning", "info")
 _FAILING = {"never": (), "blocker": ("blocker", "unknown"), "warning": ("blocker", "unknown", "warning")}
 NO_HOST = "No Kubernetes host was found: none has a kubelet, and none is in a group such as kube_node."
 
@@ -67,7 +67,7 @@ def build_report(
 
 
 def fails(judgement: Judgement, among: Collection[Finding] | None = None, at_least: str = "never") -> bool:
-    """Whether lockstep_fail_on fails the run, for all observations or only for some."""
+    """Whether lockstep_fail_on fails the run, for all findings or only for some."""
     floor, hosts = _FAILING[at_least], judgement.fleet.hosts
     if not judgement.fleet.clusters:
         return bool(floor) or not hosts or any(host.options.fail_on != "never" for host in hosts)
@@ -100,7 +100,7 @@ def describe_node(node: Node) -> Json:
 
 
 def describe_sources(node: Node) -> Json:
-    """What node_info adds: where each value is written, and what keeps a program from starting."""
+    """What node_info adds: where each value is written, and what keeps a service from starting."""
     runtime, kubelet = node.runtime, node.kubelet
     settings = {
         "sandbox_image": runtime.sandbox_image if runtime else None,
@@ -188,7 +188,7 @@ def _findings(found: Iterable[Finding], commands: Commands) -> list[Json]:
         if diagnostic.opt_in:
             continue
         arguments = extra_arguments(seen)
-        told = (
+        wording = (
             diagnostic.severity,
             diagnostic.summary,
             diagnostic.found,
@@ -196,7 +196,7 @@ def _findings(found: Iterable[Finding], commands: Commands) -> list[Json]:
             diagnostic.source,
             diagnostic.remedy,
         )
-        key = (seen.check.id, *told, diagnostic.fix is None, waiver and (waiver.reason, waiver.until), arguments)
+        key = (seen.check.id, *wording, diagnostic.fix is None, waiver and (waiver.reason, waiver.until), arguments)
         if key not in merged:
             merged[key] = {
                 "check": seen.check.id,

@@ -1,13 +1,13 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
-"""Nodes against the values that should be in step, with those marked that differ from their cluster's."""
+"""The HTML report's table of nodes, which marks each value that differs from the rest of its cluster."""
 
 from __future__ import annotations
 
 from collections import defaultdict
 from dataclasses import dataclass
-from typing import Any
 
 from .._base import imageref
+from .._base.shapes import Json
 from .._base.text import natural
 from . import digest
 from .digest import Report
@@ -38,7 +38,7 @@ class Row:
 
 @dataclass
 class Grid:
-    cluster: dict[str, Any] | None  # None for the hosts that belong to none
+    cluster: Json | None  # None for the hosts that belong to none
     rows: list[Row]
     usual: list[str | None]  # by column; None where no value leads
 
@@ -54,20 +54,20 @@ def grids(report: Report) -> list[Grid]:
 
     found = []
     for cluster in report["clusters"]:
-        members = [rows.pop(host) for host in cluster["hosts"] if host in rows]
-        found.append(Grid(cluster, members, [_mark_odd(members, column) for column in range(len(COLUMNS))]))
+        in_cluster = [rows.pop(host) for host in cluster["hosts"] if host in rows]
+        found.append(Grid(cluster, in_cluster, [_mark_odd(in_cluster, column) for column in range(len(COLUMNS))]))
     found.append(Grid(None, list(rows.values()), [None] * len(COLUMNS)))
     for grid in found:
-        grid.rows.sort(key=_most_telling_first)
+        grid.rows.sort(key=_most_notable_first)
     return [grid for grid in found if grid.rows]
 
 
-def _most_telling_first(row: Row) -> tuple[bool, int, bool, list[str]]:
+def _most_notable_first(row: Row) -> tuple[bool, int, bool, list[str]]:
     stands_out = row.odd or row.status == "unknown"
     return (not stands_out, _STATUSES.index(row.status), row.role != "control_plane", natural(row.name))
 
 
-def _cells(node: dict[str, Any]) -> list[Cell]:
+def _cells(node: Json) -> list[Cell]:
     runtime, kubelet = node["runtime"] or {}, node["kubelet"] or {}
     pause, repository = runtime.get("sandbox_image"), node["repository"]
     engine = " ".join(filter(None, [runtime.get("name"), runtime.get("version")])) or None

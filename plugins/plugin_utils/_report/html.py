@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
-"""The report as one web page that loads nothing. It reads without its script, which adds the filter."""
+"""The report as one web page that loads nothing. Its script only adds the filter."""
 
 from __future__ import annotations
 
@@ -19,7 +19,7 @@ from .digest import Report
 
 # An image's last name with its tag, or a version. A digest is too long to keep on one line.
 _VERSION = re.compile(r"((?<![\w.-])(?:[\w.-]{1,30}:)?v?\d{1,9}(?:\.\d{1,9}){1,3}(?:[-+~][\w.]{0,15}\w){0,2})")
-_WHOLE = Markup('<span class="whole">{}</span>')
+_UNBROKEN = Markup('<span class="whole">{}</span>')
 
 
 def render(report: Report) -> str:
@@ -44,7 +44,7 @@ def render(report: Report) -> str:
         checks=all_checks(),
         digest=digest,
         outcome=outcome,
-        whole=_whole,
+        unbroken=_unbroken,
         text=text,
         style=Markup(style),
         script=Markup(script),
@@ -53,10 +53,10 @@ def render(report: Report) -> str:
     )
 
 
-def _whole(words: str) -> Markup:
+def _unbroken(value: str) -> Markup:
     """Escaped, with each version marked so that no line breaks in it."""
-    parts = _VERSION.split(text.visible(words))
-    return Markup().join(_WHOLE.format(part) if index % 2 else part for index, part in enumerate(parts))
+    parts = _VERSION.split(text.visible(value))
+    return Markup().join(_UNBROKEN.format(part) if index % 2 else part for index, part in enumerate(parts))
 
 
 def _asset(name: str) -> str:

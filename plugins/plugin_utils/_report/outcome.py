@@ -5,14 +5,12 @@ from __future__ import annotations
 
 from collections import defaultdict
 from dataclasses import dataclass
-from typing import Any
 
+from .._base.shapes import Json
 from .._base.text import count, host_list, natural
 
-Report = dict[str, Any]
-
 GONE_WRONG = ("failed", "unfinished", "restored")
-# Worst first. `restored` is also the outcome of a failure before any change, so its words claim no undoing.
+# Worst first. `restored` also covers a failure before any change, so its title does not say "undone".
 _TITLES = {
     "failed": "failed",
     "unfinished": "unfinished",
@@ -74,25 +72,25 @@ def _listed(versions: dict[str, str]) -> str:
     return ", ".join(f"{name} {version}" for name, version in versions.items())
 
 
-def _records(report: Report) -> dict[str, dict[str, Any]]:
+def _records(report: Json) -> dict[str, Json]:
     return report["run"]["nodes"] if report.get("run") else {}
 
 
-def groups(report: Report) -> list[Group]:
+def groups(report: Json) -> list[Group]:
     merged: dict[str, Group] = {}
     for name, record in sorted(_records(report).items(), key=lambda item: natural(item[0])):
         merged.setdefault(repr(record), Group([], **record)).hosts.append(name)
     return sorted(merged.values(), key=lambda group: (list(_TITLES).index(group.outcome), not group.left))
 
 
-def foresees(report: Report) -> bool:
-    """Whether the report holds today's state and another, which the real run would leave."""
+def has_projection(report: Json) -> bool:
+    """Whether the report is from check mode, and also holds the findings that the real run would leave."""
     after = report.get("after_repairs")
     planned = any(repair["outcome"] == "planned" for repair in report.get("repairs") or [])
     return bool(after and (planned or after["counts"] != report["counts"]))
 
 
-def statuses(report: Report) -> dict[str, str]:
+def statuses(report: Json) -> dict[str, str]:
     """The nodes that do not pass, whatever was judged of them."""
     worst = {"failed": "blocker", "restored": "blocker", "unfinished": "unknown"}
     if report.get("run") and report["run"]["state"] == "failed":
@@ -100,12 +98,12 @@ def statuses(report: Report) -> dict[str, str]:
     return {name: worst[node["outcome"]] for name, node in _records(report).items() if node["outcome"] in worst}
 
 
-def repair_title(report: Report, outcome: str) -> str:
+def repair_title(report: Json, outcome: str) -> str:
     noun = "rollback" if report.get("run") and report["run"]["playbook"] == "rollback" else "repair"
     return f"{noun} " + {"repaired": "made", "restored": "not made"}.get(outcome, outcome.replace("-", " "))
 
 
-def sentence(report: Report) -> str:
+def sentence(report: Json) -> str:
     """Such as `the upgrade failed on cp-1; left cordoned: cp-1`. Empty for an audit, and where there was no work."""
     run = report.get("run")
     if not run:
@@ -114,36 +112,36 @@ def sentence(report: Report) -> str:
     at_fault = [host for outcome in GONE_WRONG for host in hosts.get(outcome, [])]
     on = f" on {host_list(at_fault, _ROOM)}" if at_fault else ""
     if run["state"] == "running":
-        told = [f"{name} was interrupted{on}, or is still running"]
+        parts = [f"{name} was interrupted{on}, or is still running"]
     elif run["state"] == "failed":
-        told = [f"{name} {'would fail' if run['check_mode'] else 'failed'}{on}"]
+        parts = [f"{name} {'would fail' if run['check_mode'] else 'failed'}{on}"]
     else:
         done = (outcome for outcome in ("upgraded", "rolled-back", "repaired") if outcome in hosts)
-        told = [f"{_TITLES[outcome]} {count(len(hosts[outcome]), 'node')}" for outcome in done]
-        told += [f"{name} would change {count(len(hosts['planned']), 'node')}"] if "planned" in hosts else []
-    return "; ".join([*told, *_refusals(report), *_left(report)])
+        parts = [f"{_TITLES[outcome]} {count(len(hosts[outcome]), 'node')}" for outcome in done]
+        parts += [f"{name} would change {count(len(hosts['planned']), 'node')}"] if "planned" in hosts else []
+    return "; ".join([*parts, *_refusals(report), *_left(report)])
 
 
-def closing(report: Report) -> list[str]:
+def closing(report: Json) -> list[str]:
     """The last lines: how many nodes had each outcome, and then how the run ended."""
     run = report.get("run")
     if not run:
         return []
     hosts = _by_outcome(report)
     tally = ", ".join(f"{len(hosts[outcome])} {title}" for outcome, title in _TITLES.items() if outcome in hosts)
-    told = sentence(report) or ("there is nothing to do" if run["check_mode"] else "nothing was changed")
-    told = f"check mode changed nothing; {told}" if run["check_mode"] else told
-    return [*([f"{run['playbook']}: {tally}"] if tally else []), f"{told[0].upper()}{told[1:]}."]
+    last = sentence(report) or ("there is nothing to do" if run["check_mode"] else "nothing was changed")
+    last = f"check mode changed nothing; {last}" if run["check_mode"] else last
+    return [*([f"{run['playbook']}: {tally}"] if tally else []), f"{last[0].upper()}{last[1:]}."]
 
 
-def _by_outcome(report: Report) -> dict[str, list[str]]:
+def _by_outcome(report: Json) -> dict[str, list[str]]:
     hosts = defaultdict(list)
     for name, record in _records(report).items():
         hosts[record["outcome"]].append(name)
     return hosts
 
 
-def _refusals(report: Report) -> list[str]:
+def _refusals(report: Json) -> list[str]:
     refused = [repair for repair in report.get("repairs") or [] if repair["outcome"] == "refused"]
     hosts = [*_by_outcome(report).get("refused", []), *(host for repair in refused for host in repair["hosts"])]
     checks = ", ".join(sorted({repair["check"] for repair in refused if repair.get("check")}))
@@ -151,7 +149,7 @@ def _refusals(report: Report) -> list[str]:
     return [f"{what} on {host_list(hosts, _ROOM)}"] if hosts else []
 
 
-def _left(report: Report) -> list[str]:
+def _left(report: Json) -> list[str]:
     hosts = defaultdict(list)
     for name, record in _records(report).items():
         for what in record["left"]:

@@ -5,13 +5,12 @@ from __future__ import annotations
 
 import time
 from dataclasses import dataclass, field
-from typing import Any, Literal
+from typing import Literal
 
 from .._base import imageref
+from .._base.shapes import Json
 from .._model.node import Node
 from .document import timestamp
-
-Json = dict[str, Any]
 
 AT_FAULT = ("failed", "unfinished", "restored", "refused")
 _VERDICTS = {"failed": "blocked", "running": "unknown"}

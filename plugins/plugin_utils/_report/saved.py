@@ -17,9 +17,9 @@ from .._model.codec import decode
 from .._model.node import Node
 from .._model.options import Options
 from .._read.masking import mask_facts
+from .document import SCHEMA_VERSION
 from .run import NodeRecord, RunRecord
 
-FORMAT = 1
 MAX_BYTES = 256 * 2**20
 _LAST_SECOND = 253402300799  # of the year 9999
 _UNITS = (("day", 86400), ("hour", 3600), ("minute", 60))
@@ -39,8 +39,8 @@ class _Report:
     written: float  # the end of the second in which it was made
     changed: list[str]  # the hosts that its run had begun to change, and did not read again
 
-    def doubts(self, known: list[str]) -> dict[str, str]:
-        """The hosts of which no reading up to this report can be trusted, with the reason."""
+    def outdated(self, known: list[str]) -> dict[str, str]:
+        """The hosts whose snapshots up to this report cannot be trusted, each with the reason."""
         if not self.nodes:
             return dict.fromkeys(self.inventory or known, "the later run of {} stopped before it read any host")
         return dict.fromkeys(self.changed, "the run of {} began to change it, and did not read it again")
@@ -49,27 +49,27 @@ class _Report:
 def load(paths: list[str], now: float | None = None) -> Saved:
     """Merge the reports at these files, directories or globs. Of each host, the newest attempt counts."""
     files = {os.path.realpath(file): file for path in paths for file in _expand(path)}
-    readings: dict[str, list[tuple[Node, Options]]] = {}
+    snapshots: dict[str, list[tuple[Node, Options]]] = {}
     inventory: dict[str, None] = {}
     reports = {file: _read(file) for file in files.values()}
     for report in reports.values():
         inventory.update(dict.fromkeys([*report.inventory, *report.nodes]))
-        for name, reading in report.nodes.items():
-            readings.setdefault(name, []).append(reading)
+        for name, snapshot in report.nodes.items():
+            snapshots.setdefault(name, []).append(snapshot)
     for file, report in reports.items():
-        for name, why in report.doubts(list(readings)).items():
-            if found := readings.get(name):
+        for name, why in report.outdated(list(snapshots)).items():
+            if found := snapshots.get(name):
                 own = report.nodes[name][0].read_at if name in report.nodes else 0
-                doubted = Node(name, read_at=max(own, report.written), unreachable=why.format(one_line(file)))
-                found.append((doubted, max(found, key=_recency)[1]))
+                unread = Node(name, read_at=max(own, report.written), unreachable=why.format(one_line(file)))
+                found.append((unread, max(found, key=_recency)[1]))
 
-    best = {name: max(found, key=_recency) for name, found in readings.items()}
+    best = {name: max(found, key=_recency) for name, found in snapshots.items()}
     notes = [_age_note(len(files), [node for node, _ in best.values()], time.time() if now is None else now)]
     return Saved(best, list(inventory), notes)
 
 
-def _recency(reading: tuple[Node, Options]) -> tuple[float, bool]:
-    return reading[0].read_at, bool(reading[0].unreachable)
+def _recency(snapshot: tuple[Node, Options]) -> tuple[float, bool]:
+    return snapshot[0].read_at, bool(snapshot[0].unreachable)
 
 
 def _refuse(path: str, why: str) -> BadInput:
@@ -99,9 +99,11 @@ def _below(directory: str) -> list[str]:
 def _read(file: str) -> _Report:
     report = _parse(file)
     version = report.get("schema_version") if isinstance(report, dict) else None
-    if type(version) is int and version > FORMAT:
-        raise _refuse(file, f"it has format {version}, and this collection reads {FORMAT}; update the collection")
-    if version != FORMAT or not isinstance(report.get("nodes"), dict):
+    if type(version) is int and version > SCHEMA_VERSION:
+        raise _refuse(
+            file, f"it has format {version}, and this collection reads {SCHEMA_VERSION}; update the collection"
+        )
+    if version != SCHEMA_VERSION or not isinstance(report.get("nodes"), dict):
         raise _refuse(file, "not a report.json of lockstep.k8s")
     hosts = report.get("inventory", [])
     if not isinstance(hosts, list) or not all(isinstance(host, str) for host in hosts):
@@ -109,7 +111,7 @@ def _read(file: str) -> _Report:
     entries = report["nodes"].items()
     # While hosts are changed, the reports hold no facts.
     bare = {name for name, entry in entries if isinstance(entry, dict) and entry.get("facts", {}) is None}
-    nodes = {name: _reading(file, name, entry) for name, entry in entries if name not in bare}
+    nodes = {name: _snapshot(file, name, entry) for name, entry in entries if name not in bare}
     try:
         written = datetime.strptime(report["generated_at"], "%Y-%m-%dT%H:%M:%S%z").timestamp() + 0.999
         run = decode(RunRecord, report["run"]) if report.get("run") else None
@@ -143,7 +145,7 @@ def _parse(file: str) -> Any:
         raise _refuse(file, "not valid JSON, or nested too deeply") from error
 
 
-def _reading(file: str, name: str, entry: Any) -> tuple[Node, Options]:
+def _snapshot(file: str, name: str, entry: Any) -> tuple[Node, Options]:
     if not isinstance(entry, dict) or "facts" not in entry or "options" not in entry:
         raise _refuse(file, f"node {name} has no saved facts; run the audit again")
     try:

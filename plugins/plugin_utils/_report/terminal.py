@@ -7,8 +7,8 @@ import re
 import textwrap
 from collections.abc import Iterable, Iterator
 from itertools import groupby
-from typing import Any
 
+from .._base.shapes import Json
 from .._base.text import count, host_list, one_line, visible
 from . import digest, outcome
 from .digest import Report, ReportFinding
@@ -55,7 +55,7 @@ def _field(label: str, text: str, first: str = _MARGIN) -> Iterator[str]:
 
 
 def _command(finding: ReportFinding) -> Iterator[str]:
-    """Break a command only where a shell takes it up again."""
+    """Break a command between words, with a backslash, so that it can still be pasted."""
     first, *words = map(one_line, finding["command"]["parts"])
     line = f"  run:   {first}"
     for word in words:
@@ -73,19 +73,17 @@ def _run(report: Report) -> Iterator[list[str]]:
     if report.get("run") and report["run"]["message"]:
         yield list(_field("", f"{report['run']['playbook']}: {report['run']['message']}", first=""))
     for name, same in groupby(outcome.groups(report), lambda group: group.outcome):
+        if name == "planned" and report["run"]["playbook"] == "reconcile":
+            continue  # the planned repairs below say more
         groups = list(same)
         # What went wrong on a node is never folded away.
         limit = len(groups) if name in outcome.GONE_WRONG else _MOST_OF_A_KIND
         for group in groups[:limit]:
             if group.outcome != "unchanged" or group.left:
                 fields = (line for label, text in group.fields() for line in _field(label, text))
-                yield [*_wrap(f"{group.title}: {_counted(group.hosts)}"), *fields]
+                yield [*_wrap(f"{group.title}: {digest.counted_hosts(group.hosts)}"), *fields]
         if name != "unchanged" and (rest := [host for group in groups[limit:] for host in group.hosts]):
-            yield _wrap(f"{groups[0].title}: {_counted(rest)}; lockstep_report_dir gets the details")
-
-
-def _counted(hosts: list[str]) -> str:
-    return host_list(hosts) + (f" ({len(hosts)} in all)" if len(hosts) > 3 else "")
+            yield _wrap(f"{groups[0].title}: {digest.counted_hosts(rest)}; the reports in lockstep_report_dir have the details")
 
 
 def _uncovered(report: Report) -> Iterator[list[str]]:
@@ -111,7 +109,7 @@ def _findings(report: Report, ordered: list[ReportFinding]) -> Iterator[list[str
             lines = _brief(finding) if level in ("info", "waived") else _full(report, finding, finding is shown[0])
             yield [*_wrap(f"{level}[{check}]: {finding['summary']}"), *lines]
         if rest:
-            title = f"{level}[{check}]: {len(rest)} more like these; lockstep_report_dir gets them all"
+            title = f"{level}[{check}]: {len(rest)} more like these; the reports in lockstep_report_dir have them all"
             yield [*_wrap(title), *_hosts(host for finding in rest for host in finding["hosts"])]
 
 
@@ -144,11 +142,11 @@ def _repairs(report: Report) -> Iterator[list[str]]:
         limit = len(repairs) if name in outcome.GONE_WRONG else _MOST_OF_A_KIND
         yield from (list(_repair(title, repair)) for repair in repairs[:limit])
         if rest := repairs[limit:]:
-            more = f"{title}: {len(rest)} more; lockstep_report_dir gets them all"
+            more = f"{title}: {len(rest)} more; the reports in lockstep_report_dir have them all"
             yield [more, *_hosts(host for repair in rest for host in repair["hosts"])]
 
 
-def _repair(title: str, repair: dict[str, Any]) -> Iterator[str]:
+def _repair(title: str, repair: Json) -> Iterator[str]:
     check = f"[{repair['check']}]" if repair.get("check") else ""
     message = f": {repair['message']}" if repair.get("message") else ""
     title, _, details = f"{title}{check}{message}".partition("\n")
@@ -170,5 +168,5 @@ def _skips(report: Report) -> Iterator[str]:
 
 def _inventory_patch(report: Report) -> Iterator[str]:
     if patch := report.get("inventory_patch"):
-        yield from _wrap(f"inventory: this patch, applied in {patch['folder']}, makes the repairs last")
+        yield from _wrap(f"inventory: apply this patch in {patch['folder']}, or kubespray will bring these faults back")
         yield from ("  " + visible(line) for line in patch["diff"].replace("\r\n", "\n").rstrip("\n").split("\n"))

@@ -8,7 +8,6 @@ import json
 import os
 import uuid
 from pathlib import Path
-from typing import Any
 
 from .._base.errors import BadInput
 from .._base.text import one_line
@@ -19,7 +18,7 @@ PATCH = "inventory.patch"
 
 
 def write_all(directory: str | os.PathLike[str], report: Report, patch: bytes | None = None) -> None:
-    """Replace the files of an earlier run. No file is replaced until all are written, and none is ever half there."""
+    """Replace the files of an earlier run. Each is replaced atomically, and only once all of them are written."""
     contents = {PATCH: patch} if patch else {}
     contents |= {
         "report.html": html.render(report).encode(),
@@ -39,31 +38,21 @@ def write_all(directory: str | os.PathLike[str], report: Report, patch: bytes | 
 
 
 def to_json(report: Report) -> str:
-    """Indented, but with each node on one line: indenting their facts would cost seconds for a large fleet."""
-    nodes = ",".join(f"\n    {json.dumps(name)}: {_dump(node)}" for name, node in report["nodes"].items())
-    rest = _dump({key: value for key, value in report.items() if key != "nodes"}, indent=2).removesuffix("\n}")
-    return f'{rest},\n  "nodes": {{{nodes}\n  }}\n}}\n'
-
-
-def _dump(value: Any, indent: int | None = None) -> str:
-    try:
-        return json.dumps(value, indent=indent, allow_nan=False)
-    except ValueError:
-        # A node's YAML may say .inf, for which JSON has no number.
-        return json.dumps(json.loads(json.dumps(value), parse_constant=str), indent=indent)
+    """Not indented, because Python indents without its C encoder, which costs seconds for a large fleet."""
+    return json.dumps(report) + "\n"
 
 
 def _replace(directory: Path, contents: dict[str, bytes]) -> None:
-    asides = {name: directory / f".{name}.{uuid.uuid4().hex}" for name in contents}
+    temporaries = {name: directory / f".{name}.{uuid.uuid4().hex}" for name in contents}
     try:
-        for name, aside in asides.items():
+        for name, temporary in temporaries.items():
             # The patch quotes inventory lines as they are, and those may hold passwords.
             mode = 0o600 if name == PATCH else 0o666
-            with open(os.open(aside, os.O_WRONLY | os.O_CREAT | os.O_EXCL, mode), "wb") as stream:
+            with open(os.open(temporary, os.O_WRONLY | os.O_CREAT | os.O_EXCL, mode), "wb") as stream:
                 stream.write(contents[name])
-        for name, aside in asides.items():
-            aside.replace(directory / name)
+        for name, temporary in temporaries.items():
+            temporary.replace(directory / name)
     finally:
-        for aside in asides.values():
+        for temporary in temporaries.values():
             with contextlib.suppress(OSError):
-                aside.unlink()
+                temporary.unlink()

@@ -43,7 +43,9 @@ def set_pause_image(files: Files, daemon: Daemon, releases: Sequence[Release], i
                 edits.update(edit)
                 break
         else:
-            raise CannotRepair("containerd's files have no place for the pause image that leaves all else as it is")
+            raise CannotRepair(
+                "setting the pause image would change another of containerd's settings: set it by hand"
+            )
     return edits
 
 
@@ -67,14 +69,14 @@ def _uses(cri: Cri, image: str) -> bool:
 
 
 def _rest(cri: Cri) -> list[Any]:
-    """All that takes effect, but for the pause image."""
+    """Every setting that takes effect, except the pause image."""
     tables = {"images": cri.images, "runtime": cri.runtime, "server": cri.server}
     settings = {keys: leaf.value for keys, leaf in leaves(tables) if leaf is not cri.written_image}
     return [cri.loads, cri.enabled, repr(sorted(settings.items()))]
 
 
 def _candidates(cri: Cri, main: str, image: str) -> Iterator[Document]:
-    """The best first: the key that wins, else a new one in the table that this config version reads."""
+    """Possible edits, best first: the key in effect, and then a new key where this config version reads it."""
     config = present(cri.config)
     documents, written = config.documents or [toml_edit.empty(main)], cri.written_image
     places = [(written.document, written.keys)] if written.document else []

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
-"""Set CRI-O's pause image in the place that wins."""
+"""Set CRI-O's pause image in the place that takes precedence."""
 
 from __future__ import annotations
 
@@ -22,7 +22,7 @@ Edit = dict[str, bytes | None]
 
 
 def set_pause_image(files: Files, daemon: Daemon, image: str) -> Edit:
-    """Raises CannotRepair."""
+    """The edits that make CRI-O use the image. Raises CannotRepair."""
     if daemon.option(PAUSE_FLAG):
         return dict(set_flag(files, daemon.unit, PAUSE_FLAG, image))
     if daemon.option(PAUSE_FLAG, variable=PAUSE_VARIABLE):
@@ -38,12 +38,14 @@ def set_pause_image(files: Files, daemon: Daemon, image: str) -> Edit:
     except Unloadable as error:
         raise CannotRepair(error.problem.message) from None
     if leaf_at(after.table, *PAUSE_KEYS).value != image or _rest(after) != _rest(before):
-        raise CannotRepair("CRI-O's files have no place for the pause image that leaves all else as it is")
+        raise CannotRepair(
+            "setting the pause image would change another of CRI-O's settings: set it by hand"
+        )
     return edits
 
 
 def _without_backups(files: Files, daemon: Daemon, config: Config) -> Edit:
-    """A stray backup would undo the next edit of its original too. One that decides anything else stays."""
+    """Remove backup files that override their originals, unless they also decide another setting."""
     edits: Edit = {}
     while (winner := leaf_at(config.table, *PAUSE_KEYS).document) and _is_copy(winner.path, config):
         without = crio.load(files.with_edits({**edits, winner.path: None}), daemon)
@@ -59,7 +61,7 @@ def _is_copy(path: str, config: Config) -> bool:
 
 
 def _in_files(files: Files, daemon: Daemon, config: Config, image: str) -> Edit | None:
-    """None where no file that we may write would win."""
+    """Returns None if no file that we may write would take precedence."""
     winner = leaf_at(config.table, *PAUSE_KEYS)
     if winner.value == image:
         return {}
@@ -76,7 +78,7 @@ def _in_files(files: Files, daemon: Daemon, config: Config, image: str) -> Edit 
 
 
 def _rest(config: Config) -> str:
-    """All that the files set, known to us or not, but for the pause image."""
+    """Every setting in the files except the pause image, whether we know it or not."""
     values: dict[tuple[str, ...], Any] = {}
     for document in config.documents:
         for keys, leaf in leaves(document.table):

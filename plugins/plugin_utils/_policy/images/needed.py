@@ -11,7 +11,8 @@ from ..._base import imageref
 from ..._base import version as _version
 from ..._base.version import Version
 from ..._data import kubeadm as releases
-from ..._data.kubeadm import Release
+from ..._data.facts import holds
+from ..._data.kubeadm import KubeadmRelease
 from ..._model.base import Setting
 from ..._model.fleet import Cluster, Host
 from ..._model.kubeadm import KubeadmConfig
@@ -22,10 +23,9 @@ from .repositories import moving_to, rebased, repository_in_force, with_moved_ov
 _SERVERS = ("kube-apiserver", "kube-controller-manager", "kube-scheduler")
 _ON_WORKERS = ("kube-proxy", "coredns")
 _VERSIONED_APART = ("coredns", "etcd")
-_FIRST_WITH_HEALTH_JOB = (1, 18)
 
-# A release that the data lacks is looked for on every host, once for each cluster.
-_asked: WeakKeyDictionary[Cluster, dict[Version, Release | None]] = WeakKeyDictionary()
+# Finding a release that the data lacks means searching every host, so the result is kept for each cluster.
+_asked: WeakKeyDictionary[Cluster, dict[Version, KubeadmRelease | None]] = WeakKeyDictionary()
 
 
 @dataclass(frozen=True)
@@ -35,8 +35,8 @@ class Image:
     certain: bool = True  # False: this kubeadm may want another tag or path
 
 
-def release_of(version: Version, nodes: Iterable[Node]) -> Release | None:
-    """The data's row for a kubeadm release; past the data, what an installed kubeadm of that release says."""
+def release_of(version: Version, nodes: Iterable[Node]) -> KubeadmRelease | None:
+    """The images of a kubeadm release. Past the end of our data, an installed kubeadm is asked."""
     row = releases.release(version)
     if not releases.is_newer_than_data(version):
         return row
@@ -44,13 +44,15 @@ def release_of(version: Version, nodes: Iterable[Node]) -> Release | None:
         tags = node.images.kubeadm
         own = _version.parse(tags.version) if tags else None
         if tags and own and (own == version or (row is None and own.minor_version == version.minor_version)):
-            row = Release(own, own, tags.pause, tags.coredns, tags.etcd, tags.repository, "default_repository_only")
+            row = KubeadmRelease(
+                own, own, tags.pause, tags.coredns, tags.etcd, tags.repository, "default_repository_only"
+            )
             if own == version:
                 break
     return row
 
 
-def release_for(host: Host) -> Release | None:
+def release_for(host: Host) -> KubeadmRelease | None:
     """The release whose kubeadm decides this host's images."""
     version = host.wanted.version
     if version is None or not releases.is_newer_than_data(version):
@@ -62,7 +64,7 @@ def release_for(host: Host) -> Release | None:
 
 
 def kubeadm_images(
-    release: Release, version: Version, repository: str, config: KubeadmConfig | None = None, arch: str = "amd64"
+    release: KubeadmRelease, version: Version, repository: str, config: KubeadmConfig | None = None, arch: str = "amd64"
 ) -> list[Image]:
     """What `kubeadm config images list` prints, for a kubeadm of the version that it is to install."""
     repository = repository.rstrip("/")
@@ -84,7 +86,7 @@ def kubeadm_images(
 
 
 def cluster_images(cluster: Cluster) -> list[str]:
-    """All that a mirror must hold for the cluster's next step, or without one, for the cluster as it stands."""
+    """The images that a mirror must hold for the cluster's next step, or for today's cluster if there is none."""
     names: dict[str, None] = {}
     for host in cluster.hosts:
         if host.node.role in ("control_plane", "worker") and host.wanted.repository:
@@ -95,7 +97,7 @@ def cluster_images(cluster: Cluster) -> list[str]:
 
 
 def has_next_step(host: Host) -> bool:
-    """Whether an upgrade, `init`, `join` or a move to another repository lies ahead."""
+    """Whether an upgrade, `init`, `join` or a move to another repository is still to come."""
     return bool(host.wanted.target or not host.node.kubeadm.joined or moving_to(host))
 
 
@@ -136,7 +138,7 @@ def _listed(host: Host, repository: str) -> list[Image]:
 
 
 def _of_kubespray(kubespray: Kubespray, version: Version, repository: str, of_kubeadm: list[Image]) -> list[Image]:
-    """kubespray deploys CoreDNS and etcd in versions of its own choice, which only its checkout tells."""
+    """kubespray deploys CoreDNS and etcd in versions of its own choice, which can be read only from its checkout."""
     if kubespray.images is None or not kubespray.installs(version):
         return [image for image in of_kubeadm if image.component not in _VERSIONED_APART]
     own = kubespray.repository.value if kubespray.repository else repository
@@ -149,11 +151,11 @@ def _of_kubespray(kubespray: Kubespray, version: Version, repository: str, of_ku
 def _may_get_health_job(host: Host) -> bool:
     kubeadm, version = host.node.kubeadm, host.wanted.version
     own = kubeadm.api.own_node if kubeadm.api else None
-    upgrades = kubeadm.joined and version is not None and version.minor_version >= _FIRST_WITH_HEALTH_JOB
+    upgrades = kubeadm.joined and holds("kubeadm", "runs_health_check_job", version)
     return upgrades and (own is None or own.schedulable)
 
 
-def _coredns_directory(release: Release, repository: str) -> str:
+def _coredns_directory(release: KubeadmRelease, repository: str) -> str:
     nested = release.coredns_nested == "always" or (
         release.coredns_nested == "default_repository_only" and repository == release.default_repository
     )
@@ -170,7 +172,7 @@ def pause_in_use(host: Host) -> Setting | None:
 
 
 def alias_sources(host: Host, image: str) -> list[str]:
-    """Tags of the same name that could stand in for a missing pause image, the one in use first."""
+    """Tags of the same name that could replace a missing pause image. The one in use comes first."""
     wanted, setting = imageref.parse(image), pause_in_use(host)
     if wanted is None or wanted.digest:
         return []

@@ -18,20 +18,20 @@ def wanted_pause_image(node: Node, options: Options, target: Version | None, of_
 
 
 def named_pause_image(node: Node, options: Options, target: Version | None) -> str | None:
-    """The one that our variable or kubespray's inventory gives."""
-    spray = node.kubespray if node.kubespray and node.kubespray.installs(target) else None
-    sprayed = spray.pause_image if spray and not options.image_repository else None
-    return options.pause_image or (sprayed.value if sprayed else None)
+    """The pause image that lockstep_pause_image or kubespray's inventory names."""
+    kubespray = node.kubespray if node.kubespray and node.kubespray.installs(target) else None
+    in_inventory = kubespray.pause_image if kubespray and not options.image_repository else None
+    return options.pause_image or (in_inventory.value if in_inventory else None)
 
 
 def is_older(image: ImageRef, other: ImageRef) -> bool:
-    """By the numbers that the tags begin with. A tag without them is neither older nor newer."""
+    """Compare the numbers that the tags begin with. A tag without them is neither older nor newer."""
     own, others = _numbers(image), _numbers(other)
     return bool(own and others) and own < others
 
 
 def _kept(node: Node, options: Options, target: Version | None, of_kubeadm: str | None) -> str | None:
-    """The image in use, if it was chosen by hand, or if it may be there for an upgrade that this run is not told of."""
+    """The image in use, if it was chosen by hand, or may have been set for an upgrade that has no target here."""
     in_use = node.runtime.sandbox_image if node.runtime else None
     image, kubeadms = imageref.parse(in_use.value if in_use else None), imageref.parse(of_kubeadm)
     if in_use is None or image is None or kubeadms is None or image == kubeadms:
@@ -40,9 +40,9 @@ def _kept(node: Node, options: Options, target: Version | None, of_kubeadm: str 
         return None
     own_name = image.name != kubeadms.name and image.repository not in UPSTREAM
     by_hand = in_use.source is not None and (own_name or image.digest is not None)
-    # A built-in default from outside the cluster's repository is nobody's preparation.
-    ahead = target is None and is_older(kubeadms, image) and (in_use.source or image.name == kubeadms.name)
-    return in_use.value if by_hand or ahead else None
+    # Nobody prepared for an upgrade with a built-in default from outside the cluster's repository.
+    prepared = target is None and is_older(kubeadms, image) and (in_use.source or image.name == kubeadms.name)
+    return in_use.value if by_hand or prepared else None
 
 
 def _numbers(image: ImageRef) -> list[int]:

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
-"""Which runtimes can mark an image so that the kubelet's garbage collection passes it over."""
+"""Which runtimes can mark an image so that the kubelet's garbage collection does not remove it."""
 
 from __future__ import annotations
 

@@ -7,6 +7,7 @@ from dataclasses import replace
 
 from ..._base import imageref
 from ..._base.version import Version
+from ..._data.facts import holds
 from ..._model.base import Setting
 from ..._model.fleet import Host
 from ..._model.kubeadm import KubeadmConfig
@@ -15,25 +16,23 @@ SUCCESSOR = "registry.k8s.io"
 
 _FROZEN = "k8s.gcr.io"
 _ABANDONED = ("gcr.io/google-containers", "gcr.io/google_containers")
-_FIRST_NOT_IN_ABANDONED = (1, 19)
-_REWRITES_FROZEN = (1, 25)
 
 UPSTREAM = (SUCCESSOR, _FROZEN, *_ABANDONED)
 
 
 def retired(name: str) -> str | None:
-    """The retired repository that a repository or an image lies in."""
+    """The retired repository that contains this repository or image, if there is one."""
     return next((old for old in (_FROZEN, *_ABANDONED) if f"{name.lower()}/".startswith(f"{old}/")), None)
 
 
 def never_got(name: str, version: Version | None) -> bool:
-    """Whether this repository, or this image's, was given up before the version came out."""
-    return retired(name) in _ABANDONED and version is not None and version.minor_version >= _FIRST_NOT_IN_ABANDONED
+    """Whether the repository, or the image's repository, was abandoned before this version was released."""
+    return retired(name) in _ABANDONED and holds("kubeadm", "is_missing_from_google_containers", version)
 
 
 def upgrade_rewrites(repository: str, target: Version | None) -> bool:
     """Whether the target's kubeadm itself replaces this stored repository with the successor."""
-    return repository == _FROZEN and target is not None and target.minor_version == _REWRITES_FROZEN
+    return repository == _FROZEN and holds("kubeadm", "rewrites_k8s_gcr_io", target)
 
 
 def repository_in_force(host: Host) -> Setting | None:
@@ -47,7 +46,7 @@ def repository_in_force(host: Host) -> Setting | None:
 
 
 def moving_to(host: Host) -> str | None:
-    """lockstep_image_repository, while it is not the repository in force."""
+    """The value of lockstep_image_repository, as long as the cluster still pulls from another repository."""
     wanted, in_force = host.options.image_repository, repository_in_force(host)
     return wanted if wanted and in_force and not imageref.same_repository(wanted, in_force.value) else None
 
@@ -62,13 +61,13 @@ def lies_in(image: str, repository: str) -> bool:
 
 
 def rebased(name: str, old: str, new: str) -> str:
-    """An image or repository that lies in `old`, in the same place in `new`. Any other is left as it is."""
+    """Move an image or repository from `old` to the same place in `new`. A name outside `old` does not change."""
     old = old.rstrip("/")
     return new.rstrip("/") + name.removeprefix(old) if f"{name}/".startswith(f"{old}/") else name
 
 
 def with_moved_overrides(config: KubeadmConfig, repository: str) -> KubeadmConfig:
-    """CoreDNS and etcd move with the cluster where their own repositories lie in the cluster's."""
+    """CoreDNS and etcd move with the cluster if their own repositories are inside the cluster's."""
 
     def moved(override: Setting | None) -> Setting | None:
         if override is None or config.repository is None:

@@ -7,6 +7,7 @@ import re
 from dataclasses import dataclass
 
 from ..._base.errors import BadInput, CannotRepair
+from ..._base.text import newline_of
 from ..._model.files import Edits, Files
 from ..._read.packages import apt, dnf
 from ..._read.packages.entry import Entry, Span, minors_in, text_of, to_bytes, with_minor
@@ -18,7 +19,7 @@ _LOCAL_KEY = re.compile(r"file:/+etc/")
 
 @dataclass(frozen=True)
 class Template:
-    """lockstep_package_repository for one minor: a URL, or for apt as much more of a `deb` line as is needed."""
+    """The value of lockstep_package_repository for one minor version: a URL or, for apt, a `deb` line."""
 
     options: str
     url: str
@@ -37,13 +38,13 @@ def parse_template(text: str, minor: str) -> Template:
 
 
 def switch_source(files: Files, manager: str, minor: str, template: str | None = None) -> Edits:
-    """No edit is needed where a source names the minor already, or where none names any."""
+    """There is no edit if a source names this minor version already, or if no source names a minor version."""
     candidates = read_sources(files, manager).kubernetes
     by_minor = [entry for entry in candidates if entry.minors]
     entry = max(by_minor, key=lambda one: (minor in one.minors, max(one.minors)), default=None)
     if template:
         wanted = parse_template(template, minor)
-        if any(_says(one, wanted) for one in candidates):
+        if any(_matches(one, wanted) for one in candidates):
             return {}
         entry = entry or (candidates[0] if len(candidates) == 1 else None)
         return _replace(entry, _moved(entry, wanted, minor)) if entry else _new_source(manager, wanted)
@@ -54,7 +55,7 @@ def switch_source(files: Files, manager: str, minor: str, template: str | None =
 
 
 def add_excludes(files: Files, names: list[str]) -> Edits:
-    """In the Kubernetes repositories, as the installation guide does; where none is known, for all repositories."""
+    """Exclude packages in the Kubernetes repositories, as the installation guide does, or else in dnf.conf."""
     wanted = [(entry.path, entry.name) for entry in dnf.read_sources(files).kubernetes if entry.enabled]
     edits: dict[str, bytes] = {}
     for path, name in wanted or [(dnf.MAIN, "main")]:
@@ -70,16 +71,16 @@ def add_excludes(files: Files, names: list[str]) -> Edits:
             edits[path] = to_bytes(f"{document[:end]}{' ' if start < end else ''}{lacking}{document[end:]}")
         elif lacking:
             end = section.span[1]
-            edits[path] = to_bytes(f"{document[:end]}{_newline(document)}exclude={lacking}{document[end:]}")
+            edits[path] = to_bytes(f"{document[:end]}{newline_of(document)}exclude={lacking}{document[end:]}")
     return edits
 
 
 def _switched(value: str, old: str, new: str) -> str:
-    """A key that lies on the node keeps its name: no file of the new one exists."""
+    """A key file on the node keeps its name, because no file with the new name exists."""
     return re.sub(r"\S+", lambda word: word[0] if _LOCAL_KEY.match(word[0]) else with_minor(word[0], old, new), value)
 
 
-def _says(entry: Entry, wanted: Template) -> bool:
+def _matches(entry: Entry, wanted: Template) -> bool:
     suite_fits = entry.form == "repo" or wanted.suite in ("", entry.value("suite"))
     return entry.url.rstrip("/") == wanted.url.rstrip("/") and suite_fits
 
@@ -100,7 +101,7 @@ def _moved(entry: Entry, wanted: Template, minor: str) -> dict[Span, str]:
     if "components" in entry.places:
         last = {entry.places["components"]: components}
     else:
-        last = {(entry.span[1],) * 2: f"{_newline(entry.document)}Components: {components}"} if components else {}
+        last = {(entry.span[1],) * 2: f"{newline_of(entry.document)}Components: {components}"} if components else {}
     return {entry.places["url"]: wanted.url, entry.places["suite"]: suite, **last}
 
 
@@ -134,7 +135,3 @@ def _replace(entry: Entry, changes: dict[Span, str]) -> Edits:
     for (start, end), text in sorted(changes.items(), reverse=True):
         document = document[:start] + text + document[end:]
     return {entry.path: to_bytes(document)}
-
-
-def _newline(document: str) -> str:
-    return "\r\n" if "\r\n" in document else "\n"

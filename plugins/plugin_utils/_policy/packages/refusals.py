@@ -22,7 +22,7 @@ def check_not_too_new(host: Host, version: Version) -> None:
     today = host.kubelet_version
     if today and today.minor_version >= version.minor_version:
         return
-    # Of a control plane that this run did not read, we know only that its kubelet is not ahead of its API server.
+    # If this run did not read a control plane, we know only that its API server is at least as new as its kubelet.
     for node in (cluster.api.nodes if cluster.api else None) or []:
         behind = (
             node.control_plane

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
-"""How a host's kubelet stands to its control plane, and which version it should have."""
+"""The version skew between a host's kubelet and its control plane, and the version that the kubelet should have."""
 
 from __future__ import annotations
 
@@ -14,7 +14,7 @@ from ..._model.fleet import Host
 
 @dataclass(frozen=True)
 class Skew:
-    """At most one holds for a host, so that one cause gives one finding."""
+    """A host has at most one kind of skew, so that one cause gives one finding."""
 
     kind: Literal["too-new", "too-old", "drift"]
     found: Version
@@ -22,11 +22,11 @@ class Skew:
     only_running: bool = False  # the installed kubelet is better than the one that runs
     against: Version | None = None  # too-old: the version that it is too far behind
     allowed: int = 0  # too-old: how many minors may lie between
-    by: str = ""  # too-old: who says so
+    by: str = ""  # too-old: what sets the limit
 
 
 def goal_of(host: Host) -> Version | None:
-    """The oldest API server's version or, for a host that has not joined, the target if that is not ahead of it."""
+    """The oldest API server's version or, for a host that has not joined, the target if that is not newer."""
     if host.node.role == "etcd":  # its kubelet talks to no API server
         return None
     if host.node.kubeadm.joined:

@@ -11,6 +11,7 @@ from ..._base import version as _version
 from ..._base.version import Version
 from ..._model.fleet import Host
 from ..._model.packages import Packages
+from ..wanted import is_bare_minor
 from .skew import skew_of
 
 MANAGERS = ("apt", "dnf")
@@ -36,7 +37,7 @@ def managed(host: Host) -> Packages | None:
 
 
 def why_by_hand(host: Host) -> str | None:
-    """Why this live host's kubelet is not ours to replace."""
+    """Why this live host's kubelet must be replaced by hand, if it must."""
     packages, kubelet = host.node.packages, host.node.kubelet
     binary = (kubelet.binary if kubelet else None) or "the kubelet"
     if packages and packages.problem:
@@ -45,14 +46,14 @@ def why_by_hand(host: Host) -> str | None:
         return f"{binary} is not from the kubelet package"
     if packages.manager not in MANAGERS:
         return "neither apt nor dnf manages the kubelet package"
-    whole = "kubelet" not in packages.unfinished
-    if whole and host.kubelet_version not in (None, _version.parse(packages.installed["kubelet"])):
+    fully_installed = "kubelet" not in packages.unfinished
+    if fully_installed and host.kubelet_version not in (None, _version.parse(packages.installed["kubelet"])):
         return f"{binary} was replaced by hand, and is not the package's {packages.installed['kubelet']}"
     return None
 
 
 def to_move(packages: Packages, version: Version, names: tuple[str, ...]) -> tuple[str, ...]:
-    """Those of the names that are installed, and not as this version."""
+    """The packages among `names` that are installed in another version, or only partly."""
     return tuple(
         name
         for name in names
@@ -62,7 +63,7 @@ def to_move(packages: Packages, version: Version, names: tuple[str, ...]) -> tup
 
 
 def companions(host: Host) -> tuple[str, ...]:
-    """The kubelet, and what moves with it. A kubeadm or kubectl that is ready for the target stays."""
+    """The kubelet and the packages that change with it. A kubeadm or kubectl at the target version stays."""
     installed = host.node.packages.installed if host.node.packages else {}
     target = host.wanted.target if host.node.kubeadm.joined else None
     return tuple(
@@ -83,7 +84,7 @@ def need_for_target(host: Host) -> Need | None:
         return None
     if host.cluster.version and target.minor_version < host.cluster.version.minor_version:
         return None
-    any_patch = (host.options.target_version or "").count(".") == 1
+    any_patch = is_bare_minor(host.options.target_version or "")
     release = target.short if any_patch else str(target)
     names = tuple(name for name, version in packages.installed.items() if not is_release(version, release))
     # A kubectl of another version stops nothing.
