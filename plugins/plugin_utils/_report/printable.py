@@ -8,20 +8,14 @@ import shlex
 from typing import Any
 
 from .._base.secrets import MASK
-from .._variables import options
+from .._variables.options import PREFIX, VARIABLES
 
-_OURS = re.compile(
-    "lockstep_(target_version|target_runtime_version|image_repository|pause_image|kubeadm_config|kubeconfig|role"
-    "|fail_on|ignore|fix|serial|drain|drain_timeout|alias_images|kubespray_dir|probe_images|probe_packages|root"
-    "|versions|hosts)"
-)
 _CONNECTING = re.compile(
     "ansible_(ssh_)?(user|host|port|private_key_file|connection|timeout|pipelining|host_key_checking|remote_tmp"
     "|python_interpreter|become|become_user|become_method|become_exe)"
 )
 _SSH_ARGUMENTS = re.compile("ansible_(ssh|ssh_common|ssh_extra|scp_extra|sftp_extra)_args")
-_OUR_ARGUMENTS = ("lockstep_kubeadm_options", "lockstep_kubeadm_apply_options", "lockstep_drain_options")
-# Of kubeadm upgrade and kubectl drain.
+# The flags of kubeadm upgrade and kubectl drain that take no secret.
 _FLAG = re.compile(
     r"--(patches|config|kubeconfig|ignore-preflight-errors|certificate-renewal|etcd-upgrade|skip-phases|feature-gates"
     r"|allow-[a-z-]+-upgrades|force|yes|v|delete-emptydir-data|ignore-daemonsets|disable-eviction|grace-period|timeout"
@@ -42,16 +36,18 @@ def connects(name: str) -> bool:
 
 
 def is_harmless(name: str, value: Any) -> bool:
+    """Whether a printed command may show this variable with this value."""
+    ours = VARIABLES.get(name.removeprefix(PREFIX)) if name.startswith(PREFIX) else None
     try:
-        if name in _OUR_ARGUMENTS:
-            words = options.words(value)
+        if ours and ours.shown and ours.kind == "arguments":
+            words = ours.parse(value)
             # A saved report holds them masked.
             return MASK not in str(words) and all(_FLAG.fullmatch(word) for word in words if word.startswith("-"))
         if _SSH_ARGUMENTS.fullmatch(name):
             return _plain_ssh(shlex.split(str(value)))
     except ValueError:
         return False
-    return bool(_OURS.fullmatch(name) or _CONNECTING.fullmatch(name))
+    return bool(ours.shown if ours else _CONNECTING.fullmatch(name))
 
 
 def _plain_ssh(words: list[str]) -> bool:

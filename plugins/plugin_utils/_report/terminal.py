@@ -83,7 +83,9 @@ def _run(report: Report) -> Iterator[list[str]]:
                 fields = (line for label, text in group.fields() for line in _field(label, text))
                 yield [*_wrap(f"{group.title}: {digest.counted_hosts(group.hosts)}"), *fields]
         if name != "unchanged" and (rest := [host for group in groups[limit:] for host in group.hosts]):
-            yield _wrap(f"{groups[0].title}: {digest.counted_hosts(rest)}; the reports in lockstep_report_dir have the details")
+            yield _wrap(
+                f"{groups[0].title}: {digest.counted_hosts(rest)}; the reports in lockstep_report_dir have the details"
+            )
 
 
 def _uncovered(report: Report) -> Iterator[list[str]]:
@@ -168,5 +170,6 @@ def _skips(report: Report) -> Iterator[str]:
 
 def _inventory_patch(report: Report) -> Iterator[str]:
     if patch := report.get("inventory_patch"):
-        yield from _wrap(f"inventory: apply this patch in {patch['folder']}, or kubespray will bring these faults back")
+        how = f"run `git apply --unidiff-zero` on this patch in {patch['folder']}"
+        yield from _wrap(f"inventory: {how}, or kubespray will bring these faults back")
         yield from ("  " + visible(line) for line in patch["diff"].replace("\r\n", "\n").rstrip("\n").split("\n"))

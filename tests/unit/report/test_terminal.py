@@ -22,7 +22,7 @@ def test_a_finding_says_what_where_why_and_what_to_do():
         "  why:   Every pod needs this image, and a mirror stocked for the target may lack the old one.",
         "  fix:   Set sandbox_image and restart containerd.",
         "  run:   ansible-playbook lockstep.k8s.reconcile --check",
-        "         then again without --check",
+        "         This previews the repair. To make it, run it again without --check.",
         "  docs:  docs/checks/pause-image-mismatch.md",
         "",
         "READY for Kubernetes 1.34.3: 0 blockers, 1 warning, 0 unknown",

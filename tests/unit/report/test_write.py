@@ -7,7 +7,9 @@ import pytest
 
 from plugins.plugin_utils._base.errors import BadInput
 from plugins.plugin_utils._report.write import write_all
+from tests.support import trees
 from tests.support.reports import CONTROLS, MARKUP, PAUSE, large_report, report, report_saying
+from tests.support.runtimes import KUBELET_CONFIG
 from tests.support.schema import report_in
 
 FILES = ["images.txt", "junit.xml", "report.html", "report.json"]
@@ -31,10 +33,9 @@ def test_images_stand_one_to_a_line(tmp_path):
 
 
 def test_numbers_that_json_lacks_become_text(tmp_path):
-    document = report()
-    document["nodes"]["cp-1"]["facts"]["kubelet"] = {"config": {"limit": float("inf")}}
-    write_all(tmp_path, document)
-    assert '"limit": "Infinity"' in (tmp_path / "report.json").read_text()
+    node = trees.control_plane(tmp_path, files={KUBELET_CONFIG: {"cgroupDriver:": "limit: .inf\ncgroupDriver:"}})
+    write_all(tmp_path, trees.audit(node))
+    assert '"limit": "inf"' in (tmp_path / "report.json").read_text()
 
 
 def test_the_patch_is_private_and_does_not_outlive_its_run(tmp_path):

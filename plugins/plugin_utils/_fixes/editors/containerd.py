@@ -43,9 +43,7 @@ def set_pause_image(files: Files, daemon: Daemon, releases: Sequence[Release], i
                 edits.update(edit)
                 break
         else:
-            raise CannotRepair(
-                "setting the pause image would change another of containerd's settings: set it by hand"
-            )
+            raise CannotRepair("setting the pause image would change another of containerd's settings: set it by hand")
     return edits
 
 

@@ -38,9 +38,7 @@ def set_pause_image(files: Files, daemon: Daemon, image: str) -> Edit:
     except Unloadable as error:
         raise CannotRepair(error.problem.message) from None
     if leaf_at(after.table, *PAUSE_KEYS).value != image or _rest(after) != _rest(before):
-        raise CannotRepair(
-            "setting the pause image would change another of CRI-O's settings: set it by hand"
-        )
+        raise CannotRepair("setting the pause image would change another of CRI-O's settings: set it by hand")
     return edits
 
 
