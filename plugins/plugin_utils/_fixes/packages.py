@@ -18,7 +18,7 @@ from .._policy.packages.refusals import check_not_too_new, check_starts
 from .._policy.packages.skew import running_version
 from .._policy.packages.supply import Need, refusal, to_move, why_by_hand
 from .._read.packages.locks import move_locks
-from .._read.packages.sources import View, read_sources, switched_off, views
+from .._read.packages.sources import SourceSet, disabled_repositories, read_sources, source_sets
 from .change_set import ChangeSet
 from .simulate import simulate
 
@@ -89,7 +89,7 @@ def _plan_install(change_set: ChangeSet, packages: Packages, need: Need) -> None
         raise CannotRepair(f"{packages.manager} has not finished installing {unfinished}: let it finish first")
     previous = change["previous"] | {name: packages.installed[name] for name in need.names}
     try:
-        earlier = _earlier_views(change_set, packages.manager, previous)
+        earlier = _earlier_sources(change_set, packages.manager, previous)
         edits = switch_source(change_set.files, packages.manager, minor, change_set.host.options.package_repository)
     except BadInput as error:
         raise CannotRepair(str(error)) from None
@@ -103,7 +103,7 @@ def _plan_install(change_set: ChangeSet, packages: Packages, need: Need) -> None
         "version": str(version),
         "previous": previous,
         "earlier": earlier,
-        "enable": switched_off(sources, minor),
+        "enable": disabled_repositories(sources, minor),
         "lift": ["main", *known] if known else ["all", "*"],
     }
     change_set.changes.append(f"install {', '.join(need.names)} {version}")
@@ -146,14 +146,14 @@ def _change(change_set: ChangeSet, packages: Packages) -> Json:
     }
 
 
-def _earlier_views(change_set: ChangeSet, manager: str, previous: dict[str, str]) -> list[View]:
+def _earlier_sources(change_set: ChangeSet, manager: str, previous: dict[str, str]) -> list[SourceSet]:
     """The sources from which a rollback could reinstall today's versions, which may not be today's source."""
     files = change_set.original.files
-    found: list[View] = []
+    found: list[SourceSet] = []
     for minor in sorted({version.short for text in previous.values() if (version := _version.parse(text))}):
         for template in dict.fromkeys((None, change_set.host.options.package_repository)):
             switched = files.with_edits(switch_source(files, manager, minor, template))
-            found += [view for view in views(read_sources(switched, manager), minor)[:1] if view not in found]
+            found += [one for one in source_sets(read_sources(switched, manager), minor)[:1] if one not in found]
     return found
 
 

@@ -70,10 +70,10 @@ def is_loss(host: Host, one: Drift) -> bool:
         return False
     if host.wanted.target and _is_refused(one, host.wanted.target.minor_version):
         return False
-    return not _is_overridden(host, one)
+    return not is_overridden(host, one)
 
 
-def _is_overridden(host: Host, one: Drift) -> bool:
+def is_overridden(host: Host, one: Drift) -> bool:
     """Whether a flag takes precedence over this key of the kubelet's config file, before the upgrade and after it."""
     kubelet, target = visible_kubelet(host), host.wanted.target or host.kubelet_version
     if one.component != "kubelet" or kubelet is None or target is None:
@@ -101,7 +101,4 @@ def _is_refused(one: Drift, minor_version: version.MinorVersion) -> bool:
     if one.setting == "--feature-gates" or one.setting.startswith("featureGates."):
         gates = gate_entries(f"{one.setting.partition('.')[2]}={one.found}" if "." in one.setting else one.found or "")
         return all(components.gate_refusal(one.component, name, bool(on), minor_version) for name, on in gates)
-    return (
-        one.setting.startswith("--")
-        and components.flag_refusal(one.component, one.setting[2:], minor_version) is not None
-    )
+    return one.kind == "flag" and components.flag_refusal(one.component, one.name, minor_version) is not None

@@ -33,6 +33,8 @@ def cluster(directory, ready=True):
     inputs = [(replace(n, kubeadm=replace(n.kubeadm, node_name=n.name)), options) for n, options in map(member, hosts)]
     fleet = build_fleet(inputs, time.time())
     evidence = {files.name: live_evidence(files, answer) for files, answer in hosts}
+    for one in evidence.values():
+        one.answers["machine"][""].update(arch="amd64", kernel="6.1.0")
     return fleet, {host.name: new_change_set(host, evidence[host.name]) for host in fleet.judged}
 
 

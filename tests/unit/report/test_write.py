@@ -35,7 +35,7 @@ def test_images_stand_one_to_a_line(tmp_path):
 def test_numbers_that_json_lacks_become_text(tmp_path):
     node = trees.control_plane(tmp_path, files={KUBELET_CONFIG: {"cgroupDriver:": "limit: .inf\ncgroupDriver:"}})
     write_all(tmp_path, trees.audit(node))
-    assert '"limit": "inf"' in (tmp_path / "report.json").read_text()
+    assert '"limit": ".inf"' in (tmp_path / "report.json").read_text()
 
 
 def test_the_patch_is_private_and_does_not_outlive_its_run(tmp_path):

@@ -15,12 +15,11 @@ from ..._data.facts import holds
 from ..._data.kubeadm import KubeadmRelease
 from ..._model.base import Setting
 from ..._model.fleet import Cluster, Host
-from ..._model.kubeadm import KubeadmConfig
+from ..._model.kubeadm import CONTROL_PLANE, KubeadmConfig
 from ..._model.kubespray import Kubespray
 from ..._model.node import Node
 from .repositories import moving_to, rebased, repository_in_force, with_moved_overrides
 
-_SERVERS = ("kube-apiserver", "kube-controller-manager", "kube-scheduler")
 _ON_WORKERS = ("kube-proxy", "coredns")
 _VERSIONED_APART = ("coredns", "etcd")
 
@@ -69,7 +68,7 @@ def kubeadm_images(
     """What `kubeadm config images list` prints, for a kubeadm of the version that it is to install."""
     repository = repository.rstrip("/")
     suffix = f"-{arch}" if release.arch_suffix else ""
-    own = (*_SERVERS, *(() if config and config.proxy_disabled else ("kube-proxy",)))
+    own = (*CONTROL_PLANE, *(() if config and config.proxy_disabled else ("kube-proxy",)))
     images = [Image(name, f"{repository}/{name}{suffix}:v{version}") for name in own]
     if release.coredns and not (config and config.dns_disabled):
         chosen, tag = (_text(config.dns_repository), _text(config.dns_tag)) if config else ("", "")

@@ -7,10 +7,10 @@ import re
 from dataclasses import dataclass
 
 from ..._base.errors import BadInput, CannotRepair
-from ..._base.text import newline_of
+from ..._base.text import encode, newline_of
 from ..._model.files import Edits, Files
 from ..._read.packages import apt, dnf
-from ..._read.packages.entry import Entry, Span, minors_in, text_of, to_bytes, with_minor
+from ..._read.packages.entry import SourceEntry, Span, minors_in, text_of, with_minor
 from ..._read.packages.sources import read_sources
 
 _TEMPLATE = re.compile(r"(?:deb +)?(?:(\[[^\]\n#]*\]) +)?([a-z][a-z0-9+]*:/[^\s#]+)(?: +([^\s#]+))?((?: +[^\s#]+)*)")
@@ -68,10 +68,10 @@ def add_excludes(files: Files, names: list[str]) -> Edits:
         if key and lacking:
             start, end = section.places[key]
             end -= section.value(key) != document[start:end]  # inside the quotes
-            edits[path] = to_bytes(f"{document[:end]}{' ' if start < end else ''}{lacking}{document[end:]}")
+            edits[path] = encode(f"{document[:end]}{' ' if start < end else ''}{lacking}{document[end:]}")
         elif lacking:
             end = section.span[1]
-            edits[path] = to_bytes(f"{document[:end]}{newline_of(document)}exclude={lacking}{document[end:]}")
+            edits[path] = encode(f"{document[:end]}{newline_of(document)}exclude={lacking}{document[end:]}")
     return edits
 
 
@@ -80,12 +80,12 @@ def _switched(value: str, old: str, new: str) -> str:
     return re.sub(r"\S+", lambda word: word[0] if _LOCAL_KEY.match(word[0]) else with_minor(word[0], old, new), value)
 
 
-def _matches(entry: Entry, wanted: Template) -> bool:
+def _matches(entry: SourceEntry, wanted: Template) -> bool:
     suite_fits = entry.form == "repo" or wanted.suite in ("", entry.value("suite"))
     return entry.url.rstrip("/") == wanted.url.rstrip("/") and suite_fits
 
 
-def _moved(entry: Entry, wanted: Template, minor: str) -> dict[Span, str]:
+def _moved(entry: SourceEntry, wanted: Template, minor: str) -> dict[Span, str]:
     if entry.form == "repo":
         return _moved_repo(entry, wanted, minor)
     suite, components = wanted.suite or "/", wanted.components
@@ -105,7 +105,7 @@ def _moved(entry: Entry, wanted: Template, minor: str) -> dict[Span, str]:
     return {entry.places["url"]: wanted.url, entry.places["suite"]: suite, **last}
 
 
-def _moved_repo(entry: Entry, wanted: Template, minor: str) -> dict[Span, str]:
+def _moved_repo(entry: SourceEntry, wanted: Template, minor: str) -> dict[Span, str]:
     start, end = entry.places["url"]
     before = entry.document[entry.span[0] : start]
     key = re.search(r"^(?:metalink|mirrorlist)(?=[ \t]*=\s*\Z)", before, re.M)
@@ -127,11 +127,11 @@ def _new_source(manager: str, wanted: Template) -> Edits:
             f"[lockstep-kubernetes]\nname=Kubernetes\nbaseurl={wanted.url}\ngpgcheck=1\n"
             f"gpgkey={wanted.url.rstrip('/')}/repodata/repomd.xml.key\nexclude=kubelet kubeadm kubectl\n"
         )
-    return {path: to_bytes(text)}
+    return {path: encode(text)}
 
 
-def _replace(entry: Entry, changes: dict[Span, str]) -> Edits:
+def _replace(entry: SourceEntry, changes: dict[Span, str]) -> Edits:
     document = entry.document
     for (start, end), text in sorted(changes.items(), reverse=True):
         document = document[:start] + text + document[end:]
-    return {entry.path: to_bytes(document)}
+    return {entry.path: encode(document)}
