@@ -15,6 +15,17 @@ from tools.release.binaries import COMPONENTS, Binaries, ReleaseError
 
 DATA = Path(__file__).parents[1] / "plugins" / "plugin_utils" / "_data"
 
+# The files that hold facts about a Kubernetes release, and that this tool does not write.
+BY_HAND = (
+    "release-facts.json",
+    "kubeadm-defaults.json",
+    "kubeadm-faults.json",
+    "kubeadm-upgrade-flags.json",
+    "skew.json",
+    "runtime-rules.json",
+    "coredns.json",
+)
+
 # How many levels of each table stand on lines of their own, so that a diff shows one fact a line.
 _DEPTHS = {"releases": 1, "flags": 2, "feature_gates": 1, "kubelet_flag_types": 1}
 
@@ -63,6 +74,18 @@ def _enter_flags(data: dict[str, Any], binaries: Binaries, version: Version) -> 
     data["source_minors"] = [other for other in data["source_minors"] if other != version.short]
 
 
+def facts_to_confirm(version: Version, data: Path = DATA) -> list[str]:
+    """The facts that are said to begin or end with this minor version of Kubernetes. No binary is asked about them."""
+    table = json.loads((data / "release-facts.json").read_bytes())
+    found = []
+    for program in ("kubeadm", "kubelet"):
+        for name, row in table[program].items():
+            limits = [*row.get("from", ()), row.get("before")]
+            if any(limit and known(limit).minor_version == version.minor_version for limit in limits):
+                found.append(f"{program}: {name} {json.dumps(row)}")
+    return found
+
+
 def rewrite(text: str, document: dict[str, Any]) -> str:
     """Replace the top-level values that changed, and leave the text of the others as it is."""
     decoder, position = json.JSONDecoder(), 0
@@ -96,6 +119,9 @@ def main() -> None:
     except ReleaseError as error:
         raise SystemExit(f"add-release: {error}") from error
     print(f"Changed {' and '.join(changed)}; read the diff." if changed else "The data already says all of this.")
+    print(f"Compare these with the release notes by hand (docs/releases.md): {', '.join(BY_HAND)}.")
+    for fact in facts_to_confirm(known(arguments.version)):
+        print(f"Confirm in release-facts.json, under {fact}")
 
 
 if __name__ == "__main__":

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
-"""The names and words that `_secrets` knows to be harmless. One that is missing here is only masked needlessly."""
+"""The names and words that secrets.py knows to be harmless. One that is missing here is only masked needlessly."""
 
 from __future__ import annotations
 

@@ -17,7 +17,7 @@ MASK = "********"
 
 # The text is a node's, so each pattern is bounded, or can begin only where a word begins.
 _IP = r"(?:\d{1,3}(?:\.\d{1,3}){3}|\[?(?=[0-9a-f:]{0,39}::|(?:[0-9a-f]{1,4}:){7})[0-9a-f:]{2,39}\]?)"
-_SWITCH = re.compile(r"true|false|[tf01]|(?:\d{1,6}(?:\.\d{1,9})?(?:ns|us|ms|s|m|h)){1,4}", re.I)
+_BOOLEAN_OR_DURATION = re.compile(r"true|false|[tf01]|(?:\d{1,6}(?:\.\d{1,9})?(?:ns|us|ms|s|m|h)){1,4}", re.I)
 _SHAPE = re.compile(
     r"-?\d{1,12}(?:\.\d{1,9})?(?:%|[kKMGTP]i?)?|\d{1,5}-\d{1,5}|yes|no|on|off"
     r"|v?\d{1,4}(?:\.\d{1,4}){1,3}(?:-(?:alpha|beta|rc)?[\d.]{1,12})?"
@@ -61,7 +61,7 @@ _APT_LISTS = "/var/lib/apt/lists/"  # the files in it are named after the source
 def mask_value(name: str, value: str) -> str:
     """The value of a flag, key or variable, as it may be shown."""
     plain = plain_name(name)
-    if _SWITCH.fullmatch(value) or _PATH.fullmatch(value) or value in ("", MASK):
+    if _BOOLEAN_OR_DURATION.fullmatch(value) or _PATH.fullmatch(value) or value in ("", MASK):
         return value
     if is_secret_name(name):
         return MASK
@@ -71,7 +71,9 @@ def mask_value(name: str, value: str) -> str:
         return mask_url(value)
     items = value.split(",")
     if is_harmless_name(name):
-        return ",".join(map(_of_harmless_name, items)) if "@" not in value or is_image(value) else _no_login(value)
+        return (
+            ",".join(map(_of_harmless_name, items)) if "@" not in value or is_image(value) else _mask_credentials(value)
+        )
     # A variable of the environment is a likely place for a password, and that may be a number.
     return value if not name.isupper() and all(map(_has_harmless_shape, items)) else MASK
 
@@ -161,13 +163,13 @@ def is_url_word(text: str) -> bool:
 
 
 def _has_harmless_shape(item: str) -> bool:
-    return any(shape.fullmatch(item) for shape in (_SWITCH, _SHAPE, _PATH)) or is_image(item)
+    return any(shape.fullmatch(item) for shape in (_BOOLEAN_OR_DURATION, _SHAPE, _PATH)) or is_image(item)
 
 
 def _of_harmless_name(item: str) -> str:
     """Wrong quotes can put a neighbour into a value, and a list of pairs can hold any name."""
     key, equals, value = item.partition("=")
-    if _SWITCH.fullmatch(value.strip(" \t\n\"'")) and re.fullmatch(r"""[\s"']*[\w:]+\s*""", key):
+    if _BOOLEAN_OR_DURATION.fullmatch(value.strip(" \t\n\"'")) and re.fullmatch(r"""[\s"']*[\w:]+\s*""", key):
         return item  # a feature gate, which checks read in any spelling
     if not _PLAIN.fullmatch(item.strip()):
         return mask_url(item) if _URL.fullmatch(item) else MASK
@@ -176,7 +178,7 @@ def _of_harmless_name(item: str) -> str:
     return _URL.sub(lambda match: mask_url(match[0]), item)
 
 
-def _no_login(value: str) -> str:
+def _mask_credentials(value: str) -> str:
     rest = value.rpartition("@")[2]
     return f"{MASK}@{rest}" if _PLAIN.fullmatch(rest) and "=" not in rest else MASK
 
@@ -194,9 +196,9 @@ def _one_url(url: str) -> str:
     if host is None or "?" in credentials:
         return f"{scheme}://{MASK}"
     labels = host[1].split(".")
-    # The last two labels are the domain, which is chosen and not issued.
+    # The last two labels are the domain, which is never a token.
     shown = [
-        label if is_url_word(label) or (index >= len(labels) - 2 and _no_random(label) == label) else MASK
+        label if is_url_word(label) or (index >= len(labels) - 2 and _mask_random(label) == label) else MASK
         for index, label in enumerate(labels)
     ]
     path = "".join("/" + (segment if is_url_word(segment) else MASK) for segment in segments)
@@ -220,12 +222,12 @@ def _word(word: str, hidden: set[str]) -> str:
     if word.startswith("/") or "://" in word or is_image(word.rstrip(".,:;").rpartition("=")[2]):
         return word
     if ":" in word.rpartition("@")[0] and "@sha" not in word:
-        return _no_login(word)
+        return _mask_credentials(word)
     # A program that names a URL often names its host again.
-    return _no_random(re.sub(r"[\w-]{6,}", lambda match: MASK if match[0] in hidden else match[0], word))
+    return _mask_random(re.sub(r"[\w-]{6,}", lambda match: MASK if match[0] in hidden else match[0], word))
 
 
-def _no_random(text: str) -> str:
+def _mask_random(text: str) -> str:
     """Mask what is neither a word nor a number: letters and digits in turn. A GPG key's id stays."""
 
     def one(match: re.Match[str]) -> str:

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
-"""Which flags and feature gates each minor of Kubernetes accepts. A name that the data lacks may be valid."""
+"""Which flags and feature gates each Kubernetes release accepts. A name that the data lacks may be valid."""
 
 from __future__ import annotations
 

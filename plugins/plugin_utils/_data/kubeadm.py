@@ -13,6 +13,8 @@ from .load import load
 
 @dataclass(frozen=True)
 class KubeadmRelease:
+    """The patch releases of kubeadm, from `first` to `last`, that share these constants."""
+
     first: Version
     last: Version | None  # None: the whole minor, with its patches unchecked
     pause: str

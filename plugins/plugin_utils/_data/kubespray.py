@@ -38,7 +38,7 @@ def has(release: str | None, change: str) -> bool | None:
 
 
 def identify(galaxy_version: str | None, kube_version: object) -> Version | None:
-    """The release of a checkout. Old ones have no galaxy.yml, or one that lags; their kube_version tells."""
+    """The release of a checkout. Old ones have no galaxy.yml, or one that lags; their kube_version identifies them."""
     for release, row in _rows().items():
         if (row["galaxy_version"], row["kube_version"]) == (galaxy_version, kube_version):
             return release

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
-"""Open the release facts that ship beside this file."""
+"""Open the release data that ships beside this file."""
 
 from __future__ import annotations
 

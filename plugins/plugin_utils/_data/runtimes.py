@@ -14,6 +14,8 @@ from .load import load
 
 @dataclass(frozen=True)
 class Release:
+    """One release of a runtime, or of the kubelet."""
+
     program: str  # containerd, cri-o, docker, cri-dockerd or kubelet
     version: Version
 
@@ -35,7 +37,7 @@ class Release:
 
     @property
     def newest_config_version(self) -> int:
-        """Of containerd."""
+        """The newest `version` that containerd accepts in its config file."""
         steps = load("runtime-rules")["newest_config_version"].items()
         return int(max((newest for first, newest in steps if known(first).release <= self.version.release), default=2))
 

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
-"""How many minors a kubelet may be behind."""
+"""How many minor versions a kubelet may be behind."""
 
 from __future__ import annotations
 

@@ -57,7 +57,7 @@ def flag_name(written: str) -> str:
 
 
 def parse_flags(words: list[Setting], types: Mapping[str, str] | None = None) -> list[Flag]:
-    """The flags among the words, in order; a program's name is passed over. Values are not masked."""
+    """The flags among the words, in order; a program's name is skipped. Values are not masked."""
     found = tokens([word.value for word in words], types)
     return [Flag(token.name, token.value, words[token.first].source) for token in found if token.name is not None]
 

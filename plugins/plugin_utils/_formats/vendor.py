@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
-"""Tell a vendor's files from the operator's. The former may be read-only, and the next update replaces them."""
+"""Recognise a vendor's files. They may be read-only, and the next package update replaces them."""
 
 from __future__ import annotations
 

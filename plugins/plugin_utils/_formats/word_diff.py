@@ -19,7 +19,7 @@ from .._data.load import load
 
 IsKey = Callable[[str], bool]
 
-_MAX_COMPARED = 2000  # difflib's time grows with the square; a longer stretch counts as changed whole
+_MAX_COMPARED = 2000  # difflib's time grows with the square; a longer stretch counts as all changed
 _WORD = re.compile(r"""[a-z+]{1,16}://[^\s"']*[^\s"',\]}]|(?!(?<=["']):)[^\s"',\[\]{}=][^\s"',\[\]{}]*""")
 _KEY = re.compile(r"(-{0,2}[A-Za-z][\w.-]*)(=|:?$)")
 _ASSIGNS = re.compile(r"""["']?[ \t]*[=:]""")

@@ -33,7 +33,7 @@ class Setting:
 
 @dataclass(frozen=True)
 class Problem:
-    """Why a program would not start (certain), or why we cannot tell. It never quotes a file's text."""
+    """Why a program would not start (certain), or why we do not know. It never quotes a file's text."""
 
     message: str
     source: Source | None = None

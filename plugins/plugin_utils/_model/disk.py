@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
-"""The room on a host's file systems. Sizes are in bytes."""
+"""The free space on a host's file systems. Sizes are in bytes."""
 
 from __future__ import annotations
 

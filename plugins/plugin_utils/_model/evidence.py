@@ -28,7 +28,7 @@ class Evidence:
         return bool(self.misses or self.files.misses)
 
     def ask(self, section: str, key: str = "") -> Any:
-        """Return the node's answer. A tree has none; one that was not fetched is noted for one more trip."""
+        """The node's answer. One not yet fetched is noted for the next round trip. lockstep_root has none."""
         if self.live and key not in self.answers.get(section, {}):
             self.misses.add((section, key))
         return self.answers.get(section, {}).get(key)

@@ -22,7 +22,7 @@ Edits = Mapping[str, bytes | None]  # the whole new content by path; None remove
 
 @dataclass(frozen=True)
 class Entry:
-    """What is at a path. `null` is a link to /dev/null; `broken` fails any reader, `unreadable` only us."""
+    """What is at a path. `null` is a link to /dev/null. No program can read `broken`; only we fail on `unreadable`."""
 
     path: str
     kind: Literal["file", "directory", "missing", "dangling", "null", "broken", "unreadable"]
@@ -48,7 +48,7 @@ class Entry:
 
 
 class Files:
-    """Records by path. Without `fetch`, a path that is not here is noted in `misses`, for one more trip."""
+    """Records by path. Without `fetch`, a path that is not here is noted in `misses`, for the next round trip."""
 
     def __init__(self, records: dict[str, _fs.Record], fetch: Callable[[str], _fs.Record] | None = None) -> None:
         self.records = records
@@ -91,7 +91,7 @@ class Files:
         return [posixpath.join(entry.path, name) for name in entry.names]
 
     def add(self, records: dict[str, _fs.Record]) -> None:
-        """Take in what a further trip brought."""
+        """Add the records from another round trip."""
         self.records.update(records)
         self._fetched_bytes += sum(len(record.get("data", "")) for record in records.values()) * 3 // 4
         self.misses.clear()

@@ -33,8 +33,8 @@ class Cluster:
     target: Version | None = None
     repository: Setting | None = None  # today's
     config: KubeadmConfig | None = None  # stored; before `init`, the given file
-    api: Api | None = None  # the fullest view that a host got
-    admin: Host | None = field(default=None, repr=False)  # the host that got it, if that may change things
+    api: Api | None = None  # the most complete answers that any host got
+    admin: Host | None = field(default=None, repr=False)  # the host that got them, if that may change things
     left_out: list[str] = field(default_factory=list)  # hosts of the inventory that this run did not read
     now: float = 0
     is_whole_run: bool = True  # the run read no host of another cluster

@@ -50,7 +50,7 @@ class Images:
         return key(image) in self.pinned
 
     def built_for(self, image: str) -> str | None:
-        """The other architecture of an image that is here. It hides the registry's: what is here is not pulled."""
+        """The architecture of a local image that was built for another. The runtime does not pull over it."""
         return self.foreign.get(key(image))
 
     def pull(self, image: str) -> Pull | None:
@@ -64,7 +64,7 @@ class Images:
     def lacks(self, image: str) -> bool:
         """Whether the image is certainly neither here nor pullable."""
         pull = self.pull(image)
-        if self.built_for(image):  # an image's own word is not always right
+        if self.built_for(image):  # some images state the wrong architecture
             return pull is not None and pull.status == "wrong-architecture"
         return self.held is not None and not self.holds(image) and pull is not None and pull.works is False
 

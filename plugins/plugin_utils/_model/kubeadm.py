@@ -118,7 +118,7 @@ class KubeadmStep:
     arguments: list[str] = field(default_factory=list)  # all but the command, the version and --yes
     config: str | None = None
     patches: str | None = None
-    leaves: list[str] = field(default_factory=list)  # components that it is told not to upgrade, `kubelet` too
+    leaves: list[str] = field(default_factory=list)  # components that it is set to skip, `kubelet` too
     problems: list[Problem] = field(default_factory=list)  # of the config file and the patches
     for_workers: bool = False  # the config file has settings for this command that a worker would miss
 
@@ -132,7 +132,7 @@ class ApiNode:
     kubelet_version: str | None = None
     cri_socket: str | None = None  # kubeadm's annotation
     cordoned: bool = False
-    left_cordoned: bool = False  # by a repair of ours that was cut off
+    left_cordoned: bool = False  # by a repair of ours that was interrupted
     addresses: list[str] = field(default_factory=list)
 
 
@@ -164,7 +164,7 @@ class OwnServer:
     version: str | None = None
     failing: list[str] = field(default_factory=list)  # its health checks, such as etcd
     error: str | None = None
-    down: bool = False  # False with an error: it may be well, and only refuse our login
+    down: bool = False  # False with an error: it may be healthy, and only refuse our credentials
 
 
 @dataclass(frozen=True)
@@ -181,7 +181,7 @@ class Api:
     gates: list[Gate] = field(default_factory=list)  # of the kubelet-config and kube-proxy ConfigMaps
     down: bool = False  # `problem` is that nothing answers at the cluster's address
     admin_problem: Problem | None = None  # why the kubeconfig that was meant for cluster-wide reads was not used
-    denied: list[str] = field(default_factory=list)  # parts that the login may not read
+    denied: list[str] = field(default_factory=list)  # parts that the credentials may not read
     absent: list[str] = field(default_factory=list)  # parts that do not exist, such as node or kubeadm_config
     own_server: OwnServer | None = None
     kubelet_problem: Problem | None = None  # of the kubelet-config ConfigMap
@@ -202,7 +202,7 @@ class Kubeadm:
     node_name: str | None = None
     pods: list[StaticPod] = field(default_factory=list)
     given: KubeadmConfig | None = None  # lockstep_kubeadm_config
-    api: Api | None = None  # None on a tree, and before joining
+    api: Api | None = None  # None under lockstep_root, and before joining
     hostname: str | None = None
     duplicates: list[Duplicate] = field(default_factory=list)  # left out of `pods`
     unread_manifests: list[Problem] = field(default_factory=list)

@@ -42,7 +42,7 @@ class Kubelet:
     args: list[str] = field(default_factory=list)  # without the program, secrets masked
     flags: list[Flag] = field(default_factory=list)
     config_file: str | None = None
-    config: dict[str, Any] = field(default_factory=dict)  # --config with --config-dir laid over it
+    config: dict[str, Any] = field(default_factory=dict)  # --config with --config-dir merged into it
     kubeconfig: str | None = None
     static_pod_folder: str | None = None
     endpoint: Setting | None = None  # None under dockershim, or where nothing says yet
@@ -53,14 +53,14 @@ class Kubelet:
     lost: list[str] = field(default_factory=list)  # the arguments that it loses, such as --config
     displaced: Setting | None = None  # the version of kubespray's binary, where a drop-in starts another
     hidden_gates: list[Gate] = field(default_factory=list)  # of --config: overridden later, but checked on loading
-    ignored: list[Problem] = field(default_factory=list)  # lines that systemd passes over, and flags with them
+    ignored: list[Problem] = field(default_factory=list)  # lines that systemd ignores, and flags with them
     unknown_flags: list[str] = field(default_factory=list)  # not in our data, and refused by the binary itself
     config_files: list[str] = field(default_factory=list)  # in the order of loading
     flags_file: FlagsFile = field(default_factory=FlagsFile)
     instance: InstanceConfig | None = None
-    socket_exists: bool | None = None  # of `endpoint`; None on a tree
+    socket_exists: bool | None = None  # of `endpoint`; None under lockstep_root
     running: Process | None = None
-    pending: Problem | None = None  # an edit that the running kubelet has not taken
+    pending: Problem | None = None  # an edit that the running kubelet has not loaded
     # edit: somebody changed the command line. newer-config: it is the same, but a config file is younger than the
     # process. kubeadm: all that differs is the work of `kubeadm upgrade`, which expects a restart to follow.
     pending_kind: Literal["edit", "newer-config", "kubeadm"] | None = None

@@ -1,5 +1,10 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
-"""One host, interpreted. It is saved whole in report.json, so nothing in it may be secret."""
+"""The facts about one host. All of them are saved in report.json, so none may be secret.
+
+The field names and defaults of these classes, and of every class that they hold, are the format of a saved report,
+which later releases must open. Do not rename or remove a field, or change its default. Give a new field the default
+None, which means "not collected". tests/unit/model/test_stored_format.py enforces both rules.
+"""
 
 from __future__ import annotations
 
@@ -29,21 +34,21 @@ class Machine:
 @dataclass(frozen=True)
 class Node:
     name: str
-    live: bool = False  # False for a lockstep_root tree
+    live: bool = False  # False if it was read from files under lockstep_root
     read_at: float = 0
     unreachable: str | None = None  # why nothing could be read
     distribution: str | None = None  # one that we do not model, such as k3s
     role: str | None = None  # control_plane, worker or etcd; None for a host that is listed and not judged
-    machine: Machine | None = None  # None on a tree
+    machine: Machine | None = None  # None under lockstep_root
     kubelet: Kubelet | None = None
     runtime: Runtime | None = None
     next_runtime: Runtime | None = None  # today's files under lockstep_target_runtime_version
-    sockets: list[str] | None = None  # endpoints of the CRI sockets that exist; None on a tree
+    sockets: list[str] | None = None  # endpoints of the CRI sockets that exist; None under lockstep_root
     kubeadm: Kubeadm = field(default_factory=Kubeadm)
     packages: Packages | None = None
     images: Images = field(default_factory=Images)
     kubespray: Kubespray | None = None
-    interrupted: Problem | None = None  # a repair that was cut off
+    interrupted: Problem | None = None  # a repair that was interrupted
     etcd: Etcd | None = None  # None: not collected
     disks: Disks | None = None  # None: not collected
-    identity: str | None = None  # of the running machine, whatever name it was reached by; None on a tree
+    identity: str | None = None  # of the running machine, whatever name it was reached by; None under lockstep_root

@@ -12,16 +12,16 @@ from .base import Problem, Source
 class Repository:
     """A package source that is there for Kubernetes."""
 
-    url: str  # with any login masked
+    url: str  # with any credentials masked
     source: Source
     minor: str | None = None  # the one that it names, such as 1.33
 
 
 @dataclass(frozen=True)
 class Offer:
-    """What the source for one minor answered."""
+    """The candidate versions that the source for one minor version has."""
 
-    url: str | None = None  # None: no source could be told to be Kubernetes', so all were asked
+    url: str | None = None  # None: no source was recognised as Kubernetes', so all were asked
     versions: dict[str, list[str]] = field(default_factory=dict)  # by package
     problem: Problem | None = None  # certain if the source refused; else it was not reached
 
@@ -34,10 +34,10 @@ class Packages:
     links: list[str] = field(default_factory=list)  # other paths that lead to those programs
     held: list[str] = field(default_factory=list)  # by apt-mark
     guarded: list[str] = field(default_factory=list)  # safe from a routine update, by whatever means
-    unfinished: list[str] = field(default_factory=list)  # whose installation was cut off
+    unfinished: list[str] = field(default_factory=list)  # whose installation was interrupted
     repositories: list[Repository] = field(default_factory=list)
     offers: dict[str, Offer] = field(default_factory=dict)  # by minor
-    problem: Problem | None = None  # why we cannot tell what is installed
+    problem: Problem | None = None  # why we do not know what is installed
     unread: Problem | None = None  # a file of the package manager's that we could not read
 
     def owns(self, name: str, program: str | None) -> bool:

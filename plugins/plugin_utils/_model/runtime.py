@@ -36,10 +36,10 @@ class Runtime:
     loads: bool | None = True  # None: could not be learned
     cri_enabled: bool | None = True
     problem: Problem | None = None  # why it does not load, has no CRI, or starts no pod
-    disabled_by: Source | None = None  # where CRI is switched off on purpose
+    disabled_by: Source | None = None  # where CRI is disabled on purpose
     sandbox_image: Setting | None = None
     cgroup_driver: Setting | None = None  # what pods get
-    reported_driver: str | None = None  # what it tells a kubelet that asks; None if it does not answer
+    reported_driver: str | None = None  # what it reports to a kubelet that asks; None if it does not answer
     shim_version: str | None = None  # of cri-dockerd
     config_file: str | None = None  # the main file, whether or not it exists
     config_dir: str | None = None  # CRI-O's directory of drop-ins, whether or not it exists
@@ -47,8 +47,8 @@ class Runtime:
     pause_overridden: bool = False  # a flag or variable gives the pause image, which CRI-O forgets at a reload
     ignored: list[Ignored] = field(default_factory=list)
     running: Process | None = None
-    pending: Problem | None = None  # an edit that the running daemon has not taken
-    pending_unit: str | None = None  # the service that has not taken it: `unit`, or docker
+    pending: Problem | None = None  # an edit that the running daemon has not loaded
+    pending_unit: str | None = None  # the service that has not loaded it: `unit`, or docker
     silence: Problem | None = None  # it does not answer over CRI; certain if no edit is waiting that would explain it
 
     @property

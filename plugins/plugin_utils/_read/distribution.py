@@ -19,15 +19,15 @@ _DIRECTORIES = {
     "RKE2": "/var/lib/rancher/rke2",
     "the MicroK8s snap": "/var/snap/microk8s",
 }
-_VERSION_MARKS = {"k3s": "+k3s", "RKE2": "+rke2", "k0s": "+k0s"}
+_VERSION_SUFFIXES = {"k3s": "+k3s", "RKE2": "+rke2", "k0s": "+k0s"}
 
 
 def other_distribution(evidence: Evidence, kubelet: Kubelet | None, joined: bool) -> str | None:
     if kubelet:
         if (kubelet.binary or "").startswith("/snap/"):
             return "a Kubernetes snap"
-        marked = [name for name, mark in _VERSION_MARKS.items() if mark in (kubelet.version or "")]
-        if marked or joined:  # what lies beside a joined kubeadm node is a leftover
+        marked = [name for name, mark in _VERSION_SUFFIXES.items() if mark in (kubelet.version or "")]
+        if marked or joined:  # on a joined kubeadm node, another distribution's files are leftovers
             return marked[0] if marked else None
     present = {name for directory in _UNIT_DIRECTORIES for name in evidence.files.get(directory).names}
     found = [name for name, units in _UNITS.items() if any(f"{unit}.service" in present for unit in units)]

@@ -29,7 +29,7 @@ def read_interrupted(evidence: Evidence) -> Problem | None:
 
 
 def open_transaction(evidence: Evidence) -> dict[str, Any]:
-    """As `_journal.collect` describes it. On a tree, the names in the journal's directory say enough."""
+    """As `_journal.collect` describes it. Under lockstep_root, the names in the journal's directory suffice."""
     if evidence.live:
         return evidence.ask("journal") or {}
     directory = evidence.files.get(_journal.DIRECTORY)

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
-"""Mask a node's facts as a whole, whether they were just read or come from a report that masked less."""
+"""Mask all of a node's facts, whether they were just read or come from a report that masked less."""
 
 from __future__ import annotations
 
@@ -28,7 +28,7 @@ def mask_sources(urls: str) -> str:
 
 
 def _setting(value: str) -> str:
-    """An image, a socket, a version or a driver. Checks compare these, so only one with a URL or a login changes."""
+    """An image, a socket, a version or a driver. Checks compare these, so only URLs and credentials are masked."""
     return mask(value) if "@" in value or "://" in value or "=" in value else value
 
 

@@ -15,7 +15,7 @@ from .masking import mask_facts
 
 
 def with_probes(node: Node, replies: Json) -> Node:
-    """The node with the probes' answers. Every reading ends here, so this is where its facts are masked."""
+    """The node with the probes' answers. This is the last step of reading, so the facts are masked here."""
     if "images" in replies:
         node = with_images(node, replies["images"])
     if "packages" in replies:

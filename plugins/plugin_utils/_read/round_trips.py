@@ -4,15 +4,17 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
-from .._base.shapes import Json
 from .._model.evidence import Evidence
 from .._model.files import Files
 from .._model.options import Options
 
+if TYPE_CHECKING:
+    from ...module_utils._common._protocol import CollectReply, CollectRequest
+
 T = TypeVar("T")
-Collect = Callable[[Json], Json]
+Collect = Callable[["CollectRequest"], "CollectReply"]
 
 MAX_ROUND_TRIPS = 12
 
@@ -30,7 +32,7 @@ def of_local_tree(options: Options) -> Evidence:
 
 
 def fetch_until_complete(evidence: Evidence, collect: Collect, root: str, interpret: Callable[[], T]) -> T:
-    """Call `interpret`, and again after each trip for what it missed. What is missed at the end is unreadable."""
+    """Call `interpret`, fetch what it lacked, and repeat. What it still lacks at the end counts as unreadable."""
     result = interpret()
     for _ in range(MAX_ROUND_TRIPS - 1):
         if not evidence.files.misses and not evidence.misses:

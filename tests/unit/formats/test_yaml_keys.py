@@ -5,7 +5,7 @@ import pytest
 
 from plugins.plugin_utils._base.errors import CannotRepair
 from plugins.plugin_utils._formats.yaml.yaml_keys import with_text, without_key
-from plugins.plugin_utils._formats.yaml.yamlfile import load
+from plugins.plugin_utils._formats.yaml.yamlfile import load, load_all
 
 
 @pytest.mark.parametrize(
@@ -41,3 +41,17 @@ def test_remove(before, after):
 def test_a_key_that_another_shares_is_refused():
     with pytest.raises(CannotRepair):
         without_key(load("x: &both {A: true, B: true}\ng: *both\n", "f"), "g", "A")
+
+
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        ("dns:\r\n  tag: a\r\n", "dns:\r\n  repo: r.example\r\n  tag: a\r\n"),
+        ("dns: &d\n  tag: a\n", "dns: &d\n  repo: r.example\n  tag: a\n"),
+        ("dns: {}\n", 'dns: {"repo": "r.example"}\n'),
+        ("dns:\n  repo: 'old' # why\n", "dns:\n  repo: 'r.example' # why\n"),
+    ],
+)
+def test_a_nested_key_is_set_in_a_later_document(before, after):
+    document = load_all(f"a: 1\n---\n{before}", "f")[1]
+    assert with_text(document, ("dns", "repo"), "r.example", quote_new=False).decode() == f"a: 1\n---\n{after}"

@@ -1,11 +1,12 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
-"""What systemd's `%` specifiers stand for in a system service that is no template."""
+"""What systemd's `%` specifiers stand for in a system service that is not a template."""
 
 from __future__ import annotations
 
 import posixpath
 from dataclasses import dataclass
 
+from ..._base.text import BOM
 from ..._model.files import Files
 
 _FIXED = {
@@ -33,7 +34,7 @@ class Specifiers:
     name: str
     unit_path: str
     hostname: str | None = None
-    unresolved: bool = False  # one was met that only the running system knows, and was left as it is
+    unresolved: bool = False  # a specifier that only the running system knows was left unexpanded
 
     def resolve(self, letter: str) -> str | None:
         value = _FIXED.get(letter, self._of_the_unit(letter))
@@ -59,12 +60,14 @@ class Specifiers:
 
     def _of_the_host(self, letter: str) -> str:
         if letter == "m":
-            return self._first_line("/etc/machine-id")
+            return first_line(self.files, "/etc/machine-id")
         if letter in "Hl":
-            hostname = self.hostname or self._first_line("/etc/hostname")
+            hostname = self.hostname or first_line(self.files, "/etc/hostname")
             return hostname if letter == "H" else hostname.partition(".")[0]
         return ""
 
-    def _first_line(self, path: str) -> str:
-        lines = (line.strip() for line in self.files.get(path).data[:4096].decode("utf-8", "replace").splitlines())
-        return next((line for line in lines if line and not line.startswith("#")), "")
+
+def first_line(files: Files, path: str) -> str:
+    """The first line that is no comment, as of /etc/hostname. systemd drops a byte order mark from a host name."""
+    text = files.get(path).data[:4096].decode("utf-8", "replace").removeprefix(BOM)
+    return next((line for line in map(str.strip, text.splitlines()) if line and not line.startswith("#")), "")

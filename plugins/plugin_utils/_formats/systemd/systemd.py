@@ -53,7 +53,7 @@ class Service:
     variables: dict[str, Assignment] = field(default_factory=dict)
     environment_files: list[Setting] = field(default_factory=list)  # as named, without the `-`; they may not exist
     working_directory: str = "/"
-    ignored: list[Problem] = field(default_factory=list)  # what systemd passes over with a warning in its log
+    ignored: list[Problem] = field(default_factory=list)  # what systemd ignores with a warning in its log
     exact: bool = True  # False: a specifier that only the running system knows was left as it is
 
     @cached_property

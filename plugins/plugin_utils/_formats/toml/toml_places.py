@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
-"""Find where each key stands in a TOML text, which no TOML reader tells."""
+"""Find where each key stands in a TOML text, which no TOML library reports."""
 
 from __future__ import annotations
 

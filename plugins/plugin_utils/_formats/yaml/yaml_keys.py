@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
-"""Set and remove one key of a YAML or JSON document, leaving every other byte. Both raise CannotRepair."""
+"""Set and remove one key of a YAML or JSON document, and change no other byte. Edits may raise CannotRepair."""
 
 from __future__ import annotations
 

@@ -170,7 +170,7 @@ class _Builder:
         return YamlError(Problem(f"{self.file} was not read: it has {limits}", Source(self.file, line), certain=False))
 
     def take(self, event: Any) -> Item | None:
-        """Add one parser event. Returns the root of a document once it is whole."""
+        """Add one parser event. Returns the root of a document once it is complete."""
         line, start, end = event.start_mark.line + 1, event.start_mark.index, event.end_mark.index
         anchor = getattr(event, "anchor", None)
         if isinstance(event, yaml.ScalarEvent):

@@ -88,11 +88,11 @@ def _each(reply: Json, part: str, convert: Any) -> list[Any] | None:
 
 
 def _node(item: Json) -> ApiNode:
-    repels = any(taint not in _TOLERATED and not taint.endswith(":PreferNoSchedule") for taint in item["taints"])
+    is_tainted = any(taint not in _TOLERATED and not taint.endswith(":PreferNoSchedule") for taint in item["taints"])
     return ApiNode(
         name=item["name"],
         ready=item["ready"],
-        schedulable=not item["cordoned"] and not repels and item["os"] != "windows",
+        schedulable=not item["cordoned"] and not is_tainted and item["os"] != "windows",
         control_plane=item["control_plane"],
         kubelet_version=(item["kubelet_version"] or "").removeprefix("v") or None,
         cri_socket=item["cri_socket"],

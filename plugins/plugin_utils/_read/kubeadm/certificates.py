@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
-"""The certificates that a host uses. Backups and old rotated files lie beside them, and do not count."""
+"""The certificates that a host uses. Backups and old rotated files in the same directory are ignored."""
 
 from __future__ import annotations
 

@@ -38,10 +38,10 @@ def read_drift(
     files: Files, kubelet: Kubelet | None, manifests: dict[str, Manifest], reply: Json, upgrade: Upgrade
 ) -> list[Drift]:
     # kubespray writes the manifests from its own file, and does not always store that in the cluster.
-    sprayed = kubelet is not None and kubelet.layout == "kubespray"
-    rendered = kubeadm_config.read_file(files, KUBESPRAY_CONFIG) if sprayed and manifests else None
+    by_kubespray = kubelet is not None and kubelet.layout == "kubespray"
+    rendered = kubeadm_config.read_file(files, KUBESPRAY_CONFIG) if by_kubespray and manifests else None
     configs = [api.stored_config(reply), rendered]
-    of_manifests = _of_manifests(manifests, configs, None if sprayed else upgrade.proxies)
+    of_manifests = _of_manifests(manifests, configs, None if by_kubespray else upgrade.proxies)
     stored, _ = api.config_map(reply, "kubelet_config")
     of_kubelet = kubelet_drift(files, stored) if stored and kubelet and kubelet.config_file == KUBELET_CONFIG else []
 
@@ -51,7 +51,7 @@ def read_drift(
         left = differing(files, patches.apply(KUBELET, stored.value)) if stored and of_kubelet else ()
         return [*map(masked, found), *(drift for drift in of_kubelet if drift.setting in left)]
 
-    if sprayed:
+    if by_kubespray:
         # kubeadm forgets the patches of `init` and `join`, while kubespray passes them to every upgrade.
         return drift_with(next(_named_in(rendered), None))
     found = _of_steps(upgrade.steps, drift_with)

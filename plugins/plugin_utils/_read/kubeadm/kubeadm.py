@@ -3,6 +3,7 @@
 
 from __future__ import annotations
 
+from ..._formats.systemd.specifiers import first_line
 from ..._model.evidence import Evidence
 from ..._model.files import Files
 from ..._model.kubeadm import MANIFESTS, Kubeadm
@@ -18,12 +19,16 @@ from .manifests import read_manifests
 KUBELET_CONF = "/etc/kubernetes/kubelet.conf"
 
 _NODE_USER = "system:node:"
-_SIGNS = (KUBELET_CONF, f"{MANIFESTS}/kube-apiserver.yaml", f"/var/lib/kubelet/pki/{certificates.ROTATED}")
+_FILES_OF_A_JOINED_HOST = (
+    KUBELET_CONF,
+    f"{MANIFESTS}/kube-apiserver.yaml",
+    f"/var/lib/kubelet/pki/{certificates.ROTATED}",
+)
 
 
 def has_joined(files: Files) -> bool:
     """A standalone etcd host has a kubelet and a manifest, but none of these."""
-    return any(files.exists(path) for path in _SIGNS)
+    return any(files.exists(path) for path in _FILES_OF_A_JOINED_HOST)
 
 
 def read_kubeadm(evidence: Evidence, kubelet: Kubelet | None, options: Options) -> Kubeadm:
@@ -31,18 +36,18 @@ def read_kubeadm(evidence: Evidence, kubelet: Kubelet | None, options: Options) 
     joined = has_joined(files)
     binary = evidence.find("kubeadm")
     manifests = read_manifests(files, kubelet.static_pod_folder if kubelet else None)
-    credentials = read_kubeconfig(files, (kubelet and kubelet.kubeconfig) or KUBELET_CONF) if joined else None
+    kubeconfig = read_kubeconfig(files, (kubelet and kubelet.kubeconfig) or KUBELET_CONF) if joined else None
     authority = certificates.first_of(certificates.cluster_authority(files)) or (
-        certificates.first_of(credentials.authority) if credentials else None
+        certificates.first_of(kubeconfig.authority) if kubeconfig else None
     )
-    client = certificates.first_of(credentials.certificate) if credentials else None
+    client = certificates.first_of(kubeconfig.certificate) if kubeconfig else None
     user = client.common_name if client else ""
     reply = api.api_reply(evidence, options) if joined else None
     # The file may well be gone from a host that has joined.
     path = options.kubeadm_config
     given = kubeadm_config.read_file(files, path) if path and (not joined or files.exists(path)) else None
-    sprayed = kubelet is not None and kubelet.layout == "kubespray"
-    steps = read_steps(files, options, given, manifests.own) if joined and not sprayed else {}
+    by_kubespray = kubelet is not None and kubelet.layout == "kubespray"
+    steps = read_steps(files, options, given, manifests.own) if joined and not by_kubespray else {}
     proxies = (evidence.ask("machine") or {}).get("proxy_variables")
     upgrade = Upgrade(steps, given, proxies)
     return Kubeadm(
@@ -50,7 +55,7 @@ def read_kubeadm(evidence: Evidence, kubelet: Kubelet | None, options: Options) 
         binary=binary,
         joined=joined,
         ca=authority.fingerprint if authority and joined else None,
-        server=credentials.server if credentials else given.joins if given else None,
+        server=kubeconfig.server if kubeconfig else given.joins if given else None,
         node_name=user.removeprefix(_NODE_USER) if user.startswith(_NODE_USER) else None,
         pods=manifests.pods,
         given=given.config if given else None,
@@ -58,7 +63,7 @@ def read_kubeadm(evidence: Evidence, kubelet: Kubelet | None, options: Options) 
         hostname=_hostname(evidence),
         duplicates=manifests.duplicates,
         unread_manifests=manifests.unread,
-        certificates=certificates.read_certificates(files, manifests.own, credentials),
+        certificates=certificates.read_certificates(files, manifests.own, kubeconfig),
         drift=read_drift(files, kubelet, manifests.own, reply or {}, upgrade) if joined else [],
         steps=steps,
         lost=read_lost(files, manifests.own),
@@ -69,5 +74,4 @@ def _hostname(evidence: Evidence) -> str | None:
     if evidence.live:
         name: str | None = (evidence.ask("machine") or {}).get("hostname")
         return name
-    lines = evidence.files.get("/etc/hostname").data.decode("utf-8-sig", "replace").splitlines()
-    return next((line.strip() for line in lines if line.strip() and not line.lstrip().startswith("#")), None)
+    return first_line(evidence.files, "/etc/hostname") or None

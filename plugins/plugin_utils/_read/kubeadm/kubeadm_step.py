@@ -30,7 +30,7 @@ def read_steps(
     steps = {}
     for command in ("apply", "node") if "kube-apiserver" in manifests else ("node",):
         words = [*(options.kubeadm_options or []), *((options.kubeadm_apply_options or []) * (command == "apply"))]
-        # A file for `init` or `join` is none that an upgrade takes.
+        # A file for `init` or `join` is not one that an upgrade accepts.
         if given and KIND in given.documents and _last(words, "config") is None:
             words = [f"--config={options.kubeadm_config}", *words]
         steps[command] = _step(files, command, words, manifests)
@@ -38,7 +38,7 @@ def read_steps(
 
 
 def parse_arguments(words: list[str]) -> list[Flag]:
-    """A word that belongs to no flag has the name "". A flag that lacks its value has None, and a switch `true`."""
+    """A word that belongs to no flag has the name "". A flag that lacks its value has None, and a boolean `true`."""
     data, rest, found = load("kubeadm-upgrade-flags"), list(words), []
     while rest:
         word = rest.pop(0)
@@ -47,7 +47,7 @@ def parse_arguments(words: list[str]) -> list[Flag]:
         elif word.startswith("-") and word[1:2] in data["short"]:
             name, equals, value = data["short"][word[1]], word[2:], word[2:].removeprefix("=")
             if name != "v" and equals and not equals.startswith("="):
-                rest.insert(0, f"-{equals}")  # switches that share one dash
+                rest.insert(0, f"-{equals}")  # boolean flags that share one dash
                 equals = ""
         else:
             found.append(Flag("", word))

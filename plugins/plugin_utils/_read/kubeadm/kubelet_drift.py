@@ -88,7 +88,7 @@ def _effective(path: Path, value: Any, default: Any) -> Any:
         value = default
     if isinstance(value, str) and re.fullmatch(f"(?:{_SPAN}){{1,6}}", value):
         return sum(float(number) * _UNITS[unit] for number, unit in re.findall(_SPAN, value)) or None
-    # A gate that is switched off differs from one that is left alone.
+    # A gate that is set to false differs from one that is not set.
     return None if value in (0, "0") and path[0] != "featureGates" else value
 
 

@@ -39,7 +39,7 @@ def lost(old: Manifest, new: Manifest) -> list[Drift]:
     for setting, values in before.items():
         now, critical = after.get(setting), is_critical(old, setting)
         if now is None:
-            is_lost = not _comes_and_goes(name, setting, values)
+            is_lost = not _is_optional_default(name, setting, values)
         else:
             was_own, is_own = (is_kubeadm_default(name, setting, ",".join(each)) for each in (values, now))
             is_lost = not set(values) <= set(now) and (critical or (is_own and not was_own))
@@ -49,6 +49,6 @@ def lost(old: Manifest, new: Manifest) -> list[Drift]:
     return found
 
 
-def _comes_and_goes(component: str, setting: str, values: list[str]) -> bool:
+def _is_optional_default(component: str, setting: str, values: list[str]) -> bool:
     always = load("kubeadm-defaults")["components"][component]["always"]
     return setting[2:] not in always and is_kubeadm_default(component, setting, ",".join(values))

@@ -9,7 +9,7 @@ from fnmatch import fnmatchcase
 from typing import Any
 
 from ..._base import version as _version
-from ..._base.shapes import mapping, mappings, sequence, text
+from ..._base.shapes import Json, mapping, mappings, sequence, text
 from ..._data.facts import holds
 from ..._data.load import load
 from ..._formats.yaml import yamlfile
@@ -149,7 +149,7 @@ def is_critical(manifest: Manifest, setting: str) -> bool:
     if kind == "volume":
         files = [flag.value or "" for flag in manifest.flags if is_critical(manifest, f"--{flag.name}")]
         return any(_below(file, path) for file in files)
-    patterns = load("kubeadm-defaults")["components"][manifest.name].get("vital", [])
+    patterns = load("kubeadm-defaults")["components"][manifest.name].get("critical", [])
     return any(fnmatchcase(setting, f"--{pattern}") for pattern in patterns)
 
 
@@ -240,5 +240,5 @@ def _pod_settings(
             yield Drift(manifest.name, name, "set", None, document.source("spec", name))
 
 
-def _same_variable(one: dict[str, Any], other: dict[str, Any]) -> bool:
+def _same_variable(one: Json, other: Json) -> bool:
     return (one.get("value") or "") == (other.get("value") or "")

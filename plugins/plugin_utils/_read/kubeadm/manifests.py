@@ -36,7 +36,7 @@ class Manifests:
 
 
 def read_manifests(files: Files, kubelet_directory: str | None) -> Manifests:
-    """kubeadm always writes to its own directory, but the kubelet may be told of another."""
+    """kubeadm always writes to its own directory, but the kubelet may be configured to read another."""
     found = Manifests()
     defined: dict[tuple[str, str], str] = {}
     loaded = files.get(kubelet_directory or MANIFESTS)
@@ -67,7 +67,7 @@ def read_manifests(files: Files, kubelet_directory: str | None) -> Manifests:
 
 
 def _unless_renamed(pod: StaticPod, own: Collection[str]) -> StaticPod:
-    """kubeadm finds a component's running pod by its name, so under another name the component is lost to it."""
+    """kubeadm finds a component's running pod by its name, so it misses a pod that has been renamed."""
     component = _component(pod.source.file)
     if pod.problem or component is None or component not in CONTROL_PLANE or component in own:
         return pod
@@ -84,7 +84,7 @@ def _component(path: str) -> str | None:
 
 
 def _note(found: Manifests, path: str, problem: Problem) -> None:
-    """The kubelet passes over a file that is no pod, which matters only if kubeadm needs it."""
+    """The kubelet skips a file that does not define a pod, which matters only if kubeadm needs it."""
     if component := _component(path):
         found.pods.append(StaticPod(component, Source(path), problem=problem))
     elif not problem.certain:
@@ -101,7 +101,7 @@ def read_manifest(files: Files, path: str) -> Manifest:
     index = next((index for index, container in enumerate(containers) if container.get("name") == name), 0)
     container: tuple[Key, ...] = ("spec", "containers", index)
     words = []
-    # Other pods' arguments are none of our business, and may be secret in ways that we cannot know.
+    # Other pods' arguments are not needed, and may hold secrets that we would not recognise.
     for part in ("command", "args") if name in COMPONENTS else ():
         for position, word in enumerate(sequence(document.get(*container, part))):
             source = document.source(*container, part, position)

@@ -14,7 +14,7 @@ from .patches import Patches
 
 
 def drift_after(patches: Patches, manifest: Manifest, drifts: list[Drift]) -> list[Drift]:
-    """Of the unmasked `drifts`, those that the patches do not write again; and what the patches take away."""
+    """The unmasked `drifts` that the patches do not restore, and the settings that the patches remove."""
     name = manifest.name
     if all(patch.target != name for patch in patches.all):
         return drifts

@@ -9,7 +9,7 @@ import re
 from dataclasses import dataclass, field
 from typing import Any
 
-from ..._base.shapes import mapping, mappings, text
+from ..._base.shapes import Json, mapping, mappings, text
 from ..._formats.yaml import yamlfile
 from ..._formats.yaml.yamlfile import YamlError
 from ..._model.base import Problem, Source
@@ -40,10 +40,10 @@ class Patch:
 @dataclass
 class Patches:
     all: list[Patch] = field(default_factory=list)
-    problems: list[Problem] = field(default_factory=list)  # at which kubeadm stops
+    problems: list[Problem] = field(default_factory=list)  # kubeadm stops at each of these
 
     def apply(self, target: str, document: Any) -> Any:
-        """An operation that does not fit is passed over: `document` is only our reckoning of kubeadm's."""
+        """An operation that does not fit is skipped, as `document` is only our estimate of what kubeadm writes."""
         return self._apply(target, document)[0]
 
     def misfits(self, target: str, document: Any) -> list[Problem]:
@@ -110,7 +110,7 @@ def _without_key(patch: Any) -> str | None:
     return None
 
 
-def _operate(document: Any, operation: dict[str, Any]) -> None:
+def _operate(document: Any, operation: Json) -> None:
     """One operation of RFC 6902."""
     verb, value = operation["op"], operation.get("value")
     if verb in ("move", "copy"):
@@ -148,10 +148,10 @@ def _merged(base: Any, patch: Any, strategic: bool) -> Any:
     return merged
 
 
-def _merged_list(base: list[dict[str, Any]], patch: list[dict[str, Any]], key: str) -> list[Any]:
+def _merged_list(base: list[Json], patch: list[Json], key: str) -> list[Any]:
     replaced = {"$patch": "replace"} in patch
     old = {} if replaced else {text(item.get(key)): item for item in base}
-    new: dict[str, Any] = {}
+    new: Json = {}
     for item in patch:
         name = text(item.get(key))
         if item.get("$patch") == "delete":

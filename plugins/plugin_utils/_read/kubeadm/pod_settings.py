@@ -1,16 +1,16 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
-"""The settings of a control-plane pod by the names that a Drift has for them: read, taken out, and put in."""
+"""Read and change the settings of a control-plane pod, which are named as in `Drift.setting`."""
 
 from __future__ import annotations
 
 import posixpath
 from typing import Any
 
-from ..._base.shapes import mapping, mappings, sequence, text
+from ..._base.shapes import Json, mapping, mappings, sequence, text
 from ..._formats.flags import tokens
 from ..._model.kubeadm import split_setting
 
-Pod = dict[str, Any]
+Pod = Json
 
 _OF_THE_POD = ("initContainers", "hostAliases", "dnsConfig")
 
@@ -87,24 +87,24 @@ def carry_over(old: Pod, new: Pod, component: str, setting: str) -> None:
         new["spec"]["volumes"] = [*_others(new["spec"].get("volumes"), mount["name"]), volume]
 
 
-def _main(pod: Pod, component: str) -> dict[str, Any]:
+def _main(pod: Pod, component: str) -> Json:
     containers = mappings(mapping(pod.get("spec")).get("containers"))
     return _named(containers, component) or next(iter(containers), {})
 
 
-def _named(items: Any, name: Any) -> dict[str, Any]:
+def _named(items: Any, name: Any) -> Json:
     return next((item for item in mappings(items) if item.get("name") == name), {})
 
 
-def _others(items: Any, name: Any) -> list[dict[str, Any]]:
+def _others(items: Any, name: Any) -> list[Json]:
     return [item for item in mappings(items) if item.get("name") != name]
 
 
-def _volume(mount: dict[str, Any]) -> str:
+def _volume(mount: Json) -> str:
     return f"volume {posixpath.normpath(text(mount.get('mountPath')))}"
 
 
-def _put_flag(main: dict[str, Any], flag: str, values: list[str]) -> None:
+def _put_flag(main: Json, flag: str, values: list[str]) -> None:
     """In the order of the names, as kubeadm has them: a JSON patch may count on it."""
     for part in ("command", "args"):
         words = sequence(main.get(part))
@@ -117,7 +117,7 @@ def _put_flag(main: dict[str, Any], flag: str, values: list[str]) -> None:
     command[index:index] = [f"{flag}={value}" for value in values]
 
 
-def _put_volume(spec: dict[str, Any], main: dict[str, Any], setting: str, host_path: str | None) -> None:
+def _put_volume(spec: Json, main: Json, setting: str, host_path: str | None) -> None:
     mount = next((mount for mount in mappings(main.get("volumeMounts")) if _volume(mount) == setting), None)
     if host_path is None:
         main["volumeMounts"] = [other for other in mappings(main.get("volumeMounts")) if other is not mount]

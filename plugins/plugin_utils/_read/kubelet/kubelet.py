@@ -84,7 +84,7 @@ def _with_settings(kubelet: Kubelet, service: Service, evidence: Evidence, joine
         config=config.shown(),
         kubeconfig=_path(service, flags, "kubeconfig"),
         static_pod_folder=_path(service, flags, "pod-manifest-path") or _config_path(config, "staticPodPath"),
-        endpoint=_read_endpoint(flags, config, minor_version, settled=not unwritten),
+        endpoint=_read_endpoint(flags, config, minor_version, config_is_written=not unwritten),
         cgroup_driver=driver or (None if config.problem or service.problem else Setting("cgroupfs")),
         gates=list(gates.values()),
         hidden_gates=[gate for gate in config.main_gates(config_file) if gates.get(gate.name) != gate],
@@ -136,7 +136,7 @@ def _displaced(service: Service, evidence: Evidence, kubelet: Kubelet) -> Settin
 
 
 def _refused_flags(evidence: Evidence, binary: str | None, flags: list[Flag]) -> list[str]:
-    """A name that the data lacks may be a vendor's or a newer release's: only the binary can tell it from a slip."""
+    """A name that the data lacks may be a vendor's or a newer release's: only the binary knows if it is a typo."""
     names = sorted({flag.name for flag in flags if not components.knows_flag("kubelet", flag.name)})
     return (evidence.ask("refused_flags", " ".join([*names, binary])) if names and binary else None) or []
 
@@ -151,14 +151,14 @@ def uses_dockershim(flags: list[Flag], minor_version: MinorVersion | None) -> bo
 
 
 def _read_endpoint(
-    flags: list[Flag], config: KubeletConfig, minor_version: MinorVersion | None, settled: bool
+    flags: list[Flag], config: KubeletConfig, minor_version: MinorVersion | None, config_is_written: bool
 ) -> Setting | None:
     if uses_dockershim(flags, minor_version):
         return None
     flag = _flag(flags, ENDPOINT_FLAG)
     if flag or (minor_version and not holds("kubelet", "reads_endpoint_from_config", minor_version)):
         return flag
-    default = Setting(endpoint.DEFAULT) if settled and minor_version and not config.problem else None
+    default = Setting(endpoint.DEFAULT) if config_is_written and minor_version and not config.problem else None
     return config.setting("containerRuntimeEndpoint") or default
 
 
@@ -169,7 +169,7 @@ def _with_socket(kubelet: Kubelet, evidence: Evidence) -> Kubelet:
     if f"unix://{path}" in (evidence.ask("sockets") or ()):
         return replace(kubelet, socket_exists=True)
     entry = evidence.files.get(path)
-    return replace(kubelet, socket_exists=None if entry.kind == "unreadable" else "a socket" in entry.reason)
+    return replace(kubelet, socket_exists=None if entry.kind == "unreadable" else entry.socket)
 
 
 def _start_problem(

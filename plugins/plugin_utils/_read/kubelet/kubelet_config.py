@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
-"""The kubelet's config file, with the files of --config-dir laid over it."""
+"""The kubelet's config file, with the files of --config-dir merged into it."""
 
 from __future__ import annotations
 

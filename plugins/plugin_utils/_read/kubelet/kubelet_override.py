@@ -12,7 +12,7 @@ from ..._formats.systemd.unitwords import BadWord, lone_variable
 from ..._model.base import Flag
 from ..._model.kubelet import KUBEADM_VARIABLE
 
-# Only a few ExecStart lines are ever stacked; each that is looked at is expanded anew.
+# Only a few ExecStart lines are ever stacked; the limit bounds the work of expanding each.
 _MAX_REPLACED = 8
 
 

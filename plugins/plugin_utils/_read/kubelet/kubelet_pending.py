@@ -24,15 +24,15 @@ def with_pending(kubelet: Kubelet, service: Service, evidence: Evidence) -> Kube
     if kubelet.running is None or not service.argv:
         return kubelet
     argv = evidence.ask("service", "kubelet")["argv"]
-    # A wrapper script makes a command line of its own, which the unit cannot tell.
+    # A wrapper script makes a command line of its own, which the unit does not show.
     comparable = service.exact and (argv[0] == service.words[0].value or argv[0].endswith("/kubelet"))
     comparable = comparable and service.words[0].value.rpartition("/")[2].startswith("kubelet")
     running, on_disk = by_name(argv[1:]), by_name([word.value for word in service.words[1:]])
     changed = sorted(name for name in running.keys() | on_disk.keys() if running.get(name) != on_disk.get(name))
     changed = changed if comparable else []
-    edited = [name for name in changed if name in on_disk or not _taken_out_by_kubeadm(kubelet, name, running[name])]
+    edited = [name for name in changed if name in on_disk or not _removed_by_kubeadm(kubelet, name, running[name])]
     files = evidence.files
-    # A plan makes no further trip, so all that it will ask about is fetched now.
+    # Fetch now what planning will need, which saves it a round trip.
     loaded.stamps(files, [*loaded.by_systemd(evidence, service), *loaded.by_kubelet(files, service)])
     loaded.first_certificate_time(files, service, kubelet.running.started_at)
     newer = [path for path in kubelet.config_files if loaded.is_younger(evidence, "kubelet", path)]
@@ -64,8 +64,8 @@ def by_name(args: Sequence[str]) -> dict[str, list[str | None]]:
     return found
 
 
-def _taken_out_by_kubeadm(kubelet: Kubelet, name: str, values: list[str | None]) -> bool:
-    """Whether a flag that only the process has is one that an upgrade takes out, and the kubelet will not miss."""
+def _removed_by_kubeadm(kubelet: Kubelet, name: str, values: list[str | None]) -> bool:
+    """Whether a flag that only the process has is one that an upgrade removes, and the kubelet will not miss."""
     if not kubelet.flags_file.named or kubelet.flags_file.missing or kubelet.instance is None:
         return False
     if name == ENDPOINT_FLAG:

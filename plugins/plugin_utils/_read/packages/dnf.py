@@ -102,7 +102,7 @@ def is_excluded(files: Files, sources: Sources, name: str, newer: str) -> bool:
         return True
     if sources.kubernetes:
         return all(not entry.enabled or hides(entry.name, entry.excludes) for entry in sources.kubernetes)
-    # We cannot tell which repository has the package; one that excludes it is likely to.
+    # We do not know which repository has the package; one that excludes it is likely to.
     return any(entry.enabled and hides(entry.name, entry.excludes) for entry in sources.entries)
 
 

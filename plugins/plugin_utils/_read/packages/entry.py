@@ -16,7 +16,7 @@ from ..._model.files import Files
 
 Span = tuple[int, int]
 
-# A login is matched too, so that nothing in it is taken for a minor.
+# Credentials are matched too, so that nothing in them is taken for a minor version.
 _MINOR = re.compile(r"://[^/\s]*@|(?<![\d.])(1\.\d\d)(?!\.?\d)")
 _SITE = re.compile(r"^[\w+]+://[^/\s]*")
 _UPSTREAM = re.compile(r"core(?::|%3a)?/(?:stable|prerelease)", re.I)
@@ -61,7 +61,7 @@ class SourceEntry:
 
     @cached_property
     def for_kubernetes(self) -> bool:
-        # A mirror's host name tells nothing: it serves the distribution too.
+        # A mirror's host name is no hint, as it serves the distribution too.
         place = f"{_SITE.sub('', self.url)} {self.value('suite')} {self.name}"
         file_name = posixpath.basename(self.path)
         if _NEIGHBOUR.search(place):
@@ -83,7 +83,7 @@ class Sources:
 
     @property
     def kubernetes(self) -> list[SourceEntry]:
-        """A repository that is switched off counts where no other does: that is one way to guard it."""
+        """A disabled repository counts if there is no other, as disabling it is one way to hold the packages."""
         found = [entry for entry in self.entries if entry.for_kubernetes]
         return [entry for entry in found if entry.enabled] or found
 

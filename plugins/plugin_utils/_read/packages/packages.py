@@ -21,7 +21,7 @@ _PATCH = re.compile(r"^((?:\d+:)?\d+\.\d+\.)(\d{1,4})")
 
 
 def read_packages(evidence: Evidence) -> Packages | None:
-    """None where none of them is installed from a package. Of a tree, only dpkg's database can be read."""
+    """None where none of them is installed from a package. Under lockstep_root, only dpkg is read."""
     files = evidence.files
     answer = evidence.ask("packages") if evidence.live else _from_dpkg_status(files)
     if not answer:
@@ -59,7 +59,7 @@ def _from_dpkg_status(files: Files) -> Json | None:
 
 
 def _is_guarded(files: Files, manager: str, sources: Sources, name: str, package: Json) -> bool:
-    # A guard is tried on the next patch, which is what a routine update would bring.
+    # A hold is tested against the next patch, which is what a routine update would bring.
     newer = _PATCH.sub(lambda match: f"{match[1]}{int(match[2]) + 1}", package["version"])
     if manager == "apt":
         return package["held"] or apt.is_pinned(files, name, package["version"], newer)

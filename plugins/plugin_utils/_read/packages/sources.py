@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
-"""A host's package sources, and the part of them that a node is to ask for one minor."""
+"""A host's package sources, and the part of them that a node is to ask for one minor version."""
 
 from __future__ import annotations
 

@@ -16,7 +16,7 @@ MAX_ENDPOINTS = 16
 
 
 class NoRoute(Exception):
-    """The way to an image is barred, or cannot be worked out. The message quotes no file."""
+    """The runtime may not pull an image, or its route cannot be worked out. The message quotes no file."""
 
     def __init__(self, message: str, status: str = "unknown") -> None:
         super().__init__(message)
@@ -29,7 +29,7 @@ class Endpoint:
     host: str
     name: str  # of the image there, without the host
     root: str = "/v2"
-    namespace: str | None = None  # the image's own registry, which containerd tells a mirror
+    namespace: str | None = None  # the image's own registry, which containerd sends to a mirror
     mirror: bool = False
     resolves: bool = True  # False: it is asked for content by digest only
     verify: bool = True
@@ -45,7 +45,7 @@ class Endpoint:
         return cls("https", api_host(reference.host), reference.path)
 
     def with_certificates(self, files: Files, directory: str) -> Endpoint:
-        """Take up a directory in Docker's layout: `*.crt` are CAs, and `*.cert` with `*.key` is a client's pair."""
+        """Add a directory's certificates: `*.crt` are CAs, and `*.cert` with `*.key` is a client's pair."""
         paths = files.children(directory)
         keys = {path: path.removesuffix(".cert") + ".key" for path in paths if path.endswith(".cert")}
         clients = [[path, key if key in paths else path] for path, key in keys.items()]
@@ -57,7 +57,7 @@ def api_host(host: str) -> str:
 
 
 def split_url(url: str, where: str) -> SplitResult:
-    """Parse an endpoint's URL, leaving out a login in it."""
+    """Parse an endpoint's URL, without any credentials in it."""
     try:
         parts = urlsplit(url)
         if parts.scheme in ("http", "https") and parts.hostname and parts.port != 0:

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
-"""Work out, from a runtime's own files, the way that it takes to an image. Routes hold credentials."""
+"""Work out, from a runtime's own files, where it looks for an image. Routes hold credentials."""
 
 from __future__ import annotations
 
@@ -37,7 +37,7 @@ class Router:
 
 
 def router(evidence: Evidence, runtime: Runtime | None) -> Router:
-    """Without a runtime, the way is the direct one."""
+    """Without a runtime, each route leads to the image's own registry."""
     if runtime is None:
         return Router(lambda _, reference: [Endpoint.direct(reference)])
     daemon = find_daemon(evidence, runtime.name)
@@ -47,12 +47,12 @@ def router(evidence: Evidence, runtime: Runtime | None) -> Router:
         return Router(routes_containerd.Routes(evidence, runtime).endpoints, environment)
     if runtime.name == "cri-o":
         return Router(routes_crio.Routes(evidence, runtime).endpoints, environment)
-    docker = routes_docker.Routes(evidence.files, daemon, with_logins=runtime.endpoint is None)
+    docker = routes_docker.Routes(evidence.files, daemon, with_credentials=runtime.endpoint is None)
     return Router(docker.endpoints, environment | docker.proxies())
 
 
 def for_push(route: Json, credentials: dict[str, str] | None) -> Json:
-    """The route to the image's own registry, with the user's login. A mirror gets neither that nor a push."""
+    """The route to the image's own registry, with the user's credentials. A mirror gets neither those nor a push."""
     if "status" in route:
         return route
     own = [endpoint for endpoint in route["endpoints"] if not endpoint["mirror"]]

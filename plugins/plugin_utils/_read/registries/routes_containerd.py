@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
-"""containerd's way to an image: the directories of `config_path`, else `registry.mirrors` and `registry.configs`."""
+"""Where containerd looks for an image: in `config_path`, else in `registry.mirrors` and `registry.configs`."""
 
 from __future__ import annotations
 
@@ -15,8 +15,8 @@ from ..._formats.toml import toml
 from ..._model.evidence import Evidence
 from ..._model.runtime import Runtime
 from ..runtime.runtime import registry_settings
+from .credentials import credentials_of
 from .endpoint import Endpoint, NoRoute, api_host, at_most, host_and_port, is_loopback, split_url
-from .logins import credentials_of
 
 _ASSUMED_VERSION = version.known("2.0")  # where the version could not be learned
 _CAPABILITIES = ("pull", "resolve", "push", "referrers")
@@ -38,7 +38,7 @@ class Routes:
             host = address.partition("://")[2].partition("/")[0] if "://" in address else address
             self._configs[host] = {**self._configs.get(host, {}), "auth": auth}
         path = text(self._registry.get("config_path"))
-        # A daemon that has not taken up an edit pulls by what it has. Only 1.x tells that.
+        # Until a restart, the daemon pulls with the settings that it has loaded. Only 1.x reports them.
         answer = evidence.ask("cri", runtime.endpoint) if runtime.endpoint else None
         path = mapping(mapping(mapping(answer).get("info")).get("registry")).get("configPath", path)
         self._by_transfer = not settings.get("local_pull", True)

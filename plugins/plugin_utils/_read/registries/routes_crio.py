@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
-"""CRI-O's way to an image: registries.conf and its drop-ins, certs.d, and the files with logins."""
+"""Where CRI-O looks for an image: registries.conf and its drop-ins, certs.d, and the credential files."""
 
 from __future__ import annotations
 
@@ -15,15 +15,15 @@ from ..._model.evidence import Evidence
 from ..._model.runtime import Runtime
 from ..runtime import crio
 from ..runtime.daemon import find_daemon
+from .credentials import find_credentials
 from .endpoint import Endpoint, NoRoute, at_most
-from .logins import find_credentials
 
 Registry = dict[str, Any]
 
 _SYSTEM = "/etc/containers/registries.conf"
 _OF_ROOT = "/root/.config/containers/registries.conf"
 _CERTIFICATES = ("/root/.config/containers/certs.d", "/etc/containers/certs.d", "/etc/docker/certs.d")
-_LOGINS = [
+_CREDENTIAL_FILES = [
     "/run/containers/0/auth.json",
     "/root/.config/containers/auth.json",
     "/root/.docker/config.json",
@@ -64,17 +64,17 @@ class Routes:
             there = imageref.parse(location + name[_matched(name, prefix) :]) if location else reference
             if there is None:
                 raise NoRoute("registries.conf leads to a name that is no image reference")
-            endpoint = self._endpoint(there, place.get("insecure") is True, [named] if named else _LOGINS)
+            endpoint = self._endpoint(there, place.get("insecure") is True, [named] if named else _CREDENTIAL_FILES)
             endpoints.append(replace(endpoint, mirror=place is not registry))
         return at_most(endpoints, "registries.conf")
 
-    def _endpoint(self, reference: ImageRef, insecure: bool, logins: list[str]) -> Endpoint:
+    def _endpoint(self, reference: ImageRef, insecure: bool, credential_files: list[str]) -> Endpoint:
         listed = texts(toml.leaf_at(self._config, "crio", "image", "insecure_registries").value)
         insecure = insecure or reference.host in [
             *listed,
             *(one.value for one in self._daemon.options("insecure-registry")),
         ]
-        credentials = find_credentials(self._files, logins, reference.host, reference.path)
+        credentials = find_credentials(self._files, credential_files, reference.host, reference.path)
         endpoint = replace(Endpoint.direct(reference), verify=not insecure, or_plain=insecure, credentials=credentials)
         directory = next(filter(self._files.exists, (f"{top}/{reference.host}" for top in _CERTIFICATES)), None)
         return endpoint.with_certificates(self._files, directory) if directory else endpoint
@@ -92,7 +92,7 @@ class Routes:
 
     @cached_property
     def _registries(self) -> dict[str, Registry]:
-        """By prefix. A later file replaces a prefix's entry whole."""
+        """By prefix. A later file replaces a prefix's entry entirely."""
         mains = [_OF_ROOT] if self._files.exists(_OF_ROOT) else [_SYSTEM, _OF_ROOT]
         drop_ins = [path for main in mains for path in self._files.children(f"{main}.d") if path.endswith(".conf")]
         registries: dict[str, Registry] = {}

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
-"""Docker's way to an image: daemon.json, the daemon's flags and /etc/docker/certs.d."""
+"""Where Docker looks for an image: daemon.json, the daemon's flags and /etc/docker/certs.d."""
 
 from __future__ import annotations
 
@@ -12,20 +12,20 @@ from ..._base.imageref import ImageRef
 from ..._base.shapes import mapping, text, texts
 from ..._model.files import Files
 from ..runtime.daemon import Daemon
+from .credentials import find_credentials, read_json
 from .endpoint import Endpoint, NoRoute, at_most, host_and_port, is_loopback, split_url
-from .logins import find_credentials, read_json
 
 _CERTIFICATES = "/etc/docker/certs.d"
-_LOGINS = ["/root/.docker/config.json"]
+_CREDENTIAL_FILES = ["/root/.docker/config.json"]
 
 
 class Routes:
-    """The daemon has no logins. Under dockershim kubeadm pulls with the `docker` command, which sends root's."""
+    """The daemon has no credentials. Under dockershim kubeadm pulls with the `docker` command, which sends root's."""
 
-    def __init__(self, files: Files, daemon: Daemon, *, with_logins: bool) -> None:
+    def __init__(self, files: Files, daemon: Daemon, *, with_credentials: bool) -> None:
         self._files = files
         self._daemon = daemon
-        self._logins = _LOGINS if with_logins else []
+        self._credential_files = _CREDENTIAL_FILES if with_credentials else []
         self._path = (self._flag("config-file") or ["/etc/docker/daemon.json"])[-1]
 
     def endpoints(self, _: str, reference: ImageRef) -> list[Endpoint]:
@@ -36,7 +36,7 @@ class Routes:
                 url = split_url(mirror, self._path)
                 root = url.path.rstrip("/") + "/v2"
                 endpoints.append(Endpoint(url.scheme, url.netloc, reference.path, root, mirror=True))
-        credentials = find_credentials(self._files, self._logins, reference.host, reference.path)
+        credentials = find_credentials(self._files, self._credential_files, reference.host, reference.path)
         endpoints.append(replace(Endpoint.direct(reference), credentials=credentials))
         return [self._with_trust(endpoint, settings) for endpoint in at_most(endpoints, self._path)]
 

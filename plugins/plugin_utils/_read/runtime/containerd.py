@@ -58,7 +58,7 @@ def config_file(daemon: Daemon) -> str:
 
 
 def readings(files: Files, daemon: Daemon) -> list[Cri]:
-    """One reading. Where the version is not known, one for each minor that gets furthest with these files."""
+    """How containerd reads its files. If its version is unknown, how each minor version that fits them best does."""
     if daemon.release:
         return [reading(files, daemon, daemon.release)]
     found = [reading(files, daemon, release) for release in releases("containerd") if release.has("cri_v1")]

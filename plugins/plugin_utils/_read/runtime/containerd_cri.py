@@ -54,7 +54,7 @@ class Cri:
     def default_name(self) -> str:
         return str(leaf_at(self.runtime, "containerd", "default_runtime_name").value)
 
-    def systemd_switch(self, name: str) -> Leaf | None:
+    def systemd_setting(self, name: str) -> Leaf | None:
         """What decides a handler's cgroup driver; None for a shim that is not runc's. Raises Unloadable."""
         handler = self.handlers[name]
         shim = leaf_at(handler, "runtime_type").value
@@ -67,8 +67,8 @@ class Cri:
 
     @property
     def driver(self) -> Setting | None:
-        switch = None if self.problem else self.systemd_switch(self.default_name)
-        return Setting(driver_name(switch.value), switch.source) if switch else None
+        setting = None if self.problem else self.systemd_setting(self.default_name)
+        return Setting(driver_name(setting.value), setting.source) if setting else None
 
     @property
     def reported_driver(self) -> str | None:
@@ -77,11 +77,11 @@ class Cri:
             return None
         for name in sorted(self.handlers, key=lambda name: (name != self.default_name, name)):
             try:
-                switch = self.systemd_switch(name) if "options" in self.handlers[name] else None
+                setting = self.systemd_setting(name) if "options" in self.handlers[name] else None
             except Unloadable:
                 continue
-            if switch:
-                return driver_name(switch.value)
+            if setting:
+                return driver_name(setting.value)
         return "systemd"
 
     @property
@@ -180,7 +180,7 @@ def _why_no_pod_starts(cri: Cri) -> Problem | None:
     if cri.split and shim.value in REMOVED_SHIMS:
         return Problem(f"containerd 2 lacks the shim {shim.value}: use {RUNC_V2}", shim.source)
     try:
-        cri.systemd_switch(cri.default_name)
+        cri.systemd_setting(cri.default_name)
     except Unloadable as error:
         return error.problem
     if cri.image and not imageref.parse(cri.image.value):

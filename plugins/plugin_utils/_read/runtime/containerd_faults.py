@@ -54,9 +54,9 @@ def _legacy(cri: Table) -> Iterator[Problem]:
     containerd = table_at(cri, "containerd")
     handlers = containerd["runtimes"]
     default = handlers.get(leaf_at(containerd, "default_runtime_name").value, {})
-    switches = [(cri, "systemd_cgroup", default), (containerd, "no_pivot", default)]
-    switches += [(handler, key, handler) for handler in handlers.values() for key in ("runtime_engine", "runtime_root")]
-    for table, key, handler in switches:
+    settings = [(cri, "systemd_cgroup", default), (containerd, "no_pivot", default)]
+    settings += [(handler, key, handler) for handler in handlers.values() for key in ("runtime_engine", "runtime_root")]
+    for table, key, handler in settings:
         if leaf_at(table, key).value and leaf_at(handler, "runtime_type").value != LINUX_V1:
             yield Problem(f"{key} works only with the shim {LINUX_V1}; runc has options for it", table[key].source)
     untrusted = leaf_at(containerd, "untrusted_workload_runtime", "runtime_type")

@@ -147,7 +147,7 @@ def _documents(files: Files, main: str | None, release: Release) -> list[tuple[D
             seen.update(matches)
             if max(patterns, len(seen)) > MAX_FILES:
                 raise Unloadable(Problem(f"it imports more than {MAX_FILES} files", imports.source, certain=False))
-            # Looked at now, so that one trip fetches them all.
+            # Asking for all of them now fetches them in one round trip.
             waiting += [(files.get(each).path, imports.source) for each in matches]
     return found
 

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
-"""Find the pause image, cgroup driver and registry settings that containerd passes over."""
+"""Find the pause image, cgroup driver and registry settings that containerd ignores."""
 
 from __future__ import annotations
 
@@ -67,13 +67,13 @@ def _subject(leaf: Leaf) -> str | None:
 
 def _working(cri: Cri) -> dict[tuple[str, ...], Leaf]:
     """The settings that take effect, by the keys that they are written under."""
-    switches = []
+    settings = []
     for name, handler in cri.handlers.items():
         with contextlib.suppress(Unloadable):
-            switch = cri.systemd_switch(name)
+            setting = cri.systemd_setting(name)
             # Other shims read their options themselves.
-            switches += [switch] if switch else [leaf for _, leaf in leaves(handler)]
-    return {leaf.keys: leaf for leaf in (cri.written_image, *switches, *(leaf for _, leaf in leaves(cri.registry)))}
+            settings += [setting] if setting else [leaf for _, leaf in leaves(handler)]
+    return {leaf.keys: leaf for leaf in (cri.written_image, *settings, *(leaf for _, leaf in leaves(cri.registry)))}
 
 
 def _is_harmless(cri: Cri, subject: str, leaf: Leaf, winner: Leaf | None, registry: dict[str, object]) -> bool:

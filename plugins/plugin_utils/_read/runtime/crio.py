@@ -61,7 +61,7 @@ def read_crio(files: Files, daemon: Daemon) -> Runtime:
 
 
 def locations(daemon: Daemon) -> tuple[str | None, str | None]:
-    """The main file and the directory of drop-ins. An empty flag switches one off."""
+    """The main file and the directory of drop-ins. An empty flag disables either."""
     main = daemon.option("config", "c", variable="CONTAINER_CONFIG") or Setting(CONFIG)
     directory = daemon.option("config-dir", "d", variable="CONTAINER_CONFIG_DIR") or Setting(DROP_INS)
     return (daemon.path(main.value) if main.value else None, daemon.path(directory.value) if directory.value else None)
@@ -79,7 +79,7 @@ def load(files: Files, daemon: Daemon) -> Config:
     for one in decoded:
         handlers = table_at(table, "crio", "runtime", "runtimes") | table_at(one, "crio", "runtime", "runtimes")
         table = merged(table, one)
-        if handlers:  # each is replaced whole
+        if handlers:  # a later file replaces a handler entirely
             table = {"crio": table["crio"] | {"runtime": table["crio"]["runtime"] | {"runtimes": handlers}}}
     return Config(documents, decoded, table)
 

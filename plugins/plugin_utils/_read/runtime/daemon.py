@@ -56,7 +56,7 @@ class Daemon:
         return found
 
     def option(self, *names: str, variable: str = "") -> Setting | None:
-        """The flag that wins, else the environment variable that stands in for it."""
+        """The flag that wins, else the environment variable for the same setting."""
         environment = self.service.environment if self.service and variable else {}
         return next(reversed(self.options(*names)), environment.get(variable))
 

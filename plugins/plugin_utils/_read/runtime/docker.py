@@ -121,7 +121,7 @@ def _written_driver(entry: Entry, settings: dict[str, Any], docker: Daemon) -> S
 
 
 def _built_in_driver(evidence: Evidence, docker: Daemon) -> Setting | None:
-    """It depends on the cgroup mode, which a tree does not show."""
+    """It depends on the cgroup mode, which the files under lockstep_root do not show."""
     mode = (evidence.ask("machine") or {}).get("cgroup_version")
     if mode == 1 or (docker.release and not docker.release.has("systemd_on_cgroup_v2")):
         return Setting("cgroupfs")

@@ -22,7 +22,7 @@ _DOCKERSHIM = "dockershim"
 # In the order of preference: the others are installed on purpose, but containerd also comes with Docker.
 _SOCKETS = {"cri-o": crio.SOCKET, "cri-dockerd": docker.SOCKET, "containerd": containerd.SOCKET}
 _IN_SOCKET_NAMES = {"containerd": "containerd", "crio": "cri-o", "cri-docker": "cri-dockerd", "dockershim": _DOCKERSHIM}
-_TOLD_NAMES = {"containerd": "containerd", "cri-o": "cri-o", "docker": "cri-dockerd"}
+_REPORTED_NAMES = {"containerd": "containerd", "cri-o": "cri-o", "docker": "cri-dockerd"}
 _CONFIGS = {"containerd": (containerd.CONFIG,), "cri-o": (crio.CONFIG, crio.DROP_INS), "docker": (docker.CONFIG,)}
 
 
@@ -86,7 +86,7 @@ class _Host:
         )
 
     def serving(self, endpoint: str) -> str | None:
-        """Where the endpoint is that of a runtime that is gone, the one that is there."""
+        """The runtime behind an endpoint. If that runtime has been removed, the one that is installed."""
         name = _named_by(endpoint)
         if name == _DOCKERSHIM and self.daemon("cri-dockerd").installed and not self._has_dockershim():
             return "cri-dockerd"
@@ -98,7 +98,7 @@ class _Host:
             return (
                 listening[0]
                 if listening
-                else _TOLD_NAMES.get((self.evidence.ask("cri", endpoint) or {}).get("name", ""))
+                else _REPORTED_NAMES.get((self.evidence.ask("cri", endpoint) or {}).get("name", ""))
             )
         return present[0] if present else None if self.evidence.live else name
 
@@ -115,7 +115,7 @@ class _Host:
         return version is not None and not holds("kubelet", "lacks_dockershim", version)
 
     def _is_there(self, name: str) -> bool:
-        """A tree may hold no more of a runtime than its configuration."""
+        """Under lockstep_root, a runtime's configuration may be all that there is of it."""
         configs = () if self.evidence.live or self.evidence.versions else _CONFIGS.get(name, ())
         return self.daemon(name).installed or any(map(self.evidence.files.exists, configs))
 

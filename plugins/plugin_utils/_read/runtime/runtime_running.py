@@ -22,7 +22,7 @@ from .containerd_cri import Cri, driver_name
 from .containerd_migration import CRI
 from .daemon import Daemon
 
-# Of each top-level directory: the name under which containerd tells CRI's directory in it, and the default.
+# Of each top-level directory: the name under which containerd reports CRI's directory in it, and the default.
 _DIRECTORIES = {"root": ("rootDir", "/var/lib/containerd"), "state": ("stateDir", "/run/containerd")}
 
 
@@ -31,13 +31,13 @@ def with_running(evidence: Evidence, runtime: Runtime, daemons: list[Daemon]) ->
     if not evidence.live:
         return runtime
     runtime = replace(runtime, running=None if runtime.dockershim else evidence.process(runtime.unit))
-    # A plan makes no further trip, so all that it will ask about is fetched now.
+    # Fetch now what planning will need, which saves it a round trip.
     units = [path for daemon in daemons if daemon.service for path in loaded.by_systemd(evidence, daemon.service)]
     loaded.stamps(evidence.files, [*units, *loaded.by_runtime(evidence, runtime)])
     if not runtime.usable:
         return runtime
     answer = (evidence.ask("cri", runtime.endpoint) if runtime.endpoint else None) or {}
-    runtime = _with_told_defaults(evidence, runtime, answer)
+    runtime = _with_reported_defaults(evidence, runtime, answer)
     for daemon in daemons:
         if (process := evidence.process(daemon.unit)) and not runtime.pending:
             found = _unit_differences(evidence, daemon, process)
@@ -47,16 +47,16 @@ def with_running(evidence: Evidence, runtime: Runtime, daemons: list[Daemon]) ->
     return replace(runtime, silence=_silence(evidence, runtime, daemons[0], answer))
 
 
-def _with_told_defaults(evidence: Evidence, runtime: Runtime, answer: Json) -> Runtime:
+def _with_reported_defaults(evidence: Evidence, runtime: Runtime, answer: Json) -> Runtime:
     """A distribution may build in another pause image, and the data may lack this release's."""
-    told, process = answer.get("info", {}).get("sandboxImage"), runtime.running
-    if not told or not process or (runtime.sandbox_image and runtime.sandbox_image.source):
+    reported, process = answer.get("info", {}).get("sandboxImage"), runtime.running
+    if not reported or not process or (runtime.sandbox_image and runtime.sandbox_image.source):
         return runtime
     directories = {posixpath.dirname(path) for path in (*runtime.files, runtime.config_file) if path}
     paths = (*runtime.files, *directories, *filter(None, [runtime.config_dir]))
     untouched = not any(_is_newer(evidence, runtime.unit, path) for path in paths)
     same_program = version.parse(process.version) == version.parse(runtime.version)
-    return replace(runtime, sandbox_image=Setting(told)) if untouched and same_program else runtime
+    return replace(runtime, sandbox_image=Setting(reported)) if untouched and same_program else runtime
 
 
 def _silence(evidence: Evidence, runtime: Runtime, daemon: Daemon, answer: Json) -> Problem | None:
@@ -95,43 +95,43 @@ def _unit_differences(evidence: Evidence, daemon: Daemon, process: Process) -> P
 
 def _file_differences(evidence: Evidence, runtime: Runtime, daemon: Daemon, answer: Json) -> Iterator[Problem]:
     info, main = answer.get("info", {}), Source(runtime.files[0]) if runtime.files else None
-    image, told_image = runtime.sandbox_image, info.get("sandboxImage")
-    if image and told_image and not imageref.same_image(image.value, told_image):
-        message = f"{runtime.title} runs with the pause image {told_image}, and its files say {image.value}"
+    image, running_image = runtime.sandbox_image, info.get("sandboxImage")
+    if image and running_image and not imageref.same_image(image.value, running_image):
+        message = f"{runtime.title} runs with the pause image {running_image}, and its files say {image.value}"
         yield Problem(message, image.source or main)
     release = daemon.release if runtime.name == "containerd" else None
     cri = containerd.reading(evidence.files, daemon, release) if release else None
-    driver, told_driver = runtime.reported_driver, answer.get("cgroup_driver")
+    driver, running_driver = runtime.reported_driver, answer.get("cgroup_driver")
     if cri and not cri.split and runtime.cgroup_driver and "containerd" in info:
-        driver, told_driver = runtime.cgroup_driver.value, _told_driver(cri, info)
-    if driver and told_driver and driver != told_driver:
-        message = f"{runtime.title} runs with the cgroup driver {told_driver}, and its files say {driver}"
+        driver, running_driver = runtime.cgroup_driver.value, _running_driver(cri, info)
+    if driver and running_driver and driver != running_driver:
+        message = f"{runtime.title} runs with the cgroup driver {running_driver}, and its files say {driver}"
         yield Problem(message, (runtime.cgroup_driver and runtime.cgroup_driver.source) or main)
     older = _older_than(evidence, daemon, runtime.files)
-    # The pause image that cri-dockerd tells is its own flag, and says nothing of dockerd's file.
-    if older and (not told_image or runtime.name == "docker"):
+    # The pause image that cri-dockerd reports is its own flag, and says nothing of dockerd's file.
+    if older and (not running_image or runtime.name == "docker"):
         yield older
     elif older and cri:
         yield from _other_differences(cri, daemon, info)
 
 
-def _told_driver(cri: Cri, info: Json) -> str | None:
+def _running_driver(cri: Cri, info: Json) -> str | None:
     containerd_table = info["containerd"]
     handler = containerd_table.get("runtimes", {}).get(containerd_table.get("defaultRuntimeName"), {})
     options = {key: Leaf(value) for key, value in (handler.get("options") or {}).items()}
     try:
-        switch = leaf_at(decode(options, cri.release.keys["runc"], any_case=False), "SystemdCgroup")
+        setting = leaf_at(decode(options, cri.release.keys["runc"], any_case=False), "SystemdCgroup")
     except Unloadable:
         return None
-    return driver_name(bool(switch.value or info.get("systemdCgroup")))
+    return driver_name(bool(setting.value or info.get("systemdCgroup")))
 
 
 def _other_differences(cri: Cri, daemon: Daemon, info: Json) -> Iterator[Problem]:
-    """Each written value that containerd 1.x tells too, under the same name in camel case."""
-    told = {tuple(map(_folded, keys)): value for keys, value in _flattened(info)}
+    """Each written value that containerd 1.x reports too, under the same name in camel case."""
+    reported = {tuple(map(_folded, keys)): value for keys, value in _flattened(info)}
     registry: Table = {"config_path": Leaf("")} | cri.registry
     for keys, leaf in leaves(cri.runtime | {"registry": registry}):
-        running = told.get(tuple(map(_folded, keys)))
+        running = reported.get(tuple(map(_folded, keys)))
         filled_in = leaf.value == "" and keys[-1] != "config_path"
         if type(running) is type(leaf.value) and running != leaf.value and not filled_in:
             yield Problem(f"containerd runs with another {keys[-1]} than its files have", leaf.source)

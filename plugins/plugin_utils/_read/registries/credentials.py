@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
-"""Registry logins, as containerd's configuration and Docker's `config.json` hold them."""
+"""Registry credentials, as containerd's configuration and Docker's `config.json` hold them."""
 
 from __future__ import annotations
 
@@ -41,7 +41,7 @@ def read_json(files: Files, path: str) -> dict[str, Any]:
 
 
 def find_credentials(files: Files, paths: list[str], host: str, name: str) -> Credentials | None:
-    """The login of the first file that has one for this image: for its longest namespace, else for its registry."""
+    """The credentials in the first file that has any for this image's longest namespace, or else its registry."""
     parts = f"{host}/{name}".split("/")
     keys = ["/".join(parts[:count]) for count in range(len(parts), 0, -1)]
     for path in paths:
