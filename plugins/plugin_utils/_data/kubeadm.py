@@ -35,9 +35,6 @@ class KubeadmRelease:
         return self.first.release <= version.release and (self.last is None or version.release <= self.last.release)
 
 
-Release = KubeadmRelease
-
-
 @cache
 def _by_minor_version() -> dict[MinorVersion, list[KubeadmRelease]]:
     found: dict[MinorVersion, list[KubeadmRelease]] = {}

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from .._base.secrets import mask_args
-from .._base.shapes import Json as Json
+from .._base.shapes import Json
 from .base import Process
 from .files import Files
 

@@ -23,7 +23,6 @@ from .kubeadm_flags import read_flags_file, read_instance_config
 from .kubelet_config import KubeletConfig, read_config
 from .kubelet_pending import with_pending
 
-ENDPOINT_IN_CONFIG: MinorVersion = (1, 27)
 _MAX_IGNORED = 20
 
 

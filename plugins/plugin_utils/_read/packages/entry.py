@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 from typing import Literal
 
-from ..._base.text import decode, encode
+from ..._base.text import decode
 from ..._model.base import Problem, Source
 from ..._model.files import Files
 
@@ -111,7 +111,3 @@ def text_of(files: Files, path: str, sources: Sources | None = None) -> str:
     if entry.kind == "unreadable" and sources is not None:
         sources.note(entry.problem)
     return decode(entry.data)
-
-
-Entry = SourceEntry
-to_bytes = encode

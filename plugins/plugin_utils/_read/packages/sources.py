@@ -38,6 +38,5 @@ def _source_set(entries: list[SourceEntry]) -> SourceSet:
     return {f"{index}.{entry.form}": text for index, (entry, text) in enumerate(zip(entries, texts, strict=True))}
 
 
-View = SourceSet
 views = source_sets
 switched_off = disabled_repositories
