@@ -13,7 +13,8 @@ from pathlib import Path
 
 from plugins.module_utils._change import _apply
 from plugins.plugin_utils._judge.judge import judge
-from plugins.plugin_utils._plan.planner import new_change_set, plan_host
+from plugins.plugin_utils._plan.fleet import plan_fleet
+from plugins.plugin_utils._plan.planner import HostPlan, new_change_set
 from plugins.plugin_utils._plan.wire import to_request
 from plugins.plugin_utils._policy.fleet import build_fleet
 from plugins.plugin_utils._read.node import read_node
@@ -89,16 +90,14 @@ def audit(*trees, **options):
 
 
 def plan(*trees, only_role=None, **options):
-    """Each host's HostPlan, by name."""
-    judgement = judge(fleet_of(*trees, **options))
-    return {
-        host.name: plan_host(
-            new_change_set(host, of_local_tree(host.options)),
-            [seen for seen in judgement.findings if seen.host is host],
-            only_role,
-        )
-        for host in judgement.fleet.judged
-    }
+    """Each host's HostPlan, by name, as a reconcile plans it. A host with nothing to repair gets an empty one."""
+
+    def empty_change_set(host):
+        return new_change_set(host, of_local_tree(host.options))
+
+    fleet = fleet_of(*trees, **options)
+    plans = plan_fleet(judge(fleet), empty_change_set, only_role).plans
+    return {host.name: plans.get(host) or HostPlan(empty_change_set(host)) for host in fleet.judged}
 
 
 def reconcile(*trees, only_role=None, **options):
