@@ -3,8 +3,8 @@
 
 A reply has `files`, by path, and for a live host `answers`, by section and key:
 
-    which            a program's name      its path
-    program          a program's path      its version
+    which            a binary's name       its path
+    program          a binary's path       its version
     service          a unit's name         its state and its main process
     cri              an endpoint           what the runtime says of itself
     api              a kubeconfig's path   what the API server says; "" is the default kubeconfig
@@ -41,7 +41,7 @@ def _runtime(endpoint: str) -> Json:
 
 _SECTIONS: Dict[str, Callable[[str], Any]] = {
     "which": which,
-    "program": _running.program,
+    "program": _running.binary_version,
     "cri": _runtime,
     "api": _kube.collect,
     "kubeadm_images": _running.kubeadm_images,
@@ -71,8 +71,8 @@ def collect(request: "CollectRequest") -> "CollectReply":
 
 def _usual_questions(kubeconfig: str) -> List[Question]:
     return [
-        *(("which", name) for name in (*_running.PROGRAMS, "kubectl")),
-        *(("program", path) for path in map(which, _running.PROGRAMS) if path),
+        *(("which", name) for name in (*_running.BINARIES, "kubectl")),
+        *(("program", path) for path in map(which, _running.BINARIES) if path),
         *(("service", unit) for unit in UNITS),
         *(("cri", endpoint) for endpoint in _running.sockets()),
         *(("space", directory) for directory in _disk.USUAL_DIRECTORIES),

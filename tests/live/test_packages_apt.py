@@ -183,7 +183,7 @@ def test_the_programs_come_back_where_no_source_has_the_previous_packages(node):
     node.put(HOOK, 'DPkg::Post-Invoke {"false";};\n')
     reply = node.call("_apply.apply", {**request, "check": False})
     assert reply["outcome"] == "failed"
-    assert "the programs are back" in reply["message"]
+    assert "the binaries are back" in reply["message"]
     assert node.programs() == ["v1.33.4"] * 2
 
 
@@ -199,7 +199,8 @@ def test_an_install_that_is_killed_is_finished_or_undone(node, moment, then, ver
     logger = f"grep -qm1 'kubelet: {state}' && systemctl kill --signal=KILL lockstep-test"
     node.put("/etc/apt/logger", f"#!/bin/sh\n{logger}\n", mode=0o755)
     node.put(HOOK, 'DPkg::Options {"--status-logger=/etc/apt/logger";};\n')
-    script = f"from module_utils._packaging._package_change import install; import json; install(json.loads({json.dumps(change)!r}))"
+    script = "import json; from module_utils._packaging._package_change import install; "
+    script += f"install(json.loads({json.dumps(change)!r}))"
     unit = [
         "systemd-run",
         "--wait",
@@ -232,9 +233,7 @@ def test_what_is_fetched_changes_nothing_and_is_installed_with_no_source(node):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize(
-    ("call", "outcome"), [("_package_fetch.fetch", "unchanged"), ("_apply.apply", "repaired")]
-)
+@pytest.mark.parametrize(("call", "outcome"), [("_package_fetch.fetch", "unchanged"), ("_apply.apply", "repaired")])
 def test_a_dpkg_at_work_is_waited_for(node, call, outcome):
     request = node.request(UP, target_version="1.34.3")
     node.run(SLOW_PACKAGE.format("sleep 5"))

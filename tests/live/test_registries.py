@@ -309,7 +309,7 @@ def test_an_alias_keeps_digest_and_architectures(started, port):
     configure(started, "")
     credentials = {"username": USER, "password": PASSWORD}
     source, alias = at("a", port, "public/app:multi"), at("a", port, f"public/app:alias-{port}")
-    with pytest.raises(NodeError, match="refuses access without a login"):
+    with pytest.raises(NodeError, match="refuses access without credentials"):
         converge(started, *steps(started, AliasImage(source, alias)))
 
     assert converge(started, *steps(started, AliasImage(source, alias), credentials=credentials)) == [True, True, False]

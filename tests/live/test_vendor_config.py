@@ -26,7 +26,7 @@ def test_the_pause_image_is_set_under_etc(spare):
         vendors, node = spare.read(NODE, f"{VENDORS}/config.toml"), Repairs(spare)
         reply = node.call("_apply.apply", node.plan(SetPauseImage(NEW)) | {"check": False})
         assert reply["outcome"] == "repaired", reply
-        assert spare.call(NODE, "_verify.told_image", ENDPOINT) == NEW
+        assert spare.call(NODE, "_verify.reported_pause_image", ENDPOINT) == NEW
         assert spare.read(NODE, f"{VENDORS}/config.toml") == vendors
         assert spare.read(NODE, f"/usr/lib/{DROP_INS}/50-vendor.conf") == UNIT
         assert spare.survey(NODE)[0].runtime.pending is None

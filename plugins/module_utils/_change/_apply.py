@@ -148,10 +148,10 @@ def _order_images(
     runtime = next((service for service in services if service["unit"] != "kubelet"), None)
     if runtime is None or (runtime["found"] == _services.UP and runtime["old"]["endpoint"]):
         return before, after, []
-    # An alias asks a registry and not the runtime, and its login must stay out of the journal.
+    # An alias asks a registry and not the runtime, and its credentials must stay out of the journal.
     aliases = [step for step in before if step["action"] == "alias"]
     rest = [step for step in before + after if step["action"] != "alias"]
-    if runtime["found"] != _services.IDLE:  # down, or with CRI switched off
+    if runtime["found"] != _services.IDLE:  # down, or with CRI disabled
         return aliases, rest, []
     return aliases, [], [f"No image was pulled or pinned, because {runtime['unit']} is stopped."] if rest else []
 

@@ -89,13 +89,13 @@ class Swap:
         return not has_moved(self.root, self.path) and same(look(self.location), state)
 
     def stage(self, contents: Contents) -> None:
-        """Do all that needs space, out of any daemon's sight. A second link keeps the old file whole."""
+        """Do all that needs space, out of any daemon's sight. A second link preserves the old file."""
         if not self.is_at(self.old):
             return
         self.clean()
         if self.new["kind"] != "missing":
             _create(self._aside("new"), self.new, contents)
-        # A directory of drop-ins that is a mount of its own has no corner to keep the old file in.
+        # A directory of drop-ins that is a mount of its own has no hidden place to keep the old file in.
         if self.old["kind"] != "missing" and not self._stage_directory().endswith(".d"):
             with contextlib.suppress(OSError):  # without hard links, the backup serves
                 os.link(self.location, self._aside("old"), follow_symlinks=False)
@@ -170,7 +170,7 @@ def _one_mount(one: str, other: str) -> bool:
 def _xattrs(location: str) -> Dict[str, str]:
     try:
         names = os.listxattr(location, follow_symlinks=False)
-    except (OSError, AttributeError):  # the file system, or macOS with a tree, has none
+    except (OSError, AttributeError):  # the file system, or macOS under lockstep_root, has none
         return {}
     values = {name: os.getxattr(location, name, follow_symlinks=False) for name in names if name not in _OF_OLD_CONTENT}
     return {name: base64.b64encode(value).decode("ascii") for name, value in values.items()}

@@ -9,6 +9,7 @@ from urllib.parse import quote
 from .._cluster import _apiedit, _kube
 from .._cluster._cordon import ANNOTATION, MANAGER, is_ours
 from .._common import _hangup, _process
+from .._common._polling import attempts
 from .._common._process import NodeError
 from .._common._reply import reply
 from .._common._types import Json
@@ -103,9 +104,9 @@ class _Node:
 
         return _apiedit.with_retries(self.kubeconfig, work)
 
-    def _patch(self, client: _kube.Client, found: Json, mark: Optional[str], spec: Json) -> None:
-        """The mark and the cordon change in one write, so no crash can part them."""
-        metadata = {"resourceVersion": found["metadata"]["resourceVersion"], "annotations": {ANNOTATION: mark}}
+    def _patch(self, client: _kube.Client, found: Json, annotation: Optional[str], spec: Json) -> None:
+        """The annotation and the cordon change in one write, so no crash can separate them."""
+        metadata = {"resourceVersion": found["metadata"]["resourceVersion"], "annotations": {ANNOTATION: annotation}}
         client.patch(f"{self._path}?fieldManager={MANAGER}", {"metadata": metadata, "spec": spec})
 
 
@@ -161,7 +162,7 @@ def _blockers(node: _Node, pods: List[Json], result: _process.Result, seconds: i
         return f"after {seconds} s it still has {_some([_name(pod) for pod in pods]) or 'pods'}"
     try:
         budgets = node.items("/apis/policy/v1/poddisruptionbudgets")
-    except NodeError:  # before 1.21, or for a login that may not list them
+    except NodeError:  # before 1.21, or for credentials that may not list them
         budgets = []
     names = [_name(budget) for budget in budgets if any(_covers(budget, pod) for pod in blocked)]
     budget = f"the disruption budget {_some(names)}" if names else "a disruption budget"
@@ -206,20 +207,17 @@ def _wait_until_ready(node: _Node, version: Optional[str], seconds: int) -> None
 
     A new version shows that the status is the new kubelet's. Otherwise a second renewal gives it time to post one.
     """
-    deadline = time.monotonic() + seconds
     renewals = set()
-    while True:
+    for _ in attempts(seconds, pause=1):
         renewals.add(node.lease_renewed())
         found = node.read()
         running = found.get("status", {}).get("nodeInfo", {}).get("kubeletVersion", "")
         if version and _verify.release(running) != _verify.release(version):
-            doubt = f"its kubelet reports {running} and not {version}"
+            reason = f"its kubelet reports {running} and not {version}"
         elif not _kube.is_ready(found):
-            doubt = "it is not Ready"
+            reason = "it is not Ready"
         elif len(renewals) <= (1 if version else 2):
-            doubt = "its kubelet has not renewed its Lease"
+            reason = "its kubelet has not renewed its Lease"
         else:
             return
-        if time.monotonic() > deadline:
-            raise NodeError(f"after {seconds} s, {doubt}")
-        time.sleep(1)
+    raise NodeError(f"after {seconds} s, {reason}")

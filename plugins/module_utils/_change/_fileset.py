@@ -48,7 +48,7 @@ class FileSet:
         return [swap.path for swap in self._swaps if not (swap.is_at(swap.old) or swap.is_at(swap.new))]
 
     def check_writable(self) -> None:
-        """What check mode can foresee of the disks. The writes themselves have the last word."""
+        """Raise what check mode can predict about the disks. A real write may still fail."""
         journal = _fs.resolve(self._root, _journal.DIRECTORY)[0]
         needs_space = {swap.path: swap.new["kind"] != "missing" for swap in self._swaps}
         for path, grows in {**needs_space, journal: True}.items():

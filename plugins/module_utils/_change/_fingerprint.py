@@ -1,5 +1,8 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
-"""The traces that an upgrade leaves on a node, whoever made it. Old settings may not fit what runs after one."""
+"""Detect an upgrade of the node, whoever made it. Old settings may not fit what runs after one.
+
+The journal stores the fingerprint under the key "marks".
+"""
 
 import base64
 import re
@@ -19,14 +22,14 @@ _BACKUPS = ("kubeadm-backup-", "kubeadm-kubelet-config")
 
 
 def read(root: str, kubelet: Optional[str]) -> "Fingerprint":
-    """`kubelet` is the binary to ask for its version; a tree has none."""
+    """`kubelet` is the binary to ask for its version; under lockstep_root there is none."""
     manifest = _fs.read_record(root, "/etc/kubernetes/manifests/kube-apiserver.yaml")
     image = _API_SERVER.search(base64.b64decode(manifest.get("data", "")))
-    said = _process.run([kubelet, "--version"], 20).out.split() if kubelet else []
+    output = _process.run([kubelet, "--version"], 20).out.split() if kubelet else []
     return {
         "joined": _fs.read_record(root, "/etc/kubernetes/kubelet.conf")["kind"] != "missing",
         "api_server": image.group(1).decode("ascii") if image else None,
-        "kubelet": said[-1] if said else None,
+        "kubelet": output[-1] if output else None,
         "backups": [name for name in _fs.read_record(root, _KUBEADM_TMP).get("names", []) if name.startswith(_BACKUPS)],
     }
 

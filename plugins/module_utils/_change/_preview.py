@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
-"""Run a program that sees the planned files at their real paths, while nothing else on the node does.
+"""Run a command that sees the planned files at their real paths, while nothing else on the node does.
 
 The files live in memory, in a private mount namespace, so imports and drop-ins resolve as they will, and check mode
 can validate too.
@@ -41,9 +41,9 @@ def run(candidates: Candidates, argv: List[str], env: Dict[str, str]) -> Optiona
             os._exit(0)
     os.close(writer)
     with open(reader, encoding="ascii") as pipe:
-        said = pipe.read()
+        output = pipe.read()
     os.waitpid(child, 0)
-    return _process.Result(*json.loads(said)) if said else None
+    return _process.Result(*json.loads(output)) if output else None
 
 
 def _enter(candidates: Candidates) -> None:

@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
 """Learn whether the Node is Ready, from evidence that is younger than a restart.
 
-The Ready condition alone is none: it stays True for 40 s after a kubelet has lost the API server, and a kubelet whose
+The Ready condition is not enough: it stays True for 40 s after a kubelet has lost the API server, and a kubelet whose
 status is the same need not post it for five minutes. The times in the Node and its Lease come from this host's clock.
 """
 
@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, NamedTuple, Optional
 from urllib.parse import quote
 
 from .._cluster import _kube
+from .._common._polling import attempts
 from .._common._process import NodeError
 from .._common._types import Json
 from .._host._journal import Refused
@@ -32,11 +33,11 @@ RUNTIME_SECONDS = 6  # the kubelet asks the runtime every 5 s
 _LEASES = "/apis/coordination.k8s.io/v1/namespaces/kube-node-lease/leases/"
 
 
-class Doubt(NamedTuple):
-    """Why the Node is not seen Ready."""
+class NotReady(NamedTuple):
+    """The reason why the Node was not seen to be Ready."""
 
     reason: str
-    seen: bool = True  # False: the API server does not tell
+    seen: bool = True  # False: the API server could not be asked
 
 
 def observe(plan: "Plan") -> Optional["OwnNode"]:
@@ -48,27 +49,27 @@ def observe(plan: "Plan") -> Optional["OwnNode"]:
     if not kubelet and not any(each["unit"] == "kubelet" and each["found"] != "idle" for each in plan["services"]):
         return None
     # Whatever the Node still says, it is not Ready without these.
-    serving = any(word.startswith("--kubeconfig") for word in kubelet.get("argv", []))
-    if not serving or _runtime_doubt(plan["endpoint"]):
+    serving = any(argument.startswith("--kubeconfig") for argument in kubelet.get("argv", []))
+    if not serving or _runtime_not_ready(plan["endpoint"]):
         return {**node, "was_ready": False}
     # A rollback returns to what the reconcile found, which may be a Node that was not Ready.
     expected = plan["kind"] != "rollback" or node.get("was_ready", True)
     return {**node, "was_ready": _is_ready_now(node) and expected}
 
 
-def wait(plan: "Plan", node: "OwnNode", since: float, runtime_too: bool) -> Optional[Doubt]:
+def wait(plan: "Plan", node: "OwnNode", since: float, runtime_too: bool) -> Optional[NotReady]:
     """`since` is the time of the last restart, and `runtime_too` whether the kubelet has still to notice one."""
-    patience = (NEW_KUBELET_SECONDS if plan["packages"] else READY_SECONDS) if node["was_ready"] else SHORT_SECONDS
+    seconds = (NEW_KUBELET_SECONDS if plan["packages"] else READY_SECONDS) if node["was_ready"] else SHORT_SECONDS
     noticed = since + (RUNTIME_SECONDS if runtime_too else 0)
     # By then, the kubelet would have posted any change.
-    settled = since + RUNTIME_SECONDS + node["status_seconds"] + 1
+    status_due = since + RUNTIME_SECONDS + node["status_seconds"] + 1
     began = time.monotonic()
     while True:
-        local = _runtime_doubt(plan["endpoint"])
-        doubt = local or _api_doubt(node, since, noticed, settled)
-        limit = SHORT_SECONDS if local else patience + node["status_seconds"]
-        if doubt is None or time.monotonic() - began > limit:
-            return doubt
+        local = _runtime_not_ready(plan["endpoint"])
+        not_ready = local or _node_not_ready(node, since, noticed, status_due)
+        limit = SHORT_SECONDS if local else seconds + node["status_seconds"]
+        if not_ready is None or time.monotonic() - began > limit:
+            return not_ready
         time.sleep(1)
 
 
@@ -79,8 +80,7 @@ def _own_node() -> Optional["OwnNode"]:
 
 
 def _is_ready_now(node: "OwnNode") -> bool:
-    deadline = time.monotonic() + API_SECONDS
-    while True:
+    for _ in attempts(API_SECONDS, pause=1):
         try:
             with contextlib.closing(_kube.Client(node["kubeconfig"])) as client:
                 return _ready_condition(client, node).get("status") == "True"
@@ -88,39 +88,38 @@ def _is_ready_now(node: "OwnNode") -> bool:
             # The repair may be what brings this host's API server back.
             if getattr(error, "status", None) == 404 or node.get("own_server_down"):
                 return False
-            if time.monotonic() > deadline:
-                raise Refused(
-                    f"this host could not see its Node Ready after a restart, because {error}. "
-                    f"Make {node['kubeconfig']} work, then run this again"
-                ) from None
-        time.sleep(1)
+            reason = str(error)
+    raise Refused(
+        f"this host could not see its Node Ready after a restart, because {reason}. "
+        f"Make {node['kubeconfig']} work, then run this again"
+    )
 
 
-def _runtime_doubt(endpoint: Optional[str]) -> Optional[Doubt]:
+def _runtime_not_ready(endpoint: Optional[str]) -> Optional[NotReady]:
     try:
         unmet = _cri.Runtime(endpoint).unmet_conditions() if endpoint else {}
     except (NodeError, ValueError) as error:
-        return Doubt(f"the runtime does not answer: {error}")
-    return next((Doubt(f"the runtime says {name}=false: {why[:300]}") for name, why in sorted(unmet.items())), None)
+        return NotReady(f"the runtime does not answer: {error}")
+    return next((NotReady(f"the runtime says {name}=false: {why[:300]}") for name, why in sorted(unmet.items())), None)
 
 
-def _api_doubt(node: "OwnNode", since: float, noticed: float, settled: float) -> Optional[Doubt]:
+def _node_not_ready(node: "OwnNode", since: float, noticed: float, status_due: float) -> Optional[NotReady]:
     now = time.time()
     try:
         with contextlib.closing(_kube.Client(node["kubeconfig"])) as client:
             ready = _ready_condition(client, node)
             if ready.get("status") != "True":
-                return Doubt(f"its Ready condition is {ready.get('status')}: {str(ready.get('message'))[:300]}")
+                return NotReady(f"its Ready condition is {ready.get('status')}: {str(ready.get('message'))[:300]}")
             posted = _seconds(ready.get("lastHeartbeatTime"))
             if posted > noticed:
                 return None
-            if now < settled:
-                return Doubt("the kubelet has not posted its status since the restart")
+            if now < status_due:
+                return NotReady("the kubelet has not posted its status since the restart")
             lease = client.get(_LEASES + quote(node["name"], safe=""))
     except NodeError as error:
-        return Doubt(str(error), seen=getattr(error, "status", None) == 404)
+        return NotReady(str(error), seen=getattr(error, "status", None) == 404)
     renewed = _seconds(lease.get("spec", {}).get("renewTime"))
-    return None if max(posted, renewed) > since else Doubt("the kubelet has not renewed its Lease since the restart")
+    return None if max(posted, renewed) > since else NotReady("the kubelet has not renewed its Lease since the restart")
 
 
 def _ready_condition(client: _kube.Client, node: "OwnNode") -> Json:

@@ -69,7 +69,9 @@ def _drop(entry: _journal.Entry, check: bool) -> "Reply":
 def _resume(entry: _journal.Entry, check: bool, undo: bool, run: Optional[str]) -> "Reply":
     plan = entry.plan()
     if entry.root != "/" and (plan["packages"] or plan["api_edits"]):
-        raise Refused("a repair that was cut off here changes packages or the API, which a lockstep_root tree lacks")
+        raise Refused(
+            "a repair that was cut off here changes packages or the API, which cannot be done under lockstep_root"
+        )
     plan["services"] = [_services.observe_again(service) for service in plan["services"]]
     transaction = _transaction.Transaction(entry.root, plan, entry.content)
     undo = undo and plan["kind"] == "repair"
@@ -112,7 +114,7 @@ def _refuse_if_overtaken(entry: _journal.Entry, transaction: _transaction.Transa
     if reasons:
         raise Refused(
             f"a {plan['kind']} was cut off here, and since then {reasons[0]}. Its plan and backups are in "
-            f"{entry.directory}: put the host right by hand, then remove that directory"
+            f"{entry.directory}: repair the host by hand, then remove that directory"
         )
     for service in plan["services"]:
         if forward or _services.needs_revert(service):

@@ -127,7 +127,9 @@ def _what_stays(root: str, plans: List["Plan"], inverse: "Plan") -> List[str]:
     lines = [line for plan in plans if plan["packages"] for line in _package_changes(plan["packages"])]
     if root != "/":
         edits = (edit for plan in plans for edit in plan["api_edits"])
-        return lines + [f"A tree has no API, so {_apiedit.name(edit)} stays." for edit in edits]
+        return lines + [
+            f"There is no API server under lockstep_root, so {_apiedit.name(edit)} stays." for edit in edits
+        ]
     units = {unit for change in inverse["files"] for unit in change["units"]}
     units -= {service["unit"] for service in inverse["services"]}
     return lines + [

@@ -53,17 +53,17 @@ def restarted_along(service: "ObservedService") -> List["Neighbour"]:
     return [other for other in service.get("neighbours", ()) if f"{other['unit']}.service" in service["dependents"]]
 
 
-def notes(service: "ObservedService", told: Dict[str, str]) -> List[str]:
+def notes(service: "ObservedService", actions: Dict[str, str]) -> List[str]:
     """What the operator might not expect."""
     unit = service["unit"]
     if service["found"] == IDLE and service["required"]:
         return [f"{unit} is stopped and stays so. It takes the change at its next start."]
-    others = service["dependents"] if told.get(unit) == "restart" else []
+    others = service["dependents"] if actions.get(unit) == "restart" else []
     return [f"systemd restarts {other} too, as that requires {unit}." for other in others]
 
 
 def activate(service: "ObservedService") -> Optional[str]:
-    """Return what it took: `reload`, `restart` or nothing."""
+    """Return the action taken: `reload`, `restart` or nothing."""
     if service["found"] == IDLE:
         return None
     if _reloaded(service, service["new"], service["old"]):
@@ -97,7 +97,7 @@ def needs_revert(service: "ObservedService") -> bool:
     return bool(service["found"] == DOWN or (service["found"] == UP and (service["reload"] or _has_restarted(service))))
 
 
-def as_mended(service: "ObservedService") -> "ObservedService":
+def with_edited_files(service: "ObservedService") -> "ObservedService":
     """Once somebody has changed its files, the service need only run and answer with them."""
     return {**service, "old": {**service["old"], "words": [], "image": None, "overrides_files": False}}
 
@@ -109,7 +109,7 @@ def _has_restarted(service: "ObservedService") -> bool:
 def _reloaded(service: "ObservedService", setup: "Setup", former: "Setup") -> bool:
     """CRI-O reports no failed reload, and misses a directory made since its start. Only what it says it runs counts."""
     try:
-        if not (service["reload"] and setup["endpoint"] and _verify.told_image(setup["endpoint"])):
+        if not (service["reload"] and setup["endpoint"] and _verify.reported_pause_image(setup["endpoint"])):
             return False
         _systemctl.reload(service["unit"])
         _verify.verify(service["unit"], setup, former)

@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
-"""Carry a plan through, or restore the node. Any step may be repeated, so a later run can start from the top.
+"""Carry out a plan, or restore the node. Any step may be repeated, so a later run can start from the top.
 
-docs/repairs.md describes the plan, which is what the journal keeps.
+`_protocol.pyi` declares the plan, which is what the journal keeps.
 """
 
 import contextlib
@@ -52,7 +52,7 @@ class Transaction:
         self._pods: Optional[Dict[str, str]] = None
         # What may have happened. After a crash, anything may.
         self._reached = {"api", "packages", "services"}
-        self._told_at: Dict[str, float] = {}  # by unit
+        self._activated_at: Dict[str, float] = {}  # by unit
 
     def dry_run(self) -> None:
         """Raise what the real run would, as far as that can be known with nothing written."""
@@ -102,8 +102,8 @@ class Transaction:
         }
 
     def predict(self) -> "Reply":
-        told = {service["unit"]: _services.expected(service) for service in self.plan["services"]}
-        return self._success({unit: what for unit, what in told.items() if what})
+        actions = {service["unit"]: _services.expected(service) for service in self.plan["services"]}
+        return self._success({unit: what for unit, what in actions.items() if what})
 
     def start(self) -> "Reply":
         """Journal the plan and carry it through. The caller holds the lock."""
@@ -133,7 +133,7 @@ class Transaction:
 
     def restore(self, entry: _journal.Entry, keep_entry: bool = False) -> List[str]:
         """Put the node back as it was, and return what is left where that fails."""
-        self._told_at = {}
+        self._activated_at = {}
         with contextlib.suppress(OSError):  # a journal that cannot be written must not keep the node broken
             entry.move(_journal.RESTORING)
         self._warnings += [f"Somebody else has changed {path}, so it is left alone." for path in self.files.foreign()]
@@ -160,9 +160,9 @@ class Transaction:
         own = [path for path in self.paths if path not in foreign]
         if _services.needs_revert(service):
             self._refuse_pending(service, _guards.pending_since_read, own)
-        mended = _guards.changed(self.root, service, own)
+        edited = _guards.changed(self.root, service, own)
         try:
-            told = _services.revert(_services.as_mended(service) if mended else service)
+            restarted = _services.revert(_services.with_edited_files(service) if edited else service)
         except NodeError as error:
             if not files_are_back:
                 raise
@@ -170,17 +170,17 @@ class Transaction:
                 f"{explain(error)}. It fails without our change too, so the cause lies in the files as they were "
                 "found, or elsewhere on this host"
             ) from None
-        if told:
-            self._told_at[unit] = time.time()
+        if restarted:
+            self._activated_at[unit] = time.time()
             _guards.remember(self.root, service, own)
 
     def not_ready_again(self) -> Optional[str]:
         """After a restore, a sentence if the Node that was Ready is not."""
-        doubt = self._wait_for_node() if self._node_was_ready() else None
-        if doubt is None:
+        not_ready = self._wait_for_node() if self._node_was_ready() else None
+        if not_ready is None:
             return None
         return (
-            f"The Node is not Ready even so ({doubt.reason}), so the cause lies in the files as they were found, "
+            f"The Node is not Ready even so ({not_ready.reason}), so the cause lies in the files as they were found, "
             "or outside this change."
         )
 
@@ -188,12 +188,12 @@ class Transaction:
         node = self.plan.get("node")
         return bool(node and node["was_ready"])
 
-    def _wait_for_node(self) -> Optional[_readiness.Doubt]:
+    def _wait_for_node(self) -> Optional[_readiness.NotReady]:
         node = self.plan.get("node")
-        if not (self._told_at and node):
+        if not (self._activated_at and node):
             return None
         # A kubelet that started after the runtime knows nothing older.
-        return _readiness.wait(self.plan, node, max(self._told_at.values()), "kubelet" not in self._told_at)
+        return _readiness.wait(self.plan, node, max(self._activated_at.values()), "kubelet" not in self._activated_at)
 
     def close(self, entry: _journal.Entry) -> None:
         """Remove all trace of a transaction that has changed nothing."""
@@ -204,7 +204,7 @@ class Transaction:
     def failure(self, reason: str, left: List[str], entry: _journal.Entry) -> "Reply":
         message = (
             f"{reason}. The restore failed too: {'; '.join(left)}. All else was restored. "
-            f"The backups are in {entry.directory}, and once the cause is mended, "
+            f"The backups are in {entry.directory}, and once the cause is fixed, "
             "the next reconcile or rollback completes the restore."
         )
         return reply("failed", message, self._all_warnings())
@@ -214,10 +214,10 @@ class Transaction:
             if not staged:
                 self.files.stage()
             self._write()
-            told = self._activate()
-            doubt = self._wait_for_node()
-            if doubt and self._node_was_ready():
-                raise NodeError(f"the Node was not seen Ready after the restart: {doubt.reason}")
+            actions = self._activate()
+            not_ready = self._wait_for_node()
+            if not_ready and self._node_was_ready():
+                raise NodeError(f"the Node was not seen Ready after the restart: {not_ready.reason}")
             if self.plan["packages"]:
                 self.plan["marks"] = _fingerprint.read(self.root, self.plan["kubelet"])
                 entry.save(self.plan)
@@ -229,17 +229,21 @@ class Transaction:
                 return self.failure(f"Failed: {explain(error)}", left, entry)
             if_not_ready = self.not_ready_again()
             outcome: Outcome = "refused" if isinstance(error, Refused) else "restored"
-            word = "Refused" if outcome == "refused" else "Failed"
-            message = sentences(f"{word}: {explain(error)}.", _RESTORED, if_not_ready or "")
+            prefix = "Refused" if outcome == "refused" else "Failed"
+            message = sentences(f"{prefix}: {explain(error)}.", _RESTORED, if_not_ready or "")
             return reply("failed" if if_not_ready else outcome, message, self._all_warnings())
         with contextlib.suppress(OSError):
             _journal.prune(self.root, self.plan["runs"])
             self._drop_downloads()
-        if doubt and not doubt.seen:
-            message = f"The change was made to a Node that was not Ready, and it cannot be verified: {doubt.reason}."
-            return {**self._success(told), "outcome": "failed", "message": message}
-        self._warnings += [f"The Node was not Ready before the change, nor is it now: {doubt.reason}."] if doubt else []
-        return self._success(told)
+        if not_ready and not not_ready.seen:
+            message = (
+                f"The change was made to a Node that was not Ready, and it cannot be verified: {not_ready.reason}."
+            )
+            return {**self._success(actions), "outcome": "failed", "message": message}
+        self._warnings += (
+            [f"The Node was not Ready before the change, nor is it now: {not_ready.reason}."] if not_ready else []
+        )
+        return self._success(actions)
 
     def _write(self) -> None:
         if self.plan["packages"]:
@@ -267,20 +271,20 @@ class Transaction:
                 _validate.validate(service["new"], {})
         self._reached.add("services")
         self._reload_units()
-        told = self._tell([service for service in services if service["unit"] != "kubelet"])
+        actions = self._activate_each([service for service in services if service["unit"] != "kubelet"])
         for step in self.plan["images_after"]:
             _images.perform(step)
-        return {**told, **self._tell([service for service in services if service["unit"] == "kubelet"])}
+        return {**actions, **self._activate_each([service for service in services if service["unit"] == "kubelet"])}
 
-    def _tell(self, services: List["ObservedService"]) -> Dict[str, str]:
-        told = {}
+    def _activate_each(self, services: List["ObservedService"]) -> Dict[str, str]:
+        actions = {}
         for service in filter(_services.expected, services):
             self.require_etcd()
             self._refuse_pending(service, _guards.pending_since_read, self.paths)
-            told[service["unit"]] = str(_services.activate(service))
-            self._told_at[service["unit"]] = time.time()
+            actions[service["unit"]] = str(_services.activate(service))
+            self._activated_at[service["unit"]] = time.time()
             _guards.remember(self.root, service, self.paths)
-        return told
+        return actions
 
     def _accept_packaged_units(self) -> None:
         """A package brings its own unit files."""
@@ -307,12 +311,12 @@ class Transaction:
     def _all_warnings(self) -> List[str]:
         return self._warnings + _services.pod_warnings(self.plan["endpoint"], self._pods)
 
-    def _success(self, told: Dict[str, str]) -> "Reply":
-        notes = [line for service in self.plan["services"] for line in _services.notes(service, told)]
+    def _success(self, actions: Dict[str, str]) -> "Reply":
+        notes = [line for service in self.plan["services"] for line in _services.notes(service, actions)]
         return {
             **reply("repaired", "", notes + self._all_warnings(), self.paths),
             "changes": self.plan["changes"],
-            "services": told,
+            "services": actions,
         }
 
 

@@ -18,7 +18,7 @@ _DUMPED_IMAGE = re.compile(r"""^\s*sandbox(?:_image)? = ["'](.+)["']$""", re.M)
 
 
 def validate(setup: "Setup", candidates: _preview.Candidates) -> bool:
-    """Raise NodeError if the program rejects the candidates. False: it can be asked only once they are written."""
+    """Raise NodeError if the binary rejects the candidates. False: it can be asked only once they are written."""
     argv = _command(setup, candidates)
     if argv is None:
         return True
@@ -34,19 +34,19 @@ def validate(setup: "Setup", candidates: _preview.Candidates) -> bool:
 
 
 def _command(setup: "Setup", candidates: _preview.Candidates) -> Optional[List[str]]:
-    program, words = setup["program"], setup["words"]
+    name, argv = setup["program"], setup["words"]
     # Behind a wrapper script, our arguments might start the daemon itself.
-    if not words or os.path.basename(words[0]) != program:
+    if not argv or os.path.basename(argv[0]) != name:
         return None
-    if program == "kubelet":
+    if name == "kubelet":
         # A later --version=false would cancel ours, and the kubelet would start.
-        if any(word.partition("=")[0] == "--version" for word in words):
+        if any(argument.partition("=")[0] == "--version" for argument in argv):
             raise NodeError("the kubelet's command line has --version, so it cannot be validated")
-        return [words[0], "--version", *words[1:]]
-    if program == "crio":
-        return [*words, "config"]
-    if program == "containerd" and _will_exist(setup["config"], candidates):
-        return [*words, "config", "dump"]
+        return [argv[0], "--version", *argv[1:]]
+    if name == "crio":
+        return [*argv, "config"]
+    if name == "containerd" and _will_exist(setup["config"], candidates):
+        return [*argv, "config", "dump"]
     return None
 
 

@@ -1,8 +1,9 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
-"""Learn from a running service whether it took its settings, and stays up with them."""
+"""Verify that a running service has loaded its settings, and stays up with them."""
 
+import contextlib
+import http.client
 import os
-import socket
 import time
 from typing import TYPE_CHECKING, List, Optional
 
@@ -36,72 +37,80 @@ def verify(unit: str, setup: "Setup", former: "Setup") -> None:
         if not first.pid or _systemctl.status(unit).identity != first.identity:
             raise NodeError(f"{unit} did not stay up")
         try:
-            doubt = _command_doubt(first.pid, setup, former) or _answer_doubt(setup) or _version_doubt(first.pid, setup)
-            patience = WRONG_SECONDS
+            problem = (
+                _command_problem(first.pid, setup, former)
+                or _answer_problem(setup)
+                or _version_problem(first.pid, setup)
+            )
+            limit = WRONG_SECONDS
         except _NotYet as silence:
-            doubt, patience = str(silence), SILENT_SECONDS
+            problem, limit = str(silence), SILENT_SECONDS
         now = time.monotonic()
-        if doubt and now - began > patience:
-            raise NodeError(f"{unit} runs, but {doubt}")
-        good_since = None if doubt else good_since or now
+        if problem and now - began > limit:
+            raise NodeError(f"{unit} runs, but {problem}")
+        good_since = None if problem else good_since or now
         if good_since and now - good_since >= STEADY_SECONDS.get(unit, DEFAULT_STEADY_SECONDS):
             return
         time.sleep(POLL_SECONDS)
 
 
-def _answer_doubt(setup: "Setup") -> Optional[str]:
+def _answer_problem(setup: "Setup") -> Optional[str]:
     if setup["healthz"] and not is_healthy(*setup["healthz"]):
         raise _NotYet("its /healthz does not answer ok")
     if not setup["endpoint"]:
         return None
     try:
-        image = told_image(setup["endpoint"])
+        image = reported_pause_image(setup["endpoint"])
     except (NodeError, ValueError) as error:
         if getattr(error, "code", None) == _grpc.UNIMPLEMENTED:
             return "its CRI plugin did not load"
         raise _NotYet(f"its CRI does not answer: {error}") from None
-    # containerd 2 does not tell. Its dump was held to the image, and the process is younger than the files.
+    # containerd 2 does not report it. Its dump was compared with the image, and the process is younger than the files.
     if image and setup["image"] and image != setup["image"]:
         return f"its pause image is {image}, and not {setup['image']}"
     return None
 
 
-def told_image(endpoint: str) -> Optional[str]:
+def reported_pause_image(endpoint: str) -> Optional[str]:
     image: Optional[str] = _cri.Runtime(endpoint).settings().get("sandboxImage")
     return image
 
 
-def _command_doubt(pid: int, setup: "Setup", former: "Setup") -> Optional[str]:
-    """Only the words that were to change count: a new package may bring a unit that changes others."""
+def _command_problem(pid: int, setup: "Setup", former: "Setup") -> Optional[str]:
+    """Only the arguments that were to change count: a new package may bring a unit that changes others."""
     running = _systemctl.command_line(pid)
     new, old = setup["words"], former["words"]
     if not new or not old or os.path.basename(new[0]) != setup["program"]:
         return None
     wrong = [
-        word for word in new[1:] + old[1:] if (word in new) != (word in old) and (word in new) != (word in running)
+        argument
+        for argument in new[1:] + old[1:]
+        if (argument in new) != (argument in old) and (argument in new) != (argument in running)
     ]
     # A value may be secret, so only a flag is named.
     return f"its command line is not the planned one {_flag_names(wrong)}".rstrip() if wrong else None
 
 
-def _flag_names(words: List[str]) -> str:
-    names = sorted({word.partition("=")[0] for word in words if word.startswith("-")})
+def _flag_names(argv: List[str]) -> str:
+    names = sorted({argument.partition("=")[0] for argument in argv if argument.startswith("-")})
     return f"in {', '.join(names)}" if names else ""
 
 
-def _version_doubt(pid: int, setup: "Setup") -> Optional[str]:
+def _version_problem(pid: int, setup: "Setup") -> Optional[str]:
     if not setup["version"]:
         return None
     try:
         binary = os.readlink(f"/proc/{pid}/exe")
     except OSError:
-        return "its program cannot be looked at"
+        return "its binary cannot be inspected"
     if binary.endswith(" (deleted)"):
-        return "not the program that is installed now"
+        return "not the binary that is installed now"
     if os.path.basename(binary) != setup["program"]:
         return None
-    said = _process.run([binary, "--version"], 20).out.strip().rpartition(" v")[2]
-    return None if release(said) == release(setup["version"]) else f"its version is {said}, not {setup['version']}"
+    reported = _process.run([binary, "--version"], 20).out.strip().rpartition(" v")[2]
+    return (
+        None if release(reported) == release(setup["version"]) else f"its version is {reported}, not {setup['version']}"
+    )
 
 
 def release(version: str) -> str:
@@ -111,9 +120,8 @@ def release(version: str) -> str:
 
 def is_healthy(address: str, port: int) -> bool:
     try:
-        with socket.create_connection((address, port), timeout=3) as connection:
-            connection.sendall(b"GET /healthz HTTP/1.0\r\n\r\n")
-            with connection.makefile("rb") as reply:
-                return reply.readline(200).split()[1:2] == [b"200"]
-    except OSError:
+        with contextlib.closing(http.client.HTTPConnection(address, port, timeout=3)) as connection:
+            connection.request("GET", "/healthz")
+            return connection.getresponse().status == 200
+    except (OSError, http.client.HTTPException):
         return False

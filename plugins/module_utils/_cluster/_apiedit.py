@@ -5,6 +5,7 @@ import contextlib
 import time
 from typing import TYPE_CHECKING, Any, Callable, Optional, TypeVar
 
+from .._common._polling import attempts
 from .._common._types import Json
 from .._host._journal import Refused
 from . import _kube
@@ -15,31 +16,29 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 
-PATIENCE_SECONDS = 120  # a restart of a control-plane kubelet can take the API server away for a minute
+RETRY_SECONDS = 120  # a restart of a control-plane kubelet can take the API server away for a minute
 
-_PASSING = (409, 429, 500, 502, 503, 504)
+_TRANSIENT = (409, 429, 500, 502, 503, 504)
 # An API server that has just started forbids everything until it has loaded its roles.
 _FORBIDDEN = 403
 _STARTING_SECONDS = 30
 
 
-def with_retries(kubeconfig: str, work: Callable[[_kube.Client], T], seconds: float = PATIENCE_SECONDS) -> T:
+def with_retries(kubeconfig: str, work: Callable[[_kube.Client], T], seconds: float = RETRY_SECONDS) -> T:
     """Repeat `work` while the API server is away, or another writer comes between its read and its write."""
     last_away = time.monotonic()
-    deadline = last_away + seconds
-    while True:
+    for _ in attempts(seconds, pause=1):
         try:
             with contextlib.closing(_kube.Client(kubeconfig)) as client:
                 return work(client)
         except (_kube.NoAnswer, _kube.ApiError) as error:
             now, status = time.monotonic(), getattr(error, "status", None)
-            if status is None or status in _PASSING:
+            if status is None or status in _TRANSIENT:
                 last_away = now
             elif status != _FORBIDDEN or now - last_away > _STARTING_SECONDS:
                 raise
-            if now > deadline:
-                raise
-        time.sleep(1)
+            last_error = error
+    raise last_error
 
 
 def name(edit: "ApiEdit") -> str:

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
-"""Tell a cordon of ours from anybody else's."""
+"""Distinguish a cordon of ours from anybody else's."""
 
 from typing import Any, Dict
 
@@ -8,12 +8,12 @@ MANAGER = "lockstep"
 
 
 def is_ours(node: Dict[str, Any]) -> bool:
-    """Our mark outlives a `kubectl uncordon`, so a later cordon is told from ours by who wrote it."""
+    """Our annotation outlives a `kubectl uncordon`, so only the field manager shows whether a later cordon is ours."""
     metadata = node["metadata"]
     writers = {
         entry.get("manager")
         for entry in metadata.get("managedFields") or []
         if "f:unschedulable" in entry.get("fieldsV1", {}).get("f:spec", {})
     }
-    marked = ANNOTATION in (metadata.get("annotations") or {})
-    return bool(marked and node.get("spec", {}).get("unschedulable") and writers <= {MANAGER})
+    annotated = ANNOTATION in (metadata.get("annotations") or {})
+    return bool(annotated and node.get("spec", {}).get("unschedulable") and writers <= {MANAGER})

@@ -17,7 +17,7 @@ from ._kube_client import TIMEOUT, ApiError, JsonClient, TimedOut, Unreachable
 
 # A kubelet of a new minor restarts its etcd, so a member may be away when the next host's turn comes.
 WAIT_SECONDS = 60
-OWN_WAIT_SECONDS = 20  # for this host's member, if nothing listens; one that is only slow gets the whole wait
+OWN_WAIT_SECONDS = 20  # for this host's member, if nothing listens; one that is only slow gets the full wait
 PAUSE_SECONDS = 2
 
 _ODD_REPLY = (LookupError, TypeError, AttributeError, ValueError)
@@ -28,28 +28,30 @@ def require_other_members_healthy() -> None:
     started = time.monotonic()
     own_down = True
     while True:
-        view = collect()
-        objection = view and _objection(view)
-        if not view or not objection:
+        state = collect()
+        objection = state and _objection(state)
+        if not state or not objection:
             return
         waited = time.monotonic() - started
         # A restart takes nothing from etcd where the member is down already, and may be what brings it back.
-        own_down = own_down and view["own_down"]
-        if own_down and waited >= (WAIT_SECONDS if view["own_slow"] else OWN_WAIT_SECONDS):
+        own_down = own_down and state["own_down"]
+        if own_down and waited >= (WAIT_SECONDS if state["own_slow"] else OWN_WAIT_SECONDS):
             return
         if waited >= WAIT_SECONDS:
             raise NodeError(objection)
         time.sleep(PAUSE_SECONDS)
 
 
-def _objection(view: Json) -> Optional[str]:
-    if view["members"] is None:
-        return f"etcd's members could not be listed, so a restart on this host may cost the quorum: {view['error']}"
+def _objection(state: Json) -> Optional[str]:
+    if state["members"] is None:
+        return f"etcd's members could not be listed, so a restart on this host may cost the quorum: {state['error']}"
     # A learner has no vote.
-    ill = [one for one in view["members"] if one["state"] != "healthy" and not one["own"] and not one["learner"]]
-    if not ill:
+    unhealthy_members = [
+        one for one in state["members"] if one["state"] != "healthy" and not one["own"] and not one["learner"]
+    ]
+    if not unhealthy_members:
         return None
-    named = "; ".join(f"{one['name'] or one['id']} ({one['reason']})" for one in ill)
+    named = "; ".join(f"{one['name'] or one['id']} ({one['reason']})" for one in unhealthy_members)
     return (
         f"every other etcd member must be healthy before a restart on this host, and these are not: {named}. "
         "Bring each back, or remove one that is gone for good with `etcdctl member remove`"
@@ -69,7 +71,7 @@ def collect() -> Optional[Json]:
         return None
     answers = _ask_all(config, config.endpoints)
     here = [answers[url] for url in config.own_endpoints]
-    view = {
+    state = {
         "members": None,
         "error": None,
         "own_down": bool(here) and all(answer["state"] == "down" for answer in here),
@@ -85,15 +87,15 @@ def collect() -> Optional[Json]:
         listed = [_member({"name": url, "clientURLs": [url]}) for url in config.endpoints]
     else:
         reasons = [answer["reason"] for answer in sorted(answers.values(), key=lambda one: one["state"] == "down")]
-        return dict(view, error=reasons[0])
+        return dict(state, error=reasons[0])
     heard = {answer.get("id") for answer in answers.values()}
     more = [url for member in listed if member["id"] not in heard for url in member["client_urls"]]
     answers.update(_ask_all(config, [url for url in more if url not in answers]))
     own = _own(config, listed, answers)
     members = [dict(member, own=member is own, **_health(member, answers)) for member in listed]
     if not here and any(one["own"] and one["state"] == "down" for one in members):
-        view.update(own_down=True, own_slow=any(answer.get("slow") for answer in answers.values()))
-    return dict(view, members=members)
+        state.update(own_down=True, own_slow=any(answer.get("slow") for answer in answers.values()))
+    return dict(state, members=members)
 
 
 def connect(url: str, credentials: Credentials) -> JsonClient:
@@ -118,7 +120,7 @@ def _ask(config: Config, url: str) -> Json:
         answer: Json = {}
         try:
             with contextlib.closing(connect(url, credentials)) as client:
-                _interview(client, answer)
+                _query_member(client, answer)
             return answer
         except Unreachable as error:
             return dict(
@@ -131,7 +133,7 @@ def _ask(config: Config, url: str) -> Json:
     return failures[0]
 
 
-def _interview(client: JsonClient, answer: Json) -> None:
+def _query_member(client: JsonClient, answer: Json) -> None:
     """Fill `answer` step by step, since a member without a quorum gives its list and then hangs."""
     try:
         listing = client.post("/v3/cluster/member/list", {})

@@ -68,8 +68,8 @@ def is_loopback(url: str) -> bool:
     return bool(re.match(r"\w+://(127\.[\d.]+|localhost|\[::1\])(:|/|$)", url))
 
 
-def _static_pod(name: str, telltale: str) -> Tuple[str, Dict[str, str]]:
-    """The manifest that has the flag `telltale`, and its flags. The kubelet takes a file of any name."""
+def _static_pod(name: str, required_flag: str) -> Tuple[str, Dict[str, str]]:
+    """The manifest that has `required_flag`, and its flags. The kubelet takes a file of any name."""
     usual = f"{MANIFESTS}/{name}.yaml"
     others: List[str] = []
     with contextlib.suppress(OSError):
@@ -81,7 +81,7 @@ def _static_pod(name: str, telltale: str) -> Tuple[str, Dict[str, str]]:
             if path == usual:
                 raise
             continue
-        if telltale in flags:
+        if required_flag in flags:
             return path, flags
     return usual, {}
 

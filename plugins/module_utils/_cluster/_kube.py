@@ -27,11 +27,11 @@ _ODD_REPLY = (LookupError, TypeError, AttributeError, ValueError)
 
 
 def collect(kubeconfig: str) -> Json:
-    """Ask with `kubeconfig` or else admin.conf; where neither exists or works, with the kubelet's login.
+    """Ask with `kubeconfig` or else admin.conf; where neither exists or works, with the kubelet's credentials.
 
-    The reply has "kubeconfig", "admin", and "error" if the survey broke off. A part that was learned is under its name,
-    None if the object does not exist; one that the login may not read is in "denied". "local" is the state of this
-    host's own API server.
+    The reply has "kubeconfig", "admin", and "error" if a request failed. Each part that was read is under its name,
+    None if the object does not exist. The parts that the credentials may not read are in "denied". "local" is the state
+    of this host's own API server.
     """
     # lockstep_kubeconfig is usually set for all hosts, and only some have the file.
     if kubeconfig != KUBELET_CONF and os.path.exists(kubeconfig):
@@ -42,9 +42,9 @@ def collect(kubeconfig: str) -> Json:
     # Side by side, so that an API server that hangs is waited for once.
     prober = threading.Thread(target=lambda: local.update(_own_server(paths)), daemon=True)
     prober.start()
-    reply = _survey(paths[0])
+    reply = _collect_with(paths[0])
     if "error" in reply and not reply.get("down") and paths[1:]:
-        reply = dict(_survey(paths[1]), admin_error=reply["error"])
+        reply = dict(_collect_with(paths[1]), admin_error=reply["error"])
     prober.join()
     return dict(reply, local=local or None)
 
@@ -60,7 +60,7 @@ def _has_own_admin_conf() -> bool:
     return (admin.server, admin.authority) == (kubelet.server, kubelet.authority)
 
 
-def _survey(kubeconfig: str) -> Json:
+def _collect_with(kubeconfig: str) -> Json:
     reply: Json = {"kubeconfig": kubeconfig, "admin": kubeconfig != KUBELET_CONF, "denied": []}
     try:
         with contextlib.closing(Client(kubeconfig)) as client:

@@ -8,10 +8,10 @@ import json
 import os
 import socket
 import ssl
-import threading
-from typing import Any, Iterator, List, Optional, Tuple
+from typing import Iterator, Optional, Tuple
 from urllib.parse import SplitResult, quote, urlsplit
 
+from .._common import _network
 from .._common._process import NodeError
 from .._common._types import Json
 from . import _kubeconfig
@@ -20,7 +20,6 @@ TIMEOUT = 6.0
 MAX_REPLY_BYTES = 64 * 1024 * 1024
 PAGE_SIZE = 250
 MAX_PAGES = 400
-_PARTIAL_CHAIN = 0x80000  # as Go does, trust a cluster CA that is an intermediate; `ssl` names this from 3.10
 _NOT_THERE = (errno.ECONNREFUSED, errno.EHOSTUNREACH, errno.ENETUNREACH)
 
 
@@ -33,7 +32,7 @@ class ApiError(NodeError):
 
 
 class NoAnswer(NodeError):
-    """The server is down or hangs, so another login would fare no better."""
+    """The server is down or hangs, so other credentials would fare no better."""
 
 
 class Unreachable(NoAnswer):
@@ -45,7 +44,7 @@ class TimedOut(Unreachable):
 
 
 class JsonClient:
-    """Every failure is a NodeError. In messages, `peer` names the server and `origin` the file that gave `login`."""
+    """Every failure is a NodeError. In messages, `peer` names the server and `origin` the credentials' file."""
 
     def __init__(
         self, credentials: _kubeconfig.Credentials, origin: str, peer: str, timeout: float, scheme: str = "https"
@@ -73,23 +72,14 @@ class JsonClient:
         return self._json("POST", path, json.dumps(body).encode())
 
     def request(self, method: str, path: str, body: Optional[bytes] = None) -> Tuple[int, bytes]:
-        """Return the status and the body. A thread bounds what socket timeouts do not: DNS, and a slow trickle."""
-        outcome: List[Any] = []
-        connection, self._connection = self._connection, None
-
-        def work() -> None:
-            try:
-                outcome.append(self._exchange(connection, method, path, body))
-            except (OSError, ValueError, http.client.HTTPException) as error:
-                outcome.append(error)
-
-        worker = threading.Thread(target=work, daemon=True)
-        worker.start()
-        worker.join(self.timeout)
-        result = outcome[0] if outcome else socket.timeout()
-        if isinstance(result, Exception):
-            raise self._explain(result)
-        self._connection, status, content = result
+        """Return the status and the body."""
+        kept, self._connection = self._connection, None
+        try:
+            self._connection, status, content = _network.within(
+                self.timeout, lambda: self._exchange(kept, method, path, body)
+            )
+        except Exception as error:
+            raise self._explain(error) from None
         if len(content) > MAX_REPLY_BYTES:
             self.close()
             raise NodeError(f"{self._peer}'s reply to {path} is larger than {MAX_REPLY_BYTES >> 20} MiB")
@@ -194,16 +184,11 @@ def _split(what: str, address: str, scheme: str) -> SplitResult:
 
 
 def _tls_context(origin: str, credentials: _kubeconfig.Credentials) -> ssl.SSLContext:
-    # Not create_default_context: from Python 3.13 it is stricter than kubeadm's certificates.
-    context = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
-    context.verify_flags |= _PARTIAL_CHAIN
+    context = _network.tls_context(credentials.verify)
     try:
-        if not credentials.verify:
-            context.check_hostname = False
-            context.verify_mode = ssl.CERT_NONE
-        elif credentials.authority:
+        if credentials.verify and credentials.authority:
             context.load_verify_locations(cadata=credentials.authority.decode("ascii", "ignore"))
-        else:
+        elif credentials.verify:
             context.load_default_certs()
         if credentials.certificate and credentials.key:
             with _piped(credentials.certificate) as certificate, _piped(credentials.key) as key:

@@ -1,5 +1,8 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
-"""Read a kubeconfig with no YAML library: JSON, or the plain YAML that tools and people write it in."""
+"""Read a kubeconfig with no YAML library: JSON, or the plain YAML that tools and people write it in.
+
+If the controller parsed it, asking the API server would cost every audit a second round trip.
+"""
 
 import base64
 import json
@@ -52,7 +55,7 @@ def load(path: str) -> Credentials:
     except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
         raise NodeError(f"{path} is not a kubeconfig with a complete current context") from None
     if not credentials.token and not (credentials.certificate and credentials.key):
-        raise NodeError(f"{path} has neither a client certificate nor a token, and login plugins are not run")
+        raise NodeError(f"{path} has neither a client certificate nor a token, and credential plugins are not run")
     return credentials
 
 

@@ -15,8 +15,8 @@ _SIGNALS = (signal.SIGALRM, signal.SIGHUP, signal.SIGINT, signal.SIGTERM)
 def watching() -> Iterator[None]:
     """Raise Interrupted in the block when nobody waits for our reply any more.
 
-    With a terminal, that is a signal. With pipelining there is none, and only a write to our output tells: so a
-    space goes there each second, which Ansible passes over.
+    With a terminal, that is a signal. With pipelining there is none, and only a failed write to our output shows it.
+    So we write a space each second, which Ansible ignores.
     """
 
     def handle(number: int, _: Any) -> None:

@@ -1,14 +1,15 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
-"""Run a program on the node, with a time limit."""
+"""Run a command on the node, with a time limit."""
 
 import contextlib
 import os
+import shutil
 import signal
 import subprocess
 from typing import Dict, NamedTuple, Optional, Sequence
 
 # sudo's secure_path often lacks the directories that kubespray and Flatcar install to.
-PROGRAM_DIRECTORIES = ("/usr/local/sbin", "/usr/local/bin", "/usr/sbin", "/usr/bin", "/sbin", "/bin", "/opt/bin")
+BINARY_DIRECTORIES = ("/usr/local/sbin", "/usr/local/bin", "/usr/sbin", "/usr/bin", "/sbin", "/bin", "/opt/bin")
 TIMED_OUT = 124
 NOT_STARTED = 127
 
@@ -18,7 +19,7 @@ class NodeError(Exception):
 
 
 class Interrupted(BaseException):
-    """The controller has gone away. A program that `run` has started ends with this."""
+    """The controller has gone away. A process that `run` has started ends with this."""
 
 
 class Result(NamedTuple):
@@ -28,27 +29,24 @@ class Result(NamedTuple):
 
     @property
     def stderr_summary(self) -> str:
-        """The end of what the program said, on one line."""
+        """The end of the command's error output, on one line."""
         lines = (self.err.strip() or self.out.strip()).splitlines()
         return " ".join(line.strip() for line in lines[-4:])[-600:] or f"exit status {self.status}"
 
 
 def which(name: str) -> Optional[str]:
-    for directory in (*PROGRAM_DIRECTORIES, *os.environ.get("PATH", "").split(os.pathsep)):
-        path = os.path.join(directory, name)
-        if directory and os.path.isfile(path) and os.access(path, os.X_OK):
-            return path
-    return None
+    directories = (*BINARY_DIRECTORIES, *os.environ.get("PATH", "").split(os.pathsep))
+    return shutil.which(name, path=os.pathsep.join(filter(None, directories)))
 
 
 def run(
     argv: Sequence[str], timeout: float = 5, env: Optional[Dict[str, str]] = None, stdin: Optional[bytes] = None
 ) -> Result:
-    """Run `argv` with no shell. A program that is absent or hangs gives a status too."""
-    program = argv[0] if "/" in argv[0] else which(argv[0]) or argv[0]
+    """Run `argv` with no shell. A binary that is absent or hangs gives a status too."""
+    binary = argv[0] if "/" in argv[0] else which(argv[0]) or argv[0]
     try:
         child = subprocess.Popen(
-            [program, *argv[1:]],
+            [binary, *argv[1:]],
             stdin=subprocess.DEVNULL if stdin is None else subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.PIPE,

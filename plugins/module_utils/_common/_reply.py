@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
-"""What an operation that changes a node or its cluster says of itself."""
+"""Build the reply of an operation that changes a node or its cluster."""
 
 from typing import TYPE_CHECKING, List, Optional
 
@@ -10,7 +10,7 @@ if TYPE_CHECKING:
 def reply(
     outcome: "Outcome", message: str, warnings: Optional[List[str]] = None, paths: Optional[List[str]] = None
 ) -> "Reply":
-    """The message has what the list of changes does not tell, so a plain success has none."""
+    """The message only adds to the list of changes, so a plain success has none."""
     return {"outcome": outcome, "message": message, "warnings": warnings or [], "paths": paths or []}
 
 

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
-"""Tell one running machine from another."""
+"""Distinguish one running machine from another."""
 
 import hashlib
 import os

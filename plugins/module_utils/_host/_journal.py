@@ -10,9 +10,9 @@ import json
 import os
 import re
 import shutil
-import time
 from typing import TYPE_CHECKING, Iterable, Iterator, List, Optional, Tuple
 
+from .._common._polling import attempts
 from .._common._process import NodeError
 from .._common._types import Json
 from . import _fs
@@ -101,7 +101,7 @@ class Entry:
         if version != FORMAT:
             raise Refused(f"{path} was written by a newer release of lockstep.k8s: use that release")
         if self.root != "/":
-            # The tree may be the image of a host that ran. Its services are not this machine's.
+            # lockstep_root may be the image of a host that ran. Its services are not this machine's.
             plan.update({"services": [], "daemon_reload": False, "images_after": [], "kubelet": None, "endpoint": None})
         return plan
 
@@ -182,11 +182,8 @@ def lock(root: str, look_only: bool = False) -> Iterator[None]:
     """Keep other runs out. The kernel drops the lock with its process, so it is never stale."""
     descriptor = _open_lock(root, look_only)
     try:
-        deadline = time.monotonic() + LOCK_SECONDS
-        while descriptor is not None and not _take(descriptor, look_only):
-            if time.monotonic() > deadline:
-                raise Refused("another run of lockstep.k8s is changing this host")
-            time.sleep(0.05)
+        if descriptor is not None and not any(_take(descriptor, look_only) for _ in attempts(LOCK_SECONDS, pause=0.05)):
+            raise Refused("another run of lockstep.k8s is changing this host")
         yield
     finally:
         if descriptor is not None:

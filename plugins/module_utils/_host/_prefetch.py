@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
-"""The files that a usual node's programs read, fetched unasked so that one trip is enough.
+"""The files that a usual node's services read, fetched in advance so that one round trip is enough.
 
 Nothing here decides what counts: the controller asks again for whatever it misses.
 """
@@ -105,7 +105,7 @@ class Prefetch:
                     self._get(f"{path.rstrip('/')}/{name}")
 
     def _glob(self, directory: str, pattern: str) -> None:
-        # The listing of each directory on the way lets the controller tell what is absent.
+        # The listing of each directory on the way lets the controller see what is absent.
         first, _, rest = pattern.partition("/")
         names = self._get(directory or "/").get("names", ())
         for name in fnmatch.filter(names, first) if "*" in first else [first] if first in names else []:

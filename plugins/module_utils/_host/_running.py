@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
-"""What runs on a live host: the machine, its programs and its services."""
+"""What runs on a live host: the machine, its binaries and its services."""
 
 import filecmp
 import json
@@ -14,9 +14,9 @@ from .._common._process import run
 from .._common._types import Json
 from . import _fs
 
-PROGRAMS = ("kubelet", "kubeadm", "containerd", "crio", "dockerd", "cri-dockerd")
+BINARIES = ("kubelet", "kubeadm", "containerd", "crio", "dockerd", "cri-dockerd")
 CRI_SOCKETS = ("/run/containerd/containerd.sock", "/run/crio/crio.sock", "/run/cri-dockerd.sock")
-SECONDS = 10  # a busy node may first have to load the program from its disk
+SECONDS = 10  # a busy node may first have to load the binary from its disk
 
 # What systemd itself puts into a service's environment.
 _OWN_VARIABLE = re.compile(
@@ -47,14 +47,14 @@ def sockets() -> List[str]:
     return [f"unix://{path}" for path in CRI_SOCKETS if _is_socket(path)]
 
 
-def program(path: str, name: Optional[str] = None) -> Optional[Json]:
-    """Ask a program for its version. None if it is absent."""
+def binary_version(path: str, name: Optional[str] = None) -> Optional[Json]:
+    """Ask a binary for its version. None if it is absent."""
     name = name or os.path.basename(path)
     if not os.path.isfile(path):
         return None
     # A wrapper script may ignore --version and start the service.
-    if name not in PROGRAMS and not (name.startswith(PROGRAMS) and _text(path, 4) == "\x7fELF"):
-        return {"version": None, "error": f"{path} is not a program that we know how to ask"}
+    if name not in BINARIES and not (name.startswith(BINARIES) and _text(path, 4) == "\x7fELF"):
+        return {"version": None, "error": f"{path} is not a binary that is safe to ask for its version"}
     argv = [path, "version", "-o", "short"] if name.startswith("kubeadm") else [path, "--version"]
     result = run(argv, SECONDS, {"GOGC": "off"})  # collecting garbage is a third of such a run
     match = _VERSION.search(result.out or result.err) if result.status == 0 else None
@@ -72,7 +72,7 @@ def services(units: Sequence[str]) -> Dict[str, Optional[Json]]:
     """Describe each service and, if it runs, its main process."""
     properties = "--property=LoadState,ActiveState,SubState,MainPID,NeedDaemonReload,StateChangeTimestampMonotonic"
     properties += ",PassEnvironment"
-    # From systemd 254, enabling any unit marks all as needing a reload. One that nobody edits tells that apart.
+    # From systemd 254, enabling any unit marks all as needing a reload. A unit that nobody edits reveals that case.
     asked = [*units, "systemd-journald"]
     result = run(["systemctl", "show", properties, "--", *(f"{unit}.service" for unit in asked)], SECONDS)
     blocks = result.out.strip().split("\n\n")
@@ -90,16 +90,16 @@ def loaded_note(unit: str) -> str:
     return f"/run/lockstep/{unit}.json"
 
 
-def running_version(service: Json, programs: Dict[str, Optional[Json]]) -> Optional[str]:
+def running_version(service: Json, versions: Dict[str, Optional[Json]]) -> Optional[str]:
     """The version of a service's process. A package upgrade replaces the file and leaves the process."""
     exe = "/proc/{}/exe".format(service["pid"])
-    for path, answer in programs.items():
+    for path, answer in versions.items():
         try:
             if answer and os.path.samefile(path, exe):
                 return answer["version"] and str(answer["version"])
         except OSError:
             continue
-    answer = program(exe, os.path.basename(service["binary"]))
+    answer = binary_version(exe, os.path.basename(service["binary"]))
     return answer["version"] if answer else None
 
 
@@ -149,7 +149,7 @@ def _variables(pid: str) -> Dict[str, str]:
 
 
 def _replaced(pid: int, path: str) -> Optional[str]:
-    """The path that the process was started by, if another program is there now."""
+    """The path that the process was started by, if another binary is there now."""
     exe = f"/proc/{pid}/exe"
     try:
         return None if os.path.samefile(exe, path) or filecmp.cmp(exe, path, shallow=False) else path

@@ -23,12 +23,12 @@ _SHORTEST_SECRET = 6
 def reason(unit: str, since: float, environment: Dict[str, str]) -> str:
     """The end of a sentence that says that `unit` failed."""
     options = [f"--unit={unit}", f"--since=@{since:.6f}", f"--lines={MAX_LINES}", "--output=cat", "--no-pager"]
-    said = quote(_process.run(["journalctl", *options], 20).out.splitlines(), environment)
-    return f": {said}" if said else f" (see `journalctl -u {unit}`)"
+    line = quote(_process.run(["journalctl", *options], 20).out.splitlines(), environment)
+    return f": {line}" if line else f" (see `journalctl -u {unit}`)"
 
 
 def quote(lines: List[str], environment: Dict[str, str]) -> str:
-    """The line that tells most, without the values of the service's variables and the credentials in URLs."""
+    """The most informative line, without the values of the service's variables and the credentials in URLs."""
     line = next((line for sign in _SIGNS for line in reversed(lines) if sign.search(line[:4096])), "")
     for value in sorted(environment.values(), key=len, reverse=True):
         if len(value) >= _SHORTEST_SECRET and not value.startswith(("-", "/")):

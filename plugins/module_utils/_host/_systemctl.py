@@ -25,8 +25,8 @@ class Status(NamedTuple):
 
 
 def status(unit: str) -> Status:
-    said = _systemctl("show", "--property=ActiveState,MainPID,ExecMainStartTimestampMonotonic", unit, timeout=30)
-    values = dict(line.split("=", 1) for line in said.splitlines() if "=" in line)
+    output = _systemctl("show", "--property=ActiveState,MainPID,ExecMainStartTimestampMonotonic", unit, timeout=30)
+    values = dict(line.split("=", 1) for line in output.splitlines() if "=" in line)
     state = values.get("ActiveState", "inactive")
     pid = int(values.get("MainPID", 0)) if state in ("active", "reloading") else 0
     return Status(state, pid, int(values.get("ExecMainStartTimestampMonotonic", 0)))
@@ -34,8 +34,8 @@ def status(unit: str) -> Status:
 
 def dependents(unit: str) -> List[str]:
     """The running services that systemd restarts along with this one, as it may Docker with containerd."""
-    said = _systemctl("show", "--property=RequiredBy,BoundBy,ConsistsOf", unit, timeout=30)
-    names = {name for line in said.splitlines() for name in line.partition("=")[2].split()}
+    output = _systemctl("show", "--property=RequiredBy,BoundBy,ConsistsOf", unit, timeout=30)
+    names = {name for line in output.splitlines() for name in line.partition("=")[2].split()}
     return sorted(name for name in names if name.endswith(".service") and status(name).pid)
 
 
@@ -50,8 +50,8 @@ def restart(unit: str) -> None:
 @contextlib.contextmanager
 def command_override(unit: str, argv: List[str]) -> Iterator[None]:
     """For a while, have a service start with `argv`, whatever its files say."""
-    words = (re.sub(r'[\\"\x00-\x1f]', lambda match: f"\\x{ord(match.group()):02x}", word) for word in argv)
-    command = " ".join('"{}"'.format(word.replace("%", "%%").replace("$", "$$")) for word in words)
+    escaped = (re.sub(r'[\\"\x00-\x1f]', lambda match: f"\\x{ord(match.group()):02x}", argument) for argument in argv)
+    command = " ".join('"{}"'.format(argument.replace("%", "%%").replace("$", "$$")) for argument in escaped)
     path = _OVERRIDE.format(unit)
     try:
         os.makedirs(os.path.dirname(path), exist_ok=True)
@@ -83,7 +83,7 @@ def daemon_reload() -> None:
 def command_line(pid: int) -> List[str]:
     try:
         with open(f"/proc/{pid}/cmdline", "rb") as stream:
-            return [os.fsdecode(word) for word in stream.read().split(b"\0")[:-1]]
+            return [os.fsdecode(argument) for argument in stream.read().split(b"\0")[:-1]]
     except OSError:
         return []
 

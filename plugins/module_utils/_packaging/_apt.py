@@ -62,9 +62,9 @@ Acquire::https::Timeout "8";
 """
 
 
-def offers(view: Dict[str, str], names: List[str], enable: List[str]) -> Json:
+def candidate_versions(source_set: Dict[str, str], names: List[str], enable: List[str]) -> Json:
     try:
-        with scratch(view) as directory:
+        with scratch(source_set) as directory:
             config, update = _private_lists(directory)
             found = _listed(names, config)
     except NodeError as error:
@@ -73,9 +73,9 @@ def offers(view: Dict[str, str], names: List[str], enable: List[str]) -> Json:
     return {"versions": found, "error": error_text, "certain": bool(_REFUSED.search(error_text))}
 
 
-def fetch(view: Dict[str, str], wanted: Dict[str, str], enable: List[str]) -> Iterator[Tuple[str, str]]:
-    """Download those of these exact versions that the view has, and yield each name and its temporary file."""
-    with scratch(view) as directory:
+def fetch(source_set: Dict[str, str], wanted: Dict[str, str], enable: List[str]) -> Iterator[Tuple[str, str]]:
+    """Download those of these exact versions that the source set has, and yield each name and its temporary file."""
+    with scratch(source_set) as directory:
         config, _ = _private_lists(directory)
         listed = _listed(list(wanted), config)
         for name, version in wanted.items():
@@ -95,7 +95,7 @@ def fetch(view: Dict[str, str], wanted: Dict[str, str], enable: List[str]) -> It
                     yield from ((name, path) for path in glob.glob(f"{directory}/{name}_*{SUFFIX}"))
 
 
-def check_sound() -> None:
+def require_consistent() -> None:
     """apt would finish what others left half done, and a failure of that would be ours to undo."""
     argv = ["dpkg-query", "--show", "--showformat", r"${db:Status-Abbrev} ${Package}\n"]
     result = when_idle(LOCKS, lambda: run(argv, timeout=ASK_SECONDS))
@@ -107,8 +107,11 @@ def check_sound() -> None:
 
 def download(change: "PackageChange", names: List[str], work: str, edits: Edits) -> None:
     """From the node's sources as `edits` will leave them. The lists and the packages go to `work`."""
-    view = {**edited_directory("/etc/apt/sources.list.d", edits), "_main.list": edited("/etc/apt/sources.list", edits)}
-    with scratch(view) as directory:
+    source_set = {
+        **edited_directory("/etc/apt/sources.list.d", edits),
+        "_main.list": edited("/etc/apt/sources.list", edits),
+    }
+    with scratch(source_set) as directory:
         with open(f"{directory}/apt.conf", "w") as stream:
             stream.write(_NO_HOOKS)
         config = ["--config-file", f"{directory}/apt.conf", *_in_work(work), "-oDebug::NoLocking=1"]
@@ -159,7 +162,7 @@ def _recover(names: List[str]) -> None:
 
 
 def _private_lists(directory: str) -> Tuple[List[str], Result]:
-    """Fetch the lists of the view in `directory`, with the node's keys and proxies but none of its state or hooks."""
+    """Fetch the lists of the sources in `directory`, with the node's keys and proxies, but not its state or hooks."""
     os.makedirs(f"{directory}/lists/partial")
     with open(f"{directory}/apt.conf", "w") as stream:
         stream.write(_NO_HOOKS + _PRIVATE.format(directory))
@@ -200,11 +203,11 @@ def _in_work(work: str) -> List[str]:
     return [*places, "-oDir::Cache::pkgcache=", "-oDir::Cache::srcpkgcache="]
 
 
-def _apt_get_install(words: List[str], seconds: int) -> Result:
+def _apt_get_install(arguments: List[str], seconds: int) -> Result:
     options = [f"-oDpkg::Options::={flag}" for flag in _KEEP_CONFFILES]
     allowed = ["--allow-downgrades", "--allow-change-held-packages", "--no-remove", "--no-install-recommends"]
     # A package that is half unpacked counts as installed, unless apt is told to install it again.
-    return _run(["apt-get", "install", "--yes", "--quiet", "--reinstall", *options, *allowed, *words], seconds)
+    return _run(["apt-get", "install", "--yes", "--quiet", "--reinstall", *options, *allowed, *arguments], seconds)
 
 
 def _run(argv: List[str], seconds: int) -> Result:
@@ -216,19 +219,19 @@ def _update_error(update: Result) -> str:
     causes = re.findall(r"^Err:\d+ .*\n((?: +\S.*\n)+)", update.out, re.M)
     if causes:
         return one_line(causes[0])
-    return _complaint(update) if update.status else ""
+    return _error_text(update) if update.status else ""
 
 
-def _complaint(result: Result) -> str:
+def _error_text(result: Result) -> str:
     lines = (result.out + result.err).splitlines()
-    telling = [
+    relevant = [
         line
         for index, line in enumerate(lines)
         if re.match(r"E: |dpkg: error|.* (?:Depends|Conflicts|Breaks): ", line)
         or (index and lines[index - 1].startswith("dpkg: error"))
     ]
-    return one_line(" ".join(telling) or result.stderr_summary)
+    return one_line(" ".join(relevant) or result.stderr_summary)
 
 
 def _failure(what: str, result: Result) -> NodeError:
-    return NodeError(f"{what} failed: {_complaint(result)}")
+    return NodeError(f"{what} failed: {_error_text(result)}")

@@ -36,35 +36,35 @@ _ABOUT_PLUGINS = re.compile(r"No matches (?:were )?found for the following (?:\w
 _CAUSE = re.compile(
     r"(?:Status code: |Curl error ).*|^(?:Error|No match|Failed|Argument | ?Problem| +- (?!Status|Curl)).*", re.M
 )
-_OFFER = re.compile(r"^offer (\S+) (\S+) (?:0:)?(\S+)$", re.M)
+_CANDIDATE = re.compile(r"^offer (\S+) (\S+) (?:0:)?(\S+)$", re.M)
 
 
-def offers(view: Dict[str, str], names: List[str], enable: List[str]) -> Json:
+def candidate_versions(source_set: Dict[str, str], names: List[str], enable: List[str]) -> Json:
     try:
         # One upstream repository holds every architecture, and the sources.
         archs = {"noarch", *(package["arch"] for package in installed(names).values())}
-        with scratch(view) as directory:
+        with scratch(source_set) as directory:
             template = "offer %{name} %{arch} %{epoch}:%{version}-%{release}\n"
             result = _dnf(
-                [*_private(directory, view, enable), "repoquery", "--queryformat", template, *names], ASK_SECONDS
+                [*_private(directory, source_set, enable), "repoquery", "--queryformat", template, *names], ASK_SECONDS
             )
     except NodeError as error:
         return {"versions": {}, "error": str(error), "certain": False}
     found: Dict[str, List[str]] = {}
-    for name, arch, version in _OFFER.findall(result.out):
+    for name, arch, version in _CANDIDATE.findall(result.out):
         if arch in archs:
             found.setdefault(name, []).append(version)
     failed = result.status or re.search(
         "Failed to download metadata|Errors during downloading|Librepo error", result.err
     )
-    error_text = _complaint(result) if failed else ""
+    error_text = _error_text(result) if failed else ""
     return {"versions": found, "error": error_text, "certain": bool(_REFUSED.search(error_text))}
 
 
-def fetch(view: Dict[str, str], wanted: Dict[str, str], enable: List[str]) -> Iterator[Tuple[str, str]]:
-    """Download those of these installed versions that the view has, and yield each name and its temporary file."""
-    with scratch(view) as directory:
-        options = [*_private(directory, view, enable), "--disableplugin=versionlock", "--setopt=keepcache=1"]
+def fetch(source_set: Dict[str, str], wanted: Dict[str, str], enable: List[str]) -> Iterator[Tuple[str, str]]:
+    """Download those of these installed versions that the source set has. Yield each name and its temporary file."""
+    with scratch(source_set) as directory:
+        options = [*_private(directory, source_set, enable), "--disableplugin=versionlock", "--setopt=keepcache=1"]
         _dnf([*options, "reinstall", "--downloadonly", *wanted], DOWNLOAD_SECONDS)
         for path in glob.glob(f"{directory}/cache/*/packages/*{SUFFIX}"):
             name = run(["rpm", "--query", "--nosignature", "--queryformat", "%{NAME}", "--package", path]).out
@@ -72,16 +72,16 @@ def fetch(view: Dict[str, str], wanted: Dict[str, str], enable: List[str]) -> It
                 yield name, path
 
 
-def check_sound() -> None:
+def require_consistent() -> None:
     """dnf leaves other packages alone, whatever their state."""
 
 
 def download(change: "PackageChange", names: List[str], work: str, edits: Edits) -> None:
     """From the node's repositories as `edits` will leave them. The metadata and the packages go to `work`."""
-    view = {**edited_directory("/etc/yum.repos.d", edits), "dnf.conf": edited("/etc/dnf/dnf.conf", edits)}
+    source_set = {**edited_directory("/etc/yum.repos.d", edits), "dnf.conf": edited("/etc/dnf/dnf.conf", edits)}
     # dnf 5 has no plugin to disable. It passes a version lock that is yet to be moved only along with every exclude.
     lift = ["all", "*"] if "/etc/dnf/versionlock.toml" in edits else change["lift"]
-    with scratch(view) as directory:
+    with scratch(source_set) as directory:
         options = [
             f"--config={directory}/sources/dnf.conf",
             f"--setopt=reposdir={directory}/sources,{_OTHER_REPOSITORIES}",
@@ -89,13 +89,13 @@ def download(change: "PackageChange", names: List[str], work: str, edits: Edits)
         options += [f"--setopt=logdir={directory}", f"--setopt=persistdir={directory}", "--downloadonly"]
         result = _install({**change, "lift": lift}, names, work, options, DOWNLOAD_SECONDS)
     if result.status:
-        raise NodeError(f"dnf cannot download {', '.join(names)} {change['version']}: {_complaint(result)}")
+        raise NodeError(f"dnf cannot download {', '.join(names)} {change['version']}: {_error_text(result)}")
 
 
 def install(change: "PackageChange", names: List[str], work: str) -> None:
     result = _install(change, names, work, ["--cacheonly"], INSTALL_SECONDS)
     if result.status:
-        raise NodeError(f"dnf install failed: {_complaint(result)}")
+        raise NodeError(f"dnf install failed: {_error_text(result)}")
 
 
 def install_files(paths: List[str]) -> None:
@@ -103,7 +103,7 @@ def install_files(paths: List[str]) -> None:
     argv = ["rpm", "--upgrade", "--oldpackage", "--replacepkgs", *paths]
     result = with_retries(lambda: run(argv, timeout=INSTALL_SECONDS), "transaction lock")
     if result.status:
-        raise NodeError(f"rpm --upgrade failed: {_complaint(result)}")
+        raise NodeError(f"rpm --upgrade failed: {_error_text(result)}")
 
 
 def set_holds(hold: List[str], release: List[str]) -> None:
@@ -121,7 +121,7 @@ def _install(change: "PackageChange", names: List[str], work: str, options: List
     return _dnf([*common, *lifted, *enabled, "install", *options, *specs], seconds)
 
 
-def _private(directory: str, view: Dict[str, str], enable: List[str]) -> List[str]:
+def _private(directory: str, source_set: Dict[str, str], enable: List[str]) -> List[str]:
     """Options that keep the node's keys, variables and proxies, and none of its repositories or state."""
     places = {
         "reposdir": "sources",
@@ -134,7 +134,7 @@ def _private(directory: str, view: Dict[str, str], enable: List[str]) -> List[st
         os.makedirs(f"{directory}/{place}", exist_ok=True)
     return [
         *(f"--setopt={option}={directory}/{place}" for option, place in places.items()),
-        *(f"--enablerepo={name}" for name in enable if any(f"[{name}]" in text for text in view.values())),
+        *(f"--enablerepo={name}" for name in enable if any(f"[{name}]" in text for text in source_set.values())),
         "--disableplugin=generate_completion_cache",  # it writes to the node's own cache
         "--setopt=disable_excludes=all,*",
         "--setopt=*.skip_if_unavailable=1",
@@ -143,11 +143,11 @@ def _private(directory: str, view: Dict[str, str], enable: List[str]) -> List[st
     ]
 
 
-def _dnf(words: List[str], seconds: int) -> Result:
-    return run([which("dnf") or "dnf5", "--assumeyes", *words], timeout=seconds)
+def _dnf(arguments: List[str], seconds: int) -> Result:
+    return run([which("dnf") or "dnf5", "--assumeyes", *arguments], timeout=seconds)
 
 
-def _complaint(result: Result) -> str:
+def _error_text(result: Result) -> str:
     """dnf's reason. A plugin that fails to load, or that is not there to be disabled, stops nothing."""
     lines = [line for line in (result.err + "\n" + result.out).splitlines() if not _ABOUT_PLUGINS.match(line)]
     causes = list(dict.fromkeys(_CAUSE.findall("\n".join(lines))))

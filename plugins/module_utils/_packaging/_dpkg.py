@@ -31,12 +31,12 @@ def parse_status(status: bytes, names: Sequence[str]) -> Dict[str, Json]:
         # There is one stanza for each architecture that was ever installed.
         while start >= 0 and name not in found:
             fields = dict(_FIELD.findall(status[start : status.find(b"\n\n", start)]))
-            words = fields.get(b"Status", b"").decode("ascii", "replace").split()
-            if len(words) == 3 and words[2] not in ("not-installed", "config-files"):
+            states = fields.get(b"Status", b"").decode("ascii", "replace").split()
+            if len(states) == 3 and states[2] not in ("not-installed", "config-files"):
                 found[name] = {
                     "version": fields.get(b"Version", b"").decode("ascii", "replace"),
-                    "held": words[0] == "hold",
-                    "whole": words[1] == "ok" and words[2] in ("installed", "triggers-pending", "triggers-awaited"),
+                    "held": states[0] == "hold",
+                    "whole": states[1] == "ok" and states[2] in ("installed", "triggers-pending", "triggers-awaited"),
                 }
             start = status.find(head, start + 1)
     return found
@@ -47,7 +47,7 @@ def list_path(name: str) -> str:
 
 
 def program_in(listing: str, name: str) -> Optional[str]:
-    """Among a package's files, its program."""
+    """Among a package's files, its binary."""
     return next((path for path in listing.splitlines() if path.endswith((f"/bin/{name}", f"/sbin/{name}"))), None)
 
 

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
-"""Keep the way back from a package change: the previous packages or, where no source has them, their programs."""
+"""Keep the way back from a package change: the previous packages or, where no source has them, their binaries."""
 
 import os
 import shutil
@@ -22,17 +22,17 @@ def keep(tool: Any, change: "PackageChange", work: str) -> None:
             shutil.rmtree(work, ignore_errors=True)
         os.makedirs(work, exist_ok=True)
         wanted = {name: previous[name] for name in untouched}
-        for view in change["earlier"]:
+        for source_set in change["earlier"]:
             lacking = {
                 name: version
                 for name, version in wanted.items()
                 if not os.path.exists(_package(tool, work, name, version))
             }
-            for name, path in tool.fetch(view, lacking, change["enable"]) if lacking else ():
+            for name, path in tool.fetch(source_set, lacking, change["enable"]) if lacking else ():
                 _copy(path, _package(tool, work, name, wanted[name]))
         for name, version in wanted.items():
             if now[name]["program"] and not os.path.exists(_package(tool, work, name, version)):
-                _copy(now[name]["program"], _program(work, name, version))
+                _copy(now[name]["program"], _binary(work, name, version))
 
 
 def put_back(tool: Any, change: "PackageChange", names: List[str], work: str) -> None:
@@ -45,14 +45,14 @@ def put_back(tool: Any, change: "PackageChange", names: List[str], work: str) ->
         return
     now = tool.installed(lacking)
     for name in lacking:
-        program = _program(work, name, previous[name])
-        if not os.path.exists(program) or not now.get(name, {}).get("program"):
+        binary = _binary(work, name, previous[name])
+        if not os.path.exists(binary) or not now.get(name, {}).get("program"):
             raise NodeError(f"no copy of {name} {previous[name]} is in {work}: install that version by hand")
         with disk_errors(f"put {name} back"):
-            _copy(program, now[name]["program"])
+            _copy(binary, now[name]["program"])
     listed = ", ".join(f"{name} {previous[name]}" for name in lacking)
     raise NodeError(
-        f"no source has {listed} any more: the programs are back, but {change['manager']} still lists the new version; "
+        f"no source has {listed} any more: the binaries are back, but {change['manager']} still lists the new version; "
         "install one version or the other by hand"
     )
 
@@ -61,12 +61,12 @@ def _package(tool: Any, work: str, name: str, version: str) -> str:
     return f"{work}/{name}_{version}{tool.SUFFIX}"
 
 
-def _program(work: str, name: str, version: str) -> str:
+def _binary(work: str, name: str, version: str) -> str:
     return f"{work}/{name}_{version}.program"
 
 
 def _copy(source: str, target: str) -> None:
-    """The target appears whole or not at all. One that exists keeps its security label."""
+    """The target appears complete or not at all. One that exists keeps its security label."""
     part = target + ".lockstep-part"
     try:
         shutil.copy(source, part)

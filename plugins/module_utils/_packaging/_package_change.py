@@ -35,7 +35,7 @@ def examine(change: "PackageChange") -> List[str]:
             raise NodeError(f"the {name} package has changed since the audit read it: run again")
     names = _to_move(tool, change)
     if names:
-        tool.check_sound()
+        tool.require_consistent()
         # A binary is unpacked beside the one that it replaces. Both versions, packed, take no more than one binary.
         sizes = {path: os.path.getsize(path) for name in names for path in _binary(now[name])}
         needs = {WORK: 0 if _is_downloaded(change) else sum(sizes.values())}
@@ -82,7 +82,7 @@ def restore(change: "PackageChange") -> None:
     """Put the previous packages and holds back, from any point of `install`, with no package source."""
     tool = tool_of(change["manager"])
     try:
-        now = _whole_versions(tool, change)
+        now = _fully_installed(tool, change)
         moved = [name for name, previous in change["previous"].items() if now.get(name) != previous]
         if moved:
             _package_backup.put_back(tool, change, moved, WORK)
@@ -113,11 +113,11 @@ def _stamp(change: "PackageChange") -> str:
     return _fs.digest(json.dumps([change["version"], change["previous"]], sort_keys=True).encode())
 
 
-def _whole_versions(tool: Any, change: "PackageChange") -> Dict[str, str]:
+def _fully_installed(tool: Any, change: "PackageChange") -> Dict[str, str]:
     found = tool.installed(list(change["previous"])) if change["previous"] else {}
     return {name: package["version"] for name, package in found.items() if package["whole"]}
 
 
 def _to_move(tool: Any, change: "PackageChange") -> List[str]:
-    now = _whole_versions(tool, change)
+    now = _fully_installed(tool, change)
     return [name for name in change["previous"] if not of_release([now.get(name, "")], change["version"])]

@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
-"""Ask package sources which versions they offer.
+"""Ask package sources which versions they have.
 
-A `view` is a set of package sources, as file texts by name, that is used in place of the node's own.
+A source set holds package sources as file texts by name, and is used in place of the node's own.
 """
 
 from typing import TYPE_CHECKING, Any, Dict, List
@@ -14,15 +14,15 @@ if TYPE_CHECKING:
 
 
 def probe(request: "PackageProbe") -> Dict[str, "MinorAnswer"]:
-    """For each minor, the versions that its views offer. A later view is asked only if the earlier ones lack it."""
+    """For each minor, the versions that its source sets have. A later set is asked only if the earlier ones lack it."""
     tool = tool_of(request["manager"])
     reply: Dict[str, MinorAnswer] = {}
     for minor, question in request["minors"].items():
         answers = []
-        for view in question["source_sets"]:
-            answers.append(tool.offers(view, request["names"], question["enable"]))
-            offered = answers[-1]["versions"]
-            if all(of_release(offered.get(name, []), one) for name in request["names"] for one in question["releases"]):
+        for source_set in question["source_sets"]:
+            answers.append(tool.candidate_versions(source_set, request["names"], question["enable"]))
+            found = answers[-1]["versions"]
+            if all(of_release(found.get(name, []), one) for name in request["names"] for one in question["releases"]):
                 break
         versions = {
             name: sorted({version for answer in answers for version in answer["versions"].get(name, [])})

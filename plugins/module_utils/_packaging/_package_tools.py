@@ -8,9 +8,9 @@ import re
 import shutil
 import struct
 import tempfile
-import time
 from typing import Callable, Dict, Iterator, Optional, Sequence, TypeVar
 
+from .._common._polling import attempts
 from .._common._process import NodeError, Result
 
 ASK_SECONDS = 30
@@ -25,19 +25,18 @@ _FLOCK = struct.Struct("hhqqi0q")
 
 
 def one_line(text: str) -> str:
-    """A tool's words, cut between two of them: the controller masks a URL's credentials only if it is whole."""
+    """A tool's output, shortened at a space: the controller masks credentials only in a complete URL."""
     line = " ".join(text.split())
     return line if len(line) <= 500 else line[:500].rpartition(" ")[0] + " ..."
 
 
 def with_retries(attempt: Callable[[], Result], busy: str) -> Result:
     """Try again while the error matches `busy`: another package manager has the lock."""
-    deadline = time.monotonic() + LOCK_SECONDS
-    while True:
+    for _ in attempts(LOCK_SECONDS, pause=1):
         result = attempt()
-        if not result.status or not re.search(busy, result.err) or time.monotonic() > deadline:
-            return result
-        time.sleep(1)
+        if not result.status or not re.search(busy, result.err):
+            break
+    return result
 
 
 def holder(locks: Sequence[str]) -> Optional[str]:
@@ -55,17 +54,14 @@ def holder(locks: Sequence[str]) -> Optional[str]:
 
 def when_idle(locks: Sequence[str], read: Callable[[], T], seconds: float = LOCK_SECONDS) -> T:
     """What `read` gives while nobody has the lock. A package manager at work looks like one that was cut off."""
-    deadline = time.monotonic() + seconds
-    while True:
+    for _ in attempts(seconds, pause=0.5):
         busy = holder(locks)
         if not busy:
             found = read()
             busy = holder(locks)
             if not busy:
                 return found
-        if time.monotonic() > deadline:
-            raise NodeError(f"after {seconds:g} s, {busy} still has the package manager's lock: let it finish first")
-        time.sleep(0.5)
+    raise NodeError(f"after {seconds:g} s, {busy} still has the package manager's lock: let it finish first")
 
 
 def edited(path: str, edits: Edits) -> str:
@@ -95,14 +91,14 @@ def disk_errors(doing: str) -> Iterator[None]:
 
 
 @contextlib.contextmanager
-def scratch(view: Dict[str, str]) -> Iterator[str]:
-    """A temporary directory that apt's download user can enter. The view is in its `sources`, for us alone."""
+def scratch(source_set: Dict[str, str]) -> Iterator[str]:
+    """A temporary directory that apt's download user can enter. Its private `sources` holds the source set."""
     with disk_errors("write a temporary directory"):
         directory = tempfile.mkdtemp(prefix="lockstep-packages-", dir="/var/tmp")
         try:
             os.chmod(directory, 0o711)
             os.mkdir(f"{directory}/sources", 0o700)
-            for name, text in view.items():
+            for name, text in source_set.items():
                 with open(f"{directory}/sources/{name}", "wb") as stream:
                     stream.write(text.encode("utf-8", "replace"))
             yield directory

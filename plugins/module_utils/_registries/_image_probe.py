@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
 
 def probe(request: "ImageProbe") -> "ImageProbeReply":
-    """Say of each of `images` whether it is on the node and, if that leaves a doubt, whether it is pullable.
+    """Say of each of `images` whether it is on the node and, unless it is usable there, whether it is pullable.
 
     `foreign` is the architecture of an image that is here and that the node cannot run. With `always`, the registry
     is asked in any case.

@@ -25,7 +25,14 @@ _ACCEPT = {
 _DIGEST = re.compile(r"(sha256|sha384|sha512):[0-9a-f]{64,128}")
 _MAX_INDEX_DEPTH = 3
 # When endpoints fail in different ways, the first of these is the answer. It is MISSING only if all agree.
-_TELLING = (status.RATE_LIMITED, status.REFUSED, status.UNTRUSTED, status.MALFORMED, status.UNKNOWN, status.UNREACHABLE)
+_PRECEDENCE = (
+    status.RATE_LIMITED,
+    status.REFUSED,
+    status.UNTRUSTED,
+    status.MALFORMED,
+    status.UNKNOWN,
+    status.UNREACHABLE,
+)
 
 
 class Found(NamedTuple):
@@ -70,7 +77,7 @@ def alias_source(client: Client, route: Json, source: str, any_will_do: bool) ->
     try:
         existing = _fetch(client, [found.endpoint], "manifests", route["reference"])
     except Failure as failure:
-        if failure.status == status.MISSING:  # the one answer that proves that nothing is overwritten
+        if failure.status == status.MISSING:  # the only answer that guarantees that nothing is overwritten
             return found
         raise
     if existing.digest != found.digest and not any_will_do:
@@ -106,10 +113,10 @@ def _overall(failures: List[Tuple[str, Failure]]) -> Failure:
         return Failure(status.UNKNOWN, "the runtime's settings leave no endpoint to pull it from")
     # A registry that is listed under both HTTP and HTTPS answers under only one of them.
     answered = {host for host, failure in failures if failure.status == status.MISSING}
-    telling = [one for host, one in failures if host not in answered or one.status != status.UNREACHABLE]
-    statuses = [failure.status for failure in telling]
-    details = list(map(str, telling))
-    overall = next((one for one in _TELLING if one in statuses), status.MISSING)
+    relevant = [one for host, one in failures if host not in answered or one.status != status.UNREACHABLE]
+    statuses = [failure.status for failure in relevant]
+    details = list(map(str, relevant))
+    overall = next((one for one in _PRECEDENCE if one in statuses), status.MISSING)
     return Failure(overall, "; ".join(sorted(set(details), key=details.index)))
 
 
@@ -149,8 +156,8 @@ def _choose(entries: List[Json], arch: str) -> Json:
         for entry in entries:
             if _platform(entry) == wanted:
                 return entry
-    offered = {str(_platform(entry)) for entry in entries} - {"unknown/unknown"}
-    shown = sorted(name for name in offered if re.fullmatch(r"[a-z0-9]{1,12}/[a-z0-9]{1,12}", name))[:8]
+    platforms = {str(_platform(entry)) for entry in entries} - {"unknown/unknown"}
+    shown = sorted(name for name in platforms if re.fullmatch(r"[a-z0-9]{1,12}/[a-z0-9]{1,12}", name))[:8]
     raise Failure(status.WRONG_ARCHITECTURE, f"it is built for {', '.join(shown) or 'others'}, not for linux/{arch}")
 
 

@@ -20,13 +20,13 @@ _PARAMETER = re.compile(r'(?<![\w-])(realm|service)=(?:"([^"]*)"|([^\s,]*))', re
 
 
 class Client:
-    """An endpoint's login and headers go to that endpoint and to the token service that it names, and nowhere else."""
+    """An endpoint's credentials and headers go only to that endpoint and to the token service that it names."""
 
     def __init__(self, session: Session, actions: str = "pull") -> None:
         self.session = session
         self._actions = actions
         self._grants: Dict[Tuple[str, str], str] = {}  # the Authorization header, by server and image name
-        self._bad_logins: Dict[Tuple[str, str], Failure] = {}  # trying one again could lock the account
+        self._rejected: Dict[Tuple[str, str], Failure] = {}  # trying them again could lock the account
 
     def ask(self, endpoint: Json, method: str, path: str, headers: Headers, body: Optional[bytes] = None) -> Reply:
         """Return a successful reply, or raise Failure. `path` is such as `manifests/3.10`."""
@@ -50,7 +50,7 @@ class Client:
                 break
             if _origin(final) == origin:
                 self._grants[key] = self._answer(endpoint, reply)
-            else:  # sent on to another registry, which gets no login of this one
+            else:  # sent on to another registry, which gets no credentials of this one
                 stranger: Json = {**endpoint, "credentials": None, "headers": {}}
                 grant = {"Authorization": self._answer(stranger, reply)}
                 return self._follow(stranger, method, final, headers, grant, body)[0]
@@ -65,7 +65,7 @@ class Client:
         for _ in range(MAX_REDIRECTS + 1):
             headers = {**_AGENT, **public, **(private if _origin(url) == origin else {})}
             reply = self.session.send(endpoint, method, url, headers, body)
-            # A body, which may be a login, is never sent on.
+            # A body, which may hold credentials, is never sent on.
             if reply.status not in (301, 302, 303, 307, 308) or not reply.headers.get("Location") or body:
                 return reply, url
             try:
@@ -77,12 +77,12 @@ class Client:
     def _answer(self, endpoint: Json, challenge: Reply) -> str:
         """The Authorization header that meets a 401."""
         credentials = endpoint["credentials"]
-        if _account(endpoint) in self._bad_logins:
-            raise self._bad_logins[_account(endpoint)]
-        for offer in challenge.headers.get_all("WWW-Authenticate") or ():
-            scheme = offer.strip().partition(" ")[0].lower()
+        if _account(endpoint) in self._rejected:
+            raise self._rejected[_account(endpoint)]
+        for header in challenge.headers.get_all("WWW-Authenticate") or ():
+            scheme = header.strip().partition(" ")[0].lower()
             if scheme == "bearer":
-                given = {name.lower(): quoted or bare for name, quoted, bare in _PARAMETER.findall(offer)}
+                given = {name.lower(): quoted or bare for name, quoted, bare in _PARAMETER.findall(header)}
                 return "Bearer " + self._token(endpoint, given.get("realm", ""), given.get("service", ""))
             if scheme == "basic" and credentials and credentials["username"]:
                 return basic(credentials["username"], credentials["password"])
@@ -117,8 +117,8 @@ class Client:
         return token
 
     def _reject(self, endpoint: Json) -> Failure:
-        failure = Failure(REFUSED, f"{endpoint['host']} does not accept the login")
-        self._bad_logins[_account(endpoint)] = failure
+        failure = Failure(REFUSED, f"{endpoint['host']} does not accept the credentials")
+        self._rejected[_account(endpoint)] = failure
         return failure
 
 
@@ -140,7 +140,7 @@ def _account(endpoint: Json) -> Tuple[str, str]:
 
 
 def _refusal(endpoint: Json, status: int) -> Failure:
-    who = "with this login" if endpoint["credentials"] else "without a login"
+    who = "with these credentials" if endpoint["credentials"] else "without credentials"
     return Failure(REFUSED, f"{endpoint['host']} refuses access {who} ({status})")
 
 

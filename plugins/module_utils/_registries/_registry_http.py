@@ -8,11 +8,11 @@ import json
 import re
 import socket
 import ssl
-import threading
 import time
-from typing import Any, Callable, Dict, List, NamedTuple, Optional, Tuple
+from typing import Callable, Dict, NamedTuple, Optional, Tuple
 from urllib.parse import SplitResult, urlsplit
 
+from .._common import _network
 from .._common._types import Json
 from . import _registry_link
 from ._registry_status import MALFORMED, RATE_LIMITED, UNREACHABLE, UNTRUSTED, Failure
@@ -143,41 +143,36 @@ def _exchange(
 
 
 def _within(seconds: float, link: http.client.HTTPConnection, work: Callable[[], Reply]) -> Reply:
-    """A socket's own timeout bounds neither a name lookup nor a server that drips its reply."""
-    outcome: List[Any] = []
-
-    def run() -> None:
+    def work_or_close() -> Reply:
         try:
-            outcome.append(work())
-        except Exception as error:
-            outcome.append(error)
+            return work()
+        except Exception:
             link.close()
+            raise
 
-    thread = threading.Thread(target=run, daemon=True)
-    thread.start()
-    thread.join(seconds)
-    result = outcome[0] if outcome else socket.timeout()
-    if isinstance(result, Reply):
-        return result
-    with contextlib.suppress(OSError, AttributeError):
-        link.sock.shutdown(socket.SHUT_RDWR)
-    raise result
+    try:
+        return _network.within(seconds, work_or_close)
+    except Exception:
+        # After a timeout, this wakes the thread that still reads.
+        with contextlib.suppress(OSError, AttributeError):
+            link.sock.shutdown(socket.SHUT_RDWR)
+        raise
 
 
 def _explain(error: Exception, who: str) -> Failure:
-    words = str(error).lower()
+    text = str(error).lower()
     if isinstance(error, socket.timeout):
         return Failure(UNREACHABLE, f"{who} does not answer in time")
-    if isinstance(error, ssl.CertificateError) or "certificate_verify_failed" in words:
+    if isinstance(error, ssl.CertificateError) or "certificate_verify_failed" in text:
         reason = getattr(error, "verify_message", None)
         return Failure(UNTRUSTED, f"the certificate of {who} is not trusted" + (f" ({reason})" if reason else ""))
     if isinstance(error, ssl.SSLError):
-        if "certificate" in words or "unknown_ca" in words:
+        if "certificate" in text or "unknown_ca" in text:
             return Failure(UNTRUSTED, f"{who} wants a client certificate that it trusts")
         return Failure(UNREACHABLE, f"{who} does not complete a TLS handshake")
     if isinstance(error, socket.gaierror):
         return Failure(UNREACHABLE, f"the name of {who} does not resolve")
-    tunnel = re.match(r"tunnel connection failed: (\d+)", words)
+    tunnel = re.match(r"tunnel connection failed: (\d+)", text)
     if tunnel:
         return Failure(UNREACHABLE, f"{who} cannot be reached: the proxy answers {tunnel.group(1)}")
     if isinstance(error, OSError):

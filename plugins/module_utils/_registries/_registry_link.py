@@ -10,6 +10,7 @@ import ssl
 from typing import Dict, List, Optional, Tuple
 from urllib.parse import SplitResult, unquote, urlsplit
 
+from .._common import _network
 from .._common._types import Json
 from ._registry_status import UNKNOWN, UNTRUSTED, Failure
 
@@ -22,20 +23,15 @@ _BUNDLES = (
     "/etc/ssl/cert.pem",
 )
 _DIRECTORIES = "/etc/ssl/certs:/etc/pki/tls/certs"
-_PARTIAL_CHAIN = 0x80000  # Go lets any trusted certificate end a chain, not only a root
 _PORTS = {"http": 80, "https": 443}
 
 
 def tls_context(endpoint: Json, environment: Dict[str, str]) -> ssl.SSLContext:
-    context = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+    context = _network.tls_context(endpoint["verify"])
     if endpoint["verify"]:
-        context.verify_flags |= _PARTIAL_CHAIN
         with contextlib.suppress(AttributeError):
             context.hostname_checks_common_name = False
         _trust_the_system(context, environment)
-    else:
-        context.check_hostname = False
-        context.verify_mode = ssl.CERT_NONE
     path = ""
     try:
         for path in endpoint["cas"]:

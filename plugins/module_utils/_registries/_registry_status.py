@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
-"""What asking a registry can come to. Only MISSING and WRONG_ARCHITECTURE say that a pull must fail."""
+"""The possible results of asking a registry. Only MISSING and WRONG_ARCHITECTURE say that a pull must fail."""
 
 from .._common._process import NodeError
 
@@ -15,7 +15,7 @@ UNKNOWN = "unknown"  # the runtime's way to the registry cannot be followed
 
 
 class Failure(NodeError):
-    """The message is in our own words: a server's may echo a login, and a URL may hold a signature."""
+    """We write the message ourselves: a server's may echo credentials, and a URL may hold a signature."""
 
     def __init__(self, status: str, detail: str) -> None:
         super().__init__(detail)

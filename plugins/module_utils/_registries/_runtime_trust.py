@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
 """Learn whether a running runtime trusts a registry that the system has come to trust since it started.
 
-A Go program reads the system's CAs once, at its first use of them. No file tells when that was, so the runtime is
+A Go program reads the system's CAs once, at its first use of them. No file records when that was, so the runtime is
 asked to pull a digest that no image has. That fetches nothing, and fails either at the handshake or with a 404.
 """
 

@@ -20,7 +20,7 @@ KUBERNETES_IMAGE = re.compile(r"/(?:kube-(?:apiserver|controller-manager|schedul
 _APIS = ("v1", "v1alpha2")
 _SANDBOX_READY = 0
 _CONTAINER_RUNNING = 1
-# The verbose Status holds registry logins too, so only what is named here leaves the node. `*` is any other scalar.
+# The verbose Status holds registry credentials too, so only the keys below leave the node. `*` is any other scalar.
 _SHOWN: Json = {
     "*": True,
     "registry": {"configPath": True, "mirrors": {"*": {"endpoint": True}}},
@@ -30,7 +30,7 @@ _SHOWN: Json = {
 
 
 class Runtime:
-    """A runtime that answers the Version call. Every method raises NodeError, in the daemon's own words."""
+    """A runtime that answers the Version call. Every method raises NodeError, with the daemon's own message."""
 
     def __init__(self, endpoint: str, timeout: float = TIMEOUT) -> None:
         self.path = socket_path(endpoint)
@@ -53,7 +53,7 @@ class Runtime:
         self.version = version.text(3).lstrip("v")
 
     def settings(self) -> Json:
-        """The daemon's running configuration, as far as it tells it and we need it."""
+        """The daemon's running configuration, as far as it reports it and we need it."""
         info = self._call("RuntimeService/Status", field(1, True)).mapping(2)
         try:
             config = json.loads(info.get("config", "{}"))
@@ -94,12 +94,12 @@ class Runtime:
     def foreign_architecture(self, image: Json) -> Optional[str]:
         """The architecture that an image names, if this machine has another and no container runs the image."""
         try:
-            told = self._call("ImageService/ImageStatus", field(1, field(1, image["id"])) + field(2, True)).mapping(2)
-            arch = json.loads(told["info"])["imageSpec"]["architecture"]
+            info = self._call("ImageService/ImageStatus", field(1, field(1, image["id"])) + field(2, True)).mapping(2)
+            arch = json.loads(info["info"])["imageSpec"]["architecture"]
             if not re.fullmatch(r"[\w-]{1,16}", arch) or _platform.runs_here(arch):
                 return None
             in_use = {container["image"] for container in self.containers() if container["running"]}
-        except (CallFailed, ValueError, LookupError, TypeError, RecursionError):  # telling it is optional in CRI
+        except (CallFailed, ValueError, LookupError, TypeError, RecursionError):  # reporting it is optional in CRI
             return None
         return _platform.named(arch) if in_use.isdisjoint([image["id"], *image["digests"]]) else None
 
@@ -109,7 +109,7 @@ class Runtime:
         return _image(reply.message(1)) if reply.has(1) else None
 
     def pull(self, reference: str, timeout: float = PULL_TIMEOUT) -> None:
-        """Pull as kubeadm does: with no login but those in the runtime's own settings."""
+        """Pull as kubeadm does: with no credentials but those in the runtime's own settings."""
         self._call("ImageService/PullImage", field(1, field(1, reference)), timeout)
 
     def sandboxes(self) -> List[Json]:

@@ -1,11 +1,11 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
 """One unary gRPC call over a Unix socket. Nodes need neither crictl nor a gRPC library for that."""
 
-import re
 import socket
 import struct
 import time
 from typing import Dict, List, Optional, Sequence, Tuple
+from urllib.parse import unquote
 
 from .._common._process import NodeError
 from . import _hpack
@@ -126,5 +126,4 @@ def _read(link: socket.socket, size: int, deadline: float) -> bytes:
 
 
 def _unescape(message: str) -> str:
-    raw = re.sub(rb"%([0-9A-Fa-f]{2})", lambda match: bytes([int(match.group(1), 16)]), message.encode())
-    return " ".join(raw.decode("utf-8", "replace").split())[:800]
+    return " ".join(unquote(message).split())[:800]

@@ -1,23 +1,26 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
 """The images on a node: look one up, pull, tag and pin it, in the way of each runtime."""
 
-import time
 from typing import Callable, Optional, Union
 
+from .._common._polling import attempts
 from .._common._process import NodeError, run, which
 from .._common._types import Json
 from .._host._activation import DOCKER_SOCKET, reason_not_to_connect
 from . import _cri, _grpc
 from ._protobuf import Message, field
 
-_SETTLE_SECONDS = 10
+_WAIT_SECONDS = 10
 _PIN = ("io.cri-containerd.pinned", "pinned")
 _MANAGED = ("io.cri-containerd.image", "managed")
 _NOT_FOUND, _ALREADY_EXISTS = 5, 6
 
 
 class CriStore:
-    """Pulls go through CRI, so that they take the kubelet's way and the kubelet sees the image."""
+    """Pulls go through CRI, as the kubelet's do, so that the kubelet sees the image.
+
+    Tags and pins use containerd's image API. `ctr` may be absent, and `ctr images tag` can copy the source's pin.
+    """
 
     def __init__(self, name: str, endpoint: str) -> None:
         self._name = name
@@ -50,7 +53,7 @@ class CriStore:
 
     def pin(self, image: str) -> None:
         if self._name != "containerd":
-            raise NodeError(f"{self._name} cannot be told to pin an image")
+            raise NodeError(f"{self._name} has no command to pin an image")
         # The mask names only the label, but a record without its target crashes containerd 1.7.
         old = self._record(image)
         record = field(1, old.text(1)) + field(2, _label(*_PIN)) + field(3, old.raw(3))
@@ -69,16 +72,14 @@ class CriStore:
 
     def _containerd(self, method: str, request: bytes) -> Message:
         method = f"/containerd.services.images.v1.Images/{method}"
-        return _grpc.call(self._runtime.path, method, request, _SETTLE_SECONDS, [("containerd-namespace", "k8s.io")])
+        return _grpc.call(self._runtime.path, method, request, _WAIT_SECONDS, [("containerd-namespace", "k8s.io")])
 
     def _await(self, image: str, done: Callable[[Json], bool], otherwise: str) -> None:
         """CRI learns of a change that was made beside it by an event."""
-        deadline = time.monotonic() + _SETTLE_SECONDS
-        while time.monotonic() < deadline:
+        for _ in attempts(_WAIT_SECONDS, pause=0.1):
             found = self.find(image)
             if found and done(found):
                 return
-            time.sleep(0.1)
         raise NodeError(f"{self._name} {otherwise}")
 
 

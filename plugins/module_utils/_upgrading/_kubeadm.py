@@ -33,9 +33,9 @@ def run(argv: List[str]) -> Optional[str]:
         return None
     notes = [f"kubeadm upgrade {argv[2]} failed: {reason}"]
     for path in sorted(_etcd_copies() - copies):
-        # kubeadm changes etcd's manifest only once the copy is whole, and from then on the data may need it.
+        # kubeadm changes etcd's manifest only once the copy is complete, and from then on the data may need it.
         notes.append(_remove(path) if _etcd_manifest() == etcd else f"Its whole copy of etcd's data is kept in {path}.")
-    notes.append(f"{LOG} lacks some of its output: {log.fault}." if log.fault else f"All of its output is in {LOG}.")
+    notes.append(f"{LOG} lacks some of its output: {log.error}." if log.error else f"All of its output is in {LOG}.")
     return "\n".join(notes)
 
 
@@ -43,14 +43,14 @@ class _Log:
     """A full disk costs the log, and nothing else."""
 
     def __init__(self) -> None:
-        self.fault: Optional[str] = None
+        self.error: Optional[str] = None
 
     def write(self, line: bytes) -> None:
         try:
             with open(os.open(LOG, os.O_WRONLY | os.O_APPEND | os.O_CREAT, 0o600), "wb") as stream:
                 stream.write(line)
         except OSError as error:
-            self.fault = error.strerror
+            self.error = error.strerror
 
 
 def _follow(argv: List[str], log: _Log) -> Optional[str]:

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Dict, Iterator, Optional
 from .. import _disk
 from .._change import _verify
 from .._cluster import _etcd, _kube
+from .._common._polling import attempts
 from .._common._process import NodeError
 from .._common._types import Json
 from .._host import _journal
@@ -22,7 +23,7 @@ if TYPE_CHECKING:
 
 FORMAT = 1
 PROGRESS = _journal.HOME + "/upgrade.json"
-SETTLE_SECONDS = 300
+HEALTHY_SECONDS = 300
 # A kubelet of a new minor restarts the static pods some seconds after it has started.
 STEADY_SECONDS = 15
 # An API server that has just started may refuse a request or two.
@@ -44,7 +45,7 @@ def progress(request: "UpgradeRequest") -> "UpgradeProgress":
 
 
 def note(request: "UpgradeNote") -> Json:
-    """Note that "step" is in "state", once the API has been well for a while if "steady" is set."""
+    """Note that "step" is in "state", once the API has been healthy for a while if "steady" is set."""
     if request.get("steady"):
         _await_api(request, STEADY_SECONDS)
     with _lock(_journal.LOCK_SECONDS):
@@ -54,7 +55,7 @@ def note(request: "UpgradeNote") -> Json:
 
 def kubeadm(request: "KubeadmRequest") -> "KubeadmReply":
     """Carry out one "stage" of the step "command", which is `apply` or `node`. Only `verify` notes it as done."""
-    # Half an upgrade is worse than a whole one, so a lost connection does not end it.
+    # Half an upgrade is worse than a complete one, so a lost connection does not end it.
     signal.signal(signal.SIGHUP, signal.SIG_IGN)
     stages = {"run": _run, "put_back": _put_back, "release": _release, "verify": _confirm}
     with _lock(_journal.LOCK_SECONDS):
@@ -74,7 +75,10 @@ def _run(request: "KubeadmRequest") -> "KubeadmReply":
             _old_manifests.keep()
     _save(request["target"], request["command"], "begun")
     failure = _kubeadm.run(request["argv"])
-    return {"failure": failure, "api_away": bool(failure and _doubt(_kube.collect(request.get("kubeconfig") or "")))}
+    return {
+        "failure": failure,
+        "api_away": bool(failure and _api_problem(_kube.collect(request.get("kubeconfig") or ""))),
+    }
 
 
 def _put_back(request: "KubeadmRequest") -> "KubeadmReply":
@@ -103,7 +107,7 @@ def _confirm(request: "KubeadmRequest") -> "KubeadmReply":
     return {}
 
 
-def _secrets_fault(request: "UpgradeRequest") -> Optional[NodeError]:
+def _secrets_error(request: "UpgradeRequest") -> Optional[NodeError]:
     """Ask this host's own API server: behind a load balancer, another could answer."""
     given = request.get("kubeconfig")
     kubeconfig = given if given and not os.path.exists(_kube.ADMIN_CONF) else _kube.ADMIN_CONF
@@ -121,32 +125,31 @@ def _secrets_fault(request: "UpgradeRequest") -> Optional[NodeError]:
     return None
 
 
-def _doubt(survey: Json) -> Optional[str]:
-    own = survey.get("local") or {}
+def _api_problem(api: Json) -> Optional[str]:
+    own = api.get("local") or {}
     failing = "its checks fail: " + ", ".join(own["failing"]) if own.get("failing") else None
-    return survey.get("error") or own.get("error") or failing
+    return api.get("error") or own.get("error") or failing
 
 
 def _await_api(request: "UpgradeRequest", steady: float, secrets: bool = False) -> Json:
-    deadline = time.monotonic() + SETTLE_SECONDS
-    well_since = readable_at = time.monotonic()
-    while True:
-        survey = _kube.collect(request.get("kubeconfig") or "")
-        fault = _secrets_fault(request) if secrets else None
-        doubt, now = _doubt(survey) or (fault and f"it reads no Secret: {fault}"), time.monotonic()
+    healthy_since = readable_at = time.monotonic()
+    for _ in attempts(HEALTHY_SECONDS, pause=2):
+        api = _kube.collect(request.get("kubeconfig") or "")
+        secrets_error = _secrets_error(request) if secrets else None
+        problem, now = _api_problem(api) or (secrets_error and f"it reads no Secret: {secrets_error}"), time.monotonic()
         # An API server that reaches etcd and answers with an error of its own will not get better.
-        failing = (survey.get("local") or {}).get("failing") or ()
-        if not isinstance(fault, _kube.ApiError) or fault.status not in (403, 500) or "etcd" in failing:
+        failing = (api.get("local") or {}).get("failing") or ()
+        if not isinstance(secrets_error, _kube.ApiError) or secrets_error.status not in (403, 500) or "etcd" in failing:
             readable_at = now
         elif now - readable_at > UNREADABLE_SECONDS:
-            raise NodeError(f"this host's API server cannot read Secrets: {fault}")
-        if doubt:
-            well_since = now
-        elif now - well_since >= steady:
-            return survey
-        if now > deadline:
-            raise NodeError(f"the API server did not settle within {SETTLE_SECONDS} s: {doubt or 'it comes and goes'}")
-        time.sleep(2)
+            raise NodeError(f"this host's API server cannot read Secrets: {secrets_error}")
+        if problem:
+            healthy_since = now
+        elif now - healthy_since >= steady:
+            return api
+    raise NodeError(
+        f"the API server did not become healthy within {HEALTHY_SECONDS} s: {problem or 'it comes and goes'}"
+    )
 
 
 @contextlib.contextmanager

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
-"""Find what a restart would put into effect besides the draft's own edits.
+"""Find what a restart would put into effect besides the change set's own edits.
 
 Any file that the service loads, and that is younger than its process, forbids the restart. This module names the few
 that are known to be safe all the same; `module_utils/_change/_guards.py` applies the rule, here and again on the node.
@@ -116,15 +116,15 @@ def objection(change_set: ChangeSet, unit: str, watched: Guards, daemon_reload: 
     return None
 
 
-def running_command(change_set: ChangeSet, unit: str, words: list[str]) -> list[str] | None:
+def running_command(change_set: ChangeSet, unit: str, from_files: list[str]) -> list[str] | None:
     """The kubelet's command line, where its files as they were found would give it another."""
     kubelet, process = change_set.before.node.kubelet, _process(change_set.original, unit)
     service = _service_of(change_set.before.node, change_set.original.files, unit)
-    if unit != "kubelet" or not (kubelet and kubelet.pending and process and service and service.exact and words):
+    if unit != "kubelet" or not (kubelet and kubelet.pending and process and service and service.exact and from_files):
         return None
     argv: list[str] = process["argv"]
-    direct = all(posixpath.basename(command[0]).startswith("kubelet") for command in (argv, words))
-    differs = by_name(argv[1:]) != by_name(words[1:]) or (argv[0] != words[0] and kubelet.overridden_by)
+    direct = all(posixpath.basename(command[0]).startswith("kubelet") for command in (argv, from_files))
+    differs = by_name(argv[1:]) != by_name(from_files[1:]) or (argv[0] != from_files[0] and kubelet.overridden_by)
     return argv if direct and differs else None
 
 
@@ -138,7 +138,7 @@ def _process(evidence: Evidence, unit: str) -> Json:
 
 
 def _moves_kubelet(change_set: ChangeSet) -> bool:
-    """Whether the draft means to start another version than the one that runs."""
+    """Whether the change set means to start another version than the one that runs."""
     before, after = (node.kubelet and node.kubelet.running for node in (change_set.before.node, change_set.node))
     installs = change_set.package_change is not None and "kubelet" in change_set.package_change["previous"]
     return installs or bool(before and after and before.version != after.version)
@@ -176,8 +176,8 @@ def _changed_variables(service: Service, process: Json) -> list[str]:
 
 
 def _starts_directly(service: Service, process: Json) -> bool:
-    programs = [command.words[0].text.text for command in (*service.replaced, *filter(None, [service.command]))]
-    return service.exact and process["argv"][0] in programs
+    binaries = [command.words[0].text.text for command in (*service.replaced, *filter(None, [service.command]))]
+    return service.exact and process["argv"][0] in binaries
 
 
 def _safe_for_kubelet(change_set: ChangeSet, kubelet: Kubelet, service: Service, younger: list[str]) -> Iterator[str]:

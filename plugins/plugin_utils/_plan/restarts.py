@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
-"""Tell the node which services a draft restarts, and what each runs before and after.
+"""Describe for the node which services a change set restarts, and what each runs before and after.
 
-Both sides are given, as a restore and a rollback prove the old one just as a repair proves the new.
+The node needs both: a repair verifies the new setup, and a restore or a rollback verifies the old one.
 """
 
 from __future__ import annotations
@@ -26,7 +26,7 @@ if TYPE_CHECKING:
 _HEALTHZ = ("127.0.0.1", 10248)
 _SECONDS = {"h": 3600, "m": 60, "s": 1}
 _DURATION = re.compile(r"(\d+(?:\.\d+)?)(h|m(?!s)|s)")
-_PROGRAMS = {"containerd": "containerd", "cri-o": "crio", "docker": "cri-dockerd"}
+_BINARIES = {"containerd": "containerd", "cri-o": "crio", "docker": "cri-dockerd"}
 
 
 def unit_of(node: Node, service: diagnostic.Service) -> str:
@@ -115,7 +115,7 @@ def _setup(node: Node, files: Files, unit: str) -> Setup:
     runtime = node.runtime if unit != "kubelet" else None
     usable = runtime if runtime and runtime.usable else None
     return {
-        "program": _PROGRAMS[runtime.name] if runtime else "kubelet",
+        "program": _BINARIES[runtime.name] if runtime else "kubelet",
         "words": [word.value for word in service.words] if service and service.exact else [],
         "environment": {name: each.value for name, each in service.environment.items()} if service else {},
         "config": runtime.config_file if runtime else None,

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
-"""Write a draft as the request that `module_utils/_change/_apply.py` carries out. It may hold secrets."""
+"""Write a change set as the request that `module_utils/_change/_apply.py` carries out. It may hold secrets."""
 
 from __future__ import annotations
 

@@ -138,7 +138,7 @@ def test_a_journal_of_format_1_is_rolled_back(tmp_path, monkeypatch):
     reply = roll_back(root)
     assert (reply["outcome"], reply["warnings"]) == (
         "repaired",
-        ["A tree has no API, so test of /api/v1/nodes/cp1 stays."],
+        ["There is no API server under lockstep_root, so test of /api/v1/nodes/cp1 stays."],
     )
     restored, wanted = (
         {path: entry[0] for path, entry in picture(tree).items()} for tree in (root, FORMAT_1 / "before")

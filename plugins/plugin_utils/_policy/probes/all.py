@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
-"""The second trip: questions to registries and package sources, which depend on the whole fleet."""
+"""The second round trip: questions to registries and package sources, which depend on the whole fleet."""
 
 from __future__ import annotations
 

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
-"""Ask a node, in a second trip, whether it can get the images that it needs."""
+"""Ask a node, in a second round trip, whether it can get the images that it needs."""
 
 from __future__ import annotations
 

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
-"""Ask a node what the package source for a minor offers, as if the source had been switched already."""
+"""Ask a node which versions the package source for a minor has, as if the source had been switched already."""
 
 from __future__ import annotations
 
