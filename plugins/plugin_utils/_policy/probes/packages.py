@@ -9,7 +9,7 @@ from ..._base.errors import present
 from ..._model.evidence import Evidence
 from ..._model.fleet import Host
 from ..._read.packages.packages import shown_url
-from ..._read.packages.sources import read_sources, serving, switched_off, views
+from ..._read.packages.sources import disabled_repositories, read_sources, serving, source_sets
 from ..packages.package_source import switch_source
 from ..packages.supply import Need, need_for_repair, need_for_target
 
@@ -31,8 +31,8 @@ def request(host: Host, evidence: Evidence, needs: list[Need]) -> PackageProbe:
         sources = read_sources(evidence.files.with_edits(edits), packages.manager)
         minors[minor] = {
             "url": next((shown_url(entry.url) for entry in serving(sources, minor)), None),
-            "source_sets": views(sources, minor),
-            "enable": switched_off(sources, minor),
+            "source_sets": source_sets(sources, minor),
+            "enable": disabled_repositories(sources, minor),
             "releases": [need.release for need in needs if need.version.short == minor],
         }
     return {"manager": packages.manager, "names": list(packages.installed), "minors": minors}
