@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
-"""Whether the target's kubeadm can take CoreDNS and etcd from where they are to its own versions."""
+"""Check whether the target's kubeadm can upgrade CoreDNS and etcd from the versions that run now."""
 
 from __future__ import annotations
 
@@ -47,13 +47,13 @@ def coredns(api: Api, target: Version, release: KubeadmRelease) -> Iterator[Diag
 
 
 def _corefile(names: list[str], steps: list[Version], severity: Severity) -> Iterator[Diagnostic]:
-    strange = [name for name in names if not _is_known(name, steps)]
-    plugins = [name for name in strange if " " not in name or name.partition(" ")[0] not in strange]
+    unsupported = [name for name in names if not _is_known(name, steps)]
+    plugins = [name for name in unsupported if " " not in name or name.partition(" ")[0] not in unsupported]
     if plugins:
         yield Diagnostic(
             severity,
             f"kubeadm's preflight stops at what it cannot migrate in the Corefile: {some(plugins)}",
-            f"Check that CoreDNS {steps[-1]} still has it, then {_IGNORE}, or take it out for the upgrade.",
+            f"Check that CoreDNS {steps[-1]} still supports it and {_IGNORE}, or remove it for the upgrade.",
             found=some(plugins, 20),
             source=Source("ConfigMap kube-system/coredns"),
         )
@@ -84,15 +84,15 @@ def etcd(host: Host, target: Version, release: KubeadmRelease) -> Iterator[Diagn
     wanted = version.parse(pin.value) if pin else own
     snapshot = "Take a snapshot, then upgrade etcd"
     if wanted and wanted.minor_version > (running.major, running.minor + 1):
-        summary = f"kubeadm {target} would take etcd from {running} to {wanted}, but etcd cannot skip a minor"
-        remedy = f"{snapshot} one minor at a time."
+        summary = f"kubeadm {target} would take etcd from {running} to {wanted}, but etcd cannot skip a minor version"
+        remedy = f"{snapshot} one minor version at a time."
         yield Diagnostic("blocker", summary, remedy, found=str(running), source=pod.image.source)
     elif pin and wanted and wanted < own:
         summary = f"etcd is pinned to {pin.value}, so kubeadm {target} will not move it to {release.etcd}"
-        remedy = "Unless that is meant, take a snapshot and remove etcd.local.imageTag from kubeadm-config."
+        remedy = "Unless you intend that, take a snapshot and remove etcd.local.imageTag from kubeadm-config."
         yield Diagnostic("warning", summary, remedy, found=pin.value, expected=release.etcd, source=pin.source)
     elif wanted and _forgets_promotion(running, wanted) and len(host.cluster.api_servers) > 1:
         safe = first_releases("etcd", "saves_learner_promotion")[0]
         summary = f"a member of etcd {running} may fail to start as {wanted}"
-        remedy = f"{snapshot} to the newest {safe.short} first, with the newest patch of the cluster's present minor."
+        remedy = f"{snapshot} to the newest {safe.short} first, with the newest patch of the cluster's current minor version."
         yield Diagnostic("warning", summary, remedy, str(running), f"{safe} or later", pod.image.source)

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
-"""What a check says when it lacks an answer of the API server."""
+"""Shared by the checks that depend on answers from the API server."""
 
 from __future__ import annotations
 
@@ -12,7 +12,7 @@ BRING_IT_UP = "See cluster-unhealthy, and audit again once the API server answer
 
 
 def unanswered(cluster: Cluster, what: str) -> Diagnostic | Skip:
-    """For something that only an administrator's login can list, such as `the Nodes`."""
+    """Say why `what`, such as `the Nodes`, was not listed. Listing it takes an administrator's credentials."""
     live = [host for host in joined_hosts(cluster) if host.node.live]
     if not live:
         return ON_A_TREE
@@ -39,7 +39,7 @@ def node_name(host: Host) -> str:
 
 
 def some(names: list[str], limit: int = 5) -> str:
-    """A list that stays short in a large cluster."""
+    """Join the first few names and count the rest, so that the text stays short in a large cluster."""
     return ", ".join(names[:limit]) + (f" and {len(names) - limit} more" if names[limit:] else "")
 
 

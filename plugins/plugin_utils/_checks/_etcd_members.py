@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
-"""What `cluster-unhealthy` says of etcd, by etcd's own member list and not by the Nodes or the inventory."""
+"""The part of `cluster-unhealthy` that judges etcd. It goes by etcd's own member list."""
 
 from __future__ import annotations
 
@@ -17,13 +17,13 @@ _GONE = ("down", "unstarted")
 
 
 @dataclass
-class Ailing:
+class UnhealthyMember:
     """A member that some host does not find healthy."""
 
     member: EtcdMember
     host: Host | None  # the host of this run that it belongs on
     node: str | None  # and that host's Node, in this run or not
-    witnesses: list[Host] = field(default_factory=list)
+    seen_from: list[Host] = field(default_factory=list)
     healthy_for_others: bool = False
 
     @property
@@ -34,18 +34,18 @@ class Ailing:
 @dataclass
 class EtcdHealth:
     views: dict[Host, Etcd]
-    ailing: list[Ailing]
+    unhealthy: list[UnhealthyMember]
     quorum_lost: bool
 
     @property
     def dead_nodes(self) -> set[str]:
-        """The Nodes whose other troubles a dead member's finding stands for."""
-        return {one.node for one in self.ailing if one.dead and one.node}
+        """The Nodes of dead members. The member's finding covers their other faults too."""
+        return {one.node for one in self.unhealthy if one.dead and one.node}
 
     def explains(self, host: Host) -> bool:
         """Whether a member's finding says why this host's API server fails."""
         return self.quorum_lost or any(
-            one.host is host and (one.dead or one.member.state == "unhealthy") for one in self.ailing
+            one.host is host and (one.dead or one.member.state == "unhealthy") for one in self.unhealthy
         )
 
 
@@ -53,37 +53,39 @@ def etcd_health(cluster: Cluster) -> EtcdHealth:
     views = {host: host.node.etcd for host in cluster.hosts if host.node.etcd and host.node.role != "worker"}
     seen = [(host, member) for host, view in views.items() for member in view.members]
     healthy = {_key(member) for _, member in seen if member.state == "healthy"}
-    ailing: dict[tuple[str, str], Ailing] = {}
-    for witness, member in seen:
+    unhealthy: dict[tuple[str, str], UnhealthyMember] = {}
+    for observer, member in seen:
         if member.state != "healthy":
-            new = Ailing(member, *_home(cluster, views, member), healthy_for_others=_key(member) in healthy)
-            ailing.setdefault((_key(member), member.state), new).witnesses.append(witness)
+            new = UnhealthyMember(
+                member, *_host_and_node(cluster, views, member), healthy_for_others=_key(member) in healthy
+            )
+            unhealthy.setdefault((_key(member), member.state), new).seen_from.append(observer)
     voters = {_key(member) for _, member in seen if not member.learner}
-    dead = [one for one in ailing.values() if one.dead]
-    return EtcdHealth(views, list(ailing.values()), quorum_lost=bool(dead) and 2 * len(dead) >= len(voters))
+    dead = [one for one in unhealthy.values() if one.dead]
+    return EtcdHealth(views, list(unhealthy.values()), quorum_lost=bool(dead) and 2 * len(dead) >= len(voters))
 
 
 def etcd_verdicts(cluster: Cluster, health: EtcdHealth, reported: set[str]) -> Iterator[Diagnostic | Skip]:
-    """`reported` are the hosts that have a finding on their API server, which an etcd that is silent would repeat."""
+    """`reported` are the hosts that have a finding on their API server already, so a silent etcd adds nothing."""
     if any(host.node.live and host.node.etcd is None and host.node.role != "worker" for host in cluster.hosts):
         yield _NOT_COLLECTED
-    unwell: dict[str | None, list[Ailing]] = {}
-    for one in health.ailing:
+    by_reason: dict[str | None, list[UnhealthyMember]] = {}
+    for one in health.unhealthy:
         if one.member.state != "unhealthy" or one.member.learner:
-            yield _absent(one, health.quorum_lost)
+            yield _not_serving(one, health.quorum_lost)
         elif not health.quorum_lost:
-            unwell.setdefault(one.member.reason, []).append(one)
-    for reason, group in unwell.items():
+            by_reason.setdefault(one.member.reason, []).append(one)
+    for reason, group in by_reason.items():
         names = ", ".join(one.member.name for one in group)
         yield Diagnostic(
             "blocker",
             f"the etcd members {names} are unhealthy" if group[1:] else f"the etcd member {names} is unhealthy",
             f"See why with `etcdctl endpoint health --cluster`, `etcdctl alarm list` and {_LOG}.",
             found=reason,
-            hosts=tuple(dict.fromkeys((one.host or one.witnesses[0]).name for one in group)),
+            hosts=tuple(dict.fromkeys((one.host or one.seen_from[0]).name for one in group)),
         )
     for host, view in health.views.items():
-        if not view.error or host.name in reported or any(one.host is host for one in health.ailing):
+        if not view.error or host.name in reported or any(one.host is host for one in health.unhealthy):
             continue
         if view.own_down:
             yield Diagnostic(
@@ -94,15 +96,15 @@ def etcd_verdicts(cluster: Cluster, health: EtcdHealth, reported: set[str]) -> I
             yield Diagnostic("unknown", "etcd's members could not be listed", remedy, view.error, hosts=(host.name,))
 
 
-def _absent(one: Ailing, quorum_lost: bool) -> Diagnostic:
+def _not_serving(one: UnhealthyMember, quorum_lost: bool) -> Diagnostic:
     member = one.member
     subject = f"the etcd {'learner' if member.learner else 'member'} {member.name or member.id}"
     # A learner has no vote, and kubeadm's upgrade does not ask it.
     severity: Severity = "warning" if member.learner else "unknown" if member.state == "unknown" else "blocker"
     if one.healthy_for_others or member.state == "unknown":
         remedy = "Let this host reach the member's client port, with certificates that both sides accept."
-        hosts = tuple(host.name for host in one.witnesses)
-        return Diagnostic(severity, f"{subject} cannot be asked from this host", remedy, member.reason, hosts=hosts)
+        hosts = tuple(host.name for host in one.seen_from)
+        return Diagnostic(severity, f"{subject} cannot be reached from this host", remedy, member.reason, hosts=hosts)
     summary = f"{subject} {'never started' if member.state == 'unstarted' else f'is {member.state}'}"
     remedy = (
         f"Bring it back: look at {_LOG} on its host. If it is gone for good, run "
@@ -114,14 +116,14 @@ def _absent(one: Ailing, quorum_lost: bool) -> Diagnostic:
             f"Bring it back: look at {_LOG} on its host. `etcdctl member remove` needs a quorum; "
             "if most members are gone for good, restore a snapshot."
         )
-    return Diagnostic(severity, summary, remedy, member.reason, hosts=((one.host or one.witnesses[0]).name,))
+    return Diagnostic(severity, summary, remedy, member.reason, hosts=((one.host or one.seen_from[0]).name,))
 
 
 def _key(member: EtcdMember) -> str:
     return member.id or member.name
 
 
-def _home(cluster: Cluster, views: dict[Host, Etcd], member: EtcdMember) -> tuple[Host | None, str | None]:
+def _host_and_node(cluster: Cluster, views: dict[Host, Etcd], member: EtcdMember) -> tuple[Host | None, str | None]:
     """kubeadm names a member after its Node. A host whose member is down knows only its own peer URLs."""
     addresses = {urlsplit(url).hostname for url in member.peer_urls}
     nodes = (cluster.api.nodes if cluster.api else None) or []

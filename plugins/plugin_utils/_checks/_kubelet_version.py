@@ -22,7 +22,7 @@ def version_diagnostic(host: Host, skew: Skew, severity: Severity, summary: str,
     return Diagnostic(
         severity,
         summary,
-        f"First mend the package source: {unavailable}. {steps}" if unavailable else steps,
+        f"First fix the package source: {unavailable}. {steps}" if unavailable else steps,
         found=str(skew.found),
         expected=str(skew.goal),
         fix=None if by_hand or unavailable else InstallVersion(skew.goal, companions(host)),
@@ -38,7 +38,7 @@ def _steps(host: Host, skew: Skew, by_hand: str | None) -> str:
     if host.kubelet_version == skew.goal:
         step = f"restart the kubelet, which is installed as {skew.goal}"
     elif by_hand:
-        step = f"put kubelet {skew.goal} in place the way this one came ({by_hand}), and restart it"
+        step = f"put kubelet {skew.goal} in place in the same way as the current one ({by_hand}), and restart it"
     else:
         step = f"install kubelet {skew.goal} from the {skew.goal.short} package source, hold it, and restart it"
     if host.node.kubeadm.joined and skew.found.minor_version != skew.goal.minor_version:

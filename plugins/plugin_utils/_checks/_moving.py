@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
-"""The repairs that move a cluster and its nodes to lockstep_image_repository, where they may be made."""
+"""The repairs that move a cluster and its nodes to lockstep_image_repository, and when they are safe."""
 
 from __future__ import annotations
 
@@ -44,7 +44,7 @@ def move_pause_image(host: Host) -> Fix | None:
 
 
 def until_moved(host: Host, verdict: Diagnostic | Skip) -> Diagnostic | Skip:
-    """Reword what is said of the repository that the cluster is to leave: the move mends that."""
+    """Reword a diagnostic about the repository that the cluster is about to leave, since the move resolves it."""
     repository = host.options.image_repository
     if isinstance(verdict, Skip) or repository is None:
         return verdict

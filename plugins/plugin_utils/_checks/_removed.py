@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
-"""When a flag or a feature gate that some minor refuses will bite."""
+"""Find the first version at which a flag or a feature gate keeps a component from starting."""
 
 from __future__ import annotations
 
@@ -50,13 +50,13 @@ def first_incompatibility(
 
 
 def may_remove(host: Host, today: Version | None, refusal: Callable[[MinorVersion], Refusal | None]) -> bool:
-    """Only what the target refuses. With no target, the version that reads it now, unless that has to go back."""
+    """Remove only what the target refuses. With no target, go by the older of the component and the cluster."""
     goal = host.wanted.target or min(filter(None, (today, host.cluster.version)), default=None)
     return goal is not None and refusal(goal.minor_version) is not None
 
 
-def flag_words(component: str, flag: Flag, incompatibility: Incompatibility) -> str:
-    """The flag, with the items of its value where they are the trouble."""
+def flag_text(component: str, flag: Flag, incompatibility: Incompatibility) -> str:
+    """The flag as a finding shows it. If only some items of its value are refused, it lists those."""
     if components.flag_refusal(component, flag.name, incompatibility.minor_version):
         return f"--{flag.name}"
     gone = components.removed_values(component, flag.name, flag.value or "")
@@ -74,7 +74,7 @@ def beyond_data(host: Host, what: str) -> Diagnostic | None:
     if target is None or target.minor_version <= components.newest_minor_version():
         return None
     summary = f"it is not known which {what} Kubernetes {target.short} has removed"
-    return Diagnostic("unknown", summary, f"To know, {HOW_TO_ADD}.")
+    return Diagnostic("unknown", summary, f"To find out, {HOW_TO_ADD}.")
 
 
 def api_server_version(host: Host) -> Version | None:

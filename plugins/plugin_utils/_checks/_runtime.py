@@ -19,7 +19,7 @@ _STORED = Source("ConfigMap kube-system/kubelet-config")
 
 
 def runtimes(host: Host) -> list[Runtime]:
-    """Today's, then the one of lockstep_target_runtime_version. None on an etcd host that runs no kubelet."""
+    """The installed runtime, then that of lockstep_target_runtime_version. An etcd host with no kubelet has none."""
     node = host.node
     if node.role == "etcd" and node.kubelet is None:
         return []
@@ -32,13 +32,13 @@ def target_runtime(host: Host) -> Runtime | None:
 
 
 def named(host: Host, runtime: Runtime, name: str | None = None) -> str:
-    """With its version only for a what-if, so that hosts on other patches share one finding."""
+    """The name has a version only for the target runtime, so that hosts on different patches share one finding."""
     name = name or runtime.title
     return f"{name} {runtime.version}" if runtime is host.node.next_runtime else name
 
 
 def owner(runtime: Runtime) -> str:
-    """The program whose files hold its settings, but for the pause image."""
+    """The program whose files hold its settings, except for the pause image."""
     return "Docker" if runtime.name == "docker" else runtime.title
 
 
@@ -49,15 +49,15 @@ def blocks_restart_of(host: Host, runtime: Runtime) -> Service | None:
 
 
 def not_known(host: Host, program: str, version: str | None, what: str) -> Diagnostic | Skip:
-    """For a value that hangs on a version which we lack, or which the data lacks."""
+    """Report a value that depends on a version which is unknown, or is not in the release data."""
     if _version.parse(version):
         return Diagnostic(
             "unknown", f"{what} of {program} {version} is not known", f"Set it explicitly, or {HOW_TO_ADD}."
         )
     if not host.node.live:
         return Skip(f"lockstep_versions does not name {program}")
-    remedy = f"See why {program} does not tell its version, or name it in lockstep_versions."
-    return Diagnostic("unknown", f"{what} depends on the version of {program}, which could not be learned", remedy)
+    remedy = f"See why {program} does not report its version, or name it in lockstep_versions."
+    return Diagnostic("unknown", f"{what} depends on the version of {program}, which could not be determined", remedy)
 
 
 def kubelet_releases(host: Host) -> list[Release]:
@@ -69,7 +69,7 @@ def kubelet_releases(host: Host) -> list[Release]:
 
 
 def kubelet_driver(host: Host, runtime: Runtime, kubelet: Release | None) -> Setting | None:
-    """The cgroup driver that this release of the kubelet would use. None where it cannot be told."""
+    """The cgroup driver that this release of the kubelet would use. None if that is not known."""
     own, kubeadm = host.node.kubelet, host.node.kubeadm
     gate = next((gate.enabled for gate in own.gates if gate.name == _DRIVER_GATE), None) if own else None
     if runtime.reported_driver and kubelet and (kubelet.has("adopts_driver") if gate is None else gate):
@@ -80,8 +80,8 @@ def kubelet_driver(host: Host, runtime: Runtime, kubelet: Release | None) -> Set
         return Setting(drift.stored or "systemd", _STORED)
     if kubeadm.joined or (written and (written.source or host.node.role == "etcd")):
         today = Release("kubelet", host.kubelet_version) if host.kubelet_version else kubelet
-        turned = [each.has("unset_driver_is_systemd_at_upgrade") for each in (today, kubelet) if each]
-        if own and written and written.source is None and own.layout == "kubeadm" and turned == [False, True]:
+        is_systemd = [each.has("unset_driver_is_systemd_at_upgrade") for each in (today, kubelet) if each]
+        if own and written and written.source is None and own.layout == "kubeadm" and is_systemd == [False, True]:
             return Setting("systemd")
         return written
     return _driver_at_join(host, runtime, kubelet)
@@ -114,7 +114,7 @@ def _driver_at_join(host: Host, runtime: Runtime, kubelet: Release | None) -> Se
     return Setting("systemd" if kubelet.has("unset_driver_is_systemd_at_init") else "cgroupfs")
 
 
-def kubelet_switch(host: Host, key: str, flag_name: str) -> bool | None:
+def kubelet_boolean(host: Host, key: str, flag_name: str) -> bool | None:
     """A boolean of the kubelet, from its flag, its config, or the file that `init` will be given."""
     kubelet, given = host.node.kubelet, host.node.kubeadm.given
     to_come = given.extra_args.get("kubelet", []) if given and not host.node.kubeadm.joined else []
@@ -128,6 +128,6 @@ def kubelet_switch(host: Host, key: str, flag_name: str) -> bool | None:
         return BOOLEANS.get(drift.stored or "")
     if host.node.kubeadm.joined or host.node.role == "etcd" or not host.cluster.version:
         value = kubelet.config.get(key) if kubelet else None
-        return value if isinstance(value, bool) or not given else given.kubelet_switches.get(key)
+        return value if isinstance(value, bool) or not given else given.kubelet_booleanes.get(key)
     member = host.cluster.admin.node.kubelet if host.cluster.admin else None
     return member.config.get(key) if member else None

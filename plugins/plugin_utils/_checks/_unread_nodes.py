@@ -15,7 +15,7 @@ from ._api import node_name, some
 
 
 def unread_skews(host: Host, kind: str) -> Iterator[tuple[Skew, list[str]]]:
-    """Each skew of this kind with its Nodes. They are told on the host that listed the Nodes."""
+    """Each skew of this kind with its Nodes. They are reported on the host that listed the Nodes."""
     names: dict[_version.Version, list[str]] = {}
     for node in _unread(host):
         if version := _version.parse(node.kubelet_version):
@@ -55,7 +55,7 @@ def unread_diagnostic(host: Host, skew: Skew, nodes: list[str], fault: str) -> D
     return Diagnostic(
         severity,
         f"on the Node{'s' * (len(nodes) > 1)} {some(nodes, 3)}, which this run did not read, {fault}",
-        f"Bring each such kubelet to {skew.goal}; a run that includes its host can do that. "
+        f"Move each such kubelet to {skew.goal}; a run that includes its host can do that. "
         "Run `kubectl delete node` for one that is gone; for a control plane, first remove its etcd member.",
         found=str(skew.found),
         expected=str(skew.goal),

@@ -21,8 +21,8 @@ _EPOCH = datetime.fromtimestamp(0, timezone.utc)
 def certificate_expiry(host: Host) -> Verdicts:
     """A certificate in use has expired, or will within 30 days.
 
-    An expired API server or admin certificate locks kubeadm out. One that is embedded in `kubelet.conf` shows only when
-    the kubelet next restarts, and kubeadm never renews it.
+    An expired API server or admin certificate locks kubeadm out. A certificate that is embedded in `kubelet.conf` fails
+    only when the kubelet next restarts, and kubeadm never renews it.
 
     Fix: renew it with `kubeadm certs renew`, or point `kubelet.conf` at the certificate that the kubelet rotates.
 
@@ -35,7 +35,7 @@ def certificate_expiry(host: Host) -> Verdicts:
             yield Diagnostic(
                 "unknown",
                 problem.message,
-                "Restore the file; its expiry cannot be told.",
+                "Restore the file, so that its expiry date can be read.",
                 source=problem.source,
                 blocks_restart_of="kubelet" if certificate.user == "kubelet" and problem.certain else None,
             )
@@ -99,7 +99,7 @@ def _remedy(host: Host, certificate: Certificate) -> str:
             "/var/lib/kubelet/pki/kubelet-client-current.pem, if that is valid. Then restart the kubelet."
         )
     return (
-        "Rotation has stopped. On a control-plane host, make a new kubelet.conf with `kubeadm kubeconfig user "
+        "Rotation has stopped. On a control-plane host, create a new kubelet.conf with `kubeadm kubeconfig user "
         f"--org system:nodes --client-name system:node:{node_name(host)}`. "
         "Copy it to this host and restart the kubelet."
     )

@@ -37,14 +37,14 @@ _WHERE = {
 def cgroup_driver_mismatch(host: Host) -> Verdicts:
     """The kubelet's and the runtime's cgroup drivers differ.
 
-    With Docker the kubelet exits at its start. With containerd or CRI-O, pods fail to start or are restarted every few
-    minutes, which looks like anything but a setting.
+    With Docker the kubelet exits when it starts. With containerd or CRI-O, pods fail to start or are restarted every
+    few minutes, and nothing in the symptoms points to this setting.
 
-    Fix: drain the node, give both the same driver (systemd, on a systemd host), and restart both. Every pod on the node
-    is made anew, so reconcile does not do it.
+    Fix: drain the node, give both the same driver (systemd, on a systemd host), and restart both. That recreates every
+    pod on the node, so reconcile leaves it to you.
 
     Quiet: both use cgroupfs; or the kubelet is 1.31 or later and takes its driver from the runtime over CRI, which
-    containerd 2 and CRI-O 1.28 offer.
+    works with containerd 2 and from CRI-O 1.28.
     """
     if not runtimes(host):
         return

@@ -27,8 +27,8 @@ _CRASHING = ("CrashLoopBackOff", "Error", "OOMKilled", "RunContainerError", "Sta
 def cluster_unhealthy(cluster: Cluster) -> Verdicts:
     """An API server or an etcd member is unhealthy, a control-plane pod cannot run, or a Node is not Ready.
 
-    kubeadm upgrades only a healthy control plane, and first runs a Job to prove it. With one etcd member down, a
-    restart of another can cost the quorum. A worker that is not Ready cannot be drained cleanly.
+    kubeadm upgrades only a healthy control plane, and first runs a Job to verify that. With one etcd member down, a
+    restart of another can lose the quorum. A worker that is not Ready cannot be drained cleanly.
 
     Fix: repair the component first. Remove an etcd member that is gone for good with `etcdctl member remove`; deleting
     its Node does not remove it. While the API server is down, the other checks judge from the files alone.
@@ -59,14 +59,14 @@ def _manifests(host: Host) -> Iterator[Diagnostic]:
     for pod in kubeadm.pods:
         if pod.problem:
             severity: Severity = "blocker" if pod.problem.certain else "unknown"
-            remedy = "Correct the manifest, or write it anew with `kubeadm init phase`."
+            remedy = "Correct the manifest, or write it again with `kubeadm init phase`."
             yield Diagnostic(severity, pod.problem.message, remedy, source=pod.problem.source, hosts=(host.name,))
     if not kubeadm.api or not any(kubeadm.pod(name) for name in CONTROL_PLANE):
         return
     for name in CONTROL_PLANE:
         found, path = kubeadm.pod(name), f"{MANIFESTS}/{name}.yaml"
         if found is None or (found.source.file.startswith(f"{MANIFESTS}/") and found.source.file != path):
-            remedy = "Put it back, or write it anew with `kubeadm init phase control-plane`."
+            remedy = "Put it back, or write it again with `kubeadm init phase control-plane`."
             yield Diagnostic("blocker", f"{name}.yaml is missing", remedy, source=Source(path), hosts=(host.name,))
 
 
@@ -92,7 +92,8 @@ def _reach(host: Host, api: Api) -> Iterator[Diagnostic]:
     elif api.problem:
         # A control plane that cannot reach the cluster's address cannot run kubeadm either.
         severity: Severity = "blocker" if api.down and host.node.role == "control_plane" else "unknown"
-        remedy = f"Try `kubectl --kubeconfig {api.kubeconfig} get --raw /readyz` on this host, and check any balancer."
+        remedy = f"Try `kubectl --kubeconfig {api.kubeconfig} get --raw /readyz` on this host, "
+        remedy += "and check the load balancer, if there is one."
         yield Diagnostic(
             severity, f"the API server was not reached{files_only}", remedy, api.problem.message, hosts=here
         )
@@ -120,7 +121,7 @@ def _credentials(cluster: Cluster, hosts: list[Host]) -> Iterator[Diagnostic]:
             yield Diagnostic(
                 "blocker",
                 "kubeadm needs admin.conf on a control-plane host, and it is missing or refused",
-                "Write it anew with `kubeadm init phase kubeconfig admin`.",
+                "Write it again with `kubeadm init phase kubeconfig admin`.",
                 found=api.admin_problem.message if api.admin_problem else None,
                 source=Source("/etc/kubernetes/admin.conf"),
                 hosts=(host.name,),
@@ -135,7 +136,7 @@ def _stale(host: Host, answered: str | None) -> Iterator[Diagnostic]:
 
 
 def _primary(cluster: Cluster) -> tuple[str, ...]:
-    """A Node that is no host of this run is reported on the host that listed it."""
+    """A Node that is not a host of this run is reported on the host that listed it."""
     return (cluster.admin.name,) if cluster.admin else ()
 
 
@@ -168,7 +169,7 @@ def _pods(cluster: Cluster, by_node: dict[str, Host], explained: set[str]) -> It
             continue
         host = by_node.get(pod.node or "")
         own = host.node.kubeadm.api.own_server if host and host.node.kubeadm.api else None
-        # The API server has been asked itself, and a pod's status lags.
+        # The API server was asked directly, and that answer is newer than its pod's status.
         if own and (own.down or own.failing or (own.version and pod.component == "kube-apiserver")):
             continue
         yield Diagnostic(
@@ -189,6 +190,6 @@ def _no_room(cluster: Cluster, nodes: list[ApiNode]) -> Iterator[Diagnostic]:
         yield Diagnostic(
             "blocker",
             "no Node can run kubeadm's health-check Job: all are tainted or cordoned",
-            "Lift the taints of one Node for the upgrade, or pass --ignore-preflight-errors=CreateJob.",
+            "Remove the taints of one Node for the upgrade, or pass --ignore-preflight-errors=CreateJob.",
             hosts=_primary(cluster),
         )

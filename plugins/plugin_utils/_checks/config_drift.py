@@ -33,17 +33,19 @@ _STORED_FIELDS = {"flag": "extraArgs", "volume": "extraVolumes", "env": "extraEn
     ),
 )
 def config_drift(host: Host) -> Verdicts:
-    """A static pod manifest or the kubelet's config differs from what kubeadm makes of the stored configuration.
+    """A static pod manifest or the kubelet's config differs from what kubeadm would write from its ConfigMaps.
 
-    An upgrade writes these files anew from the ConfigMaps, and drops what was edited by hand. Without its encryption
-    key an API server cannot read Secrets, and etcd in its old directory serves old data.
+    An upgrade writes these files again from the ConfigMaps, and drops what was edited by hand. Without its encryption
+    key an API server cannot read Secrets, and an etcd that goes back to its old data directory serves old data.
 
-    Fix: record the change in the ConfigMap, or in a kubeadm patch that the upgrade is given. Do not revert the node.
-    Given a target, a setting that would be lost is a blocker. It is a warning if it only sets how much is logged, such
+    Fix: record the change in the ConfigMap, or in a kubeadm patch that the upgrade is given. Do not revert the node. If
+    a target is set, a setting that would be lost is a blocker. It is a warning if it only sets how much is logged, such
     as `--v`, or if the target no longer has it. A setting that an interrupted upgrade has lost is a blocker too.
 
-    Quiet: kubeadm's own defaults, per-node addresses, the order of keys, and what the patches of this host's step write
-    again: those from kubespray, from `--patches` in `lockstep_kubeadm_options`, or from an UpgradeConfiguration.
+    Quiet: for kubeadm's own defaults, per-node addresses, the order of keys, and what the patches of this host's step
+    write again: those from kubespray, from `--patches` in `lockstep_kubeadm_options`, or from an UpgradeConfiguration.
+    It is also quiet on a kubelet setting that a flag overrides, or that `cgroup-driver-mismatch` or `host-unsupported`
+    reports.
     """
     kubeadm, version = host.node.kubeadm, host.cluster.version
     if not kubeadm.joined:
@@ -93,7 +95,7 @@ def _blocks(host: Host, drift: Drift) -> bool:
 
 
 def _in_the_inventory(host: Host, drift: Drift) -> bool:
-    """By name alone, as values are masked. kubespray writes the manifests from the inventory."""
+    """kubespray writes the manifests from the inventory. Only the names are compared, as values are masked."""
     flags = host.node.kubespray.extra_args.get(drift.component, []) if host.node.kubespray else []
     return drift.kind == "flag" and any(flag.name == drift.name for flag in flags)
 
@@ -147,7 +149,7 @@ def remedy(host: Host, drifts: list[Drift]) -> str:
     if host.node.kubelet and host.node.kubelet.layout == "kubespray":
         return (
             "To keep it, set it in the inventory (kube_kubeadm_*_extra_args, *_extra_volumes or kubeadm_patches), "
-            "and have kubespray apply that at the present version."
+            "and have kubespray apply that at the current version."
         )
     if patches:
         return f"The patches in {patches} keep it, but the upgrade is not given them: {_pass(host, patches)}."

@@ -29,14 +29,15 @@ _STORED = "Remove it from the component's extraArgs (`kubectl -n kube-system edi
 def control_plane_flag_removed(host: Host) -> Verdicts:
     """The `extraArgs` of the API server, the controller manager or the scheduler hold a flag that the target rejects.
 
-    kubeadm copies `extraArgs` into the new manifest unseen. The component then does not start, and the upgrade times
-    out and rolls back.
+    kubeadm copies `extraArgs` into the new manifest without checking them. The component then does not start, and the
+    upgrade times out and rolls back.
 
     The flags are those of the stored configuration, of `lockstep_kubeadm_config` before `init`, and of kubespray's
-    inventory. Where the stored configuration cannot be read, the manifests stand in for it. A removed admission plugin
-    counts too. A flag that only the minor after the target rejects is an info.
+    inventory. Where the stored configuration cannot be read, the manifests are used instead. A removed admission plugin
+    counts too. A flag that only the minor version after the target rejects is reported as info.
 
-    Fix: none. The flag has to go from the stored configuration, and what it did may need another way.
+    Fix: remove the flag from the stored configuration. Reconcile leaves that to you, because you may need another way
+    to do what the flag did.
 
     Quiet: kubeadm wrote the flag itself, and leaves it out of the next manifest.
     """
@@ -45,14 +46,14 @@ def control_plane_flag_removed(host: Host) -> Verdicts:
     found = list(_flags(host))
     for component, flag, remedy in found:
         if incompatibility := _removed.first_incompatibility(host, None, partial(flag_refusal, component, flag)):
-            words = _removed.flag_words(component, flag, incompatibility)
+            shown = _removed.flag_text(component, flag, incompatibility)
             since = _removed.since(incompatibility.refusal)
-            summary = f"{component} {incompatibility.minor} does not start with {words} ({since})"
+            summary = f"{component} {incompatibility.minor} does not start with {shown} ({since})"
             yield Diagnostic(
                 "info" if incompatibility.later else "blocker",
                 summary,
                 remedy,
-                found=words,
+                found=shown,
                 subject=flag.name,
                 source=flag.source,
             )

@@ -42,9 +42,9 @@ def cri_socket_mismatch(host: Host) -> Verdicts:
     `criSocket` in `lockstep_kubeadm_config`. A stale annotation on a worker is only a warning for the upgrade to 1.34,
     which drops it unread.
 
-    Fix: the record is set to the socket that the kubelet uses. The kubelet itself is moved only where no installed
-    runtime serves its socket: to the one on record, or to the only one there is. An unusual socket that is on
-    record too was chosen by hand, and stays.
+    Fix: reconcile sets the record to the socket that the kubelet uses. It changes the kubelet's own socket only if no
+    installed runtime serves it, and then takes the recorded socket, or the only one on the host. If the kubelet and the
+    record agree on an unusual socket, somebody chose it, and it stays.
 
     Quiet: the names differ only by `/var/run` against `/run`, or by a missing `unix://`.
     """
@@ -69,7 +69,7 @@ def _before_joining(host: Host) -> Iterator[Diagnostic]:
     if not sockets or node.kubespray:  # kubespray always names the socket
         return
     if given is None and len(sockets) > 1:
-        summary = "kubeadm would find several CRI sockets, and is told of none"
+        summary = "kubeadm would find several CRI sockets, and its configuration names none"
         remedy = "Set nodeRegistration.criSocket in kubeadm's file and name that file in lockstep_kubeadm_config."
         yield Diagnostic("blocker", summary, remedy, found=", ".join(sockets))
     elif given and _endpoint.is_usual(given.value) and not any(_endpoint.same(given.value, each) for each in sockets):
@@ -86,7 +86,7 @@ def _in_use(host: Host, kubelet: Kubelet) -> str | None:
 
 
 def _records(host: Host, kubelet: Kubelet) -> Iterator[Setting]:
-    """What the next kubeadm goes by."""
+    """The records of the socket that the next kubeadm reads."""
     api, version = host.node.kubeadm.api, host.wanted.target or host.cluster.version
     if kubelet.instance and kubelet.instance.endpoint:
         yield kubelet.instance.endpoint
@@ -113,7 +113,7 @@ def _of_the_kubelet(host: Host, kubelet: Kubelet) -> Diagnostic | None:
         record.value for record in _records(host, kubelet) if any(_endpoint.same(record.value, s) for s in sockets)
     ]
     alone = served if is_other_socket and len(sockets) == 1 and _endpoint.same(sockets[0], served or "") else None
-    # A socket of its own that kubeadm was given too is no slip: a proxy in front of the runtime may be down.
+    # A socket of its own that kubeadm was given too is not a mistake: a proxy in front of the runtime may be down.
     on_record = (each.value for each in _records(host, kubelet) if each != kubelet.flags_file.endpoint)
     chosen = not _endpoint.is_usual(endpoint.value) and any(_endpoint.same(each, endpoint.value) for each in on_record)
     right = (recorded[0] if recorded else alone) if is_other_socket and not chosen else None
@@ -150,7 +150,7 @@ def _of_the_record(host: Host, kubelet: Kubelet) -> Iterator[Diagnostic]:
                 replace(diagnostic, severity="warning") if _upgrade_drops(host, kubelet, record, in_use) else diagnostic
             )
     if upgrade_loses_socket(host):
-        yield blocker(f"the upgrade would blank {SOCKET_KEY}, since no flag names the socket", Source(FLAGS_FILE))
+        yield blocker(f"the upgrade would clear {SOCKET_KEY}, since no flag names the socket", Source(FLAGS_FILE))
     if not any(_records(host, kubelet)) or (not instance and _lacks_annotation(host)):
         yield from _with_no_record(host, kubelet, in_use)
 
@@ -173,11 +173,11 @@ def _with_no_record(host: Host, kubelet: Kubelet, in_use: str) -> Iterator[Diagn
     api = host.node.kubeadm.api
     from_config = kubelet.endpoint and kubelet.endpoint.source and kubelet.endpoint.source.file == kubelet.config_file
     if kubelet.instance is None and _lacks_annotation(host):
-        summary = "kubeadm has no CRI socket on record for this node, and stops on that"
+        summary = "kubeadm has no CRI socket on record for this node, and stops with an error"
     elif len(host.node.sockets or ()) > 1 and (kubelet.instance or (api and api.own_node)):
         summary = "kubeadm has no CRI socket on record for this node, and would find several"
     elif kubelet.instance and from_config and not _endpoint.same(in_use, _endpoint.DEFAULT):
-        summary = f"kubeadm's record of the CRI socket is empty, and an upgrade would blank {SOCKET_KEY} with it"
+        summary = f"kubeadm's record of the CRI socket is empty, and an upgrade would clear {SOCKET_KEY} too"
     else:
         return
     yield Diagnostic(

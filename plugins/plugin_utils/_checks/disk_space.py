@@ -22,7 +22,7 @@ from ._registry import Verdicts, check
 # Typical of Kubernetes' own builds. A runtime keeps an image both packed and unpacked.
 _IMAGE = 130 * MIB
 _PACKAGE = 20 * MIB
-_PROGRAM = 100 * MIB
+_BINARY = 100 * MIB
 
 _DEFAULT_EVICTION = {"nodefs.available": "10%", "imagefs.available": "15%"}
 _QUANTITY = re.compile(r"(\d+(?:\.\d*)?(?:[eE]\d{1,2})?)(%|[kMGT]|[KMGT]i)?")
@@ -70,8 +70,8 @@ def _writes(host: Host, disks: Disks) -> Iterator[_Write]:
         yield _Write("kubeadm's copy of etcd's data", disks.kubeadm_tmp, disks.etcd_size)
     if need := need_for_target(host):
         packed = len(need.names) * _PACKAGE
-        # A new program lies beside the old one until it is whole. The old packages are kept for a rollback.
-        for space, size in ((disks.package_cache, packed), (disks.programs, _PROGRAM), (disks.backups, packed)):
+        # The old binary stays until the new one is complete. The old packages are kept for a rollback.
+        for space, size in ((disks.package_cache, packed), (disks.programs, _BINARY), (disks.backups, packed)):
             yield from [_Write("packages", space, size)] if space else []
     needed = [image for image in needed_from(host, host.wanted.repository) if image.component != "pause"]
     absent = [image for image in needed if not host.node.images.holds(image.name)]
@@ -80,7 +80,7 @@ def _writes(host: Host, disks: Disks) -> Iterator[_Write]:
 
 
 def _copies_etcd(host: Host) -> bool:
-    """kubeadm copies the data first, and only then looks whether etcd's version changes."""
+    """kubeadm copies the data first, and only then checks whether etcd's version changes."""
     running = host.cluster.api_servers.get(host.name)
     return running not in (None, host.wanted.target) and any("etcd" not in one.leaves for one in steps(host).values())
 
@@ -118,7 +118,7 @@ def _is_on(space: Space | None, device: int) -> bool:
 
 
 def _eviction_threshold(kubelet: Kubelet, signal: str, size: int) -> int:
-    """Whoever sets one hard threshold switches the defaults of the others off."""
+    """Setting one hard threshold turns off the defaults of the others."""
     hard, soft = (_thresholds(kubelet, kind) for kind in ("hard", "soft"))
     if hard is None or kubelet.config.get("mergeDefaultEvictionSettings") is True:
         hard = {**_DEFAULT_EVICTION, **(hard or {})}

@@ -48,16 +48,17 @@ class _Place:
     ),
 )
 def feature_gate_removed(host: Host) -> Verdicts:
-    """A component sets a feature gate that its version or the target lacks, or locks the other way.
+    """A component sets a feature gate that its version or the target lacks, or locks to the other value.
 
-    Every Kubernetes program exits on a gate that it does not know, and on a locked gate with the wrong value.
+    Every Kubernetes component exits on a gate that it does not know, and on a locked gate with the wrong value.
 
-    It is a warning if only the minor after the target refuses the gate. Gates are read from the kubelet's flags and
-    config, the control plane's manifests, the kubeadm-config, kubelet-config and kube-proxy ConfigMaps,
+    It is a warning if only the minor version after the target refuses the gate. Gates are read from the kubelet's flags
+    and config, the control plane's manifests, the kubeadm-config, kubelet-config and kube-proxy ConfigMaps,
     `lockstep_kubeadm_config` and kubespray's inventory.
 
-    Fix: for the kubelet only, and only if the target refuses the gate. It is removed from the kubelet's flags and
-    config files, and from the kubelet-config ConfigMap, out of which an upgrade would bring it back.
+    Fix: remove the gate. Reconcile does that only for the kubelet, and only if the target refuses the gate. It edits
+    the kubelet's flags and config files, and also the kubelet-config ConfigMap, from which an upgrade would bring the
+    gate back.
 
     Quiet: the gate is locked to the value that it is given, or is not in the release data.
     """
@@ -95,7 +96,7 @@ def _places(host: Host) -> Iterator[_Place]:
         yield from _stored(host)
     elif node.kubeadm.given:
         for gate in node.kubeadm.given.gates:
-            yield _Place(gate, gate.component, "Remove the gate from the file before kubeadm is given it.")
+            yield _Place(gate, gate.component, "Remove the gate from the file before you pass it to kubeadm.")
     stored = {(gate.component, gate.name) for gate in cluster.config.gates} if cluster.config else set()
     for gate in (gate for pod in node.kubeadm.pods for gate in pod.gates):
         if not (node.kubeadm.joined and (gate.component, gate.name) in stored):

@@ -15,7 +15,7 @@ from .._model.node import Machine
 from ._kubespray import WithKubespray
 from ._needs import KUBELET_SETTINGS
 from ._registry import Verdicts, check
-from ._runtime import kubelet_releases, kubelet_switch
+from ._runtime import kubelet_boolean, kubelet_releases
 
 
 def _kubespray_accepts(host: Host, kubespray: Kubespray, diagnostic: Diagnostic) -> bool:
@@ -38,7 +38,7 @@ def host_unsupported(host: Host) -> Verdicts:
     The kubelet looks at swap and the cgroup mode only when it starts, so a node runs well until the upgrade restarts
     it. kubeadm 1.32 and 1.33 stop on a kernel before 4.19; later ones only warn.
 
-    Fix: switch swap off, boot with cgroup v2, or upgrade the kernel. Reconcile does none of these.
+    Fix: turn swap off, boot with cgroup v2, or upgrade the kernel. Reconcile does none of these.
 
     Quiet: the kubelet's config has `failSwapOn: false` or `failCgroupV1: false`.
     """
@@ -50,7 +50,7 @@ def host_unsupported(host: Host) -> Verdicts:
         return
     settings_known = not KUBELET_SETTINGS.is_missing(host)
     joined = host.node.kubeadm.joined
-    if machine.swap and settings_known and kubelet_switch(host, "failSwapOn", "fail-swap-on") is not False:
+    if machine.swap and settings_known and kubelet_boolean(host, "failSwapOn", "fail-swap-on") is not False:
         yield from () if host.node.kubespray and not joined else [_swap(joined)]  # kubespray switches it off
     if releases:
         newest = max(release.version for release in releases)
@@ -62,16 +62,16 @@ def host_unsupported(host: Host) -> Verdicts:
 def _swap(joined: bool) -> Diagnostic:
     return Diagnostic(
         "blocker",
-        "swap is on, with which the kubelet does not start",
+        "swap is on, so the kubelet would not start",
         "Run `swapoff -a` and take swap out of /etc/fstab, or set `failSwapOn: false` in the kubelet's config and in "
-        "the kubelet-config ConfigMap, from which an upgrade writes that anew.",
+        "the kubelet-config ConfigMap, from which an upgrade rewrites that config.",
         subject="failSwapOn",
         blocks_restart_of="kubelet" if joined else None,
     )
 
 
 def _cgroups(host: Host, machine: Machine, steps: dict[Severity, Version]) -> Iterator[Diagnostic]:
-    fails = kubelet_switch(host, "failCgroupV1", "fail-cgroupv1")
+    fails = kubelet_boolean(host, "failCgroupV1", "fail-cgroupv1")
     if machine.cgroup_version != 1 or fails is False:
         return
     today = host.kubelet_version

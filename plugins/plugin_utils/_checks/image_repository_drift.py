@@ -24,7 +24,7 @@ from ._registry import Repair, Verdicts, check
     kubespray=IMAGE_REPOSITORY,
 )
 def image_repository_drift(cluster: Cluster) -> Verdicts:
-    """The cluster's configuration, a node or the inventory names another image repository than the wanted one.
+    """The cluster's configuration, a node or the inventory names an image repository other than the wanted one.
 
     An upgrade pulls from the repository that kubeadm has stored, or that kubespray's inventory names, and each runtime
     pulls its pause image from its own. Whatever still names the old registry fails once that is gone.
@@ -32,7 +32,7 @@ def image_repository_drift(cluster: Cluster) -> Verdicts:
     Fix: with `lockstep_image_repository`, and once every host can get its images from there, reconcile changes the
     stored `imageRepository` and each runtime's pause image. Running pods move with the next upgrade.
 
-    Quiet: static pod manifests, which the upgrade rewrites; a retired repository, which `image-repository-retired`
+    Quiet: for static pod manifests, which the upgrade rewrites; a retired repository, which `image-repository-retired`
     reports; a node's pause image, unless `lockstep_image_repository` is given and `lockstep_pause_image` is not.
     """
     yield from _of_cluster(cluster)
@@ -54,7 +54,7 @@ def _of_cluster(cluster: Cluster) -> Iterator[Diagnostic]:
     elif host.options.image_repository:
         remedy = f"Copy the images of images.txt to {wanted.value}, then set imageRepository with {EDIT_STORED}."
     else:
-        remedy = "The next kubespray run moves the cluster there. If that is not meant, correct the inventory."
+        remedy = "The next kubespray run moves the cluster there. If you do not intend that, correct the inventory."
     yield Diagnostic(
         "warning",
         f"kubeadm pulls from {found.value}, not from {wanted.value}",

@@ -33,9 +33,9 @@ def image_repository_retired(cluster: Cluster) -> Verdicts:
     from it fails. `k8s.gcr.io` is frozen, and works only while it redirects to `registry.k8s.io`.
 
     Fix: with `lockstep_image_repository`, reconcile changes the stored `imageRepository` and each runtime's pause
-    image. An inventory is yours to edit.
+    image. You have to edit an inventory yourself.
 
-    Quiet: static pod manifests once the stored configuration has moved, since the upgrade rewrites them.
+    Quiet: for static pod manifests once the stored configuration has moved, since the upgrade rewrites them.
     """
     yield from _of_cluster(cluster)
     for host in cluster.hosts:

@@ -26,14 +26,15 @@ from ._registry import Repair, Verdicts, check
     kubespray=WithKubespray("kube_image_repo"),
 )
 def image_unavailable(host: Host) -> Verdicts:
-    """An image of the target is neither on a node that needs it nor pullable from there, for its architecture.
+    """A node lacks an image that the target needs, and cannot pull it for the node's architecture.
 
     kubeadm stops when a control-plane host cannot pull an image. A worker that cannot pull kube-proxy or CoreDNS goes
-    unnoticed until those pods are replaced. A registry that refuses, hangs or is not trusted gives *unknown*. So
-    does an image on the node that names another architecture, unless the registry settles it.
+    unnoticed until those pods are replaced. If the registry refuses, hangs or is not trusted, the result is *unknown*.
+    It is also unknown if the image on the node states another architecture and the registry does not show whether that
+    is true.
 
-    Fix: copy the image into the registry; `images.txt` lists all that it must hold. Named in `lockstep_fix`, reconcile
-    pulls the target's images ahead of the upgrade.
+    Fix: copy the image into the registry; `images.txt` lists all that it must hold. If `lockstep_fix` names this check,
+    reconcile pulls the target's images before the upgrade.
 
     Quiet: without a target, a host to join or a repository to move to; for etcd when it is external; for CoreDNS and
     kube-proxy when they are disabled. The pause image has its own check.
@@ -54,15 +55,15 @@ def image_unavailable(host: Host) -> Verdicts:
             needed = [image for image in needed_from(host, repository) if image.component != "pause"]
             if index == 0:
                 yield from _lacking(host, needed)
-                yield from _ahead(host, needed)
+                yield from _prefetch_and_assumptions(host, needed)
             else:
                 yield from (until_moved(host, verdict) for verdict in _lacking(host, needed))
 
 
 def _lacking(host: Host, needed: list[Image]) -> Iterator[Diagnostic | Skip]:
-    """An image that is missing is a finding of its own; a registry that cannot be asked is one for all."""
+    """Each missing image is a finding of its own. A registry that does not answer gives one finding for all."""
     images, role = host.node.images, f"for Kubernetes {host.wanted.version}"
-    in_doubt: dict[str, list[str]] = {}
+    unverified: dict[str, list[str]] = {}
     for image in needed:
         pull = images.pull(image.name)
         if images.can_get(image.name) or never_got(image.name, host.wanted.target):
@@ -71,11 +72,11 @@ def _lacking(host: Host, needed: list[Image]) -> Iterator[Diagnostic | Skip]:
             purpose = role if image.certain else f"probably {role}"
             yield unavailable(host, [image.name], purpose, certain=image.certain)
         else:
-            in_doubt.setdefault(pull.detail if pull else "", []).append(image.name)
-    yield from (unavailable(host, names, role) for names in in_doubt.values())
+            unverified.setdefault(pull.detail if pull else "", []).append(image.name)
+    yield from (unavailable(host, names, role) for names in unverified.values())
 
 
-def _ahead(host: Host, needed: list[Image]) -> Iterator[Diagnostic]:
+def _prefetch_and_assumptions(host: Host, needed: list[Image]) -> Iterator[Diagnostic]:
     release, version = release_for(host), host.wanted.version
     if host.wanted.target or not host.node.kubeadm.joined:
         yield from (diagnostic for image in needed if image.certain for diagnostic in prefetch(host, image.name))

@@ -23,17 +23,17 @@ _CORRECT = f"Correct {_VARIABLES}."
 
 @check("kubeadm-arguments-invalid", severities=("blocker", "warning", "unknown"))
 def kubeadm_arguments_invalid(host: Host) -> Verdicts:
-    """`kubeadm upgrade` would refuse the arguments, the config file or the patches that this host's step is given.
+    """`kubeadm upgrade` would refuse the arguments, the config file or the patches that it gets on this host.
 
     kubeadm finds that out only when the host's turn has come, which for a worker is after the control plane has been
     upgraded. Each host reads the config file and the patches from its own disk.
 
     Fix: correct `lockstep_kubeadm_options`, `lockstep_kubeadm_apply_options` or `lockstep_kubeadm_config`, or put the
-    files on the host. Beside `--config`, kubeadm takes most settings only from that file. It is a warning while no
-    upgrade is due on the host.
+    files on the host. When it is given `--config`, kubeadm takes most settings only from that file. It is a warning
+    while no upgrade is due on the host.
 
-    Quiet: kubespray manages the host; `lockstep_kubeadm_config` names a file for `init` or `join`; or a worker lacks
-    an UpgradeConfiguration that has nothing for workers. Flags are not judged for a target before 1.32.
+    Quiet: kubespray manages the host; `lockstep_kubeadm_config` names a file for `init` or `join`; or a worker lacks an
+    UpgradeConfiguration that has nothing for workers. Flags are not judged for a target before 1.32.
     """
     severity: Severity = "blocker" if kubeadm_step.is_due(host) else "warning"
     steps = kubeadm_step.steps(host)
@@ -46,15 +46,15 @@ def kubeadm_arguments_invalid(host: Host) -> Verdicts:
     diagnostics = [*_cut_short(host), *_config_missing(host, steps, severity)]
     for command, step in steps.items():
         for problem in step.problems:
-            remedy = "Put it right on this host, or give the host a lockstep_kubeadm_options of its own."
+            remedy = "Correct it on this host, or give the host a lockstep_kubeadm_options of its own."
             if step.config:
-                remedy = "Put it right on this host: each host's kubeadm reads its own config file and patches."
+                remedy = "Correct it on this host: each host's kubeadm reads its own config file and patches."
             diagnostics.append(
                 Diagnostic(severity if problem.certain else "unknown", problem.message, remedy, source=problem.source)
             )
         if "kube-apiserver" in step.leaves and "apply" in (host.node.kubeadm.steps or {}):
             summary = "kubeadm is told to skip the phase control-plane, so it would not upgrade this host"
-            diagnostics.append(Diagnostic(severity, summary, "Take control-plane out of --skip-phases or skipPhases."))
+            diagnostics.append(Diagnostic(severity, summary, "Remove control-plane from --skip-phases or skipPhases."))
         version = host.wanted.version
         if version and version.minor_version >= known(load("kubeadm-upgrade-flags")["first"]).minor_version:
             diagnostics += refusals(command, step, version.minor_version, severity)
@@ -71,7 +71,7 @@ def refusals(command: str, step: KubeadmStep, minor_version: MinorVersion, sever
     for flag in flags:
         row = data["flags"].get(flag.name)
         if not flag.name:
-            yield Diagnostic(severity, f"{program} is given a word that belongs to no flag", _CORRECT)
+            yield Diagnostic(severity, f"{program} is given an argument that belongs to no flag", _CORRECT)
         elif not row or not _has(row, minor_version):
             yield Diagnostic(
                 if_absent, f"{program} of {minor_version[0]}.{minor_version[1]} has no flag --{flag.name}", _CORRECT
@@ -80,7 +80,7 @@ def refusals(command: str, step: KubeadmStep, minor_version: MinorVersion, sever
             remedy = "Move it from lockstep_kubeadm_options to lockstep_kubeadm_apply_options."
             yield Diagnostic(severity, f"{program} has no flag --{flag.name}", remedy)
         elif step.config and not row.get("mixes"):
-            remedy = f"Take it out of {_VARIABLES}"
+            remedy = f"Remove it from {_VARIABLES}"
             remedy += f", and set {command}.{row['field']} in {step.config}." if "field" in row else "."
             yield Diagnostic(severity, f"{program} refuses --{flag.name} beside a config file", remedy)
         elif reason := _bad_value(flag, row):
@@ -130,7 +130,7 @@ def _cut_short(host: Host) -> Iterator[Diagnostic]:
 
 
 def _config_missing(host: Host, steps: dict[str, KubeadmStep], severity: Severity) -> Iterator[Diagnostic]:
-    """The file of an `init` or `join` may well be gone. Other hosts tell whether it is one for the upgrade."""
+    """The file of an `init` or `join` may well be gone. The other hosts show whether it is one for the upgrade."""
     path = host.options.kubeadm_config
     if not path or host.node.kubeadm.given or all(step.config for step in steps.values()):
         return

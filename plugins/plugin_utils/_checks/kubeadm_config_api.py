@@ -34,7 +34,7 @@ def kubeadm_config_api(host: Host) -> Verdicts:
         yield from _given(host, kubeadm.given)
     if kubeadm.joined and not host.node.live:
         yield ON_A_TREE
-    # One host speaks for the cluster. cluster-unhealthy reports an API server that was not reached.
+    # The stored configuration is judged on one host only. cluster-unhealthy reports an API server that was not reached.
     elif kubeadm.api and kubeadm.api is host.cluster.api and not kubeadm.api.problem:
         yield from _stored(host, kubeadm.api)
 
@@ -65,7 +65,7 @@ def _stored(host: Host, api: Api) -> Iterator[Diagnostic]:
         elif part in api.denied:
             summary = f"{api.kubeconfig} may not read the {name} ConfigMap"
             yield Diagnostic("unknown", summary, f"Restore it and kubeadm's RBAC rules with {_UPLOAD.format(phase)}.")
-    # Each step on a longer way stores the configuration in a newer version.
+    # If several minor versions lie between, each upgrade stores the configuration in a newer version.
     if api.stored and not api.stored.problem and version and target.minor <= version.minor + 1:
         yield from _unsupported(api.stored, target, f" Store the result with {_UPLOAD.format('kubeadm')}.")
 

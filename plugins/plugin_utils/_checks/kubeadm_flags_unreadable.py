@@ -14,7 +14,7 @@ from .._policy.kubelet_steps import fails_on_empty_flags_file, flags_file_edit
 from ._needs import KUBELET_UNIT
 from ._registry import Repair, Verdicts, check
 
-_FORM = f'Make the file the one line {KUBEADM_VARIABLE}="--name=value --name=value", with no comment.'
+_FORM = f'Write the file as the single line {KUBEADM_VARIABLE}="--name=value --name=value", with no comment.'
 
 
 @check(
@@ -27,14 +27,14 @@ _FORM = f'Make the file the one line {KUBEADM_VARIABLE}="--name=value --name=val
 def kubeadm_flags_unreadable(host: Host) -> Verdicts:
     """`kubeadm-flags.env` is missing on a joined node, or is in a form that the target's kubeadm rejects or garbles.
 
-    The upgrades to 1.34 and 1.35 rewrite this file with a reader that knows one line of `--name=value` words and
-    nothing else. They stop on a comment above it or on an empty list, and turn other forms into flags that the kubelet
-    rejects. Without the file, the kubelet loses its runtime and its node's name at the next restart.
+    The upgrades to 1.34 and 1.35 rewrite this file with a parser that understands only one line of `--name=value`
+    arguments. They stop on a comment above that line or on an empty list, and turn other forms into flags that the
+    kubelet rejects. Without the file, the kubelet loses its runtime and its node's name at the next restart.
 
-    A form that the target's kubeadm does not look at is an info.
+    If the target's kubeadm does not read the file, a wrong form is reported as info.
 
-    Fix: the file is written again as one line, with the flags that the kubelet has today. An empty list gets the
-    socket that the kubelet uses anyway.
+    Fix: reconcile rewrites the file as one line, with the flags that the kubelet has today. If there are none, it adds
+    `--container-runtime-endpoint` with the kubelet's current socket.
 
     Quiet: before 1.11 there was no such file; on a kubespray worker, nothing reads it.
     """
@@ -53,7 +53,7 @@ def kubeadm_flags_unreadable(host: Host) -> Verdicts:
         if not (kubelet.problem and kubelet.problem.source == state.rejected.source):
             yield Diagnostic("unknown", state.rejected.message, "Run with --become.", source=state.rejected.source)
     elif state.missing:
-        remedy = f"Restore it from a backup or from a like node, minding the node's own name and address. {_FORM}"
+        remedy = f"Restore it from a backup or from a similar node, with this node's own name and address. {_FORM}"
         summary = f"{FLAGS_FILE} is missing, though the node has joined"
         blocks_restart_of: Service | None = "kubelet" if state.named else None
         yield Diagnostic(
@@ -71,7 +71,7 @@ def kubeadm_flags_unreadable(host: Host) -> Verdicts:
         yield Diagnostic(severity, summary, _FORM, source=problem.source, fix=MendFlagsFile())
     elif state.empty and fails_on_empty_flags_file(host, target):
         remedy = f"Put a flag into it that changes nothing, such as --{ENDPOINT_FLAG} with the kubelet's socket."
-        summary = f"{FLAGS_FILE} holds no flag, on which kubeadm {target} stops"
+        summary = f"{FLAGS_FILE} holds no flag, which makes kubeadm {target} stop"
         yield Diagnostic("blocker", summary, remedy, source=Source(FLAGS_FILE, 1), fix=MendFlagsFile())
 
 

@@ -20,8 +20,8 @@ from ._registry import Verdicts, check
 def kubeadm_version(host: Host) -> Verdicts:
     """The installed kubeadm cannot perform the step, or the target's would fail on something in this cluster.
 
-    kubeadm works on its own minor and the one before, and upgrades only to its own. Some releases have known faults,
-    and each can take only certain versions of CoreDNS and etcd along.
+    kubeadm works on its own minor version and the one before, and upgrades only to its own. Some releases have known
+    faults, and each can upgrade only certain versions of CoreDNS and etcd.
 
     Fix: install the kubeadm of the target, or do what the finding says about the fault.
 
@@ -56,7 +56,7 @@ def _installed(host: Host) -> Iterator[Diagnostic]:
     if installed is None:
         if kubeadm.binary:
             yield Diagnostic(
-                "unknown", f"{kubeadm.binary} does not tell its version", "Run `kubeadm version` on the host."
+                "unknown", f"{kubeadm.binary} does not report its version", "Run `kubeadm version` on the host."
             )
         return
     if wanted is None:

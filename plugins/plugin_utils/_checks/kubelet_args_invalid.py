@@ -17,15 +17,15 @@ from ._registry import Verdicts, check
     kubespray=WithKubespray("kubelet_custom_flags and kubelet_config_extra_args", rewrites_file),
 )
 def kubelet_args_invalid(host: Host) -> Verdicts:
-    """The unit, an environment file or the kubelet's config cannot be read as systemd and the kubelet need.
+    """The kubelet's unit, one of its environment files or its config file is invalid.
 
     The kubelet may be running on what it read earlier, but it does not survive its next restart, and every upgrade
     restarts it.
 
-    This covers a masked unit, a second `ExecStart`, a missing program or required file, a stray word, a value of the
-    wrong type, and a config file that is not a KubeletConfiguration. A line that systemd passes over is an info.
+    This covers a masked unit, a second `ExecStart`, a missing binary or required file, a stray argument, a value of the
+    wrong type, and a config file that is not a KubeletConfiguration. A line that systemd ignores is reported as info.
 
-    Fix: none. What was meant cannot be told from a broken file.
+    Fix: correct the line that the finding names. Reconcile cannot know what a broken file was meant to say.
 
     Quiet: the host has not joined, and the files that kubeadm will write are absent.
     """
@@ -33,7 +33,7 @@ def kubelet_args_invalid(host: Host) -> Verdicts:
     if kubelet is None:
         return
     if problem := kubelet.problem:
-        remedy = "Correct it, then run `systemctl daemon-reload`; `journalctl -u kubelet` shows what a start says."
+        remedy = "Correct it, then run `systemctl daemon-reload`; `journalctl -u kubelet` shows the kubelet's errors."
         if not problem.certain:
             remedy = "Check the kubelet's command line and config by hand. If a file was denied, run with --become."
         severity: Severity = "blocker" if problem.certain else "unknown"

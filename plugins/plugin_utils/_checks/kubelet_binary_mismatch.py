@@ -17,12 +17,13 @@ from ._registry import Verdicts, check
     kubespray=WithKubespray("kube_version and bin_dir", reinstalls),
 )
 def kubelet_binary_mismatch(host: Host) -> Verdicts:
-    """The running kubelet, the program that the unit starts and the installed package are not one version.
+    """The running kubelet, the binary that its unit starts and the installed package differ in version.
 
-    The next restart then changes the kubelet's version with no drain, or an upgrade replaces a program that nothing
+    The next restart then changes the kubelet's version with no drain, or an upgrade replaces a binary that nothing
     starts and the node silently stays behind.
 
-    Fix: none. Which of the versions is wanted, and when the restart may happen, is for the operator to say.
+    Fix: decide which version you want, install it, and restart the kubelet. Drain the node first if the minor version
+    changes. Reconcile leaves this to you.
     """
     node, kubelet, started = host.node, host.node.kubelet, host.kubelet_version
     if kubelet is None:
@@ -31,7 +32,7 @@ def kubelet_binary_mismatch(host: Host) -> Verdicts:
         yield ON_A_TREE
     if started is None:
         if node.live and not kubelet.problem:
-            summary = f"{kubelet.binary or 'the kubelet'} does not tell its version"
+            summary = f"{kubelet.binary or 'the kubelet'} does not report its version"
             yield Diagnostic("unknown", summary, "Run it with --version, and reinstall it if that fails.")
         return
     running = version.parse(kubelet.running.version) if kubelet.running else None
@@ -39,7 +40,7 @@ def kubelet_binary_mismatch(host: Host) -> Verdicts:
         yield Diagnostic(
             "warning",
             f"kubelet {running} is running, but a restart would start {started}",
-            "Drain the node if the minor differs, and restart the kubelet; or install the running version again.",
+            "Drain the node if the minor version differs, and restart the kubelet; or install the running version again.",
             found=str(running),
             expected=str(started),
             source=Source(kubelet.binary) if kubelet.binary else None,
@@ -49,7 +50,7 @@ def kubelet_binary_mismatch(host: Host) -> Verdicts:
         yield Diagnostic(
             "warning",
             f"the unit starts {kubelet.binary}, which is {started}, but the kubelet package is {packaged}",
-            "Have the unit start the package's program (reinstall it if it was overwritten), or remove the package.",
+            "Have the unit start the package's binary (reinstall it if it was overwritten), or remove the package.",
             found=str(started),
             expected=str(packaged),
             source=Source(kubelet.binary) if kubelet.binary else None,

@@ -39,14 +39,14 @@ _RENAMED = {
 def kubelet_flag_removed(host: Host) -> Verdicts:
     """The kubelet is given a flag that its version, or the target, rejects.
 
-    The kubelet exits at once on a flag that it does not know, usually after kubeadm has reported success, and the
-    node goes NotReady.
+    The kubelet exits at once on a flag that it does not know, usually after kubeadm has reported success, and the node
+    goes NotReady.
 
-    It is a warning if only the minor after the target rejects the flag. The flags are those of the unit, its drop-ins
-    and its environment files, of `lockstep_kubeadm_config`, and of kubespray's `kubelet_custom_flags`.
+    It is a warning if only the minor version after the target rejects the flag. The flags are those of the unit, its
+    drop-ins and its environment files, of `lockstep_kubeadm_config`, and of kubespray's `kubelet_custom_flags`.
 
-    Fix: a flag that the target rejects is removed, unless today's kubelet depends on it. One that was only renamed
-    gets its new name. `--register-schedulable=false` is left for you to replace with a taint.
+    Fix: reconcile removes a flag that the target rejects, unless the current kubelet depends on it. A flag that was
+    only renamed gets its new name. `--register-schedulable=false` is left for you to replace with a taint.
 
     Quiet: the flag is only deprecated, or it is in `kubeadm-flags.env` and kubeadm takes it out in time.
     """
@@ -83,7 +83,7 @@ def _of_the_node(host: Host, kubelet: Kubelet) -> Iterator[Diagnostic]:
             yield _diagnostic(
                 flag,
                 incompatibility,
-                f"Kubelet {minor} depends on it: remove it when the kubelet moves on, not before.",
+                f"Kubelet {minor} depends on it: remove it when you upgrade the kubelet, not before.",
             )
             continue
         action, fix = _repair(flag)
@@ -92,7 +92,7 @@ def _of_the_node(host: Host, kubelet: Kubelet) -> Iterator[Diagnostic]:
         yield replace(
             diagnostic, fix=fix if removable else None, blocks_restart_of="kubelet" if incompatibility.today else None
         )
-    # A name that no release is known to have had is likely a slip, and what was meant is not ours to guess.
+    # A name that no release is known to have had is probably a typo, and we do not guess what was meant.
     for flag in filter(None, map(kubelet.flag, kubelet.unknown_flags)):
         summary = f"the installed kubelet does not start with --{flag.name}"
         remedy = f"Correct or remove the flag, {_RESTART}"
@@ -111,13 +111,13 @@ def _repair(flag: Flag) -> tuple[str, Fix | None]:
 
 
 def _diagnostic(flag: Flag, incompatibility: Incompatibility, remedy: str) -> Diagnostic:
-    words = _removed.flag_words("kubelet", flag, incompatibility)
-    summary = f"kubelet {incompatibility.minor} does not start with {words} ({_removed.since(incompatibility.refusal)})"
+    shown = _removed.flag_text("kubelet", flag, incompatibility)
+    summary = f"kubelet {incompatibility.minor} does not start with {shown} ({_removed.since(incompatibility.refusal)})"
     return Diagnostic(
         "warning" if incompatibility.later else "blocker",
         summary,
         remedy,
-        found=words,
+        found=shown,
         subject=flag.name,
         source=flag.source,
     )

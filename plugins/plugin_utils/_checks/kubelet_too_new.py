@@ -22,17 +22,18 @@ from ._unread_nodes import unread_diagnostic, unread_skews
     kubespray=WithKubespray("kube_version", reinstalls_before_joining),
 )
 def kubelet_too_new(host: Host) -> Verdicts:
-    """The kubelet's minor is newer than the oldest API server's or, before `kubeadm init`, than the target's.
+    """The kubelet's minor version is newer than the oldest API server's or, before `kubeadm init`, than the target's.
 
-    A kubelet may use what an older API server lacks: it fails to register or to start pods, and `kubeadm init`
-    refuses it.
+    A kubelet may use what an older API server lacks: it fails to register or to start pods, and `kubeadm init` refuses
+    it.
 
     Fix: install the control plane's version of kubelet, kubeadm and kubectl, and hold it. On a node that has joined,
-    this drains the node and so needs `lockstep_drain`. A kubelet that no package owns is left to you.
+    this drains the node and so needs `lockstep_drain`. If the kubelet was not installed from a package, you have to
+    replace it yourself.
 
-    Every Node of the cluster counts. One whose host was not read is judged by the version that it reports, and is shown
-    on the host that listed the Nodes; a waiver names that Node. It is a warning for a batch of workers that follows
-    the control plane.
+    Every Node of the cluster counts. If a Node's host was not read, it is judged by the version that the Node reports,
+    and the finding is shown on the host that listed the Nodes. To waive it, name that Node. It is only a warning if
+    this run has just workers and the control plane is at the target already.
 
     Quiet: only the patch is newer, or the host is a standalone etcd member.
     """
@@ -49,7 +50,7 @@ def kubelet_too_new(host: Host) -> Verdicts:
             and skew.found.minor_version <= host.cluster.target.minor_version
         ):
             diagnostic = replace(
-                diagnostic, remedy=f"Finish upgrading the other control planes. Or else: {diagnostic.remedy}"
+                diagnostic, remedy=f"Finish upgrading the other control planes. Otherwise: {diagnostic.remedy}"
             )
         yield diagnostic
     for unread, nodes in unread_skews(host, "too-new"):
@@ -58,7 +59,7 @@ def kubelet_too_new(host: Host) -> Verdicts:
 
 
 def _what_is_missing(host: Host) -> Verdicts:
-    """Said here for all three checks of the kubelet's version."""
+    """Report a version that is not known. This is done once, for all three checks of the kubelet's version."""
     node = host.node
     if node.kubelet is None or node.role == "etcd" or not (node.kubeadm.joined or goal_of(host)):
         return
@@ -67,10 +68,10 @@ def _what_is_missing(host: Host) -> Verdicts:
     if not node.live:
         yield ON_A_TREE
     elif host.kubelet_version is None:
-        if node.kubelet.problem is None:  # else kubelet-args-invalid tells the cause
+        if node.kubelet.problem is None:  # else kubelet-args-invalid reports the cause
             binary = node.kubelet.binary or "kubelet"
             yield Diagnostic(
-                "unknown", f"{binary} does not tell its version", f"Run `{binary} --version`, and see why."
+                "unknown", f"{binary} does not report its version", f"Run `{binary} --version`, and see why."
             )
     elif host.cluster.left_out:
         yield Skip("no control-plane host was read")

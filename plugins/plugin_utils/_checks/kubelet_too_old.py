@@ -19,18 +19,20 @@ from ._unread_nodes import unread_diagnostic, unread_skews, without_version
     kubespray=WithKubespray("kube_version", reinstalls_before_joining),
 )
 def kubelet_too_old(host: Host) -> Verdicts:
-    """The kubelet is, or at the target would be, further behind than the skew policy or kubeadm allows.
+    """The kubelet is older than the version skew policy or kubeadm allows, or will be after the upgrade.
 
-    `kubeadm upgrade apply`, `init` and `join` stop at such a kubelet, and the API server need not work with it.
+    `kubeadm upgrade apply`, `init` and `join` stop at such a kubelet, and the API server may not work with it.
 
     Fix: install the control plane's version of kubelet, kubeadm and kubectl, and hold it. On a node that has joined,
-    this drains the node and so needs `lockstep_drain`. A kubelet that no package owns is left to you.
+    this drains the node and so needs `lockstep_drain`. If the kubelet was not installed from a package, you have to
+    replace it yourself.
 
-    Every Node of the cluster counts. One whose host was not read is judged by the version that it reports, and is shown
-    on the host that listed the Nodes; a waiver names that Node. It is a warning for a batch of workers that follows
-    the control plane. A Node that reports no version stops kubeadm too.
+    Every Node of the cluster counts. If a Node's host was not read, it is judged by the version that the Node reports,
+    and the finding is shown on the host that listed the Nodes. To waive it, name that Node. It is only a warning if
+    this run has just workers and the control plane is at the target already. A Node that reports no version stops
+    kubeadm too.
 
-    Quiet: the kubelet has the control plane's minor, however far off the target is.
+    Quiet: the kubelet has the control plane's minor version, however far off the target is.
     """
     skew = skew_of(host)
     if skew and skew.kind == "too-old":

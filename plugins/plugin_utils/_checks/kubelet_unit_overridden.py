@@ -24,12 +24,13 @@ def kubelet_unit_overridden(host: Host) -> Verdicts:
     Without its kubeconfig the node never registers, and `kubeadm init` or `join` hangs. Without the config or the
     flags, what an upgrade writes has no effect.
 
-    Fix: a drop-in without a kubeconfig, such as a leftover `20-etcd-service-manager.conf`, is removed; if it sets more
-    than the command line, only its `ExecStart` lines are. One that keeps the kubeconfig gets the missing arguments.
-    A kubelet that runs static pods and has not joined keeps its drop-in. That is an info, unless `lockstep_role` or a
-    file in `lockstep_kubeadm_config` says that the host is to join.
+    Fix: reconcile removes a drop-in that passes no kubeconfig, such as a leftover `20-etcd-service-manager.conf`. If
+    the drop-in sets more than the command line, only its `ExecStart` lines are removed. A drop-in that does pass the
+    kubeconfig gets the missing arguments. A kubelet that runs static pods and has not joined keeps its drop-in. That is
+    reported as info, unless `lockstep_role` or a file in `lockstep_kubeadm_config` says that the host is to join.
 
-    Quiet: the host is a standalone etcd member; the drop-in is kubeadm's own, of any age; the override keeps them all.
+    Quiet: the host is a standalone etcd member; the drop-in is kubeadm's own, of any age; the drop-in keeps all of
+    kubeadm's arguments.
     """
     kubelet = host.node.kubelet
     if kubelet is None or kubelet.overridden_by is None or host.node.role == "etcd":
@@ -41,7 +42,7 @@ def kubelet_unit_overridden(host: Host) -> Verdicts:
         yield Diagnostic(
             "blocker" if to_join else "info",
             f"{posixpath.basename(path)} runs the kubelet for static pods, without {lost}",
-            "Before `kubeadm init` or `join` here, see that the pods can do without the drop-in, and remove it.",
+            "Before `kubeadm init` or `join` here, make sure that the pods do not need the drop-in, and remove it.",
             found=" ".join(kubelet.args),
             expected=lost,
             source=kubelet.overridden_by,

@@ -19,15 +19,16 @@ from ._registry import Verdicts, check
     kubespray=WithKubespray("kube_version", always),
 )
 def kubelet_version_drift(host: Host) -> Verdicts:
-    """The kubelet differs from the oldest API server, within the skew policy: a warning for the minor, else info.
+    """The kubelet's version differs from the oldest API server's, but is within the version skew policy.
 
-    A node that was left behind lacks the fixes of the others, and each upgrade brings it nearer to the limit.
+    A node that was left behind lacks the fixes of the others, and each upgrade brings it nearer to the limit. Another
+    minor version is a warning, and another patch is info.
 
-    Fix: install the control plane's version of kubelet, kubeadm and kubectl, and hold it. A change of minor drains
-    the node and so needs `lockstep_drain`; a change of patch only restarts the kubelet.
+    Fix: install the control plane's version of kubelet, kubeadm and kubectl, and hold it. A change of minor version
+    drains the node and so needs `lockstep_drain`; a change of patch only restarts the kubelet.
 
-    Quiet: an upgrade to the target is half done, or there is no API server yet. The `kubelet_version` role, used
-    alone, brings such a kubelet up all the same.
+    Quiet: an upgrade to the target is half done, or there is no API server yet. The `kubelet_version` role, used alone,
+    still upgrades such a kubelet.
     """
     skew = skew_of(host)
     if skew is None or skew.kind != "drift":

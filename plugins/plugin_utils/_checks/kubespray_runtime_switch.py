@@ -15,12 +15,12 @@ from ._registry import Verdicts, check
 
 @check("kubespray-runtime-switch", severities=("blocker",), scope="cluster")
 def kubespray_runtime_switch(cluster: Cluster) -> Verdicts:
-    """kubespray would install another container runtime than the node uses.
+    """kubespray would install a container runtime other than the one that the node uses.
 
     kubespray removes every runtime but the one that `container_manager` names, with all that runs on it, and it does
     not support doing so as part of an upgrade. The default changed from Docker to containerd in kubespray 2.18.
 
-    Fix: by hand. Set `container_manager` to the runtime in use, and migrate in a step of its own. To go through with a
+    Fix: set `container_manager` to the runtime in use, and migrate in a step of its own. To go through with a
     migration, waive this check.
 
     Quiet: on a host that has not joined a cluster.
@@ -30,9 +30,9 @@ def kubespray_runtime_switch(cluster: Cluster) -> Verdicts:
     skipped = False
     for node in (host.node for host in cluster.hosts):
         if node.kubespray and node.runtime and node.kubeadm.joined and node.role != "etcd":
-            unsaid = node.kubespray.release is None and "container_manager" not in node.kubespray.variables
-            skipped |= unsaid
-            if wanted := _default_of_any_release(node.kubespray) if unsaid else node.kubespray.runtime:
+            unset = node.kubespray.release is None and "container_manager" not in node.kubespray.variables
+            skipped |= unset
+            if wanted := _default_of_any_release(node.kubespray) if unset else node.kubespray.runtime:
                 hosts.setdefault((wanted, node.runtime.name), []).append(node.name)
                 in_use.setdefault(wanted.source, set()).add(node.runtime.name)
     if skipped:

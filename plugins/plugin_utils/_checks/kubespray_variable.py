@@ -22,10 +22,11 @@ from ._registry import Verdicts, check
 def kubespray_variable(host: Host) -> Verdicts:
     """The inventory sets a variable that this kubespray has dropped, or pins a value that does not fit the target.
 
-    An inventory is a copy of some older release's sample, and overrides every newer default. kubespray ignores a
-    dropped variable in silence, and meets most stale values only after it has begun to change hosts.
+    An inventory is a copy of some older release's sample, and overrides every newer default. kubespray silently ignores
+    a dropped variable, and fails on most stale values only after it has begun to change hosts.
 
-    Fix: by hand, or with `inventory.patch` from the report directory. Deleting an override is usually right.
+    Fix: edit the inventory, or apply `inventory.patch` from the report directory. Deleting an override is usually
+    right.
 
     Quiet: for a pinned version that the checkout has a checksum for, and for a pause image from a repository of your
     own. Without a checkout, only what holds for every release that can install `kube_version` is judged.
@@ -52,7 +53,7 @@ def kubespray_variable(host: Host) -> Verdicts:
 
 
 def _diagnostic(severity: Severity, name: str, variable: Variable, fault: str, set_to: str | None = None) -> Diagnostic:
-    """An issue whose repair is a new value, or else the default."""
+    """A diagnostic whose remedy is to set a new value, or else to go back to the default."""
     default = f" ({variable.default})" if variable.default else ""
     return Diagnostic(
         severity,
@@ -85,7 +86,7 @@ def _kube_version(host: Host, kubespray: Kubespray) -> Iterator[Diagnostic]:
         yield Diagnostic(
             "blocker" if kubespray.gating else "info",
             f"kubespray would install {version}, not the target {host.wanted.target}",
-            "Set kube_version to the target, alike for all hosts; lockstep_target_version is then not needed.",
+            "Set kube_version to the target, the same for all hosts; lockstep_target_version is then not needed.",
             found=f"{name}: {version}",
             expected=str(host.wanted.target),
             source=variable.source if variable else None,
@@ -96,7 +97,7 @@ def _kube_version(host: Host, kubespray: Kubespray) -> Iterator[Diagnostic]:
     prefix = "v" if (kubespray.oldest_version or "").startswith("v") else ""
     choose = "Choose a version that this kubespray has, such as " + (variable.default or "its default") + "."
     if version is None:
-        yield _by_hand("blocker", name, variable, "is not a whole version", "Write all three parts, as in 1.33.4.")
+        yield _by_hand("blocker", name, variable, "is not a full version", "Write all three parts, as in 1.33.4.")
     elif oldest and version < oldest:
         fault = f"is older than {oldest}, the oldest that kubespray {kubespray.release} installs"
         yield _by_hand("blocker", name, variable, fault, "Go through kubespray's minor releases one at a time.")
@@ -187,7 +188,7 @@ def _shapes(kubespray: Kubespray, release: Version | None) -> Iterator[Diagnosti
 
 
 def _cgroup_v1(host: Host, kubespray: Kubespray) -> Iterator[Diagnostic]:
-    """host-unsupported is content with the node's own config, which kubespray is about to replace."""
+    """host-unsupported accepts the node's own config, which kubespray is about to replace."""
     machine, kubelet, target = host.node.machine, host.node.kubelet, host.wanted.target
     if not (machine and machine.cgroup_version == 1 and kubelet and target) or kubespray.allows_cgroup_v1:
         return
@@ -204,7 +205,7 @@ def _groups(kubespray: Kubespray, release: Version | None) -> Iterator[Diagnosti
     if kubespray.only_old_groups and release and release.minor_version >= releases.since("derives_k8s_cluster"):
         yield Diagnostic(
             "blocker" if kubespray.release else "warning",
-            "The old group names leave the host out of k8s_cluster, so kubespray's plays would pass it over",
+            "The old group names leave the host out of k8s_cluster, so kubespray's plays would skip it",
             "Rename kube-master to kube_control_plane, kube-node to kube_node, calico-rr to calico_rr and k8s-cluster "
             "to k8s_cluster, in the inventory and under group_vars.",
             found="kube-master, kube-node or calico-rr",

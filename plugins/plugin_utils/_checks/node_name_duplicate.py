@@ -9,7 +9,7 @@ from .._policy.aliases import kubelet_certificate
 from .._policy.fleet import joined_hosts
 from ._registry import Verdicts, check
 
-_COPIES = Skip("several hosts have one kubelet certificate, and nothing read tells whether they are one machine")
+_COPIES = Skip("several hosts have one kubelet certificate, and it is not known whether they are one machine")
 
 
 @check("node-name-duplicate", severities=("blocker",), scope="cluster")

@@ -17,9 +17,9 @@ from ._registry import Verdicts, check
     kubespray=WithKubespray("kube_override_hostname"),
 )
 def node_name_mismatch(host: Host) -> Verdicts:
-    """The name that the kubelet would use now is not its Node's.
+    """After a restart, the kubelet would use a name other than that of its Node.
 
-    The kubelet's certificate is good for one Node name. After a change of hostname the running kubelet carries on, but
+    The kubelet's certificate is valid for one Node name. After a change of hostname the running kubelet carries on, but
     at its next restart it asks for another Node and is refused.
 
     Fix: give the kubelet `--hostname-override` with the Node's name, or change the hostname back.

@@ -10,7 +10,7 @@ from ._registry import Verdicts, check
 
 @check("node-unreachable", severities=("unknown",), scope="any-host", every_role=True)
 def node_unreachable(host: Host) -> Verdicts:
-    """A host could not be read, or runs a Kubernetes distribution that is not modelled.
+    """A host could not be read, or runs a Kubernetes distribution that is not supported.
 
     Nothing is known about this host, and the upgrade may fail on it.
 
@@ -18,12 +18,12 @@ def node_unreachable(host: Host) -> Verdicts:
     snaps, with `lockstep_hosts` or `--limit`.
     """
     if host.node.unreachable:
-        remedy = "Put that right and run again, or leave the host out with --limit."
+        remedy = "Correct that and run again, or leave the host out with --limit."
         yield Diagnostic("unknown", f"the host could not be read: {host.node.unreachable}", remedy)
     elif host.node.distribution:
         yield Diagnostic(
             "unknown",
-            f"the host runs {host.node.distribution}, which lockstep.k8s does not model",
+            f"the host runs {host.node.distribution}, which lockstep.k8s does not support",
             "Leave the host out with --limit or lockstep_hosts, and follow that distribution's upgrade guide.",
             found=host.node.distribution,
         )

@@ -13,14 +13,14 @@ from ._registry import Verdicts, check
 
 @check("package-unheld", severities=("warning", "unknown"), repair=PACKAGE_REPAIR, role="kubelet_version")
 def package_unheld(host: Host) -> Verdicts:
-    """A routine system update could move the kubelet.
+    """A routine system update could upgrade the kubelet.
 
-    The new kubelet starts at the next restart, with no drain, and perhaps ahead of the API server.
+    The new kubelet starts at the next restart, with no drain, and may be newer than the API server.
 
-    Fix: `apt-mark hold` for kubelet, kubeadm and kubectl, or an `exclude=` line in dnf's Kubernetes repository.
+    Fix: run `apt-mark hold` for kubelet, kubeadm and kubectl, or put an `exclude=` line in dnf's Kubernetes repository.
 
     Quiet: the kubelet is not installed from a package; or a hold, an apt pin to its patch, an exclude, a version
-    lock or a disabled repository guards it.
+    lock or a disabled repository keeps it in place.
     """
     known, packages = host.node.packages, managed(host)
     if known is None and host.node.kubelet and not host.node.live:
@@ -39,7 +39,7 @@ def package_unheld(host: Host) -> Verdicts:
             remedy = f"Add `exclude={names}` to {'this repository' if source else '[main] in /etc/dnf/dnf.conf'}."
         yield Diagnostic(
             "warning",
-            f"the kubelet package is not held: `{packages.manager} upgrade` may move it",
+            f"the kubelet package is not held: `{packages.manager} upgrade` may replace it",
             remedy,
             source=source if packages.manager == "dnf" else None,
             fix=HoldPackages(),

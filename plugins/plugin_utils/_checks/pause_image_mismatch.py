@@ -51,19 +51,19 @@ def _is_kubesprays_tag(host: Host, kubespray: Kubespray, diagnostic: Diagnostic)
 def pause_image_mismatch(host: Host) -> Verdicts:
     """The runtime's pause image, or the kubelet's flag for it, is not the wanted one.
 
-    Every pod starts from the runtime's pause image, but kubeadm pulls, and mirrors are stocked with, kubeadm's own. A
-    node that loses the other one to garbage collection may be unable to pull it again, and then starts no pod.
+    Every pod starts from the runtime's pause image, but kubeadm pulls its own, and a mirror often holds only that one.
+    If garbage collection deletes the runtime's image and the node cannot pull it again, no pod starts there.
 
     Fix: reconcile pulls the image, sets it where it takes effect, and restarts containerd or reloads CRI-O. Running
-    pods keep running. It waits while the image cannot be pulled. An image with a digest, or from a repository that is
-    neither the cluster's nor Kubernetes' own, was chosen by hand: it stays unless `lockstep_pause_image` or
-    `lockstep_image_repository` asks for another, and is only an info unless its tag is older than kubeadm's.
+    pods keep running. Nothing is changed while the image cannot be pulled. An image with a digest, or from a repository
+    that is neither the cluster's nor Kubernetes' own, was chosen by hand: it stays unless `lockstep_pause_image` or
+    `lockstep_image_repository` asks for another, and is only info unless its tag is older than kubeadm's.
 
     Quiet: the names differ only in spelling, or by a digest after the same tag; the tag is newer than kubeadm's, and
     there is no target. From 1.29 the kubelet's `--pod-infra-container-image` does nothing, and is not compared.
     """
     runtime = target_runtime(host)
-    # Worked out anew: an earlier repair, such as switching CRI on, may have brought the image in use to light.
+    # This is worked out again, because an earlier repair, such as enabling CRI, may have revealed the image in use.
     wanted = wanted_pause_image(host.node, host.options, host.wanted.target, host.wanted.kubeadm_pause_image)
     if runtime is None:
         return
@@ -85,7 +85,7 @@ def pause_image_mismatch(host: Host) -> Verdicts:
         yield from _kept(host, runtime, used)
     flag = None if runtime.dockershim else gc_protection_flag(host)
     if flag and not same_image(flag.value, wanted):
-        summary = f"the kubelet's {_FLAG} shields {flag.value} from garbage collection, not {wanted}"
+        summary = f"the kubelet's {_FLAG} protects {flag.value} from garbage collection, not {wanted}"
         yield Diagnostic(
             "warning", summary, f"Set it to {wanted}, and restart the kubelet.", flag.value, wanted, flag.source, fix
         )
@@ -118,13 +118,13 @@ def _nothing_wanted(host: Host) -> Diagnostic | Skip:
     if not host.node.live:
         return ON_A_TREE
     if host.cluster.left_out:
-        return Skip("the hosts that would tell the cluster's version were left out")
-    summary = "the wanted pause image depends on the cluster's version, which could not be learned"
+        return Skip("the hosts that would show the cluster's version were left out")
+    summary = "the wanted pause image depends on the cluster's version, which could not be determined"
     return Diagnostic("unknown", summary, "Set lockstep_target_version or lockstep_pause_image.")
 
 
 def _chooser(host: Host, runtime: Runtime) -> tuple[str, str | None]:
-    """The program whose default the pause image is, with its version."""
+    """The program that supplies the default pause image, with its version."""
     if runtime.dockershim:
         return "kubelet", host.node.kubelet.version if host.node.kubelet else None
     return ("cri-dockerd", runtime.shim_version) if runtime.name == "docker" else (runtime.name, runtime.version)

@@ -27,13 +27,14 @@ from ._registry import Repair, Verdicts, check
     kubespray=WithKubespray(PAUSE_VARIABLES),
 )
 def pause_image_unavailable(host: Host) -> Verdicts:
-    """The runtime's pause image, or the target kubeadm's, is neither on a node that needs it nor pullable from there.
+    """A node lacks the runtime's pause image, or that of the target's kubeadm, and cannot pull it.
 
     No pod starts without the runtime's pause image. kubeadm pulls its own tag whatever the runtime uses, and runs a
     health-check Job with it on any schedulable node; when that fails, it reports a timeout and names no image.
 
     Fix: push the tag. With `lockstep_alias_images`, reconcile gives the missing tag to the pause image in use: in the
-    registry, or on the node where no registry has it. Named in `lockstep_fix`, it pulls one that is pullable.
+    registry, or on the node where no registry has it. If `lockstep_fix` names this check, reconcile also pulls an image
+    that the registry has and the node lacks.
 
     Quiet: for kubeadm's tag, without a target, and on a worker that takes no pods.
     """

@@ -30,8 +30,8 @@ _FLAG = "pod-infra-container-image"
 def pause_image_unpinned(host: Host) -> Verdicts:
     """The kubelet's image garbage collection may delete the pause image in use.
 
-    The kubelet does not count a sandbox as a use of its image, so under disk pressure that image goes first. The node
-    stays Ready, and starts no pod for as long as it cannot pull the image again.
+    The kubelet does not count a sandbox as a use of its image, so under disk pressure that image is deleted first. The
+    node stays Ready, and starts no pod for as long as it cannot pull the image again.
 
     Fix: reconcile pins the image on containerd 1.6.22, 1.7.3 and later. An older runtime needs an upgrade.
 
@@ -41,7 +41,7 @@ def pause_image_unpinned(host: Host) -> Verdicts:
     runtime, in_use, images = host.node.runtime, pause_in_use(host), host.node.images
     version = host.kubelet_version
     if runtime is None or in_use is None or version is None or runtime.endpoint is None:
-        return  # under dockershim the flag both chooses the image and shields it
+        return  # under dockershim the flag both chooses the image and protects it
     version = max(version, host.wanted.target or version)
     flag_counts = not holds("kubelet", "pause_flag_does_nothing", version)
     if flag_counts and _left_to_flag(host, in_use.value):
@@ -68,7 +68,7 @@ def pause_image_unpinned(host: Host) -> Verdicts:
 
 
 def _left_to_flag(host: Host, image: str) -> bool:
-    """Whether the flag, or its default, shields the image; or else another check has the flag's fault to report."""
+    """Whether the flag, or its default, protects the image, or else another check has the flag's fault to report."""
     kubelet, version = host.node.kubelet, host.kubelet_version
     if kubelet is None or version is None or kubelet.flag(_FLAG) or KUBELET_SETTINGS.is_missing(host):
         return True

@@ -16,7 +16,7 @@ from ._registry import Repair, Verdicts, check
     every_role=True,
 )
 def repair_interrupted(host: Host) -> Verdicts:
-    """A repair was cut off on this host, or failed and could not be undone.
+    """A repair was interrupted on this host, or failed and could not be undone.
 
     The host's files may be half old and half new, and its services may run with neither, so what the other checks
     read there may not be what runs. A cordon that such a run left keeps pods off the node, and is a warning.
@@ -28,11 +28,11 @@ def repair_interrupted(host: Host) -> Verdicts:
     """
     problem, api = host.node.interrupted, host.node.kubeadm.api
     if problem and problem.certain:
-        remedy = "Run reconcile to take it up again, or rollback to undo it."
+        remedy = "Run reconcile to resume it, or rollback to undo it."
         yield Diagnostic("blocker", problem.message, remedy, source=problem.source, fix=CloseTransaction())
     elif problem:
-        remedy = "Audit again as root, when no other run is at work."
+        remedy = "Audit again as root, when no other run is in progress."
         yield Diagnostic("unknown", problem.message, remedy, source=problem.source)
     elif api and api.own_node and api.own_node.left_cordoned:
-        remedy = "Once the node is sound, run `kubectl uncordon` on it, or reconcile with -e lockstep_drain=true."
+        remedy = "Once the node is healthy, run `kubectl uncordon` on it, or reconcile with -e lockstep_drain=true."
         yield Diagnostic("warning", "a run of lockstep.k8s left the node cordoned", remedy, fix=LiftCordon())

@@ -18,7 +18,7 @@ from ._runtime import blocks_restart_of, named, owner, runtimes
     kubespray=WithKubespray(RUNTIME_VARIABLES, reinstalls_before_joining),
 )
 def runtime_config_invalid(host: Host) -> Verdicts:
-    """The runtime, or its CRI plugin, would not load its files, or could start no pod with them.
+    """The runtime, or its CRI plugin, would not load its files, or could not start a pod with them.
 
     A running daemon keeps its old settings, so the fault shows only at the next restart or reboot. containerd then
     often stays `active` without CRI, and the kubelet logs no more than "unknown service".
@@ -46,7 +46,7 @@ def runtime_config_invalid(host: Host) -> Verdicts:
 def _diagnostic(host: Host, runtime: Runtime, problem: Problem) -> Diagnostic:
     name, service = named(host, runtime, owner(runtime)), blocks_restart_of(host, runtime)
     if not problem.certain:
-        summary = f"cannot tell whether {name} would load its files: {problem.message}"
+        summary = f"it is not known whether {name} would load its files: {problem.message}"
         return Diagnostic(
             "unknown", summary, "Remove the cause, and audit again.", source=problem.source, blocks_restart_of=service
         )

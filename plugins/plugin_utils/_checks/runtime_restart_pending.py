@@ -18,16 +18,16 @@ from ._runtime import runtimes
     repair=Repair(opt_in=True),  # the restart puts into effect an edit that somebody else made
 )
 def runtime_restart_pending(host: Host) -> Verdicts:
-    """The running runtime differs from its files or, where it cannot be asked, is older than they are.
+    """The runtime's configuration files have changed since it was started.
 
-    An edit that nobody restarted for takes effect at the next reboot or upgrade, when nobody expects it. Reconcile
-    therefore does not restart that runtime for another repair.
+    The edit takes effect at the next reboot or upgrade, when nobody expects it. Reconcile therefore does not restart
+    that runtime for another repair.
 
-    Fix: look over the edit, then restart the runtime. Reconcile does that only when `lockstep_fix` names this check,
-    and never for Docker itself, whose containers would stop.
+    Fix: review the edit, then restart the runtime. Reconcile does that only when `lockstep_fix` names this check, and
+    never for Docker itself, whose containers would stop.
 
-    Quiet: a file was only touched, and the daemon tells its settings, as containerd 1.x and CRI-O from 1.28 do. A
-    runtime that is down or does not answer is *unknown*.
+    Quiet: a file was only touched, and the daemon reports the same settings as before, as containerd 1.x and CRI-O from
+    1.28 can. Other runtimes are judged by the time of the edit. A runtime that is down or does not answer is *unknown*.
     """
     runtime = next(iter(runtimes(host)), None)
     if runtime is None:
@@ -39,7 +39,7 @@ def runtime_restart_pending(host: Host) -> Verdicts:
         yield Diagnostic(
             "warning",
             runtime.pending.message,
-            f"Look over the change, then {'' if own else 'drain the node and '}run `systemctl daemon-reload` and "
+            f"Review the change, then {'' if own else 'drain the node and '}run `systemctl daemon-reload` and "
             f"`systemctl restart {runtime.pending_unit}`.",
             source=runtime.pending.source,
             fix=RestartRuntime() if own else None,

@@ -22,8 +22,8 @@ from ._runtime import kubelet_driver, kubelet_releases, named, target_runtime
 def runtime_setting_ignored(host: Host) -> Verdicts:
     """A pause image, cgroup driver or registry setting is written down but has no effect.
 
-    The runtimes pass over a key in the wrong table, a table that a later file replaces, and a file that nothing
-    imports, mostly without a word. Whoever reads the file believes in a value that the node does not use.
+    The runtimes ignore a key in the wrong table, a table that a later file replaces, and a file that nothing
+    imports, mostly without a warning. The file then shows a value that the node does not use.
 
     Fix: move the setting to where this release reads it, or delete it. docs/runtimes.md says where that is.
 

@@ -32,11 +32,12 @@ def runtime_unsupported(host: Host) -> Verdicts:
     """The kubelet of the target cannot use this runtime.
 
     Kubernetes 1.24 has no dockershim, 1.26 needs CRI v1, and the end of containerd 1.x is announced for 1.38. The
-    upgraded kubelet exits at its start, after kubeadm has reported success.
+    upgraded kubelet exits when it starts, after kubeadm has reported success.
 
     Fix: replace or upgrade the runtime first, one drained node at a time.
 
-    Quiet: the limit lies two or more minors ahead. CRI-O has the minor of today's kubelet or of the target.
+    Quiet: the limit is two or more minor versions after the target; CRI-O has the minor version of the current kubelet
+    or of the target.
     """
     runtime, kubelets = target_runtime(host), kubelet_releases(host)
     if not runtimes(host) and host.node.kubelet:

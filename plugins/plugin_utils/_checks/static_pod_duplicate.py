@@ -30,5 +30,5 @@ def static_pod_duplicate(host: Host) -> Verdicts:
             source=Source(duplicate.copy),
         )
     for problem in host.node.kubeadm.unread_manifests:
-        remedy = "If it is no manifest, move it out of the directory."
+        remedy = "If it is not a manifest, move it out of the directory."
         yield Diagnostic("unknown", problem.message, remedy, source=problem.source)

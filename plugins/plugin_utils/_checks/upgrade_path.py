@@ -19,14 +19,16 @@ _MAX_STEPS = 12
 
 @check("upgrade-path", severities=("blocker", "unknown"), scope="cluster", kubespray=WithKubespray("kube_version"))
 def upgrade_path(cluster: Cluster) -> Verdicts:
-    """The target skips a minor release, or lies behind the cluster.
+    """The target skips a minor release, or is older than the cluster.
 
-    kubeadm moves a cluster one minor at a time, and `--force` does not change that. Downgrades are not supported.
+    kubeadm upgrades a cluster one minor version at a time, and `--force` does not change that. Downgrades are not
+    supported.
 
-    Fix: upgrade through each minor in turn, with an audit before each step. The finding lists the steps.
+    Fix: upgrade through each minor version in turn, with an audit before each step. The finding lists the steps.
 
-    Quiet: an upgrade to this target is half done. A target that is newer than the release data is unknown, and so
-    is one for a cluster whose version nothing tells. A live worker asks the API server with its own kubeconfig.
+    Quiet: an upgrade to this target is half done. A target that is newer than the release data gives *unknown*, and so
+    does a cluster whose version cannot be determined. If no control-plane host is read, a worker asks the API server
+    for the version, with its own kubeconfig.
     """
     target = cluster.target
     if target is None:
@@ -38,7 +40,7 @@ def upgrade_path(cluster: Cluster) -> Verdicts:
             return
     elif any(host.node.live or host.node.role == "control_plane" for host in joined_hosts(cluster)):
         yield Diagnostic(
-            "unknown", "the cluster's version could not be learned from the API or a manifest", BRING_IT_UP
+            "unknown", "the cluster's version could not be determined from the API or a manifest", BRING_IT_UP
         )
     elif joined_hosts(cluster) or _control_plane_is_elsewhere(cluster):
         yield Diagnostic(
@@ -54,7 +56,7 @@ def upgrade_path(cluster: Cluster) -> Verdicts:
 
 
 def _control_plane_is_elsewhere(cluster: Cluster) -> bool:
-    """Of hosts that have not joined: whether they belong with a control plane that this run did not read."""
+    """Whether hosts that have not joined belong to a control plane that this run did not read."""
     hosts = cluster.hosts
     if any(host.node.role == "control_plane" and not host.node.kubeadm.server for host in hosts):
         return False  # `kubeadm init` can create any version
@@ -71,7 +73,7 @@ def _blockers(cluster: Cluster, oldest: Version, target: Version) -> Verdicts:
     if target < newest:
         yield Diagnostic(
             "blocker",
-            f"the target {target} lies behind the cluster, which has an API server at {newest}",
+            f"the target {target} is older than the cluster, which has an API server at {newest}",
             f"Choose {newest} or a later release. Only a restore from a backup takes a cluster back.",
             found=str(target),
             expected=f"{newest} or later",
@@ -81,7 +83,7 @@ def _blockers(cluster: Cluster, oldest: Version, target: Version) -> Verdicts:
         yield Diagnostic(
             "blocker",
             f"{oldest} cannot go to {target} in one step",
-            f"Upgrade one minor at a time, and audit before each: {' -> '.join([str(oldest), *steps])}.",
+            f"Upgrade one minor version at a time, and audit before each: {' -> '.join([str(oldest), *steps])}.",
             found=str(oldest),
             expected=steps[0],
         )

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
-"""What a check says."""
+"""What a check yields: a Diagnostic, which may have a Fix, or a Skip."""
 
 from __future__ import annotations
 
@@ -16,10 +16,10 @@ Service = Literal["kubelet", "runtime"]
 
 
 class Fix(Protocol):
-    """A goal, as a frozen dataclass. Applied to a draft that already meets it, it adds nothing."""
+    """A goal, as a frozen dataclass. Applied to a change set that already meets it, it adds nothing."""
 
     def apply(self, change_set: ChangeSet) -> None:
-        """Add the changes to the draft, or raise CannotRepair."""
+        """Add the changes to the change set, or raise CannotRepair."""
 
 
 @dataclass(frozen=True)
@@ -33,7 +33,7 @@ class InventoryEdit:
 
 @dataclass(frozen=True)
 class Diagnostic:
-    """Hosts whose issues read the same share one finding, so the texts name no host."""
+    """One fault. Hosts whose diagnostics are the same share one finding, so the summary names no host."""
 
     severity: Severity
     summary: str
@@ -42,13 +42,13 @@ class Diagnostic:
     expected: str | None = None
     source: Source | None = None
     fix: Fix | None = None
-    blocks_restart_of: Service | None = None  # restarting this service today would set the fault off
-    opt_in: bool = False  # not reported; only a role used alone, or lockstep_fix, repairs it
+    blocks_restart_of: Service | None = None  # the fault would take effect if this service were restarted today
+    opt_in: bool = False  # it is not reported, and is repaired only by a role used alone or by lockstep_fix
     hosts: tuple[str, ...] = ()  # of a cluster check; empty is all. The first host carries out the fix.
-    nodes: tuple[str, ...] = ()  # Nodes that were not read, if the issue is theirs and not this host's
+    nodes: tuple[str, ...] = ()  # Nodes that were not read, if the fault is theirs and not this host's
     inventory_edit: InventoryEdit | None = None
     subject: str | None = None  # which flag, gate or other part of the check this is about, for code to read
-    restart_may_cure: bool = False  # this host's Node is not Ready, which a planned restart there may cure
+    restart_may_cure: bool = False  # this host's Node is not Ready, and a planned restart there may help
 
 
 @dataclass(frozen=True)

@@ -22,7 +22,7 @@ def advise(host: Host, check: Check, diagnostic: Diagnostic) -> Diagnostic:
     if diagnostic.source and _in_inventory(kubespray, diagnostic.source):
         return _about_inventory(host, kubespray, declared, diagnostic, diagnostic.source)
     if _is_about_to_run(host, kubespray) and declared.corrects and declared.corrects(host, kubespray, diagnostic):
-        remedy = f"kubespray's run puts this right, from {declared.variables}."
+        remedy = f"kubespray's run puts this right, using {declared.variables}."
         if declared.discards:
             remedy = f"kubespray's run writes this file again. {diagnostic.remedy}"
         return replace(diagnostic, severity="info", fix=None, remedy=remedy)
@@ -63,7 +63,7 @@ def _about_inventory(
 
 
 def _about_repository(host: Host, name: str, variable: Variable, diagnostic: Diagnostic) -> Diagnostic:
-    """Deleting the override is best, where the default is what is wanted."""
+    """If kubespray's default is the wanted repository, it is best to delete the override."""
     default = variable.default or ""
     wanted = host.options.image_repository or (SUCCESSOR if retired(default) else None)
     if wanted and name in ("kube_image_repo", "kubeadm_image_repo") and not imageref.same_repository(wanted, default):
@@ -75,7 +75,7 @@ def _about_repository(host: Host, name: str, variable: Variable, diagnostic: Dia
 
 
 def _variable_at(kubespray: Kubespray, declared: WithKubespray, source: Source) -> str:
-    """The variable that begins at a place, or nearest above it. An INI line may set several."""
+    """The variable that begins on this line, or the nearest one above it. An INI line may set several."""
     above = {
         name: each.source.line or 0
         for name, each in kubespray.variables.items()
