@@ -94,5 +94,5 @@ def etcd(host: Host, target: Version, release: KubeadmRelease) -> Iterator[Diagn
     elif wanted and _forgets_promotion(running, wanted) and len(host.cluster.api_servers) > 1:
         safe = first_releases("etcd", "saves_learner_promotion")[0]
         summary = f"a member of etcd {running} may fail to start as {wanted}"
-        remedy = f"{snapshot} to the newest {safe.short} first, with the newest patch of the cluster's current minor version."
+        remedy = f"{snapshot} to the newest {safe.short} first, with the newest patch of your current minor version."
         yield Diagnostic("warning", summary, remedy, str(running), f"{safe} or later", pod.image.source)

@@ -77,7 +77,7 @@ def config_drift(host: Host) -> Verdicts:
 
 def _unreported(host: Host) -> list[Drift]:
     """Leave out a kubelet setting that has no effect, or that another check blocks for: one cause gives one finding."""
-    drifts = [drift for drift in kubeadm_step.drift(host) if not kubeadm_step._is_overridden(host, drift)]
+    drifts = [drift for drift in kubeadm_step.drift(host) if drift.vital or not kubeadm_step.is_overridden(host, drift)]
     reported = {
         ("kubelet", verdict.subject)
         for other in (cgroup_driver_mismatch, host_unsupported)

@@ -40,7 +40,7 @@ def kubelet_binary_mismatch(host: Host) -> Verdicts:
         yield Diagnostic(
             "warning",
             f"kubelet {running} is running, but a restart would start {started}",
-            "Drain the node if the minor version differs, and restart the kubelet; or install the running version again.",
+            "Restart the kubelet, after a drain if the minor version differs. Or install the running version again.",
             found=str(running),
             expected=str(started),
             source=Source(kubelet.binary) if kubelet.binary else None,

@@ -15,7 +15,6 @@ from .._fixes.diagnostic import Diagnostic, Skip
 from .._model.fleet import Cluster, Host
 from .._model.options import Waiver
 from .._policy.fleet import Fleet
-from .._policy.waivers import has_expired as has_expired
 from .._policy.waivers import waiver_for
 from .advice import advise
 

@@ -48,7 +48,7 @@ CASES = {
     "learner": (listed("healthy", "down", learner=True), [("warning", "the etcd learner cp-2 is down")]),
     "one-alarm": (listed("unhealthy", "unhealthy"), [("blocker", "the etcd members cp-1, cp-2 are unhealthy")]),
     "no-quorum": (listed("unhealthy", "down"), [("blocker", "the etcd member cp-2 is down, and etcd has no quorum")]),
-    "refused": (listed("healthy", "unknown"), [("unknown", "the etcd member cp-2 cannot be asked from this host")]),
+    "refused": (listed("healthy", "unknown"), [("unknown", "the etcd member cp-2 cannot be reached from this host")]),
     "no-list": (Etcd(error="TLS failed"), [("unknown", "etcd's members could not be listed")]),
     "own-down": (OWN_DOWN, [("blocker", "this host's etcd member is down")]),
 }

@@ -27,7 +27,7 @@ FIRING = {
     "no-leading-v": ("kube_version: 1.29.5", "old", "blocker", "must have a leading v"),
     "too-old": ("kube_version: v1.28.6", "new", "blocker", "older than 1.33.0"),
     "no-checksum": ("kube_version: 1.33.99", "new", "blocker", "no checksum in kubespray 2.31.0"),
-    "float": ("kube_version: 1.30", None, "blocker", "not a whole version"),
+    "float": ("kube_version: 1.30", None, "blocker", "not a full version"),
     "containerd": ("containerd_version: 1.6.4", "new", "blocker", "containerd_version has no checksum"),
     "manager": ("container_manager: cri-o", None, "blocker", "not a runtime"),
     "url": ("kube_image_repo: https://m.example/", None, "blocker", "not an image repository"),
