@@ -4,7 +4,7 @@ import pytest
 
 from plugins.plugin_utils._base.version import known
 from plugins.plugin_utils._data.kubeadm import release
-from plugins.plugin_utils._policy.images.wanted import kubeadm_images
+from plugins.plugin_utils._policy.images.needed import kubeadm_images
 from plugins.plugin_utils._read.kubeadm.kubeadm_config import read_given
 from tests.support import trees
 from tests.support.live import wait_for

@@ -13,7 +13,6 @@ from .._formats.systemd import envfile
 from .._formats.systemd.edit_flags import is_plain
 from .._formats.systemd.traced import Traced
 from .._model.kubelet import ENDPOINT_FLAG, FLAGS_FILE, KUBEADM_VARIABLE, Kubelet
-from .._policy import kubelet_steps
 from .._read.kubelet.kubeadm_flags import Pair, as_systemd_reads
 from .._read.kubelet.kubelet_pending import by_name
 from . import kubelet_files
@@ -34,11 +33,7 @@ class MendFlagsFile:
                 kubelet_files.edit(change_set, edits, change)
             else:
                 change_set.edit(edits, change)
-        version = kubelet_steps.coming_version(change_set.host)
-        if kubelet_of(change_set).flags_file.empty and kubelet_steps.fails_on_empty_flags_file(
-            change_set.host, version
-        ):
-            kubelet_files.name_socket_in_flags_file(change_set, f"(kubeadm {version} fails on an empty list)")
+        kubelet_files.fill_empty_flags_file(change_set)
 
 
 def _word(pair: Pair) -> str:

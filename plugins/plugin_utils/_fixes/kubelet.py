@@ -14,8 +14,7 @@ from .._formats.flags import flag_name, gate_entries
 from .._formats.systemd import edit_flags
 from .._formats.yaml import yaml_keys
 from .._model.fleet import Host
-from .._model.kubelet import ENDPOINT_FLAG, FLAGS_FILE
-from .._policy import kubelet_steps
+from .._model.kubelet import ENDPOINT_FLAG
 from .._read.kubeadm.api import api_reply, config_map
 from .._read.kubelet.kubelet import uses_dockershim
 from . import kubelet_files
@@ -55,7 +54,9 @@ class SetKubeletFlags:
             edits = edit_flags.remove_flag(change_set.files, "kubelet", name)
             kubelet_files.edit(change_set, edits, f"remove the kubelet's --{name} from {', '.join(edits)}")
         if not before.flags_file.empty:
-            _keep_flags_file_filled(change_set, may_name_socket=ENDPOINT_FLAG not in map(flag_name, self.absent))
+            kubelet_files.fill_empty_flags_file(
+                change_set, may_name_socket=ENDPOINT_FLAG not in map(flag_name, self.absent)
+            )
         endpoint = kubelet_of(change_set).endpoint
         if endpoint and not (before.endpoint and _endpoint.same(before.endpoint.value, endpoint.value)):
             kubelet_files.record_socket(change_set, _endpoint.with_scheme(endpoint.value))
@@ -72,17 +73,6 @@ def _check_accepted(change_set: ChangeSet, name: str) -> None:
         raise CannotRepair(f"--{name} would keep the kubelet from serving")
     if version and components.flag_refusal("kubelet", name, version.minor_version):
         raise CannotRepair(f"kubelet {version.short} does not accept --{name}")
-
-
-def _keep_flags_file_filled(change_set: ChangeSet, may_name_socket: bool = True) -> None:
-    version = kubelet_steps.coming_version(change_set.host)
-    if not (
-        kubelet_of(change_set).flags_file.empty and kubelet_steps.fails_on_empty_flags_file(change_set.host, version)
-    ):
-        return
-    if not may_name_socket:
-        raise CannotRepair(f"that would leave {FLAGS_FILE} without a flag, on which kubeadm {version} fails")
-    kubelet_files.name_socket_in_flags_file(change_set, f"(kubeadm {version} fails on an empty list)")
 
 
 @dataclass(frozen=True)
@@ -112,7 +102,7 @@ class RemoveKubeletGate:
                 edits[path] = yaml_keys.without_key(document, "featureGates", self.name)
         kubelet_files.edit(change_set, edits, f"remove the kubelet's feature gate {self.name}")
         if not before.flags_file.empty:
-            _keep_flags_file_filled(change_set)
+            kubelet_files.fill_empty_flags_file(change_set)
 
     def _without(self, value: str) -> str | None:
         entries = value.split(",")

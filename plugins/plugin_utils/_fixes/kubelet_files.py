@@ -10,6 +10,7 @@ from .._formats.systemd import edit_flags
 from .._formats.yaml import yaml_keys, yamlfile
 from .._model.files import Edits
 from .._model.kubelet import ENDPOINT_FLAG, FLAGS_FILE, INSTANCE_CONFIG, Kubelet
+from .._policy.kubelet_steps import coming_version, fails_on_empty_flags_file
 from .change_set import ApiEdit, ChangeSet
 
 SOCKET_KEY = "containerRuntimeEndpoint"
@@ -70,6 +71,16 @@ def record_socket(change_set: ChangeSet, endpoint: str) -> None:
     if not _endpoint.same(old, endpoint) if old else not instance:
         change_set.api_edits.append(ApiEdit(api.kubeconfig, path, key, old, endpoint))
         change_set.changes.append(f"record the CRI socket {endpoint} in the annotation {SOCKET_ANNOTATION}")
+
+
+def fill_empty_flags_file(change_set: ChangeSet, may_name_socket: bool = True) -> None:
+    """Some kubeadm releases fail if kubeadm-flags.env has no flag."""
+    version = coming_version(change_set.host)
+    if not (kubelet_of(change_set).flags_file.empty and fails_on_empty_flags_file(change_set.host, version)):
+        return
+    if not may_name_socket:
+        raise CannotRepair(f"that would leave {FLAGS_FILE} without a flag, on which kubeadm {version} fails")
+    name_socket_in_flags_file(change_set, f"(kubeadm {version} fails on an empty list)")
 
 
 def name_socket_in_flags_file(change_set: ChangeSet, why: str) -> None:

@@ -40,6 +40,11 @@ def build_report(
     ]
     if fleet.left_out:
         skipped.insert(0, {"check": "all", "hosts": sorted(fleet.left_out), "reason": "left out of this run"})
+    # These leave the report complete: the finding that hides them is in it, and they run once that is repaired.
+    hidden = [
+        {"check": check, "hosts": sorted(set(hosts)), "reason": f"hidden by {cause}"}
+        for (check, cause), hosts in judgement.hidden.items()
+    ]
     counted = [seen for seen in judgement.findings if seen.counts]
     verdict = _verdict(counted) if fleet.clusters else "unknown"
     tally = Counter("waived" if finding["waived"] else finding["severity"] for finding in findings)
@@ -56,7 +61,7 @@ def build_report(
         "counts": {name: tally[name] for name in (*SEVERITIES, "waived")},
         "clusters": [_cluster(cluster, counted) for cluster in fleet.clusters],
         "findings": findings,
-        "skipped": skipped,
+        "skipped": skipped + hidden,
         "notes": list(dict.fromkeys([*([NO_HOST] * nothing_found), *notes, *fleet.notes, *_lapsed(judgement)])),
         "images": sorted({image for cluster in fleet.clusters for image in cluster_images(cluster)}),
         "repairs": [],

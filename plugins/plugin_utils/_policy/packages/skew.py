@@ -21,7 +21,7 @@ class Skew:
     goal: Version
     only_running: bool = False  # the installed kubelet is better than the one that runs
     against: Version | None = None  # too-old: the version that it is too far behind
-    allowed: int = 0  # too-old: how many minors may lie between
+    allowed: int = 0  # too-old: how many minor versions it may be behind
     by: str = ""  # too-old: what sets the limit
 
 
