@@ -30,6 +30,7 @@ ansible-test sanity --local --python "$(python -c 'import sys; print(*sys.versio
 validator=$(python -c 'import ansible_test; print(ansible_test.__path__[0])')/_util/controller/sanity/validate-modules
 version=$(python -c 'import json; print(json.load(open("MANIFEST.json"))["collection_info"]["version"])')
 PYTHONPATH=$validator python "$validator/validate.py" --format plain --arg-spec \
-    --collection ansible_collections/lockstep/k8s --collection-version "$version" plugins/modules/*.py
+    --collection ansible_collections/lockstep/k8s --collection-version "$version" \
+    plugins/modules/*.py plugins/modules/internal/*.py
 pycodestyle --max-line-length 160 --ignore E402,W503,W504,E741,E203,E704,E701 plugins
 antsibull-docs lint-collection-docs --plugin-docs .

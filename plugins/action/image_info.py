@@ -18,6 +18,6 @@ class ActionModule(Action):
         names = task.arg("images", lambda value: [image(item) for item in items(value)], required=True)
         host, evidence = single.read_alone(task)
         if not evidence.live:
-            raise BadInput("lockstep_root is set, and a tree has no images and no registry to ask")
+            raise BadInput("lockstep_root is set, and a directory has no images and no registry to ask")
         replies = collect.probe(task, evidence, lambda: {"images": probes.request_for(host.node, evidence, names)})
         return {"images": probes.answers(host.node, replies["images"])}

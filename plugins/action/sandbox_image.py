@@ -7,6 +7,7 @@ from dataclasses import replace
 
 from ..plugin_utils._ansible.steps import single
 from ..plugin_utils._ansible.task import Action, Json, Task
+from ..plugin_utils._checks.runtime_cri_disabled import runtime_cri_disabled
 from ..plugin_utils._fixes.pause_image import SetPauseImage
 from ..plugin_utils._variables.parsers import boolean, image
 
@@ -17,5 +18,5 @@ class ActionModule(Action):
     def perform(self, task: Task) -> Json:
         wanted = task.arg("image", image, required=True)
         host, evidence = single.read_alone(task, replace(task.options, pause_image=wanted))
-        enabling = single.fixes_of(host, "runtime-cri-disabled") if task.arg("enable_cri", boolean, True) else []
+        enabling = single.fixes_of(host, runtime_cri_disabled.id) if task.arg("enable_cri", boolean, True) else []
         return single.repair(task, host, evidence, *enabling, SetPauseImage(wanted))

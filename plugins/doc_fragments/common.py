@@ -30,12 +30,17 @@ options:
     default: false
     version_added: 0.2.0
 notes:
-  - Needs C(become), except on a tree.
-  - The change is one transaction. If a step fails, the node is restored and the task fails. The playbook
-    C(lockstep.k8s.rollback) undoes its edits.
-  - If a file changed meanwhile, or a restart would set off another fault or somebody's edit, the change is refused.
-    So is a change while another run is changing the cluster.
+  - Needs C(become), except with C(lockstep_root).
+  - The change is one transaction. If a step fails, the node is restored and the task fails. If the restore fails, or
+    the Node is not seen Ready after a restart, the outcome is V(failed) and the node may be left changed.
+  - The playbook C(lockstep.k8s.rollback) undoes its edits.
+  - If a file changed meanwhile, or a restart would bring another fault or somebody else's edit into effect, the change
+    is refused. So is a change while another run is changing the cluster.
 attributes:
+  action_group:
+    description: Use C(group/lockstep.k8s.repair) in C(module_defaults) to set O(fail_on_refusal) once.
+    support: full
+    membership: [lockstep.k8s.repair]
   check_mode:
     description: Predicts the change and makes none.
     support: full
@@ -47,7 +52,7 @@ attributes:
     support: full
 """
 
-    TREE = r"""
+    ROOT = r"""
 options:
   root:
     description:
@@ -55,7 +60,7 @@ options:
     type: str
   versions:
     description:
-      - The installed programs of such a tree, as a mapping of name to version. The default is C(lockstep_versions).
+      - The binaries installed there, as a mapping of name to version. The default is C(lockstep_versions).
     type: dict
 """
 
@@ -66,7 +71,7 @@ options:
     type: str
 """
 
-    NODE_HALF = r"""
+    ON_NODE = r"""
 options:
   request:
     description: The request, as the calling action packs it.

@@ -5,6 +5,7 @@
 DOCUMENTATION = r"""
 module: cri_socket
 short_description: Keep the kubelet and kubeadm on one CRI socket
+version_added: 0.1.0
 description:
   - Points the kubelet at the socket, and brings kubeadm's record of it into step. That record is the Node's
     annotation, or C(instance-config.yaml).
@@ -12,20 +13,25 @@ options:
   endpoint:
     description: The socket, with or without C(unix://). The default is the one that the kubelet uses.
     type: str
+seealso:
+  - module: lockstep.k8s.kubelet_flags
+  - module: lockstep.k8s.node_info
 author: The lockstep.k8s contributors (!UNKNOWN)
 extends_documentation_fragment:
   - lockstep.k8s.common.changes
-  - lockstep.k8s.common.tree
+  - lockstep.k8s.common.root
   - lockstep.k8s.common.kubeconfig
 """
 
 EXAMPLES = r"""
 - name: Record the socket that the kubelet uses
   lockstep.k8s.cri_socket:
+    fail_on_refusal: true
 
 - name: Use containerd's socket
   lockstep.k8s.cri_socket:
     endpoint: unix:///run/containerd/containerd.sock
+    fail_on_refusal: true
 """
 
 RETURN = r"""

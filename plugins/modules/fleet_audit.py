@@ -5,11 +5,12 @@
 DOCUMENTATION = r"""
 module: fleet_audit
 short_description: Judge the hosts of a play against a Kubernetes version
+version_added: 0.1.0
 description:
   - Judges what M(lockstep.k8s.node_info) read earlier in the same play, prints the report, and fails unless the fleet
     is ready. Use it with C(run_once).
   - Contacts no host, so it asks no registry and no package source. The role P(lockstep.k8s.audit#role) does that too.
-  - Each option holds for all hosts, and defaults to each host's C(lockstep_*) variable of the same name.
+  - An option that is given holds for all hosts, and overrides their C(lockstep_*) variable of the same name.
 options:
   target_version:
     description: The version about to be installed, such as V(1.34.3). Without it the fleet is judged as it stands.
@@ -35,6 +36,8 @@ options:
     description: Judge the nodes saved in these C(report.json) files instead.
     type: list
     elements: path
+seealso:
+  - module: lockstep.k8s.node_info
 author: The lockstep.k8s contributors (!UNKNOWN)
 extends_documentation_fragment:
   - lockstep.k8s.common.reads

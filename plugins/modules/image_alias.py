@@ -5,6 +5,7 @@
 DOCUMENTATION = r"""
 module: image_alias
 short_description: Give an image a further tag in its registry
+version_added: 0.1.0
 description:
   - The new tag has the same digest, with all its architectures. The node makes the requests, so run it on one host.
   - A tag that exists is never overwritten. An alias is permanent, and no rollback removes it.
@@ -19,9 +20,12 @@ options:
     required: true
   registry_auth:
     description:
-      - A mapping with C(username) and C(password), for a login that may push.
+      - A mapping with C(username) and C(password), for an account that may push.
       - The default is C(lockstep_registry_auth).
     type: dict
+seealso:
+  - module: lockstep.k8s.image_info
+  - module: lockstep.k8s.runtime_image
 author: The lockstep.k8s contributors (!UNKNOWN)
 extends_documentation_fragment:
   - lockstep.k8s.common.changes
@@ -32,6 +36,7 @@ EXAMPLES = r"""
   lockstep.k8s.image_alias:
     source: "{{ my_repository }}/pause:3.10"
     image: "{{ my_repository }}/pause:3.10-kept"
+    fail_on_refusal: true
   run_once: true
 """
 

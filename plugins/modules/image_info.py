@@ -5,6 +5,7 @@
 DOCUMENTATION = r"""
 module: image_info
 short_description: Ask whether a node holds an image, or could pull it
+version_added: 0.1.0
 description:
   - Asks the node's runtime for its images, and asks registries from the node through that runtime's own mirrors,
     certificate authorities, credentials and proxy. It downloads no layer.
@@ -14,6 +15,9 @@ options:
     type: list
     elements: str
     required: true
+seealso:
+  - module: lockstep.k8s.runtime_image
+  - module: lockstep.k8s.image_alias
 author: The lockstep.k8s contributors (!UNKNOWN)
 extends_documentation_fragment:
   - lockstep.k8s.common.reads

@@ -5,10 +5,11 @@
 DOCUMENTATION = r"""
 module: image_repository
 short_description: Move a host to another image repository
+version_added: 0.1.0
 description:
-  - Proves from the host that its images exist in the new repository, then moves its pause image. On a control-plane
+  - Verifies from the host that its images exist in the new repository, then moves its pause image. On a control-plane
     host it also changes kubeadm's stored configuration, so that the next upgrade pulls from there.
-  - It sees one host. The role P(lockstep.k8s.image_repository#role) proves the images for all hosts first.
+  - It sees one host. The role P(lockstep.k8s.image_repository#role) verifies the images for all hosts first.
 options:
   repository:
     description: The repository, such as V(registry.example.com/k8s).
@@ -20,10 +21,13 @@ options:
   pause_image:
     description: A pause image other than kubeadm's. The default is C(lockstep_pause_image).
     type: str
+seealso:
+  - module: lockstep.k8s.image_info
+  - module: lockstep.k8s.sandbox_image
 author: The lockstep.k8s contributors (!UNKNOWN)
 extends_documentation_fragment:
   - lockstep.k8s.common.changes
-  - lockstep.k8s.common.tree
+  - lockstep.k8s.common.root
   - lockstep.k8s.common.kubeconfig
 """
 
@@ -31,6 +35,7 @@ EXAMPLES = r"""
 - name: Pull from our own registry
   lockstep.k8s.image_repository:
     repository: "{{ my_repository }}"
+    fail_on_refusal: true
   throttle: 1
 """
 

@@ -5,9 +5,10 @@
 DOCUMENTATION = r"""
 module: kubelet_flags
 short_description: Set or remove flags of the kubelet
+version_added: 0.1.0
 description:
   - Edits each flag in the file that it really comes from, in a form that kubeadm still reads.
-  - Has the kubelet's own binary check the new command line, then restarts it once and proves that it stays up.
+  - Has the kubelet's own binary check the new command line, then restarts it once and verifies that it stays up.
 options:
   present:
     description: The flags to set, by name, with or without the leading dashes.
@@ -16,10 +17,13 @@ options:
     description: The names of the flags to remove, from every file that has them.
     type: list
     elements: str
+seealso:
+  - module: lockstep.k8s.cri_socket
+  - module: lockstep.k8s.node_info
 author: The lockstep.k8s contributors (!UNKNOWN)
 extends_documentation_fragment:
   - lockstep.k8s.common.changes
-  - lockstep.k8s.common.tree
+  - lockstep.k8s.common.root
 """
 
 EXAMPLES = r"""
@@ -28,6 +32,7 @@ EXAMPLES = r"""
     present:
       max-pods: 200
     absent: [container-runtime]
+    fail_on_refusal: true
 """
 
 RETURN = r"""

@@ -5,11 +5,12 @@
 DOCUMENTATION = r"""
 module: node_change
 short_description: Carry out a planned change on a node (internal)
+version_added: 0.1.0
 description:
-  - The node's half of the other modules of this collection, which call it. It is not part of the interface.
+  - The other modules of this collection run it on the node. It is not part of the interface.
 author: The lockstep.k8s contributors (!UNKNOWN)
 extends_documentation_fragment:
-  - lockstep.k8s.common.node_half
+  - lockstep.k8s.common.on_node
 """
 
 EXAMPLES = r"""

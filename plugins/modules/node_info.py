@@ -4,12 +4,13 @@
 
 DOCUMENTATION = r"""
 module: node_info
-short_description: Read a node as its own programs do
+short_description: Read a node as its runtime and kubelet do
+version_added: 0.1.0
 description:
   - Works out what containerd, CRI-O or Docker and the kubelet would do at their next start, by the loading rules of
     the installed versions, and where each value is written.
   - Returns no file's text, and masks credentials in the kubelet's arguments.
-  - Leaves the reading for M(lockstep.k8s.fleet_audit) in the same play.
+  - Keeps what it read for M(lockstep.k8s.fleet_audit) in the same play.
 options:
   role:
     description: The host's role. The default is C(lockstep_role), else what the node and its groups show.
@@ -21,10 +22,13 @@ options:
   target_runtime_version:
     description: Also read the runtime's files by the rules of this version, for M(lockstep.k8s.fleet_audit).
     type: str
+seealso:
+  - module: lockstep.k8s.fleet_audit
+  - module: lockstep.k8s.image_info
 author: The lockstep.k8s contributors (!UNKNOWN)
 extends_documentation_fragment:
   - lockstep.k8s.common.reads
-  - lockstep.k8s.common.tree
+  - lockstep.k8s.common.root
   - lockstep.k8s.common.kubeconfig
 """
 
@@ -67,7 +71,7 @@ node:
         sandbox_image: registry.k8s.io/pause:3.10
         cgroup_driver: systemd
     kubelet:
-      description: The kubelet, or null. C(args) is its command line without the program.
+      description: The kubelet, or null. C(args) is its command line without the binary.
       type: dict
       sample:
         version: 1.33.4

@@ -5,6 +5,7 @@
 DOCUMENTATION = r"""
 module: runtime_image
 short_description: Pull, tag or pin an image on a node
+version_added: 0.1.0
 description:
   - Pulls through the CRI, so that the kubelet sees the image. It needs no crictl.
   - An image that the node holds under this name already is kept.
@@ -20,6 +21,9 @@ options:
     description: Protect the image from garbage collection. Fails where the runtime cannot do that.
     type: bool
     default: false
+seealso:
+  - module: lockstep.k8s.image_info
+  - module: lockstep.k8s.sandbox_image
 author: The lockstep.k8s contributors (!UNKNOWN)
 extends_documentation_fragment:
   - lockstep.k8s.common.changes
@@ -30,11 +34,13 @@ EXAMPLES = r"""
   lockstep.k8s.runtime_image:
     image: registry.k8s.io/pause:3.10.1
     pinned: true
+    fail_on_refusal: true
 
 - name: Give it a further name, with no registry
   lockstep.k8s.runtime_image:
     image: registry.example.com/k8s/pause:3.10.1
     source: registry.k8s.io/pause:3.10.1
+    fail_on_refusal: true
 """
 
 RETURN = r"""

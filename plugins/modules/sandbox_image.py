@@ -5,10 +5,11 @@
 DOCUMENTATION = r"""
 module: sandbox_image
 short_description: Set the pause image of a node's container runtime
+version_added: 0.1.0
 description:
   - Makes the smallest edit, in the file where it takes effect for the installed containerd, CRI-O, cri-dockerd or
     dockershim. Comments, order, quoting and line endings survive.
-  - Pulls the image first, then reloads or restarts the runtime once and proves that the value took.
+  - Pulls the image first, then reloads or restarts the runtime once and verifies that the value is in effect.
 options:
   image:
     description: The pause image.
@@ -18,16 +19,20 @@ options:
     description: Switch containerd's CRI plugin on, if it is disabled.
     type: bool
     default: true
+seealso:
+  - module: lockstep.k8s.runtime_image
+  - module: lockstep.k8s.node_info
 author: The lockstep.k8s contributors (!UNKNOWN)
 extends_documentation_fragment:
   - lockstep.k8s.common.changes
-  - lockstep.k8s.common.tree
+  - lockstep.k8s.common.root
 """
 
 EXAMPLES = r"""
 - name: Use the pause image of Kubernetes 1.34
   lockstep.k8s.sandbox_image:
     image: registry.k8s.io/pause:3.10.1
+    fail_on_refusal: true
 """
 
 RETURN = r"""

@@ -37,6 +37,18 @@ def test_a_module_predicts_converges_and_then_rests(tmp_path, module):
     assert (again.status, again.changed) == (0, {"cp-1": 0})
 
 
+def test_a_refusal_is_a_warning_unless_fail_on_refusal_is_set(tmp_path):
+    host = tree(tmp_path, files={EXTRA: "KUBELET_EXTRA_ARGS=--container-runtime=remote\n"})  # no restart could succeed
+    inventory, before = inventory_of(tmp_path, host), contents(host.root)
+    task = {"lockstep.k8s.kubelet_flags": {"present": {"max-pods": 200}}}
+    lenient = play(playbook_of(tmp_path, task), inventory)
+    assert (lenient.status, "was not changed" in lenient.output) == (0, True), lenient.output
+    defaults = {"group/lockstep.k8s.repair": {"fail_on_refusal": True}}
+    strict = play(playbook_of(tmp_path, task, module_defaults=defaults), inventory)
+    assert (strict.status, '"outcome": "refused"' in strict.output) == (2, True), strict.output
+    assert contents(host.root) == before
+
+
 def test_node_info_names_the_file_and_line(tmp_path):
     run = play(playbook_of(tmp_path, *examples("node_info")), inventory_of(tmp_path, tree(tmp_path)))
     assert f"registry.k8s.io/pause:3.10.1 from {{'file': '{CONFIG}', 'line': 5}}" in run.output
@@ -55,7 +67,7 @@ def test_fleet_audit_judges_what_node_info_read(tmp_path, files, verdict):
         ({"lockstep.k8s.sandbox_image": {}}, "the option image is required"),
         ({"lockstep.k8s.sandbox_image": {"image": "a.example/pause:1"}}, CONFIG),
         ({"lockstep.k8s.kubelet_flags": {"present": {"v": 2}, "absent": ["--v"]}}, "both present and absent"),
-        ({"lockstep.k8s.image_info": {"images": "pause"}}, "a tree has no images"),
+        ({"lockstep.k8s.image_info": {"images": "pause"}}, "a directory has no images"),
     ],
 )
 def test_a_module_says_why_it_cannot(tmp_path, task, message):

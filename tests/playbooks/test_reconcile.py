@@ -91,7 +91,7 @@ def test_a_role_used_alone_repairs_its_own_and_fails_for_no_other(tmp_path, inve
     ("playbook", "target", "message"),
     [
         ("reconcile", "1.34", "only an audit assumes a patch"),
-        ("kubeadm_upgrade", "1.34.3", "a tree cannot be upgraded"),
+        ("kubeadm_upgrade", "1.34.3", "only a live host can be upgraded"),
         ("kubeadm_upgrade", "", "needs lockstep_target_version"),
     ],
 )

@@ -13,10 +13,12 @@ class ActionModule(Action):
     _VALID_ARGS = frozenset(("node", "kubeconfig", "options", "timeout"))
 
     def perform(self, task: Task) -> Json:
-        request = {
-            "node": task.arg("node", text, required=True),
-            "kubeconfig": task.arg("kubeconfig", text, required=True),
-            "options": task.arg("options", argv, []),
-            "timeout": task.arg("timeout", count, VARIABLES["drain_timeout"].default),
-        }
-        return drain.drain(task, request)
+        return drain.drain(
+            task,
+            {
+                "node": task.arg("node", text, required=True),
+                "kubeconfig": task.arg("kubeconfig", text, required=True),
+                "options": task.arg("options", argv, []),
+                "timeout": task.arg("timeout", count, VARIABLES["drain_timeout"].default),
+            },
+        )

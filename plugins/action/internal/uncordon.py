@@ -12,9 +12,11 @@ class ActionModule(Action):
     _VALID_ARGS = frozenset(("node", "kubeconfig", "kubelet_version"))
 
     def perform(self, task: Task) -> Json:
-        request = {
-            "node": task.arg("node", text, required=True),
-            "kubeconfig": task.arg("kubeconfig", text, required=True),
-            "version": task.arg("kubelet_version", text),
-        }
-        return drain.uncordon(task, request)
+        return drain.uncordon(
+            task,
+            {
+                "node": task.arg("node", text, required=True),
+                "kubeconfig": task.arg("kubeconfig", text, required=True),
+                "version": task.arg("kubelet_version", text),
+            },
+        )

@@ -3,12 +3,13 @@
 
 DOCUMENTATION = r"""
 module: apply_changes
-short_description: Make a host's planned changes, as one transaction
+short_description: Make a host's planned changes, as one transaction (internal)
+version_added: 0.2.0
 description:
   - A task of this collection's roles. It is not part of the interface.
 options:
   download_only:
-    description: Download what the changes need and try them as a dry run, ahead of a drain.
+    description: Download what the changes need and try them as a dry run, before a drain.
     type: bool
 author: The lockstep.k8s contributors (!UNKNOWN)
 """

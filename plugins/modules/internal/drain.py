@@ -3,7 +3,8 @@
 
 DOCUMENTATION = r"""
 module: drain
-short_description: Cordon and drain a Node
+short_description: Cordon and drain a Node (internal)
+version_added: 0.2.0
 description:
   - A task of this collection's roles. It is not part of the interface.
 options:

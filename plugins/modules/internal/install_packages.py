@@ -3,7 +3,8 @@
 
 DOCUMENTATION = r"""
 module: install_packages
-short_description: Install and hold Kubernetes packages, as one transaction
+short_description: Install and hold Kubernetes packages, as one transaction (internal)
+version_added: 0.2.0
 description:
   - A task of this collection's roles. It is not part of the interface.
 options:
@@ -17,7 +18,7 @@ options:
     type: str
     required: true
   download_only:
-    description: Download the packages and try the transaction as a dry run, ahead of a drain.
+    description: Download the packages and try the transaction as a dry run, before a drain.
     type: bool
 author: The lockstep.k8s contributors (!UNKNOWN)
 """

@@ -3,7 +3,8 @@
 
 DOCUMENTATION = r"""
 module: kubeadm
-short_description: Run kubeadm's step of an upgrade, and verify what it left
+short_description: Run kubeadm's step of an upgrade, and verify what it left (internal)
+version_added: 0.2.0
 description:
   - A task of this collection's roles. It is not part of the interface.
 options:

@@ -3,7 +3,8 @@
 
 DOCUMENTATION = r"""
 module: lock
-short_description: Keep other runs from changing a cluster, or let them again
+short_description: Keep other runs from changing a cluster, or let them again (internal)
+version_added: 0.2.0
 description:
   - A task of this collection's roles. It is not part of the interface.
 options:

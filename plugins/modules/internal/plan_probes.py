@@ -3,7 +3,8 @@
 
 DOCUMENTATION = r"""
 module: plan_probes
-short_description: Work out what each host must be able to fetch
+short_description: Work out what each host must be able to fetch (internal)
+version_added: 0.2.0
 description:
   - A task of this collection's roles. It is not part of the interface.
 author: The lockstep.k8s contributors (!UNKNOWN)

@@ -3,7 +3,8 @@
 
 DOCUMENTATION = r"""
 module: plan_repairs
-short_description: Plan the repairs of every host
+short_description: Plan the repairs of every host (internal)
+version_added: 0.2.0
 description:
   - A task of this collection's roles. It is not part of the interface.
 options:

@@ -3,7 +3,8 @@
 
 DOCUMENTATION = r"""
 module: plan_rollback
-short_description: Choose the run to undo, or plan how to undo it
+short_description: Choose the run to undo, or plan how to undo it (internal)
+version_added: 0.2.0
 description:
   - A task of this collection's roles. It is not part of the interface.
 options:

@@ -3,7 +3,8 @@
 
 DOCUMENTATION = r"""
 module: plan_upgrade
-short_description: Plan which hosts take which steps of an upgrade
+short_description: Plan which hosts take which steps of an upgrade (internal)
+version_added: 0.2.0
 description:
   - A task of this collection's roles. It is not part of the interface.
 options:

@@ -3,7 +3,8 @@
 
 DOCUMENTATION = r"""
 module: probe
-short_description: Ask registries and package sources from a host
+short_description: Ask registries and package sources from a host (internal)
+version_added: 0.2.0
 description:
   - A task of this collection's roles. It is not part of the interface.
 author: The lockstep.k8s contributors (!UNKNOWN)

@@ -3,7 +3,8 @@
 
 DOCUMENTATION = r"""
 module: pull_images
-short_description: Pull images with a node's runtime
+short_description: Pull images with a node's runtime (internal)
+version_added: 0.2.0
 description:
   - A task of this collection's roles. It is not part of the interface.
 options:

@@ -3,7 +3,8 @@
 
 DOCUMENTATION = r"""
 module: read_for_repairs
-short_description: Read the files that a host's repairs would bring into effect
+short_description: Read the files that a host's repairs would bring into effect (internal)
+version_added: 0.2.0
 description:
   - A task of this collection's roles. It is not part of the interface.
 author: The lockstep.k8s contributors (!UNKNOWN)

@@ -3,7 +3,8 @@
 
 DOCUMENTATION = r"""
 module: read_host
-short_description: Read a host, and keep what was learned for the tasks that see the whole fleet
+short_description: Read a host, and keep what was learned for the tasks that see the whole fleet (internal)
+version_added: 0.2.0
 description:
   - A task of this collection's roles. It is not part of the interface.
 author: The lockstep.k8s contributors (!UNKNOWN)

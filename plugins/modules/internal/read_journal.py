@@ -3,7 +3,8 @@
 
 DOCUMENTATION = r"""
 module: read_journal
-short_description: Find the last run in a host's journal, or what undoing a run would change
+short_description: Find the last run in a host's journal, or what undoing a run would change (internal)
+version_added: 0.2.0
 description:
   - A task of this collection's roles. It is not part of the interface.
 options:

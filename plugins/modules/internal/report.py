@@ -3,7 +3,8 @@
 
 DOCUMENTATION = r"""
 module: report
-short_description: Judge the fleet, and show and write the report
+short_description: Judge the fleet, and show and write the report (internal)
+version_added: 0.2.0
 description:
   - A task of this collection's roles. It is not part of the interface.
 options:

@@ -3,7 +3,8 @@
 
 DOCUMENTATION = r"""
 module: start
-short_description: Begin a run, and name the groups that kubespray would put each host in
+short_description: Begin a run, and name the groups that kubespray would put each host in (internal)
+version_added: 0.2.0
 description:
   - A task of this collection's roles. It is not part of the interface.
 options:

@@ -3,7 +3,8 @@
 
 DOCUMENTATION = r"""
 module: turn
-short_description: Begin or end a host's turn to be changed
+short_description: Begin or end a host's turn to be changed (internal)
+version_added: 0.2.0
 description:
   - A task of this collection's roles. It is not part of the interface.
 options:

@@ -3,7 +3,8 @@
 
 DOCUMENTATION = r"""
 module: uncordon
-short_description: Wait until a Node is Ready, and lift the cordon of this collection
+short_description: Wait until a Node is Ready, and lift the cordon of this collection (internal)
+version_added: 0.2.0
 description:
   - A task of this collection's roles. It is not part of the interface.
 options:

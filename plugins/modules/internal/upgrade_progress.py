@@ -3,7 +3,8 @@
 
 DOCUMENTATION = r"""
 module: upgrade_progress
-short_description: Learn, or note on a node, how far its upgrade has got
+short_description: Learn, or note on a node, how far its upgrade has got (internal)
+version_added: 0.2.0
 description:
   - A task of this collection's roles. It is not part of the interface.
 options:
@@ -11,7 +12,7 @@ options:
     description: V(control_plane) or V(kubelet). Without it, the notes of an earlier run are loaded.
     type: str
   state:
-    description: V(settled) waits until the API server has been well for a while.
+    description: V(settled) waits until the API server has been healthy for a while.
     type: str
     choices:
       - begun

@@ -7,13 +7,14 @@ import time
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
 from functools import partial
-from typing import TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
 from ansible.errors import AnsibleConnectionFailure
 
 from ...module_utils._common._process import NodeError
-from ...module_utils._common._serve import describe_bug
+from ...module_utils._common._serve import describe_bug, frames
 from ...module_utils._host._fs import Record
+from .._ansible_core.store import Key
 from .._base.errors import BadInput, present
 from .._base.secrets import mask
 from .._kubespray.inventory import read_kubespray
@@ -26,8 +27,11 @@ from .._policy.probes import all as probes
 from .._read import round_trips
 from .._read.node import read_node
 from .._read.probes import with_probes
-from .store import Key
+from . import operations
 from .task import Json, Task
+
+if TYPE_CHECKING:
+    from ...module_utils._common._protocol import ProbeReply, ProbeRequest
 
 T = TypeVar("T")
 
@@ -41,7 +45,7 @@ class HostSnapshot:
     bad_input: str | None = None
 
 
-SNAPSHOT = Key[HostSnapshot]("reading")
+SNAPSHOT = Key[HostSnapshot]("snapshot")
 _EVIDENCE = Key[tuple[dict[str, Record], dict[str, Json], bool]]("evidence")  # files, answers, and whether in process
 _QUESTIONS = Key[tuple[Host, probes.Needs]]("questions")
 _RETRY_AFTER = Key[float]("retry-after")
@@ -50,7 +54,7 @@ _RETRY_AFTER = Key[float]("retry-after")
 def read(task: Task) -> tuple[Node, Evidence]:
     """Raises BadInput, NodeError or AnsibleConnectionFailure."""
     options = task.options
-    collect = partial(task.call, "node_query")
+    collect = partial(operations.collect, task)
     evidence = round_trips.of_local_tree(options) if task.in_process else round_trips.first_round_trip(collect, options)
     if evidence.files.get("/").kind != "directory":
         raise NodeError(f"lockstep_root, {options.root}, is not a directory that can be read")
@@ -59,6 +63,7 @@ def read(task: Task) -> tuple[Node, Evidence]:
     except (BadInput, NodeError, AnsibleConnectionFailure):
         raise
     except Exception as error:  # one odd host must not cost the verdict on all the others
+        task.show_frames(frames(error))
         raise NodeError(f"lockstep.k8s met something it did not expect ({describe_bug(error)})") from None
     if evidence.live and evidence.ask("uid") != 0 and (node.role or evidence.files.exists("/etc/kubernetes")):
         raise NodeError(NEEDS_ROOT)
@@ -68,11 +73,11 @@ def read(task: Task) -> tuple[Node, Evidence]:
 
 
 def fetch_until_complete(task: Task, evidence: Evidence, interpret: Callable[[], T]) -> T:
-    return round_trips.fetch_until_complete(evidence, partial(task.call, "node_query"), task.options.root, interpret)
+    return round_trips.fetch_until_complete(evidence, partial(operations.collect, task), task.options.root, interpret)
 
 
 def read_and_keep(task: Task) -> Node:
-    """Like `read`; and whatever happens, the fleet's tasks will know of it."""
+    """Like `read`, but the result or the error is also stored for the tasks that see the whole fleet."""
     try:
         node, evidence = read(task)
     except BadInput as error:
@@ -130,19 +135,19 @@ def read_again(task: Task, host: Host) -> tuple[Host, Evidence]:
     return replace(host, node=with_probes(node, probed)), evidence
 
 
-def probe(task: Task, evidence: Evidence, build_request: Callable[[], Json]) -> Json:
+def probe(task: Task, evidence: Evidence, build_request: Callable[[], ProbeRequest]) -> ProbeReply:
     """Ask registries and package sources from the node. A registry's Retry-After holds back every host."""
     request = fetch_until_complete(task, evidence, build_request)
     if "images" in request and (task.store.get(_RETRY_AFTER) or 0) > time.time():
         request["images"]["held_back"] = True
-    replies = task.call("node_probe", request) if request else {}
-    if wait := replies.get("images", {}).get("retry_after"):
+    replies: ProbeReply = operations.probe(task, request) if request else {}
+    if "images" in replies and (wait := replies["images"].get("retry_after")):
         task.store.put(_RETRY_AFTER, time.time() + wait)
     return replies
 
 
 def probe_for(task: Task, host: Host, evidence: Evidence, needs: probes.Needs) -> Node:
-    evidence.answers["probe"] = probe(task, evidence, lambda: probes.request(host, evidence, needs))
+    evidence.answers["probe"] = dict(probe(task, evidence, lambda: probes.request(host, evidence, needs)))
     return with_probes(host.node, evidence.answers["probe"])
 
 

@@ -11,17 +11,15 @@ from typing import Any
 
 from ansible import constants, context
 from ansible.errors import AnsibleError
-from ansible.inventory.helpers import get_group_vars
-from ansible.parsing.splitter import parse_kv
-from ansible.vars.plugins import get_vars_from_inventory_sources, get_vars_from_path
 
+from .._ansible_core.private import Inventory, parse_key_values
 from .._base.errors import BadInput
 from .._kubespray.checkout import find_checkout
 from .._model.fleet import Host
 from .._model.options import UNSAVED, Options
 from .._plan import selection
 from .._report.command import Invocation
-from .._report.harmless import connects, is_harmless
+from .._report.printable import connects, is_harmless
 from .._variables import options as _options
 from .task import Json, Task, plain
 
@@ -46,7 +44,7 @@ _ENVIRONMENT = (
     "VAULT_IDENTITY_LIST",
     "VAULT_PASSWORD_FILE",
 )
-_SWITCHES = {"ask_pass": "--ask-pass", "become_ask_pass": "--ask-become-pass", "ask_vault_pass": "--ask-vault-pass"}
+_PROMPTS = {"ask_pass": "--ask-pass", "become_ask_pass": "--ask-become-pass", "ask_vault_pass": "--ask-vault-pass"}
 _SSH = ("ssh_common_args", "ssh_extra_args", "scp_extra_args", "sftp_extra_args")
 _DEFAULTS = vars(Options())
 _UNKNOWN = object()
@@ -73,7 +71,8 @@ class _CommandLine:
     def __init__(self, task: Task) -> None:
         self._task = task
         self._manager = task.action._task.get_variable_manager()
-        self._inventory, self._loader = self._manager._inventory, task.action._loader
+        self._loader = task.action._loader
+        self._inventory = Inventory(self._manager, self._loader)
         self._unsaid: dict[str, Json] = {}
         self._extra: Json = {}  # what `given` sets
         self.withheld: list[str] = []
@@ -88,10 +87,10 @@ class _CommandLine:
         return found
 
     def inventory(self) -> Iterator[tuple[str, ...]]:
-        for source in map(str, self._inventory._sources):
+        for source in self._inventory.sources:
             if "," in source and not os.path.exists(source):
                 yield ("-i", source)
-            elif self._lasts(source, "-i"):
+            elif self._can_be_read_again(source, "-i"):
                 yield ("-i", _shortened(source))
 
     def connection(self) -> Iterator[tuple[str, ...]]:
@@ -109,7 +108,7 @@ class _CommandLine:
         ):
             if value and value != usual:
                 yield (option, str(plain(value)))
-        yield from ((option,) for name, option in _SWITCHES.items() if arguments.get(name))
+        yield from ((option,) for name, option in _PROMPTS.items() if arguments.get(name))
         for name in _SSH:
             option = "--" + name.replace("_", "-")
             if arguments.get(name) and self._shows(f"ansible_{name}", arguments[name], option):
@@ -123,20 +122,22 @@ class _CommandLine:
             ("--become-password-file", arguments.get("become_password_file")),
             *(("--vault-password-file", path) for path in arguments.get("vault_password_files") or ()),
         ]
-        yield from ((option, _shortened(path)) for option, path in named if path and self._lasts(path, option))
+        yield from (
+            (option, _shortened(path)) for option, path in named if path and self._can_be_read_again(path, option)
+        )
         for identity in arguments.get("vault_ids") or ():
             source = identity.split("@", 1)[-1]
-            if source.startswith("prompt") or self._lasts(os.path.expanduser(source), "--vault-id"):
+            if source.startswith("prompt") or self._can_be_read_again(os.path.expanduser(source), "--vault-id"):
                 yield ("--vault-id", identity)
 
     def _extra_variables(self) -> Iterator[tuple[str, Any] | str]:
         for text in filter(None, context.CLIARGS.get("extra_vars") or ()):
             if text.startswith("@"):
-                if self._lasts(text[1:], "-e @FILE"):
+                if self._can_be_read_again(text[1:], "-e @FILE"):
                     self._take(self._loader.load_from_file(text[1:]))
                     yield _shortened(text[1:])
                 continue
-            values = self._loader.load(text) if text[0] in "[{" else parse_kv(text)
+            values = self._loader.load(text) if text[0] in "[{" else parse_key_values(text)
             for name, value in values.items():
                 if name == "_raw_params" or name in (_options.PREFIX + short for short in _LEFT_OUT):
                     continue
@@ -152,15 +153,14 @@ class _CommandLine:
     def of_the_play(self) -> Iterator[tuple[str, Any]]:
         """What the play, its roles or the group_vars beside it set, other than a host's options."""
         task = self._task
-        host = self._inventory.get_host(task.host)
-        beside = get_vars_from_path(self._loader, self._loader.get_basedir(), [*host.get_groups(), host], "task")
+        beside = self._inventory.variables_beside_playbook(task.host)
         played = self._manager.get_vars(play=task.play, task=task.action._task)
         port = {"ansible_port": task.play.port} if task.play.port else {}
         inherited = self._inherited(task.host)
         for name, value in {**beside, **port, **played}.items():
             if not connects(name) or name in self._manager.extra_vars or _same(inherited.get(name), value):
                 continue
-            # What differs by host cannot be said for all.
+            # A value that differs by host cannot be given with -e.
             if name not in played | port or not is_harmless(name, "") or "{{" in str(value):
                 self.withheld.append(plain(name))
             elif self._shows(plain(name), value):
@@ -198,19 +198,9 @@ class _CommandLine:
         return [name for name in _options.NAMES if name not in (*_LEFT_OUT, *unasked)]
 
     def _inherited(self, name: str) -> Json:
-        """What another playbook would give the host. `hostvars` would hold this one's facts, and is slow."""
-        host = self._inventory.hosts.get(name)
-        if host is None:
-            return {}
-        groups = sorted(host.get_groups(), key=lambda group: (group.depth, group.priority, group.name))
-        sources = self._inventory._sources
-        return {
-            **get_group_vars(groups),
-            **get_vars_from_inventory_sources(self._loader, sources, groups, "task"),
-            **host.get_vars(),
-            **get_vars_from_inventory_sources(self._loader, sources, [host], "task"),
-            **self._extra,
-        }
+        """The variables that another playbook would give the host."""
+        variables = self._inventory.variables(name)
+        return {} if variables is None else {**variables, **self._extra}
 
     def _option(self, name: str, host: str, variables: Json) -> Any:
         if _options.PREFIX + name not in variables:
@@ -230,11 +220,13 @@ class _CommandLine:
             self.withheld.append(label or name)
         return harmless
 
-    def _lasts(self, path: str, option: str) -> bool:
+    def _can_be_read_again(self, path: str, option: str) -> bool:
         """A pipe, as `<(...)` makes one, cannot be read again."""
-        if not (lasts := os.path.isdir(path) or (os.path.isfile(path) and not path.startswith(("/dev/fd", "/proc/")))):
+        if not (
+            readable := os.path.isdir(path) or (os.path.isfile(path) and not path.startswith(("/dev/fd", "/proc/")))
+        ):
             self.withheld.append(option)
-        return lasts
+        return readable
 
 
 def _same(one: Any, other: Any) -> bool:

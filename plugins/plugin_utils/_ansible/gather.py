@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
-"""Put the readings of a play's hosts, or of saved reports, together as one fleet."""
+"""Combine the snapshots of a play's hosts, or the nodes of saved reports, into one fleet."""
 
 from __future__ import annotations
 
@@ -12,7 +12,7 @@ from .._base.errors import BadInput
 from .._base.text import host_list
 from .._model.node import Node
 from .._model.options import Options
-from .._policy.fleet import Fleet, Member, build_fleet
+from .._policy.fleet import Fleet, HostInput, build_fleet
 from .._policy.wanted import is_bare_minor
 from .._report import saved
 from .._variables.options import NAMES, VARIABLES, overlay
@@ -27,7 +27,7 @@ class Gathered:
     fleet: Fleet
     inventory: list[str]
     from_reports: bool = False
-    vouched_for: bool = True  # False: saved reports, and no inventory to tell whether one is missing
+    has_inventory: bool = True  # without one, a missing saved report cannot be noticed
 
 
 def require_whole_fleet(task: Task) -> None:
@@ -57,13 +57,13 @@ def play_hosts(task: Task) -> list[str]:
 def gather(task: Task, overrides: Json | None = None) -> Gathered:
     """`overrides` are values of options that hold for every host, whatever its variables say."""
     require_whole_fleet(task)
-    readings = {host: task.store.get(SNAPSHOT, host) or _not_read(host) for host in play_hosts(task)}
-    _raise_bad_input(readings)
+    snapshots = {host: task.store.get(SNAPSHOT, host) or _not_read(host) for host in play_hosts(task)}
+    _raise_bad_input(snapshots)
     if task.options.from_reports:
-        return _from_reports(task, readings, overrides)
-    members = _with_overrides(task, [(one.node, one.options) for one in readings.values() if one.node], overrides)
-    left_out = [host for host in plain(task.variables["groups"]["all"]) if host not in readings]
-    return Gathered(build_fleet(members, time.time(), left_out), _without_limit(task) or list(readings))
+        return _from_reports(task, snapshots, overrides)
+    inputs = _with_overrides(task, [(one.node, one.options) for one in snapshots.values() if one.node], overrides)
+    left_out = [host for host in plain(task.variables["groups"]["all"]) if host not in snapshots]
+    return Gathered(build_fleet(inputs, time.time(), left_out), _without_limit(task) or list(snapshots))
 
 
 def gather_for_change(task: Task, overrides: Json | None = None) -> Gathered:
@@ -84,13 +84,13 @@ def _not_read(host: str) -> HostSnapshot:
     return HostSnapshot(Node(host, read_at=time.time(), unreachable=why), Options())
 
 
-def _raise_bad_input(readings: dict[str, HostSnapshot]) -> None:
+def _raise_bad_input(snapshots: dict[str, HostSnapshot]) -> None:
     hosts_by_message: dict[str, list[str]] = {}
-    for host, reading in readings.items():
-        if reading.bad_input:
-            hosts_by_message.setdefault(reading.bad_input, []).append(host)
+    for host, snapshot in snapshots.items():
+        if snapshot.bad_input:
+            hosts_by_message.setdefault(snapshot.bad_input, []).append(host)
     for message, hosts in hosts_by_message.items():
-        raise BadInput(message if len(hosts) == len(readings) else f"{message} (on {host_list(hosts)})")
+        raise BadInput(message if len(hosts) == len(snapshots) else f"{message} (on {host_list(hosts)})")
 
 
 def _without_limit(task: Task) -> list[str]:
@@ -103,36 +103,36 @@ def _without_limit(task: Task) -> list[str]:
 
 def groups_by_host(task: Task) -> dict[str, list[str]]:
     names: dict[str, list[str]] = {}
-    for group, members in plain(task.variables["groups"]).items():
-        for host in members:
+    for group, hosts in plain(task.variables["groups"]).items():
+        for host in hosts:
             names.setdefault(host, []).append(group)
     return names
 
 
-def _with_overrides(task: Task, members: list[Member], overrides: Json | None) -> list[Member]:
+def _with_overrides(task: Task, inputs: list[HostInput], overrides: Json | None) -> list[HostInput]:
     if not overrides:
-        return members
+        return inputs
     groups = groups_by_host(task)
-    return [(node, overlay(options, overrides, node.name, groups.get(node.name, ()))) for node, options in members]
+    return [(node, overlay(options, overrides, node.name, groups.get(node.name, ()))) for node, options in inputs]
 
 
-def _from_reports(task: Task, readings: dict[str, HostSnapshot], overrides: Json | None) -> Gathered:
+def _from_reports(task: Task, snapshots: dict[str, HostSnapshot], overrides: Json | None) -> Gathered:
     found = saved.load(task.options.from_reports)
-    asked = {host: reading.options for host, reading in readings.items() if reading.node is None}
+    asked = {host: snapshot.options for host, snapshot in snapshots.items() if snapshot.node is None}
     # One host's variables say nothing of another's, unless all hosts have them.
     common = _common([*asked.values()] or [task.options])
-    members: list[Member] = [
+    inputs: list[HostInput] = [
         (node, _overlay(options, asked.get(name) or common)) for name, (node, options) in found.nodes.items()
     ]
-    expected = list(dict.fromkeys([*found.inventory, *(host for host in readings if host != "localhost")]))
-    members += [
+    expected = list(dict.fromkeys([*found.inventory, *(host for host in snapshots if host != "localhost")]))
+    inputs += [
         (Node(name, unreachable="no report of lockstep_from_reports holds it"), asked.get(name) or common)
         for name in expected
         if name not in found.nodes
     ]
-    fleet = build_fleet(_with_overrides(task, members, overrides), time.time())
+    fleet = build_fleet(_with_overrides(task, inputs, overrides), time.time())
     fleet.notes += found.notes
-    return Gathered(fleet, expected, from_reports=True, vouched_for=not found.nodes.keys().isdisjoint(readings))
+    return Gathered(fleet, expected, from_reports=True, has_inventory=not found.nodes.keys().isdisjoint(snapshots))
 
 
 def _common(options: list[Options]) -> Options:

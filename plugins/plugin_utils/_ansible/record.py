@@ -16,6 +16,7 @@ from typing import Literal, get_args
 from ansible.errors import AnsibleConnectionFailure
 
 from ...module_utils._common._process import NodeError
+from .._ansible_core.store import Key
 from .._base.errors import BadInput, CannotRepair, present
 from .._base.secrets import mask
 from .._base.text import host_list, visible
@@ -27,7 +28,6 @@ from .._report.run import NodeRecord, RunRecord, versions, with_run
 from .._report.write import write_all
 from .gather import play_hosts
 from .operations import Outcome, OutcomeName, shown
-from .store import Key
 from .task import Json, Task
 
 Playbook = Literal["audit", "reconcile", "kubeadm_upgrade", "rollback"]
@@ -192,7 +192,7 @@ def hosts_at_fault(run: Run, refusals_count: Callable[[str], bool]) -> list[str]
 
 
 def summary(task: Task, run: Run, at_fault: list[str], nodes: Mapping[str, Node]) -> RunRecord:
-    """The record at the end of the run. `nodes` are the latest readings."""
+    """The record at the end of the run. `nodes` are the latest snapshots."""
     message = ""
     if at_fault:
         name = run.stopped_by or at_fault[0]
@@ -200,14 +200,16 @@ def summary(task: Task, run: Run, at_fault: list[str], nodes: Mapping[str, Node]
         reason = host.message or next((why for _, why in host.refusals), "The connection to it was lost.")
         stopped = {"kubeadm_upgrade": "The upgrade stopped at", "rollback": "Not rolled back:"}
         verb = "would not be" if task.check_mode else "was not"
-        message = f"{stopped.get(run.playbook, f'A repair {verb} made on')} {host_list(at_fault)}. {reason}"
+        # A reason is a sentence of its own, or the rest of this one.
+        joint = "." if reason[:1].isupper() else ":"
+        message = f"{stopped.get(run.playbook, f'A repair {verb} made on')} {host_list(at_fault)}{joint} {reason}"
     return RunRecord(run.playbook, "failed" if at_fault else "finished", task.check_mode, message, _nodes(run, nodes))
 
 
-def _nodes(run: Run, readings: Mapping[str, Node]) -> dict[str, NodeRecord]:
+def _nodes(run: Run, snapshots: Mapping[str, Node]) -> dict[str, NodeRecord]:
     records = {}
     for name, host in run.hosts.items():
-        node = readings.get(name)
+        node = snapshots.get(name)
         fresh = node is not None and not node.unreachable and node.read_at >= host.touched_at
         record = NodeRecord(
             outcome="refused" if host.outcome == "unchanged" and host.refusals else host.outcome,

@@ -1,14 +1,13 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
-"""One task on one host: its options, its variables and its way to the node."""
+"""One task on one host: its options, its variables and its connection to the node."""
 
 from __future__ import annotations
 
 import datetime
 import os
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from functools import cached_property
-from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from ansible import constants
 from ansible.errors import AnsibleConnectionFailure, AnsibleError
@@ -17,15 +16,19 @@ from ansible.utils.display import Display
 
 from ...module_utils._common import _envelope, _serve
 from ...module_utils._common._process import NodeError
+from .._ansible_core.private import play_id
+from .._ansible_core.store import Store
 from .._base.errors import BadInput, CannotRepair
 from .._base.secrets import mask
+from .._base.shapes import Json
 from .._base.text import visible
 from .._model.options import Options
 from .._variables import options as _options
-from .compat import play_id
-from .store import Store
 
-Json = dict[str, Any]
+if TYPE_CHECKING:
+    from ...module_utils._common._protocol import Answer
+
+__all__ = ["Action", "Json", "Task", "plain"]
 
 
 class Task:
@@ -38,7 +41,7 @@ class Task:
         self.check_mode = bool(action._task.check_mode)
         self.diff = bool(action._task.diff)
         self.play = action._task.get_play()
-        self.store = Store(Path(constants.DEFAULT_LOCAL_TMP, "lockstep", play_id(self.play)))
+        self.store = Store(play_id(self.play))
         self.extras: Json = {}  # what Ansible wants back with the result: the interpreter that it discovered
 
     @cached_property
@@ -52,7 +55,7 @@ class Task:
         try:
             return plain(self.templar.template(self.variables[name]))
         except AnsibleError as error:
-            raise BadInput(f"{name} cannot be worked out: {mask(str(error))[-300:]}") from None
+            raise BadInput(f"{name} cannot be evaluated: {mask(str(error))[-300:]}") from None
 
     def setting(self, name: str) -> Any:
         """The module's option of this name, or else the variable `lockstep_NAME`. None if neither is set."""
@@ -81,9 +84,14 @@ class Task:
         return _options.parse_options(values, self.host, self.groups)
 
     def say(self, text: str) -> None:
-        """Print past the callbacks, unless the task has no_log. A JSON callback's output must stay JSON."""
+        """Print directly, unless the task has no_log. With a JSON callback, stdout must stay JSON."""
         if not self.action._task.no_log:
             Display().display(text, stderr="json" in str(constants.DEFAULT_STDOUT_CALLBACK))
+
+    def show_frames(self, frames: Iterable[str]) -> None:
+        """Show at -vvv where an unexpected error was raised."""
+        for frame in frames:
+            Display().vvv(visible(frame), host=self.host)
 
     @property
     def _is_local(self) -> bool:
@@ -91,7 +99,7 @@ class Task:
 
     @property
     def in_process(self) -> bool:
-        """A tree on the controller needs no module run."""
+        """A lockstep_root on the controller is read without running a module."""
         return self.options.root != "/" and self._is_local and not self.action._connection.become
 
     def call(self, module: str, request: Json) -> Json:
@@ -101,11 +109,12 @@ class Task:
         else:
             answer = self._run_module(module, request)
         if "error" in answer:
+            self.show_frames(answer.get("frames", ()))
             raise NodeError(answer["error"])
         reply: Json = answer["reply"]
         return reply
 
-    def _run_module(self, module: str, request: Json) -> Json:
+    def _run_module(self, module: str, request: Json) -> Answer:
         text, key = _envelope.wrap_request(request)
         try:
             result = self.action._execute_module(f"lockstep.k8s.{module}", {"request": text}, task_vars=self.variables)
@@ -116,7 +125,8 @@ class Task:
         if result.get("ansible_facts") and not self.action._task.delegate_to:
             self.extras["ansible_facts"] = result["ansible_facts"]
         if "reply" not in result:
-            said = (result.get(name) for name in ("module_stderr", "module_stdout", "msg"))
+            # With a terminal, the module's errors are on stdout, and stderr has only ssh's own last words.
+            said = (result.get(name) for name in ("module_stdout", "module_stderr", "msg"))
             lines = (_last_line(str(text or "")) for text in said)
             raise NodeError(f"the module ended with no answer: {next(filter(None, lines), 'it was killed')}")
         return _envelope.open_reply(plain(result["reply"]), key)
@@ -157,13 +167,13 @@ def plain(value: Any) -> Any:
     return value.isoformat() if isinstance(value, datetime.date) else plain(str(value))
 
 
-def _node_code(module: str) -> Callable[[Json], Json]:
-    # Imported late: Ansible compiles a collection's plugins on every run, and only a tree needs these here.
+def _node_code(module: str) -> Callable[[Any], object]:
+    # Imported late: Ansible compiles a collection's plugins on every run, and only `in_process` needs these.
     from ...module_utils import _changes, _collect
 
-    return {"node_query": _collect.collect, "node_change": _changes.change}[module]
+    return _collect.collect if module == "node_query" else _changes.change
 
 
 def _last_line(text: str) -> str:
-    lines = [line.strip() for line in text.splitlines() if line.strip() and "onnection to " not in line]
+    lines = [line.strip() for line in text.splitlines() if line.strip()]
     return mask(lines[-1])[-300:] if lines else ""

@@ -12,10 +12,10 @@ from pathlib import Path
 from typing import Any
 
 from ansible import context
-from ansible.utils.collection_loader import AnsibleCollectionConfig
 
+from .._ansible_core.private import collection_paths
+from .._ansible_core.store import once
 from .._base.errors import BadInput
-from .runcache import once
 
 DEFAULTS_ROLES = ("kubespray_defaults", "kubespray-defaults")
 
@@ -27,7 +27,7 @@ _MAX_PLAYBOOK_BYTES = 1 << 20
 @dataclass(frozen=True)
 class Checkout:
     directory: Path
-    named: bool  # by the user, and not merely lying about
+    named: bool  # by the user, and not merely found nearby
     follows: bool  # one of its playbooks is part of this run
 
 
@@ -66,8 +66,7 @@ def _is_checkout(directory: Path) -> bool:
 
 
 def _installed() -> list[Path]:
-    paths = AnsibleCollectionConfig.collection_paths if AnsibleCollectionConfig.collection_finder else []
-    return [Path(path, "ansible_collections", "kubernetes_sigs", "kubespray") for path in paths]
+    return [Path(path, "ansible_collections", "kubernetes_sigs", "kubespray") for path in collection_paths()]
 
 
 def _directories_of_playbooks() -> Iterator[Path]:

@@ -7,14 +7,14 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-import ansible.template
 import yaml
 
+from .._ansible_core.private import trusted
+from .._ansible_core.store import once
 from .._base.errors import BadInput
 from .._data import kubespray as releases
 from .checkout import DEFAULTS_ROLES, Checkout
 from .document import Loader, read_text
-from .runcache import once
 
 UNNAMED = "of an unknown release"
 
@@ -27,14 +27,8 @@ class Defaults:
     refused: tuple[str, ...] = ()  # variables that its validation stops at
 
 
-def trusted(value: Any) -> Any:
-    """From ansible-core 2.19 only marked text is a template. Nothing that came from a node may pass here."""
-    mark = getattr(ansible.template, "trust_as_template", None)
-    return mark(value) if mark and isinstance(value, str) and "{" in value else value
-
-
 class _RoleLoader(Loader):
-    """Loads a role's files with their templates alive."""
+    """Loads a role's files so that their templates can be evaluated."""
 
 
 _RoleLoader.add_constructor("tag:yaml.org,2002:str", lambda loader, node: trusted(node.value))

@@ -9,22 +9,18 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import yaml
 
-if TYPE_CHECKING or not hasattr(yaml, "CSafeLoader"):
-    from yaml import SafeLoader
-else:
-    from yaml import CSafeLoader as SafeLoader
+from .._base.text import SafeLoader
 
 MAX_BYTES = 8 << 20
-BOM = "\ufeff"
 
 _INI_VALUE = r"""(?:"[^"\n]*"|'[^'\n]*'|[^\s"'])*"""
 
 
-class Loader(SafeLoader):
+class Loader(SafeLoader):  # type: ignore[valid-type, misc]
     """Passes over Ansible's own tags, such as `!vault`."""
 
 

@@ -8,12 +8,12 @@ from typing import Any
 
 from ansible.errors import AnsibleError
 
+from .._ansible_core.store import once
 from .._base import version
 from .._base.errors import BadInput
 from .._data import kubespray as releases
 from .checkout import find_checkout
 from .defaults import read_defaults
-from .runcache import once
 
 CLUSTER = "k8s_cluster"
 MEMBERS = {"kube_control_plane": "kube-master", "kube_node": "kube-node", "calico_rr": "calico-rr"}

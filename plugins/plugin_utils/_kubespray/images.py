@@ -6,11 +6,10 @@ from __future__ import annotations
 from .._base import version as _version
 from .._data import kubespray as releases
 from .._model.base import Setting
+from .._model.kubeadm import CONTROL_PLANE
 from .scope import Scope
 
 SINGLE_REPOSITORIES = ("pod_infra_image_repo", "coredns_image_repo", "kube_proxy_image_repo", "etcd_image_repo")
-
-_CONTROL_PLANE = ("kube-apiserver", "kube-controller-manager", "kube-scheduler")
 
 
 def repository_variable(scope: Scope) -> str:
@@ -52,7 +51,7 @@ def images(scope: Scope, control_plane: bool, etcd_member: bool) -> list[str] | 
     version, prefix = _version.parse(scope.text("kube_version")), repository(scope)
     if not (scope.defaults.release and version and prefix):
         return None
-    names = [*(_CONTROL_PLANE if control_plane else ()), *(["kube-proxy"] if proxy_deployed(scope) else ())]
+    names = [*(CONTROL_PLANE if control_plane else ()), *(["kube-proxy"] if proxy_deployed(scope) else ())]
     wanted: list[str | None] = [f"{prefix.value.rstrip('/')}/{name}:v{version}" for name in names]
     if scope.text("dns_mode") in ("coredns", "coredns_dual"):
         wanted.append(_image(scope, "coredns_image_repo", "coredns_image_tag"))

@@ -7,32 +7,25 @@ Ansible marks some values with their place, and which ones depends on its releas
 from __future__ import annotations
 
 import os
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
 import yaml
 from ansible import context
+from ansible.parsing.dataloader import DataLoader
 
+from .._ansible_core.private import position
+from .._base.text import BOM
 from .._model.base import Source
-from .document import BOM, Definition, definitions, read_text
+from .document import Definition, definitions, read_text
 
-try:
-    from ansible._internal._datatag._tags import Origin
-except ImportError:
-    Origin = None
-
-_EXTENSIONS = ("", ".yml", ".yaml", ".json")
 _BROAD_GROUPS = ("k8s_cluster", "k8s-cluster", "all")  # the parents of the others, so they lose to them
 
 
 def marked(value: Any) -> Source | None:
     """Where Ansible says that a value is written."""
-    if Origin is None:
-        path, line, _ = getattr(value, "ansible_pos", None) or (None, None, None)
-    else:
-        tag = Origin.get_tag(value)
-        path, line = (tag.path, tag.line_num) if tag else (None, None)
+    path, line = position(value)
     return Source(os.path.abspath(path), line) if path and os.path.isfile(path) else None
 
 
@@ -104,7 +97,6 @@ def _inventory_files(source: Path) -> list[Path]:
     return sorted(filter(os.path.isfile, source.iterdir()), reverse=True) if os.path.isdir(source) else [source]
 
 
-def _vars_files(directory: Path, owner: str) -> Iterator[str]:
-    for path in (directory / f"{owner}{extension}" for extension in _EXTENSIONS):
-        inside = sorted(path.rglob("[!.]*"), reverse=True) if os.path.isdir(path) else [path]
-        yield from (str(file) for file in inside if file.suffix in _EXTENSIONS or file == path)
+def _vars_files(directory: Path, owner: str) -> list[str]:
+    """The files that Ansible loads for a host or group, with the one that wins first."""
+    return [os.fsdecode(path) for path in reversed(DataLoader().find_vars_files(str(directory), owner))]

@@ -9,10 +9,11 @@ from typing import Any
 
 from ansible.errors import AnsibleError
 
+from .._ansible_core.private import trusted
 from .._base.secrets import mask
 from .._model.base import Problem, Setting, Source
 from . import origin
-from .defaults import Defaults, trusted
+from .defaults import Defaults
 
 _UNDEFINED = re.compile(r"'(\w+)' is undefined")
 _ESSENTIAL = ("kube_version", "kube_image_repo", "container_manager")  # even a default that fails leaves no verdict
@@ -20,7 +21,7 @@ _ESSENTIAL = ("kube_version", "kube_image_repo", "container_manager")  # even a 
 
 class Scope:
     def __init__(self, variables: Mapping[str, Any], templar: Any, defaults: Defaults, roles: str | None) -> None:
-        """`roles` is the checkout's directory of roles: what a wrapper play loaded from there is not the inventory's."""
+        """`roles` is the checkout's roles directory. Variables that were loaded from there are not the inventory's."""
         self.defaults = defaults
         self.unresolved: dict[str, Problem] = {}
         self._variables = variables

@@ -13,7 +13,6 @@ from .._base.errors import BadInput
 from .._model.options import UNSAVED, Options, Waiver
 from . import spelling
 from .parsers import KINDS
-from .parsers import argv as words  # noqa: F401
 
 PREFIX = "lockstep_"
 _SET_BY_ROLES = ("report", "upgrade_phase")

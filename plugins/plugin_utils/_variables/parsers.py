@@ -183,7 +183,7 @@ def _root(value: Any) -> str:
 def _task_file(value: object) -> str:
     path = os.path.abspath(os.path.expanduser(text(value)))
     if not os.path.isfile(path):
-        raise ValueError(f"names {path}, which is no file")
+        raise ValueError(f"names {path}, which is not a file")
     return path
 
 

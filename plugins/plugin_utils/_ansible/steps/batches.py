@@ -6,11 +6,11 @@ from __future__ import annotations
 from collections.abc import Collection
 from dataclasses import dataclass, replace
 
+from ..._ansible_core.store import Key
 from ..._base.errors import present
 from ..._model.fleet import Host
 from .. import record
 from ..gather import play_hosts
-from ..store import Key
 from ..task import Json, Task
 from . import lock
 

@@ -3,11 +3,16 @@
 
 from __future__ import annotations
 
+from typing import TYPE_CHECKING
+
 from .. import operations, orphan, record
 from ..task import Json, Task
 
+if TYPE_CHECKING:
+    from ....module_utils._common._protocol import DrainRequest, UncordonRequest
 
-def drain(task: Task, request: Json) -> Json:
+
+def drain(task: Task, request: DrainRequest) -> Json:
     with orphan.ending_with_playbook():
         outcome = record.step(task, "drain", lambda: operations.perform(task, "drain", request), cordons=True)
     if outcome.name in ("restored", "refused"):  # it gave up, and lifted its cordon
@@ -15,7 +20,7 @@ def drain(task: Task, request: Json) -> Json:
     return record.result_of(outcome)
 
 
-def uncordon(task: Task, request: Json) -> Json:
+def uncordon(task: Task, request: UncordonRequest) -> Json:
     outcome = record.step(task, "uncordon", lambda: operations.perform(task, "uncordon", request))
     if outcome.succeeded:
         _uncordoned(task)

@@ -17,15 +17,19 @@ import time
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from ansible import constants
 
+from ..._ansible_core.store import Key
 from ..._base.errors import present
 from ..._model.fleet import Cluster, Host
 from .. import operations, record
 from ..operations import Outcome
-from ..store import Key
 from ..task import Task
+
+if TYPE_CHECKING:
+    from ....module_utils._common._protocol import LockRequest
 
 LEASE_SECONDS = 1800  # besides the drain's timeout: one host's turn must fit into it
 RENEW_AFTER_SECONDS = 120
@@ -47,7 +51,7 @@ _LOCK = Key[Lock]("lock")  # by the name of the cluster
 
 
 def plan(task: Task, hosts: Collection[Host]) -> list[dict[str, str]]:
-    """Each cluster in which one of `hosts` is changed, with the host that is to lock it. Trees need no lock."""
+    """Each cluster in which one of `hosts` is changed, with the host that is to lock it. A lockstep_root needs none."""
     by_cluster: dict[Cluster, list[Host]] = {}
     for host in hosts:
         if host.node.live:
@@ -84,7 +88,7 @@ def release(task: Task, cluster: str) -> Outcome:
     _release_file(lock)
     if task.check_mode or not (lock.admin and lock.renewed_at):
         return Outcome("unchanged")
-    outcome = operations.perform(task, "unlock", {"kubeconfig": lock.kubeconfig, "holder": _holder(_PID)})
+    outcome = operations.perform(task, "unlock", {"kubeconfig": present(lock.kubeconfig), "holder": _holder(_PID)})
     return Outcome("unchanged", warnings=[] if outcome.succeeded else [outcome.message])
 
 
@@ -95,7 +99,7 @@ def renewal_due(task: Task, cluster: str) -> str | None:
 
 
 def acquire_for_module(task: Task, host: Host) -> Outcome:
-    """A module cannot know when its play ends: it heeds the Lease, and holds the file until Ansible exits."""
+    """A module cannot know when its play ends: it respects the Lease, and holds the file until Ansible exits."""
     lock = _lock_of(host.cluster, [host]) if host.node.live else None
     if lock is None:
         return Outcome("unchanged")
@@ -121,8 +125,8 @@ def _take(task: Task, lock: Lock, *, look_only: bool) -> Outcome:
             path.write_text(f"{_PID} {_started(_PID)}", "ascii")
     if lock.admin is None:
         return Outcome("unchanged")
-    request = {
-        "kubeconfig": lock.kubeconfig,
+    request: LockRequest = {
+        "kubeconfig": present(lock.kubeconfig),
         "holder": _holder(_PID),
         # No live run of this user and controller has the file, so a Lease of theirs was left by one that was killed.
         "takes_over": _holder(""),
@@ -158,7 +162,7 @@ def _holder(pid: int | str) -> str:
 
 
 def _started(pid: int) -> str | None:
-    """What tells a process from a later one with the same id. None if it has ended."""
+    """The start time, which distinguishes a process from a later one with the same id. None if it has ended."""
     try:
         os.kill(pid, 0)
     except OSError:

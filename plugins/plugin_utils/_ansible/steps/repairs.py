@@ -6,7 +6,9 @@ from __future__ import annotations
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial
+from typing import TYPE_CHECKING
 
+from ..._ansible_core.store import Key
 from ..._base.errors import present
 from ..._fixes.change_set import ChangeSet
 from ..._judge.judge import Finding, Judgement, judge
@@ -23,9 +25,11 @@ from ..._report.run import versions
 from .. import collect, command_line, operations, record
 from ..gather import Gathered
 from ..operations import Outcome, shown
-from ..store import Key
 from ..task import Json, Task
 from . import batches, lock
+
+if TYPE_CHECKING:
+    from ....module_utils._common._protocol import ApplyRequest, UndoRequest
 
 PHASE = "repair"
 
@@ -34,8 +38,7 @@ PHASE = "repair"
 class Change:
     """One host's transaction."""
 
-    operation: str
-    request: Json
+    request: ApplyRequest | UndoRequest
     diff: str
     needs_drain: bool = False
 
@@ -62,7 +65,7 @@ def plan(task: Task, gathered: Gathered, role: str | None, *, for_upgrade: bool,
     lacking = [host for host, p in fleet_plan.plans.items() if p.change_set.original.lacks_something]
     if lacking and not final:
         for host in lacking:
-            own = [seen for seen in judgement.findings if seen.host is host]
+            own = [finding for finding in judgement.findings if finding.host is host]
             task.store.put(_TO_READ_FOR, _detached(host, own, role), host.name)
         return {"hosts": len(lacking), "read_more": [host.name for host in lacking]}
     if changes:
@@ -106,11 +109,12 @@ def keep(task: Task, changes: dict[Host, Change], outcome: str) -> Json:
 
 
 def prepare(task: Task) -> Json:
-    change = present(task.store.get(CHANGE, task.host))
-    return record.result_of(record.step(task, "prepare for the drain", lambda: prepared(task, change.request)))
+    request = present(task.store.get(CHANGE, task.host)).request
+    assert "kind" in request  # a rollback never drains
+    return record.result_of(record.step(task, "prepare for the drain", partial(prepared, task, request)))
 
 
-def prepared(task: Task, request: Json) -> Outcome:
+def prepared(task: Task, request: ApplyRequest) -> Outcome:
     """Download what a transaction needs and try it as a dry run, so that a node is never drained in vain."""
     outcome = operations.perform(task, "prepare", request)
     return Outcome("unchanged") if outcome.succeeded else outcome
@@ -118,9 +122,12 @@ def prepared(task: Task, request: Json) -> Outcome:
 
 def apply(task: Task) -> Json:
     change = present(task.store.get(CHANGE, task.host))
-    title = "roll back" if change.operation == "undo" else "repair"
-    request = {**change.request, "drained": record.is_drained(task)}
-    outcome = record.step(task, title, lambda: operations.perform(task, change.operation, request))
+    request = change.request
+    request["drained"] = record.is_drained(task)
+    if "kind" in request:
+        outcome = record.step(task, "repair", lambda: operations.perform(task, "apply", request))
+    else:
+        outcome = record.step(task, "roll back", lambda: operations.perform(task, "undo", request))
     with record.editing(task) as run:
         run.hosts[task.host].repair = outcome
     result = record.result_of(outcome)
@@ -132,8 +139,8 @@ def after_repairs(task: Task, fleet: Fleet) -> Judgement | None:
     run, projections = record.current(task), task.store.get(_PROJECTIONS) or {}
     if run is None:
         return None
-    foreseen = ("planned",) if run.stopped_by else ("planned", "not-attempted")
-    made = {name: p for name, p in projections.items() if (r := run.hosts[name].repair) and r.name in foreseen}
+    outcomes = ("planned",) if run.stopped_by else ("planned", "not-attempted")
+    made = {name: p for name, p in projections.items() if (r := run.hosts[name].repair) and r.name in outcomes}
     return project(fleet, made) if made else None
 
 
@@ -149,9 +156,7 @@ def _kubelet_obstacles(fleet_plan: FleetPlan, empty_change_set: Callable[[Host],
 
 
 def _change(task: Task, change_set: ChangeSet) -> Change:
-    return Change(
-        "apply", present(to_request(change_set, record.run_id(task))), diff.show(change_set), change_set.needs_drain
-    )
+    return Change(present(to_request(change_set, record.run_id(task))), diff.show(change_set), change_set.needs_drain)
 
 
 def _record(task: Task, fleet_plan: FleetPlan, held_back: bool, obstacles: dict[str, str]) -> None:
@@ -176,4 +181,4 @@ def _detached(host: Host, findings: list[Finding], role: str | None) -> tuple[Ho
     admin = host.cluster.admin
     cluster.admin = own if admin is host else admin and replace(admin, cluster=cluster)
     cluster.hosts = list(dict.fromkeys(filter(None, [cluster.admin, own])))
-    return own, [replace(seen, host=own) for seen in findings], role
+    return own, [replace(finding, host=own) for finding in findings], role

@@ -3,9 +3,12 @@
 
 from __future__ import annotations
 
+from typing import TYPE_CHECKING
+
 from ansible.errors import AnsibleConnectionFailure
 
 from ....module_utils._common._process import NodeError
+from ..._ansible_core.store import Key
 from ..._base.errors import BadInput, present
 from ..._base.text import host_list
 from ..._judge.judge import judge
@@ -16,23 +19,25 @@ from ..._report.write import write_all
 from .. import collect, operations, record
 from ..gather import gather, play_hosts
 from ..operations import Outcome, shown
-from ..store import Key
 from ..task import Json, Task
 from . import repairs, verdict
 
-_LAST_RUN = Key[Json]("last-run")
+if TYPE_CHECKING:
+    from ....module_utils._common._protocol import LastRun, UndoRequest
+
+_LAST_RUN: Key[LastRun] = Key("last-run")
 _PREVIEW = Key[Outcome]("preview")
 _WORDS = {"repaired": "rolled back", "planned": "would be rolled back", "restored": "left as it was"}
 
 
 def read_last_run(task: Task) -> None:
-    reading = task.store.get(collect.SNAPSHOT, task.host)
-    if reading is None or reading.node is None:
+    snapshot = task.store.get(collect.SNAPSHOT, task.host)
+    if snapshot is None or snapshot.node is None:
         return
-    reason = reading.node.unreachable
+    reason = snapshot.node.unreachable
     if not reason:
         try:
-            reply = task.call("node_change", {"operation": "last_run", "root": task.options.root})
+            reply = operations.last_run(task, {"root": task.options.root})
             task.store.put(_LAST_RUN, reply, task.host)
         except (NodeError, AnsibleConnectionFailure) as error:
             reason = shown(str(error))
@@ -41,13 +46,13 @@ def read_last_run(task: Task) -> None:
 
 
 def last_run(task: Task) -> list[str]:
-    """Its id, and those of the runs that it finished."""
+    """The id of the fleet's last run, and the ids of the interrupted runs that it completed."""
     gather(task)  # raises what is wrong with a variable
     unread = {host: found.message for host in play_hosts(task) if (found := task.store.get(_PREVIEW, host))}
     for reason in unread.values():
         raise BadInput(
             f"Nothing was rolled back: the last run may be one that only {host_list(unread)} knows of. {reason}. "
-            "Put that right, or leave the host out with --limit."
+            "Correct that, or leave the host out with --limit."
         )
     return choose_run({host: reply for host in play_hosts(task) if (reply := task.store.get(_LAST_RUN, host))})
 
@@ -55,7 +60,7 @@ def last_run(task: Task) -> list[str]:
 def preview(task: Task, runs: list[str]) -> None:
     """Ask one host what a rollback would do, so that hosts with nothing to undo wait for no batch."""
     if task.store.get(_LAST_RUN, task.host) is not None:
-        request = {"root": task.options.root, "runs": runs}
+        request: UndoRequest = {"root": task.options.root, "runs": runs}
         task.store.put(_PREVIEW, operations.perform(task, "undo", request, check=True), task.host)
 
 
@@ -65,7 +70,6 @@ def plan(task: Task, runs: list[str]) -> Json:
     previews = {host: task.store.get(_PREVIEW, host.name) or Outcome("unchanged") for host in hosts}
     changes = {
         host: repairs.Change(
-            "undo",
             {"root": host.options.root, "runs": runs},
             "".join(f"# {change}\n" for change in outcome.changes),
         )

@@ -5,6 +5,7 @@ from __future__ import annotations
 
 import copy
 import re
+from typing import TYPE_CHECKING
 
 import yaml
 
@@ -21,8 +22,11 @@ from ..._read.kubeadm import pod_settings
 from ..._read.kubeadm.drift import key
 from ..._read.kubeadm.lost_settings import old_manifest
 from ..._read.kubeadm.manifests import read_manifests
-from .. import collect
-from ..task import Json, Task
+from .. import collect, operations
+from ..task import Task
+
+if TYPE_CHECKING:
+    from ....module_utils._common._protocol import KubeadmRequest
 
 ATTEMPTS = 3
 
@@ -41,8 +45,8 @@ def run(task: Task, host: Host, arguments: list[str]) -> None:
     before = collect.read(task)[0].kubeadm
     _require_as_judged(host, before, command)
     control_plane = host.node.role == "control_plane"
-    request = {
-        "operation": "upgrade_kubeadm",
+    request: KubeadmRequest = {
+        "stage": "run",
         "kubeconfig": task.options.kubeconfig,
         "target": str(host.wanted.target),
         "command": command,
@@ -52,20 +56,20 @@ def run(task: Task, host: Host, arguments: list[str]) -> None:
     }
     lost = _attempt(task, host, request, before.lost or [])
     try:
-        task.call("node_change", {**request, "stage": "verify"})
+        operations.upgrade_kubeadm(task, {**request, "stage": "verify"})
     except NodeError as error:
         differences = f" The manifests lack, as a waiver allowed: {_listed(lost)}." if lost else ""
         old = f" The old manifests are in {DIRECTORY}." if control_plane else ""
         raise NodeError(f"after kubeadm upgrade {command}, {error}.{differences}{old}") from None
 
 
-def _attempt(task: Task, host: Host, request: Json, lost: list[Drift]) -> list[Drift]:
+def _attempt(task: Task, host: Host, request: KubeadmRequest, lost: list[Drift]) -> list[Drift]:
     """Run kubeadm until it succeeds, and return the losses that a waiver accepted."""
     failure = ""
     try:
         for _ in range(ATTEMPTS):
             # Fresh copies of manifests that have lost something would make the loss look normal.
-            reply = task.call("node_change", {**request, "stage": "run", "copy_manifests": not lost})
+            reply = operations.upgrade_kubeadm(task, {**request, "stage": "run", "copy_manifests": not lost})
             failure = mask(reply["failure"] or "")
             if request["control_plane"]:
                 lost = _require_no_loss(task, host, request)
@@ -75,7 +79,7 @@ def _attempt(task: Task, host: Host, request: Json, lost: list[Drift]) -> list[D
             if not reply["api_away"]:
                 break
         if request["control_plane"]:
-            task.call("node_change", {**request, "stage": "release"})
+            operations.upgrade_kubeadm(task, {**request, "stage": "release"})
     except NodeError as error:
         raise NodeError(f"{failure}\nThen: {error}" if failure else str(error)) from None
     raise NodeError(failure)
@@ -105,7 +109,7 @@ def _of(command: str, kubeadm: Kubeadm) -> list[Drift]:
     return [drift for drift in kubeadm.drift if command in (drift.commands or ())]
 
 
-def _require_no_loss(task: Task, host: Host, request: Json) -> list[Drift]:
+def _require_no_loss(task: Task, host: Host, request: KubeadmRequest) -> list[Drift]:
     """Put back what kubeadm dropped, and fail. Return the losses that a waiver accepted."""
     node, evidence = collect.read(task)
     lost = [drift for drift in node.kubeadm.lost or () if is_loss(host, drift)]
@@ -117,7 +121,7 @@ def _require_no_loss(task: Task, host: Host, request: Json) -> list[Drift]:
     old = ", ".join(dict.fromkeys(drift.source.file for drift in harmful))
     message = f"kubeadm upgrade {request['command']} lost {_listed(harmful)}. The old manifest is {old}."
     try:
-        task.call("node_change", {**request, "stage": "put_back", "manifests": mended(evidence.files, harmful)})
+        operations.upgrade_kubeadm(task, {**request, "stage": "put_back", "manifests": mended(evidence.files, harmful)})
         message += " What was lost has been put back into the new manifest, and the API server reads Secrets."
     except NodeError as error:
         message += f" Putting it back did not succeed: {error}."

@@ -5,6 +5,7 @@ from __future__ import annotations
 
 import time
 from dataclasses import replace
+from typing import TYPE_CHECKING
 
 from ..._base.errors import CannotRepair
 from ..._fixes.diagnostic import Fix
@@ -25,12 +26,15 @@ from ..operations import Outcome, shown
 from ..task import Json, Task
 from . import lock
 
+if TYPE_CHECKING:
+    from ....module_utils._common._protocol import ApplyRequest
+
 
 def read_alone(task: Task, options: Options | None = None, *, probe: bool = False) -> tuple[Host, Evidence]:
     node, evidence = collect.read(task)
     if node.distribution:
         raise CannotRepair(f"the host runs {node.distribution}, which lockstep.k8s does not model")
-    # Asked by name, a host that has only a runtime so far is served too.
+    # A module also works on a host that has only a container runtime so far.
     host = _as_fleet(replace(node, role=node.role or "worker"), options or task.options)
     if probe and (needs := {kind: need for kind, need in probes.needs(host).items() if kind == "images"}):
         host = _as_fleet(collect.probe_for(task, host, evidence, needs), host.options)
@@ -43,11 +47,11 @@ def repair(task: Task, host: Host, evidence: Evidence, *fixes: Fix, credentials:
     interrupted = host.node.interrupted
     wanted = [CloseTransaction(), *fixes] if interrupted and interrupted.certain else fixes
 
-    def plan() -> tuple[HostPlan, Json | None] | CannotRepair:
+    def plan() -> tuple[HostPlan, ApplyRequest | None] | CannotRepair:
         try:
             planned = plan_fixes(new_change_set(host, evidence, credentials), wanted)
         except CannotRepair as refusal:
-            return refusal  # it may be for want of a file that the next round trip brings
+            return refusal  # the next round trip may fetch a file that it lacked
         return planned, to_request(planned.change_set, record.run_id(task))
 
     result = collect.fetch_until_complete(task, evidence, plan)
@@ -65,17 +69,22 @@ def repair(task: Task, host: Host, evidence: Evidence, *fixes: Fix, credentials:
 
 
 def fixes_of(host: Host, check_id: str) -> list[Fix]:
-    return [seen.diagnostic.fix for seen in judge_host(host) if seen.check.id == check_id and seen.diagnostic.fix]
+    return [
+        finding.diagnostic.fix
+        for finding in judge_host(host)
+        if finding.check.id == check_id and finding.diagnostic.fix
+    ]
 
 
-def _carry_out(task: Task, planned: HostPlan, request: Json) -> Outcome:
+def _carry_out(task: Task, planned: HostPlan, request: ApplyRequest) -> Outcome:
     changes = [shown(change) for change in planned.change_set.changes]
     if planned.refusals:
         return Outcome("refused", shown("; ".join(reason for _, reason in planned.refusals)), changes)
     locked = lock.acquire_for_module(task, planned.change_set.before)
     if not locked.succeeded:
         return Outcome("refused", locked.message, changes)
-    return operations.perform(task, "apply", {**request, "drained": False})
+    request["drained"] = False
+    return operations.perform(task, "apply", request)
 
 
 def _as_fleet(node: Node, options: Options) -> Host:

@@ -6,6 +6,7 @@ from __future__ import annotations
 import contextlib
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import TYPE_CHECKING
 
 from ..._base.errors import CannotRepair
 from ..._base.version import Version
@@ -18,6 +19,9 @@ from .. import collect, operations, record
 from ..operations import Outcome
 from ..task import Json, Task
 from . import repairs, run_kubeadm, upgrade
+
+if TYPE_CHECKING:
+    from ....module_utils._common._protocol import ApplyRequest
 
 
 def pull_images(task: Task, images: Sequence[str]) -> Json:
@@ -40,12 +44,12 @@ def install_packages(task: Task, names: Sequence[str], version: Version, *, down
             # Each control plane's own step has verified that its API server is at the target.
             host = replace(host, cluster=replace(host.cluster, version=version, api_servers={}))
 
-        def plan() -> Json | CannotRepair | None:
+        def plan() -> ApplyRequest | CannotRepair | None:
             change_set = new_change_set(host, evidence)
             try:
                 InstallVersion(version, tuple(names)).apply(change_set)
             except CannotRepair as refusal:
-                return refusal  # it may be for want of a file that the next round trip brings
+                return refusal  # the next round trip may fetch a file that it lacked
             return _request(task, change_set)
 
         request = collect.fetch_until_complete(task, evidence, plan)
@@ -55,7 +59,8 @@ def install_packages(task: Task, names: Sequence[str], version: Version, *, down
             return Outcome("unchanged")
         if download_only:
             return repairs.prepared(task, request)
-        return operations.perform(task, "apply", {**request, "drained": record.is_drained(task)})
+        request["drained"] = record.is_drained(task)
+        return operations.perform(task, "apply", request)
 
     title = f"{'download' if download_only else 'install'} {' and '.join(names)} {version}"
     return record.result_of(record.step(task, title, work))
@@ -80,11 +85,12 @@ def wait_for_api(task: Task, phase: str) -> Json:
 
 
 def note_progress(task: Task, phase: str, state: str, *, steady: bool = False) -> None:
-    """Keep it on the node, so that a run that is cut off goes on from here."""
+    """Record the progress on the node, so that an interrupted run can continue from here."""
     target = str(upgrade.host_before(task).wanted.target)
-    request = {"kubeconfig": task.options.kubeconfig, "target": target, "step": phase, "state": state, "steady": steady}
-    task.call("node_change", {"operation": "upgrade_note", **request})
+    operations.upgrade_note(
+        task, {"kubeconfig": task.options.kubeconfig, "target": target, "step": phase, "state": state, "steady": steady}
+    )
 
 
-def _request(task: Task, change_set: ChangeSet) -> Json | None:
+def _request(task: Task, change_set: ChangeSet) -> ApplyRequest | None:
     return to_request(change_set, record.run_id(task), "upgrade")

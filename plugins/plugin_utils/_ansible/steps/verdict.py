@@ -9,9 +9,7 @@ from dataclasses import replace
 
 from ..._base.errors import BadInput
 from ..._base.text import count
-from ..._checks._registry import all_checks
-from ..._fixes.diagnostic import Diagnostic
-from ..._judge.judge import Finding, Judgement, judge
+from ..._judge.judge import Finding, Judgement, judge, judge_without_inventory
 from ..._kubespray.patch.patch import make_patch
 from ..._report import document, terminal
 from ..._report.run import with_run
@@ -21,8 +19,6 @@ from ..gather import Gathered
 from ..task import Json, Task, plain
 from . import repairs
 
-_ALWAYS = ("node-unreachable", "repair-interrupted")
-
 
 def conclude(
     task: Task, gathered: Gathered, role: str | None = None, *, gate: bool = False, quietly: bool = False
@@ -31,19 +27,20 @@ def conclude(
 
     The `gate` of an upgrade is closed by a blocker or an unknown, whatever lockstep_fail_on says.
     """
-    judgement = judge(gathered.fleet)
-    if not gathered.vouched_for:
-        _doubt_completeness(judgement)
+    judgement = (judge if gathered.has_inventory else judge_without_inventory)(gathered.fleet)
+    task.show_frames(line for traceback in judgement.tracebacks for line in traceback.splitlines())
     report = document.build_report(judgement, gathered.inventory, command=command_line.describe(task))
     # Repairs that were only planned count as made, so that check mode fails where the real run would.
-    foreseen = repairs.after_repairs(task, gathered.fleet)
-    if foreseen:
-        later = document.build_report(foreseen)
+    projected = repairs.after_repairs(task, gathered.fleet)
+    if projected:
+        later = document.build_report(projected)
         report["after_repairs"] = {key: later[key] for key in ("verdict", "counts", "findings")}
-    failing = _failing(foreseen or judgement, role, "blocker" if gate else "never")
+    failing = _failing(projected or judgement, role, "blocker" if gate else "never")
     report["failed"] = bool(failing) or document.fails(judgement, (), "blocker" if gate else "never")
     edits = [
-        seen.diagnostic.inventory_edit for seen in judgement.findings if seen.diagnostic.inventory_edit and seen.counts
+        finding.diagnostic.inventory_edit
+        for finding in judgement.findings
+        if finding.diagnostic.inventory_edit and finding.counts
     ]
     patch = make_patch(list(dict.fromkeys(edits))) if edits else None
     if patch:
@@ -55,7 +52,7 @@ def conclude(
         record.keep_report(task, report)  # the upgrade's plan is the next to write it
     elif task.options.report_dir:
         write_all(task.options.report_dir, report, patch.text.encode() if patch else None)
-    hosts = still_in_play(task, at_fault or [seen.host.name for seen in failing]) if report["failed"] else []
+    hosts = still_in_play(task, at_fault or [finding.host.name for finding in failing]) if report["failed"] else []
     return {**_registered(report), "hosts_at_fault": hosts}
 
 
@@ -91,27 +88,9 @@ def _with_record(task: Task, report: Json, gathered: Gathered, gate: bool) -> tu
     return with_run(report, summary), at_fault
 
 
-def _doubt_completeness(judgement: Judgement) -> None:
-    """With no inventory, a Node that no report holds is the only sign of a missing slice."""
-    reason = "no inventory was given, so a missing report might not be noticed"
-    judgement.skipped["all", reason] = [host.name for host in judgement.fleet.hosts]
-    judgement.findings = [
-        replace(seen, diagnostic=replace(seen.diagnostic, severity="unknown"))
-        if seen.check.id == "node-not-in-inventory"
-        else seen
-        for seen in judgement.findings
-    ]
-    # A worker may not list Nodes, so without a control plane there is not even that sign.
-    missing = Diagnostic("unknown", "no report holds a control-plane host of this cluster", "Add the missing reports.")
-    for cluster in judgement.fleet.clusters:
-        joined = [host for host in cluster.hosts if host.node.kubeadm.joined]
-        if not any(host.node.role == "control_plane" for host in joined):
-            judgement.findings += [Finding(all_checks()["node-unreachable"], host, missing) for host in joined]
-
-
 def _failing(judgement: Judgement, role: str | None, at_least: str) -> list[Finding]:
-    own = (seen for seen in judgement.findings if not role or role == seen.check.role or seen.check.id in _ALWAYS)
-    return [seen for seen in own if document.fails(judgement, [seen], at_least)]
+    own = (finding for finding in judgement.findings if finding.check.counts_for(role))
+    return [finding for finding in own if document.fails(judgement, [finding], at_least)]
 
 
 def _registered(report: Json) -> Json:

@@ -1,23 +1,31 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
-"""Write inventory edits as a patch for `git apply`. The inventory itself is only read."""
+"""Write inventory edits as a patch for `git apply --unidiff-zero`. The inventory itself is only read.
+
+The patch has no context lines, because any line of an inventory may hold a secret.
+"""
 
 from __future__ import annotations
 
 import difflib
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
+from ..._base.secrets import is_secret_name
+from ..._base.text import BOM
 from ..._fixes.diagnostic import InventoryEdit
-from ..._formats.word_diff import hunks
-from ..document import BOM, compose, read_text
-from .cuts import TextEdit, apply_cuts, cuts_for
-from .delta import binary_patch
-from .privacy import is_variable, private_lines
+from ..._formats.word_diff import hunks, is_harmless
+from ..document import compose, read_text
+from .text_edits import apply_text_edits, text_edits_for
 
-_CONTEXT = 3
+_PREFACE = "# Apply this with: git apply --unidiff-zero\n"
+# The names of kubespray's variables. Their values may be shown if they have a harmless shape.
+_VARIABLE = re.compile(
+    r"(?:kube(?:adm|let)?|container|containerd|cri|crio|crictl|runc|cni|calico|etcd|coredns|dns|pod_infra|lockstep)_\w+"
+    r"|\w+_(?:repo|dir|version|enabled)"
+)
 _ODD_LINE_END = re.compile("\r(?!\n)|[\x85\u2028\u2029]")  # to Ansible, but not to git
 
 
@@ -29,30 +37,42 @@ class Patch:
 
 
 def make_patch(edits: list[InventoryEdit]) -> Patch | None:
-    """None if no edit can be made: its file is encrypted or gone, or the value comes from `-e` or a template."""
+    """None if no edit can be made.
+
+    An edit is left out if its file is encrypted or gone, if the value comes from `-e` or a template, or if a line that
+    it changes may hold a secret.
+    """
+    named = {edit.old for edit in edits}
+
+    def is_key(name: str) -> bool:
+        return name in named or (bool(_VARIABLE.fullmatch(name)) and not is_secret_name(name))
+
     by_file: dict[Path, list[InventoryEdit]] = {}
     for edit in dict.fromkeys(edits):
         by_file.setdefault(Path(edit.source.file).resolve(), []).append(edit)
-    changes = {path: change for path in sorted(by_file) if (change := _change(path, by_file[path]))}
+    changes = {}
+    for path in sorted(by_file):
+        text = read_text(path) or ""
+        possible = [edit for edit in by_file[path] if _edited(text, [edit], is_key) is not None]
+        if (edited := _edited(text, possible, is_key)) is not None:
+            changes[path] = (text, edited)
     if not changes:
         return None
     directory = os.path.commonpath([_root(path) for path in changes])
-    named = {edit.old for edit in edits}
-    parts = [_for_file(os.path.relpath(path, directory), *change, named) for path, change in changes.items()]
-    return Patch("".join(text for text, _ in parts), "".join(diff for _, diff in parts), directory)
+    parts = [_for_file(os.path.relpath(path, directory), *change, is_key) for path, change in changes.items()]
+    return Patch(_PREFACE + "".join(text for text, _ in parts), "".join(diff for _, diff in parts), directory)
 
 
-def _change(path: Path, edits: list[InventoryEdit]) -> tuple[str, list[TextEdit]] | None:
-    text = read_text(path) or ""
+def _edited(text: str, edits: list[InventoryEdit], is_key: Callable[[str], bool]) -> str | None:
     if _ODD_LINE_END.search(text):
         return None
     body = text.removeprefix(BOM)
-    cuts = cuts_for(body, edits)
-    edited = apply_cuts(body, cuts)
+    edited = apply_text_edits(body, text_edits_for(body, edits))
     if edited == body or (compose(body) and not compose(edited) and re.search(r"^\s*[^#\s-]", edited, re.M)):
         return None
-    shift = len(text) - len(body)
-    return text, [TextEdit(cut.start + shift, cut.end + shift, cut.new) for cut in cuts]
+    edited = text.removesuffix(body) + edited
+    changed = (line[1:].removeprefix(BOM) for line in _hunks(text, edited) if not line.startswith("@@"))
+    return edited if all(is_harmless(line, is_key) for line in changed) else None
 
 
 def _root(path: Path) -> Path:
@@ -63,33 +83,21 @@ def _root(path: Path) -> Path:
     return repository or inventory or path.parent
 
 
-def _for_file(name: str, text: str, cuts: list[TextEdit], named: set[str]) -> tuple[str, str]:
-    old, new = _lines(text), _lines(apply_cuts(text, cuts))
+def _for_file(name: str, old: str, new: str, is_key: Callable[[str], bool]) -> tuple[str, str]:
+    """One file's part of the patch, and of the diff for people."""
     before, after = _quote(f"a/{name}"), _quote(f"b/{name}")
-    header, names = f"diff --git {before} {after}\n", f"--- {before}\n+++ {after}\n"
-    private = private_lines(old) | private_lines(new)
-    texts = [[line.removeprefix(BOM) for line in lines] for lines in (old, new)]
-    shown = hunks(texts[0], texts[1], lambda key: key in named or is_variable(key))
-    diff = names + "".join(f"{line}\n" for line in shown)
-    # git takes a hunk with no line after it only at the end of a file.
-    for context in range(_CONTEXT, 0, -1):
-        lines = list(_hunks(old, new, context))
-        if private.isdisjoint(line[1:] for line in lines):
-            ended = (line if line.endswith("\n") else f"{line}\n\\ No newline at end of file\n" for line in lines)
-            return header + names + "".join(ended), diff
-    preface = "".join(
-        f"# {line}\n" for line in ["A delta, since nearby text may be secret. It does:", *diff.splitlines()]
-    )
-    return preface + header + binary_patch(text, cuts), diff
+    names = f"--- {before}\n+++ {after}\n"
+    lines = (line if line.endswith("\n") else f"{line}\n\\ No newline at end of file\n" for line in _hunks(old, new))
+    shown = hunks(_lines(old.removeprefix(BOM)), _lines(new.removeprefix(BOM)), is_key)
+    return f"diff --git {before} {after}\n{names}{''.join(lines)}", names + "".join(f"{line}\n" for line in shown)
 
 
 def _lines(text: str) -> list[str]:
     return re.findall(r"[^\n]*\n|[^\n]+", text)
 
 
-def _hunks(old: list[str], new: list[str], context: int) -> Iterator[str]:
-    lines = difflib.unified_diff(old, new, n=context)
-    return (line for number, line in enumerate(lines) if number > 1)
+def _hunks(old: str, new: str) -> list[str]:
+    return list(difflib.unified_diff(_lines(old), _lines(new), n=0))[2:]
 
 
 def _quote(path: str) -> str:

@@ -1,8 +1,8 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
-"""What the forks of one play hand to each other.
+"""What Ansible's forks hand to each other. Each task on each host is a process of its own, so memory does not last.
 
 Going through `hostvars` would cost six times a ping for 1,000 hosts, and would put raw evidence into task results.
-So values lie in Ansible's private temporary directory. A killed run leaves that directory behind, and evidence holds
+So values are kept in Ansible's private temporary directory. A killed run leaves that behind, and evidence holds
 passwords, so each value is encrypted with a key that exists only in the memory of this run's processes.
 """
 
@@ -14,10 +14,12 @@ import hashlib
 import os
 import pickle
 import shutil
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Generic, TypeVar
+from typing import Generic, TypeVar, cast
+
+from ansible import constants
 
 from ...module_utils._common._envelope import xor
 
@@ -36,8 +38,8 @@ class Key(Generic[T]):
 
 
 class Store:
-    def __init__(self, directory: Path) -> None:
-        self._directory = directory
+    def __init__(self, name: str) -> None:
+        self._directory = Path(constants.DEFAULT_LOCAL_TMP, "lockstep", name)
 
     def put(self, key: Key[T], value: T, host: str = "") -> None:
         path, nonce = self._path(key, host), os.urandom(_NONCE_BYTES)
@@ -55,7 +57,7 @@ class Store:
         return value
 
     def clear(self, *keys: Key[T]) -> None:
-        """Forget these keys for all hosts, or with none everything."""
+        """Forget these keys for all hosts, or everything if no key is given."""
         for name in [key.name for key in keys] or [""]:
             shutil.rmtree(self._directory / name, ignore_errors=True)
 
@@ -69,3 +71,20 @@ class Store:
 
     def _path(self, key: Key[T], host: str) -> Path:
         return self._directory / key.name / hashlib.sha256(os.fsencode(host)).hexdigest()
+
+
+_RESULT = Key[tuple[object]]("result")  # in a tuple, because a result may be None
+_IN_THIS_FORK: dict[tuple[str, str], object] = {}
+
+
+def once(name: str, compute: Callable[[], T]) -> T:
+    """Compute a value once for all plays of this run."""
+    key = (constants.DEFAULT_LOCAL_TMP, name)
+    if key not in _IN_THIS_FORK:
+        store = Store("run")
+        kept = store.get(_RESULT, name)
+        if kept is None:
+            kept = (compute(),)
+            store.put(_RESULT, kept, name)
+        _IN_THIS_FORK[key] = kept[0]
+    return cast(T, _IN_THIS_FORK[key])

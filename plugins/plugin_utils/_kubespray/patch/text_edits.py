@@ -19,29 +19,29 @@ class TextEdit(NamedTuple):
     new: str = ""
 
 
-def cuts_for(text: str, edits: list[InventoryEdit]) -> list[TextEdit]:
+def text_edits_for(text: str, edits: list[InventoryEdit]) -> list[TextEdit]:
     """`old` names a variable, a key or a list's entry on the edit's line. What is not plainly there is left alone."""
-    cuts: set[TextEdit] = set()
-    doomed: dict[yaml.CollectionNode, set[int]] = {}
+    changes: set[TextEdit] = set()
+    to_delete: dict[yaml.CollectionNode, set[int]] = {}
     for edit in edits:
         found = [each for each in definitions(text, edit.old) if each.line == edit.source.line]
         if found and _shared(text, found[0]):
             continue
         if found and edit.new is not None:
             end = len(text[: found[0].end].rstrip())  # a block scalar ends after its line break
-            cuts.add(TextEdit(found[0].value_start, end, _quoted(text, found[0], edit.new)))
+            changes.add(TextEdit(found[0].value_start, end, _quoted(text, found[0], edit.new)))
         elif found and found[0].parent is None:
-            cuts.add(_ini_cut(text, found[0]))
+            changes.add(_without_ini_variable(text, found[0]))
         elif edit.new is None and (entry := _entry(compose(text), edit, set())):
-            doomed.setdefault(entry[0], set()).add(entry[1])
-    for collection, indexes in doomed.items():
-        cuts.update(_without(text, collection, indexes))
-    return _apart(sorted(cuts))
+            to_delete.setdefault(entry[0], set()).add(entry[1])
+    for collection, indexes in to_delete.items():
+        changes.update(_without(text, collection, indexes))
+    return _apart(sorted(changes))
 
 
-def apply_cuts(text: str, cuts: list[TextEdit]) -> str:
-    for cut in reversed(cuts):
-        text = text[: cut.start] + cut.new + text[cut.end :]
+def apply_text_edits(text: str, changes: list[TextEdit]) -> str:
+    for change in reversed(changes):
+        text = text[: change.start] + change.new + text[change.end :]
     return text
 
 
@@ -60,7 +60,7 @@ def _quoted(text: str, found: Definition, new: str) -> str:
     return f"'{json.dumps(new)}'" if found.node is None and found.owners[0] == "hosts" else json.dumps(new)
 
 
-def _ini_cut(text: str, found: Definition) -> TextEdit:
+def _without_ini_variable(text: str, found: Definition) -> TextEdit:
     if found.owners[-1] == "vars":
         return _lines(text, found.start, found.end)
     return TextEdit(len(text[: found.start].rstrip(" \t")), found.end)
@@ -92,14 +92,14 @@ def _without(text: str, collection: yaml.CollectionNode, indexes: set[int]) -> l
         if not kept:
             return [TextEdit(collection.start_mark.index + 1, collection.end_mark.index - 1)]
         # An entry goes with the comma after it; those at the end go with the comma before them.
-        cuts = [TextEdit(spans[index][0], spans[index + 1][0]) for index in indexes if index < kept[-1]]
-        return cuts + ([TextEdit(spans[kept[-1]][1], spans[-1][1])] if kept[-1] < len(spans) - 1 else [])
-    cuts = [_lines(text, *spans[index]) for index in indexes]
+        changes = [TextEdit(spans[index][0], spans[index + 1][0]) for index in indexes if index < kept[-1]]
+        return changes + ([TextEdit(spans[kept[-1]][1], spans[-1][1])] if kept[-1] < len(spans) - 1 else [])
+    changes = [_lines(text, *spans[index]) for index in indexes]
     opening = list(re.finditer(r"^[^#\n]*?:(?=[ \t]*(?:#.*)?\r?$)", text[: collection.start_mark.index], re.M))
     if not kept and opening:
         # With nothing left it would be null, which kubespray's templates fail on.
-        cuts.append(TextEdit(opening[-1].end(), opening[-1].end(), " {}" if is_mapping else " []"))
-    return cuts
+        changes.append(TextEdit(opening[-1].end(), opening[-1].end(), " {}" if is_mapping else " []"))
+    return changes
 
 
 def _lines(text: str, start: int, end: int) -> TextEdit:
@@ -107,9 +107,9 @@ def _lines(text: str, start: int, end: int) -> TextEdit:
     return TextEdit(text.rfind("\n", 0, start) + 1, after + 1 if after >= 0 else len(text))
 
 
-def _apart(cuts: list[TextEdit]) -> list[TextEdit]:
+def _apart(changes: list[TextEdit]) -> list[TextEdit]:
     kept: list[TextEdit] = []
-    for cut in cuts:
-        if not kept or cut.start >= kept[-1].end:
-            kept.append(cut)
+    for change in changes:
+        if not kept or change.start >= kept[-1].end:
+            kept.append(change)
     return kept

@@ -1,5 +1,6 @@
 import pytest
 
+from plugins.plugin_utils._checks._registry import all_checks
 from plugins.plugin_utils._fixes.diagnostic import Diagnostic, InventoryEdit
 from plugins.plugin_utils._judge.advice import advise
 from plugins.plugin_utils._model.base import Source
@@ -16,7 +17,7 @@ def advised(directory, variables, check, severity, source, node=None, options=No
     node = node or joined()
     host = cluster_of([(node, read(directory, variables, node=node))], **(options or {})).hosts[0]
     diagnostic = Diagnostic(severity, texts.pop("summary", "It is off"), "Mend it.", source=source, fix=FIX, **texts)
-    return advise(host, check, diagnostic)
+    return advise(host, all_checks()[check], diagnostic)
 
 
 CASES = {
@@ -67,7 +68,7 @@ def test_a_stale_repository_is_deleted_unless_a_mirror_is_wanted(tmp_path, wante
 def test_a_gate_is_traced_to_its_list(tmp_path):
     variables = UPGRADE + "kubelet_feature_gates: [AppArmor=true, AppArmorFields=true]\n"
     line = Source(str(tmp_path / CLUSTER_VARS), 2)
-    diagnostic = advised(tmp_path, variables, "feature-gate-removed", "blocker", line, found="AppArmorFields=true")
+    diagnostic = advised(tmp_path, variables, "feature-gate-removed", "blocker", line, subject="AppArmorFields")
     assert diagnostic.remedy == "Remove AppArmorFields from kubelet_feature_gates in the inventory."
     assert diagnostic.inventory_edit == InventoryEdit(line, "AppArmorFields", None)
 
@@ -75,4 +76,6 @@ def test_a_gate_is_traced_to_its_list(tmp_path):
 @pytest.mark.parametrize(("ignored", "severity"), [("[]", "blocker"), ("[SystemVerification]", "info")])
 def test_cgroup_v1_needs_the_consent_of_kubelet_and_kubeadm(tmp_path, ignored, severity):
     variables = f"{UPGRADE}kubelet_fail_cgroup_v1: false\nkubeadm_ignore_preflight_errors: {ignored}"
-    assert advised(tmp_path, variables, "host-unsupported", "blocker", None, found="cgroup v1").severity == severity
+    assert (
+        advised(tmp_path, variables, "host-unsupported", "blocker", None, subject="failCgroupV1").severity == severity
+    )
