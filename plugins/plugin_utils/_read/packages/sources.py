@@ -36,7 +36,3 @@ def disabled_repositories(sources: Sources, minor: str) -> list[str]:
 def _source_set(entries: list[SourceEntry]) -> SourceSet:
     texts = (encode(entry.text).decode("utf-8", "replace") + "\n" for entry in entries)
     return {f"{index}.{entry.form}": text for index, (entry, text) in enumerate(zip(entries, texts, strict=True))}
-
-
-views = source_sets
-switched_off = disabled_repositories
