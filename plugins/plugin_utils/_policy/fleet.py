@@ -19,8 +19,6 @@ from .images.needed import release_of
 from .waivers import without_ambiguous_groups
 from .wanted import cluster_target, wanted_of
 
-Member = HostInput  # the former name
-
 NOT_JOINED = "not joined"
 _LOOPBACK = ("localhost:", "127.", "[::1]")
 
