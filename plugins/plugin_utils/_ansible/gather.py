@@ -12,7 +12,8 @@ from .._base.errors import BadInput
 from .._base.text import host_list
 from .._model.node import Node
 from .._model.options import Options
-from .._policy.fleet import Fleet, HostInput, build_fleet
+from .._policy.aliases import HostInput
+from .._policy.fleet import Fleet, build_fleet
 from .._policy.wanted import is_bare_minor
 from .._report import saved
 from .._variables.options import NAMES, VARIABLES, overlay
