@@ -46,7 +46,8 @@ def _danger(change_set: ChangeSet, remaining: Sequence[Finding], service: Servic
             return f"restarting the kubelet would move it from {running} to {next_up} with no drain"
     runtime = node.runtime
     if service == "runtime" and runtime and runtime.pending and service not in change_set.takes_pending:
-        named = f" (see {runtime.pending.source})" if runtime.pending.source else ""
+        source = runtime.pending.source
+        named = f" ({source})" if source and source.line else ""
         return way_on(runtime.pending_unit or runtime.unit, runtime.pending.message + named)
     return None
 
