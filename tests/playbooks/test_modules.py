@@ -1,8 +1,9 @@
-"""The modules used alone, on trees. Their documented examples are the tasks."""
+"""The modules used alone, with lockstep_root. Their documented examples are the tasks."""
 
 import pytest
 
 from plugins.module_utils._common._envelope import wrap_request
+from plugins.module_utils._host import _journal
 from tests.support.playbooks import examples, inventory_of, play, playbook_of, shell
 from tests.support.trees import contents, control_plane, tree
 
@@ -38,15 +39,16 @@ def test_a_module_predicts_converges_and_then_rests(tmp_path, module):
 
 
 def test_a_refusal_is_a_warning_unless_fail_on_refusal_is_set(tmp_path):
-    host = tree(tmp_path, files={EXTRA: "KUBELET_EXTRA_ARGS=--container-runtime=remote\n"})  # no restart could succeed
-    inventory, before = inventory_of(tmp_path, host), contents(host.root)
-    task = {"lockstep.k8s.kubelet_flags": {"present": {"max-pods": 200}}}
-    lenient = play(playbook_of(tmp_path, task), inventory)
-    assert (lenient.status, "was not changed" in lenient.output) == (0, True), lenient.output
+    host = tree(tmp_path, files={CONFIG: {"pause:3.10.1": "pause:3.9"}})
+    inventory, before = inventory_of(tmp_path, host), host.text(CONFIG)
+    task = {"lockstep.k8s.sandbox_image": {"image": "registry.k8s.io/pause:3.10.1"}}
     defaults = {"group/lockstep.k8s.repair": {"fail_on_refusal": True}}
-    strict = play(playbook_of(tmp_path, task, module_defaults=defaults), inventory)
+    with _journal.lock(str(host.root)):  # as another run would
+        lenient = play(playbook_of(tmp_path, task), inventory)
+        strict = play(playbook_of(tmp_path, task, module_defaults=defaults), inventory)
+    assert (lenient.status, "was not changed" in lenient.output) == (0, True), lenient.output
     assert (strict.status, '"outcome": "refused"' in strict.output) == (2, True), strict.output
-    assert contents(host.root) == before
+    assert host.text(CONFIG) == before
 
 
 def test_node_info_names_the_file_and_line(tmp_path):

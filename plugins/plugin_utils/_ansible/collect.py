@@ -62,7 +62,7 @@ def read(task: Task) -> tuple[Node, Evidence]:
         node = fetch_until_complete(task, evidence, lambda: read_node(task.host, evidence, options, task.groups))
     except (BadInput, NodeError, AnsibleConnectionFailure):
         raise
-    except Exception as error:  # one odd host must not cost the verdict on all the others
+    except Exception as error:  # a bug that one host triggers must not prevent the verdict on the others
         task.show_frames(frames(error))
         raise NodeError(f"lockstep.k8s met something it did not expect ({describe_bug(error)})") from None
     if evidence.live and evidence.ask("uid") != 0 and (node.role or evidence.files.exists("/etc/kubernetes")):

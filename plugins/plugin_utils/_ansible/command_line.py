@@ -24,7 +24,7 @@ from .._variables import options as _options
 from .task import Json, Task, plain
 
 _LEFT_OUT = [name for name, variable in _options.VARIABLES.items() if variable.this_run_only]
-# A module that cannot probe turns these off, though nobody asked it to.
+# fleet_audit turns these off because it cannot probe, and a printed command must not repeat that.
 _PROBES = ("probe_images", "probe_packages")
 _ENVIRONMENT = (
     "CONFIG",

@@ -46,7 +46,7 @@ def require_whole_fleet(task: Task) -> None:
 
 
 def is_placeholder(task: Task) -> bool:
-    """Our playbooks run on localhost where no host matches, only to say so. It is never read."""
+    """Our playbooks run on localhost if no host matches, only to report that. It is never read."""
     return task.host == "localhost" and bool(task.variable("_lockstep_no_host"))
 
 
@@ -142,7 +142,7 @@ def _common(options: list[Options]) -> Options:
 
 
 def _overlay(saved_with: Options, asked: Options) -> Options:
-    """The options of a saved node, under those that this run sets."""
+    """The options of a saved node, overridden by those that this run sets."""
     defaults = Options()
     names = (name for name in NAMES if not VARIABLES[name].fixed_when_read)
     return replace(

@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
 """The record of a run that changes hosts: what was done on each, what is under way, and what was left.
 
-The report files are written again before each step, so they are true wherever the run is cut off.
+The report files are written again before each step, so they are correct wherever the run is interrupted.
 """
 
 from __future__ import annotations
@@ -105,7 +105,7 @@ def _write_without_nodes(task: Task, reason: str) -> None:
 
 
 def keep_report(task: Task, report: Json) -> None:
-    """Name the report that stands while hosts are changed."""
+    """Store the report that is written, with the record so far, while hosts are changed."""
     if task.options.report_dir and not task.check_mode:
         task.store.put(_REPORT, (task.options.report_dir, report))
 

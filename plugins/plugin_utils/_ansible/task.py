@@ -125,7 +125,7 @@ class Task:
         if result.get("ansible_facts") and not self.action._task.delegate_to:
             self.extras["ansible_facts"] = result["ansible_facts"]
         if "reply" not in result:
-            # With a terminal, the module's errors are on stdout, and stderr has only ssh's own last words.
+            # With a terminal, the module's errors are on stdout, and stderr has only ssh's closing message.
             said = (result.get(name) for name in ("module_stdout", "module_stderr", "msg"))
             lines = (_last_line(str(text or "")) for text in said)
             raise NodeError(f"the module ended with no answer: {next(filter(None, lines), 'it was killed')}")

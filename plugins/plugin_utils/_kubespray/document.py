@@ -21,7 +21,7 @@ _INI_VALUE = r"""(?:"[^"\n]*"|'[^'\n]*'|[^\s"'])*"""
 
 
 class Loader(SafeLoader):  # type: ignore[valid-type, misc]
-    """Passes over Ansible's own tags, such as `!vault`."""
+    """Ignores Ansible's own tags, such as `!vault`."""
 
 
 Loader.add_multi_constructor("!", lambda loader, suffix, node: None)

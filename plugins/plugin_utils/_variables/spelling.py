@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
-"""Tell which of our variables a name was meant to be."""
+"""Find which of our variables a misspelled name was meant to be."""
 
 from __future__ import annotations
 
@@ -7,19 +7,24 @@ import re
 from collections.abc import Sequence
 
 _COLLECTION = "lockstep"
-# Words that say nothing in the name of one of our variables, as in lockstep_k8s_target_version.
+# Words that add no meaning to the name of one of our variables, as in lockstep_k8s_target_version.
 _FILLERS = ("k8s", "kube", "kubernetes")
 # Alone, these are more likely a user's own variable than what is left of one of ours.
 _COMMON_WORDS = ("after", "before", "config", "dir", "from", "images", "kubeadm", "node", "packages", "reports")
 
 
 def meant(name: str, known: Sequence[str]) -> str | None:
-    """The one of `known`, which have no prefix, that `name` nearly is with the prefix."""
+    """The name in `known` that `name` resembles. The names in `known` have no prefix."""
     words = _after_prefix(name)
     if not words:
         return None
-    telling = [word for word in words if word not in _FILLERS]
-    for given, resembles in ((words, _is_same), (telling, _is_shortened), (words, _is_typo), (telling, _is_typo)):
+    significant = [word for word in words if word not in _FILLERS]
+    for given, resembles in (
+        (words, _is_same),
+        (significant, _is_shortened),
+        (words, _is_typo),
+        (significant, _is_typo),
+    ):
         for candidate in known:
             if resembles(given, candidate.split("_")):
                 return candidate
@@ -56,7 +61,7 @@ def _is_shortened(given: list[str], ours: list[str]) -> bool:
 
 
 def _within(a: str, b: str, edits: int) -> bool:
-    """Whether so many letters added, dropped, replaced or swapped make one of the other."""
+    """Whether at most `edits` added, dropped, replaced or swapped letters turn one word into the other."""
     if a == b or not edits or abs(len(a) - len(b)) > edits:
         return a == b
     if a[:1] == b[:1]:

@@ -6,7 +6,7 @@
   run_once: true
   any_errors_fatal: true
 
-# Even a skipped task costs a fork for each host. `run_once` spares that when no host has anything to do.
+# Even a skipped task costs a fork for each host. `run_once` avoids that when no host has anything to do.
 - name: Build the groups that kubespray builds
   ansible.builtin.group_by:
     key: "{{ _lockstep_group }}"

@@ -58,7 +58,7 @@ def conclude(
 
 @contextlib.contextmanager
 def reporting_bad_input(task: Task) -> Iterator[None]:
-    """An earlier `ready` must not be left standing in the report directory."""
+    """Replace the reports on bad input, so that an earlier run's `ready` is not taken for this one's."""
     try:
         yield
     except BadInput as error:

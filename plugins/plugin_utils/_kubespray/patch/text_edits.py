@@ -20,7 +20,7 @@ class TextEdit(NamedTuple):
 
 
 def text_edits_for(text: str, edits: list[InventoryEdit]) -> list[TextEdit]:
-    """`old` names a variable, a key or a list's entry on the edit's line. What is not plainly there is left alone."""
+    """`old` names a variable, a key or a list's entry on the edit's line. Anything ambiguous is left alone."""
     changes: set[TextEdit] = set()
     to_delete: dict[yaml.CollectionNode, set[int]] = {}
     for edit in edits:
