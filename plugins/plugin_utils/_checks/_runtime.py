@@ -128,6 +128,6 @@ def kubelet_boolean(host: Host, key: str, flag_name: str) -> bool | None:
         return BOOLEANS.get(drift.stored or "")
     if host.node.kubeadm.joined or host.node.role == "etcd" or not host.cluster.version:
         value = kubelet.config.get(key) if kubelet else None
-        return value if isinstance(value, bool) or not given else given.kubelet_booleanes.get(key)
+        return value if isinstance(value, bool) or not given else given.kubelet_switches.get(key)
     member = host.cluster.admin.node.kubelet if host.cluster.admin else None
     return member.config.get(key) if member else None

@@ -6,11 +6,12 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import replace
 
+from ...module_utils._cluster._kube import SOCKET_ANNOTATION
 from .._base import endpoint as _endpoint
 from .._data.facts import holds
 from .._fixes.cri_socket import SetCriSocket, upgrade_loses_socket
 from .._fixes.diagnostic import ON_A_TREE, Diagnostic
-from .._fixes.kubelet_files import SOCKET_ANNOTATION, SOCKET_KEY
+from .._fixes.kubelet_files import SOCKET_KEY
 from .._model.base import Setting, Source
 from .._model.fleet import Host
 from .._model.kubelet import ENDPOINT_FLAG, FLAGS_FILE, INSTANCE_CONFIG, Kubelet

@@ -94,3 +94,8 @@ def test_a_kubelet_whose_runtime_is_only_stopped_stays(tmp_path):
 def test_before_joining_kubeadm_will_not_guess(tmp_path, sockets, count):
     host = host_of(pair(tmp_path, kubelets.NOT_JOINED))
     assert len(diagnostics(CHECK, kubelets.with_node(host, live=True, sockets=sockets))) == count
+
+
+def test_the_remedy_names_the_node(tmp_path):
+    [diagnostic] = diagnostics(CHECK, live(host_of(pair(tmp_path, {}), target_version="1.34.3"), CRIO))
+    assert "kubectl annotate --overwrite node worker-1 " in diagnostic.remedy

@@ -48,3 +48,8 @@ def test_a_switch_whose_default_turns_differs_from_an_absent_one(tmp_path):
     stored = yamlfile.load(tree.path(KUBELET_CONFIG).read_bytes() + b"failCgroupV1: true\n", "ConfigMap")
     [drift] = kubelet_drift(tree.evidence().files, stored)
     assert (drift.setting, drift.found, drift.stored) == ("failCgroupV1", None, "true")
+
+
+def test_config_drift_reports_it_when_the_other_check_is_waived(tmp_path):
+    options = {"target_version": "1.34.3", "ignore": "cgroup-driver-mismatch"}
+    assert "config-drift" in blockers(control_plane(tmp_path), "cgroupDriver", "systemd", "cgroupfs", **options)
