@@ -38,8 +38,7 @@ def write_all(directory: str | os.PathLike[str], report: Report, patch: bytes | 
 
 
 def to_json(report: Report) -> str:
-    """Not indented, because Python indents without its C encoder, which costs seconds for a large fleet."""
-    return json.dumps(report) + "\n"
+    return json.dumps(report, indent=2) + "\n"
 
 
 def _replace(directory: Path, contents: dict[str, bytes]) -> None:
