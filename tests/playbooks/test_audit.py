@@ -38,7 +38,7 @@ def test_a_healthy_fleet_is_ready_and_writes_its_reports(inventory):
     [
         ("lockstep_target_version=one.34", "lockstep_target_version must be a version"),
         ('{"lockstep_target_version": 1.30}', "lockstep_target_version is the number 1.3"),
-        ("lockstep_pause_image={{nothing}}", "lockstep_pause_image cannot be worked out"),
+        ("lockstep_pause_image={{nothing}}", "lockstep_pause_image cannot be evaluated"),
         ("lockstep_hosts=nobody", "No Kubernetes host"),
     ],
 )
