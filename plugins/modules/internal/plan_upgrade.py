@@ -19,6 +19,10 @@ options:
 author: The lockstep.k8s contributors (!UNKNOWN)
 """
 
-EXAMPLES = "# See the task files of the roles."
+EXAMPLES = r"""
+- name: Use it through a role
+  ansible.builtin.import_role:
+    name: lockstep.k8s.kubeadm_upgrade
+"""
 
 RETURN = "#"

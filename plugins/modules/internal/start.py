@@ -15,6 +15,10 @@ options:
 author: The lockstep.k8s contributors (!UNKNOWN)
 """
 
-EXAMPLES = "# See the task files of the roles."
+EXAMPLES = r"""
+- name: Use it through a role
+  ansible.builtin.import_role:
+    name: lockstep.k8s.reconcile
+"""
 
 RETURN = "#"

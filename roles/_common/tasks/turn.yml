@@ -1,5 +1,5 @@
 ---
-- name: Begin with {{ _lockstep_batch }}, unless an earlier host has failed
+- name: Unless an earlier host has failed, begin with {{ _lockstep_batch }}
   lockstep.k8s.internal.turn:
     phase: "{{ _lockstep_phase }}"
     batch: "{{ _lockstep_batch }}"

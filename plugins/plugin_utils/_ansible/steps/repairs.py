@@ -110,7 +110,8 @@ def keep(task: Task, changes: dict[Host, Change], outcome: str) -> Json:
 
 def prepare(task: Task) -> Json:
     request = present(task.store.get(CHANGE, task.host)).request
-    assert "kind" in request  # a rollback never drains
+    if "kind" not in request:
+        raise AssertionError("a rollback never drains")
     return record.result_of(record.step(task, "prepare for the drain", partial(prepared, task, request)))
 
 
