@@ -96,9 +96,9 @@ def test_the_verdict_is_left_for_the_tasks_that_follow(tmp_path, inventory):
 
 
 def test_text_from_a_node_stays_text(tmp_path):
-    odd = {"/etc/default/kubelet": "KUBELET_EXTRA_ARGS=--node-labels={{7*7}} --container-runtime={{6*6}}\n"}
+    odd = {"/etc/default/kubelet": "KUBELET_EXTRA_ARGS=--cert-dir=/{{7*7}} --cni-conf-dir=/{{6*6}}\n"}
     inventory = inventory_of(tmp_path, control_plane(tmp_path, files=odd), **TARGET)
     show = {"ansible.builtin.debug": {"msg": "SEEN {{ lockstep_report.nodes['cp-1'].kubelet.args[-2] }}"}}
     run = play(playbook_of(tmp_path, AUDIT, show), inventory, lockstep_fail_on="never")
-    assert "SEEN --node-labels={{7*7}}" in run.output
-    assert "--container-runtime={{6*6}}" in json.dumps(run.report)
+    assert "SEEN --cert-dir=/{{7*7}}" in run.output
+    assert "--cni-conf-dir=/{{6*6}}" in json.dumps(run.report)
