@@ -32,5 +32,5 @@ version=$(python -c 'import json; print(json.load(open("MANIFEST.json"))["collec
 PYTHONPATH=$validator python "$validator/validate.py" --format plain --arg-spec \
     --collection ansible_collections/lockstep/k8s --collection-version "$version" \
     plugins/modules/*.py plugins/modules/internal/*.py
-pycodestyle --max-line-length 160 --ignore E402,W503,W504,E741,E203,E704,E701 plugins
+pycodestyle --max-line-length 160 --ignore E402,W503,W504,E741,E203,E704,E701,E302 plugins  # ruff format owns these
 antsibull-docs lint-collection-docs --plugin-docs .
