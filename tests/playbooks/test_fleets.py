@@ -40,7 +40,7 @@ def test_a_fleet_gives_what_it_must(tmp_path, name):
     assert (audit.status == 0) == (audit.report["verdict"] == "ready"), audit.output
     assert files() == before
 
-    # Reconcile repairs only what the audit calls fixable; tests/unit/judge/test_fleets.py sees that it plans nothing else.
+    # Reconcile repairs only what the audit calls fixable, as tests/unit/judge/test_fleets.py verifies.
     must_be_tried = can_be_repaired(audit) or expected.keys() & {"repaired", "untouched", "keeps"}
     if not (must_be_tried and expected.get("reconcile", True)):
         return
