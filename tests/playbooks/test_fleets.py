@@ -1,4 +1,4 @@
-"""Every fleet of tests/data/fleets, through the real playbooks and the modules that run on nodes."""
+"""The fleets of tests/data/fleets, through the real playbooks and the modules that run on nodes."""
 
 import getpass
 import sys
@@ -7,7 +7,7 @@ import pytest
 
 from tests.support import fleets
 from tests.support.playbooks import NODE_PYTHON, play
-from tests.support.trees import contents, findings
+from tests.support.trees import findings
 
 # With `become` a tree is read by the modules. Ansible runs no sudo to become the user that it is.
 THROUGH_THE_MODULES = {
@@ -19,7 +19,7 @@ THROUGH_THE_MODULES = {
 }
 
 
-@pytest.mark.parametrize("name", fleets.NAMES)
+@pytest.mark.parametrize("name", fleets.for_playbooks())
 def test_a_fleet_gives_what_it_must(tmp_path, name):
     expected = fleets.description(name)["expected"]
     inventory = fleets.lay_out(name, tmp_path)
@@ -31,29 +31,26 @@ def test_a_fleet_gives_what_it_must(tmp_path, name):
         assert [where for where, text in shown.items() if b"hunter" in text.lower()] == [], done.output
         return done
 
-    def files():
-        return {str(path.relative_to(tmp_path)): data for path, data in contents(tmp_path).items()}
-
-    before = files()
+    before = fleets.files(tmp_path)
     audit = run("audit")
     assert fleets.faults(audit.report, expected) == [], audit.output
     assert (audit.status == 0) == (audit.report["verdict"] == "ready"), audit.output
-    assert files() == before
+    assert fleets.files(tmp_path) == before
 
     # Reconcile repairs only what the audit calls fixable, as tests/unit/judge/test_fleets.py verifies.
     must_be_tried = can_be_repaired(audit) or expected.keys() & {"repaired", "untouched", "keeps"}
     if not (must_be_tried and expected.get("reconcile", True)):
         return
     foreseen = run("reconcile", "--check", "--diff")
-    assert files() == before
+    assert fleets.files(tmp_path) == before
     real = run("reconcile")
     assert (foreseen.status == 0) == (real.status == 0), foreseen.output + real.output
-    after = files()
+    after = fleets.files(tmp_path)
     assert fleets.faults_after_reconcile(real.report, expected, before, after) == [], real.output
 
     if after != before and can_be_repaired(real):
         assert not any(run("reconcile").changed.values())
-        assert files() == after
+        assert fleets.files(tmp_path) == after
 
 
 def can_be_repaired(run):

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import yaml
 
-from tests.support.trees import findings, tree
+from tests.support.trees import contents, findings, tree
 
 DIRECTORY = Path(__file__).resolve().parents[1] / "data/fleets"
 NAMES = sorted(path.stem for path in DIRECTORY.glob("*.yml"))
@@ -13,6 +13,14 @@ NAMES = sorted(path.stem for path in DIRECTORY.glob("*.yml"))
 
 def description(name):
     return yaml.safe_load((DIRECTORY / f"{name}.yml").read_text())
+
+
+def for_playbooks():
+    return [name for name in NAMES if description(name)["expected"].get("playbooks", True)]
+
+
+def files(directory):
+    return {str(path.relative_to(directory)): data for path, data in contents(directory).items()}
 
 
 def lay_out(name, directory):
