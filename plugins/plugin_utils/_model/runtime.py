@@ -50,6 +50,7 @@ class Runtime:
     pending: Problem | None = None  # an edit that the running daemon has not loaded
     pending_unit: str | None = None  # the service that has not loaded it: `unit`, or docker
     silence: Problem | None = None  # it does not answer over CRI; certain if no edit is waiting that would explain it
+    oci_runtime: str | None = None  # the binary of the default runtime handler: a path, or a name on PATH
 
     @property
     def usable(self) -> bool:

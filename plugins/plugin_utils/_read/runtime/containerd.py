@@ -48,6 +48,7 @@ def read_containerd(files: Files, daemon: Daemon) -> Runtime:
         sandbox_image=_agreed([each.image for each in (cri, *others)]),
         cgroup_driver=_agreed([each.driver for each in (cri, *others)]),
         reported_driver=_agreed([each.reported_driver for each in (cri, *others)]),
+        oci_runtime=_agreed([each.oci_runtime for each in (cri, *others)]),
         ignored=[item for item in found[0] if all(item in each for each in found)],
     )
 

@@ -66,6 +66,15 @@ class Cri:
         return leaf_at(options, "SystemdCgroup", default=False)
 
     @property
+    def oci_runtime(self) -> str | None:
+        """None for a shim that is not runc's."""
+        handler = self.handlers[self.default_name]
+        if self.problem or leaf_at(handler, "runtime_type").value != RUNC_V2:
+            return None
+        options = decode(handler.get("options", {}), self.release.keys["runc"], self.split)
+        return str(leaf_at(options, "BinaryName").value or "runc")
+
+    @property
     def driver(self) -> Setting | None:
         setting = None if self.problem else self.systemd_setting(self.default_name)
         return Setting(driver_name(setting.value), setting.source) if setting else None

@@ -131,7 +131,15 @@ def _with_settings(runtime: Runtime, daemon: Daemon, config: Config) -> Runtime:
         pause_overridden=daemon.option(PAUSE_FLAG, variable=PAUSE_VARIABLE) is not None,
         cgroup_driver=driver,
         reported_driver=driver.value if release and release.has("reports_driver") else None,
+        oci_runtime=_oci_runtime(daemon, config),
     )
+
+
+def _oci_runtime(daemon: Daemon, config: Config) -> str | None:
+    named = _setting(daemon, config, "runtime", "default_runtime")
+    built_in = ("crun" if daemon.release.has("crun_is_default") else "runc") if daemon.release else None
+    name = (named.value if named else None) or built_in
+    return name and (leaf_at(config.table, "crio", "runtime", "runtimes", name, "runtime_path").value or name)
 
 
 def _validate(runtime: Runtime, daemon: Daemon, config: Config) -> None:
