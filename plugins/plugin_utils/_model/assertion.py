@@ -15,5 +15,5 @@ class Assertion:
     task: str
     source: Source  # relative to the checkout
     message: str | None = None  # with which it fails; None if it was not checked
-    condition: str | None = None  # the one that decides
+    condition: str | None = None  # that would have to hold
     variables: dict[str, Source] = field(default_factory=dict)  # the inventory's that it rests on, nearest first
