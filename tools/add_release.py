@@ -19,7 +19,7 @@ DATA = Path(__file__).parents[1] / "plugins" / "plugin_utils" / "_data"
 BY_HAND = (
     "release-facts.json",
     "kubeadm-defaults.json",
-    "kubeadm-faults.json",
+    "faults.yml",
     "kubeadm-upgrade-flags.json",
     "skew.json",
     "runtime-rules.json",

@@ -70,9 +70,10 @@ def collect(request: "CollectRequest") -> "CollectReply":
 
 
 def _usual_questions(kubeconfig: str) -> List[Question]:
+    binaries = (*_running.BINARIES, *_running.HELPERS)
     return [
-        *(("which", name) for name in (*_running.BINARIES, "kubectl")),
-        *(("program", path) for path in map(which, _running.BINARIES) if path),
+        *(("which", name) for name in (*binaries, "kubectl")),
+        *(("program", path) for path in (*map(which, binaries), *_running.CRIO_HELPERS) if path),
         *(("service", unit) for unit in UNITS),
         *(("cri", endpoint) for endpoint in _running.sockets()),
         *(("space", directory) for directory in _disk.USUAL_DIRECTORIES),

@@ -15,6 +15,8 @@ from .._common._types import Json
 from . import _fs
 
 BINARIES = ("kubelet", "kubeadm", "containerd", "crio", "dockerd", "cri-dockerd")
+HELPERS = ("runc", "crun", "crictl")
+CRIO_HELPERS = ("/usr/libexec/crio/runc", "/usr/libexec/crio/crun", "/usr/bin/crio-runc", "/usr/bin/crio-crun")
 CRI_SOCKETS = ("/run/containerd/containerd.sock", "/run/crio/crio.sock", "/run/cri-dockerd.sock")
 SECONDS = 10  # a busy node may first have to load the binary from its disk
 
@@ -24,6 +26,7 @@ _OWN_VARIABLE = re.compile(
     r"|(?:SYSTEMD|LISTEN|WATCHDOG|MEMORY_PRESSURE|TRIGGER)_\w+"
 )
 _VERSION = re.compile(r"(?<![\w./])v?(\d+\.\d+\.\d+[^\s,()\"]*)")
+_HELPER_VERSION = re.compile(r"\b(?:runc|crun|crictl) version v?(\d+\.\d+[\w.+~-]*)")  # crun has releases like 1.21
 
 
 def machine() -> Json:
@@ -52,6 +55,9 @@ def binary_version(path: str, name: Optional[str] = None) -> Optional[Json]:
     name = name or os.path.basename(path)
     if not os.path.isfile(path):
         return None
+    if name in HELPERS or name in map(os.path.basename, CRIO_HELPERS):
+        result = run([path, "--version"], SECONDS)
+        return {"version": helper_version(result.out)}
     # A wrapper script may ignore --version and start the service.
     if name not in BINARIES and not (name.startswith(BINARIES) and _text(path, 4) == "\x7fELF"):
         return {"version": None, "error": f"{path} is not a binary that is safe to ask for its version"}
@@ -59,6 +65,11 @@ def binary_version(path: str, name: Optional[str] = None) -> Optional[Json]:
     result = run(argv, SECONDS, {"GOGC": "off"})  # collecting garbage is a third of such a run
     match = _VERSION.search(result.out or result.err) if result.status == 0 else None
     return {"version": match.group(1)} if match else {"version": None, "error": result.stderr_summary}
+
+
+def helper_version(output: str) -> Optional[str]:
+    match = _HELPER_VERSION.search(output)
+    return match.group(1) if match else None
 
 
 def kubeadm_images(kubeadm: str) -> Optional[List[str]]:

@@ -11,7 +11,7 @@ from .._data import kubeadm as releases
 from .._fixes.diagnostic import Diagnostic, Severity
 from .._model.fleet import Host
 from . import _addons
-from ._kubeadm_faults import known_faults
+from ._faults import known_faults
 from ._kubespray import WithKubespray
 from ._registry import Verdicts, check
 
@@ -41,7 +41,7 @@ def kubeadm_version(host: Host) -> Verdicts:
         return
     if version == target == host.kubelet_version:
         return
-    yield from known_faults(host, target)
+    yield from known_faults(host, "kubeadm-version")
     release = releases.release(target)
     # kubespray brings its own CoreDNS and etcd.
     if release and not uses_kubespray:

@@ -13,6 +13,7 @@ from dataclasses import dataclass, field
 from .base import Problem
 from .disk import Disks
 from .etcd import Etcd
+from .faults import Observation
 from .images import Images
 from .kubeadm import Kubeadm
 from .kubelet import Kubelet
@@ -52,3 +53,5 @@ class Node:
     etcd: Etcd | None = None  # None: not collected
     disks: Disks | None = None  # None: not collected
     identity: str | None = None  # of the running machine, whatever name it was reached by; None under lockstep_root
+    helpers: dict[str, str | None] | None = None  # versions of crictl and the default OCI runtime; None: not collected
+    fault_files: dict[str, Observation] | None = None  # by the names in _data/faults.yml; None: not collected

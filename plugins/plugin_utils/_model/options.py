@@ -236,8 +236,8 @@ class Options:
         metadata=Declaration(
             kind="versions",
             description="For a host with C(lockstep_root), a mapping with the versions of C(kubelet), C(kubeadm), "
-            "C(kubectl), C(containerd), C(cri-o), C(docker) and C(cri-dockerd). A binary that is "
-            "named here counts as installed.",
+            "C(kubectl), C(containerd), C(cri-o), C(docker), C(cri-dockerd), C(runc), C(crun) and C(crictl). A binary "
+            "that is named here counts as installed.",
             shown=True,
             fixed_when_read=True,
         ),

@@ -15,6 +15,7 @@ from .._model.options import Options
 from .disk import read_disks
 from .distribution import other_distribution
 from .etcd import read_etcd
+from .faults import read_fault_files, read_helpers
 from .journal import read_interrupted
 from .kubeadm.kubeadm import has_joined, read_kubeadm
 from .kubelet.kubelet import read_kubelet
@@ -68,6 +69,8 @@ def read_node(name: str, evidence: Evidence, options: Options, groups: Collectio
         interrupted=read_interrupted(evidence),
         etcd=read_etcd(evidence),
         disks=read_disks(evidence, kubelet, runtime, packages),
+        helpers=read_helpers(evidence, runtime),
+        fault_files=read_fault_files(evidence.files, kubelet),
     )
     return with_probes(node, evidence.answers.get("probe", {}))
 

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, TypeVar
 from .._model.evidence import Evidence
 from .._model.files import Files
 from .._model.options import Options
+from .faults import usual_paths
 
 if TYPE_CHECKING:
     from ...module_utils._common._protocol import CollectReply, CollectRequest
@@ -20,7 +21,7 @@ MAX_ROUND_TRIPS = 12
 
 
 def first_round_trip(collect: Collect, options: Options) -> Evidence:
-    paths = [options.kubeadm_config] if options.kubeadm_config else []
+    paths = [*usual_paths(), *([options.kubeadm_config] if options.kubeadm_config else [])]
     reply = collect({"root": options.root, "usual": True, "paths": paths, "kubeconfig": options.kubeconfig})
     answers = {**reply["answers"], "uid": {"": reply["uid"]}}
     return Evidence(Files(reply["files"]), options.root == "/", answers, options.versions)

@@ -22,7 +22,7 @@ from .._checks._registry import all_checks
 from .._model.options import Waiver
 from .._policy.packages.package_source import parse_template
 
-BINARIES = ("kubelet", "kubeadm", "kubectl", "containerd", "cri-o", "docker", "cri-dockerd")
+BINARIES = ("kubelet", "kubeadm", "kubectl", "containerd", "cri-o", "docker", "cri-dockerd", "runc", "crun", "crictl")
 
 
 def text(value: Any) -> str:
