@@ -52,6 +52,8 @@ _OTHER_FILES = (
     "/etc/containers/registries.conf.d/*.conf",
     "/etc/containers/storage.conf",
     "/etc/docker/daemon.json",
+    "/etc/docker/certs.d/*/hosts.toml",
+    "/etc/image-cri-shim.yaml",
     "/etc/kubernetes/*.conf",
     "/etc/kubernetes/*.env",
     "/etc/kubernetes/kube*.yaml",
@@ -77,6 +79,8 @@ _OTHER_FILES = (
     "/etc/dnf/dnf.conf",
     "/etc/dnf/plugins/versionlock.*",
     "/etc/dnf/versionlock.toml",
+    "/etc/dnf/repos.override.d/*.repo",
+    "/usr/share/dnf5/repos.override.d/*.repo",
 )
 _ENVIRONMENT_FILE = re.compile(rb"^[ \t]*EnvironmentFile[ \t]*=[ \t]*-?(/[\w./-]+)[ \t\r]*$", re.M)
 
