@@ -60,7 +60,10 @@ class _Observations:
 
 def _verdict(host: Host, fault: Fault, versions: dict[str, Version | None]) -> Diagnostic | Skip | None:
     node = host.node
-    if not all(name in versions and (not versions[name] or within(versions[name], *ranges)) for name, ranges in fault.releases.items()):
+    if not all(
+        name in versions and (not versions[name] or within(versions[name], *ranges))
+        for name, ranges in fault.releases.items()
+    ):
         return None
     variables, files = _Observations(node.kubespray and node.kubespray.faults), _Observations(node.fault_files)
     by_variables = variables[fault.id] if fault.variables else True
@@ -83,10 +86,14 @@ def _verdict(host: Host, fault: Fault, versions: dict[str, Version | None]) -> D
     lacking = (
         f"{unversioned[0]} does not report its version"
         if unversioned
-        else "a file or a fact could not be read" if by_variables is True else "a variable cannot be evaluated"
+        else "a file or a fact could not be read"
+        if by_variables is True
+        else "a variable cannot be evaluated"
     )
     summary = f"{lacking}, so this known fault cannot be ruled out: {summary}"
-    return Diagnostic("unknown", summary, f"Check this by hand. If it applies: {remedy}", source=source, subject=fault.id)
+    return Diagnostic(
+        "unknown", summary, f"Check this by hand. If it applies: {remedy}", source=source, subject=fault.id
+    )
 
 
 def _kubelet_flags(host: Host) -> dict[str, str | None]:
@@ -117,9 +124,13 @@ FACTS: dict[str, Callable[[Host], Any]] = {
     "upgrading": lambda host: (
         host.node.kubeadm.joined
         and host.wanted.target is not None
-        and not host.wanted.target == host.kubelet_version == host.cluster.api_servers.get(host.name, host.wanted.target)
+        and not host.wanted.target
+        == host.kubelet_version
+        == host.cluster.api_servers.get(host.name, host.wanted.target)
     ),
     "kubelet_flags": _kubelet_flags,
-    "kubelet_gates": lambda host: {gate.name: gate.enabled for gate in host.node.kubelet.gates} if host.node.kubelet else {},
+    "kubelet_gates": lambda host: (
+        {gate.name: gate.enabled for gate in host.node.kubelet.gates} if host.node.kubelet else {}
+    ),
     "etcd_stays": _etcd_stays,
 }

@@ -112,7 +112,8 @@ faults:
   crio-with-old-crun:
     releases: {crun: ["<1.14.3"], cri-o: [">=1.30"]}
     severity: blocker
-    summary: crun {crun} refuses version 1.2 of the OCI specification, which CRI-O {cri-o} writes, so no container starts
+    summary: >-
+      crun {crun} refuses version 1.2 of the OCI specification, which CRI-O {cri-o} writes, so no container starts
     remedy: Install crun 1.14.3 or later.
     source: https://github.com/cri-o/cri-o/issues/8833
   containerd-with-old-crun:
@@ -126,7 +127,8 @@ faults:
   crictl-needs-cri-v1:
     releases: {crictl: [">=1.26"], containerd: ["<1.6"], kubernetes: ["<1.26"]}
     severity: blocker
-    summary: kubeadm reaches the runtime through crictl {crictl}, which needs CRI v1, and containerd {containerd} lacks it
+    summary: >-
+      kubeadm reaches the runtime through crictl {crictl}, which needs CRI v1, and containerd {containerd} lacks it
     remedy: Install containerd 1.6 or later, or crictl (cri-tools) 1.25.
     source: https://github.com/kubernetes-sigs/cluster-api-provider-openstack/issues/1458
   runc-misc-cgroup:
@@ -298,7 +300,7 @@ faults:
     source: https://github.com/kubernetes-sigs/kubespray/issues/11907
   crio-registry-auth:
     releases: {kubespray: [">=2.23.3,<=2.27.1", ">=2.28.0,<=2.28.1", ">=2.29.0,<=2.29.1"]}
-    variables: [container_manager == 'crio', (crio_registry_auth or []) | length > 1]
+    variables: [container_manager == 'crio', crio_registry_auth, crio_registry_auth | length > 1]
     severity: warning
     summary: >-
       with several entries in crio_registry_auth, kubespray {kubespray} repeats the key `auths` in CRI-O's credentials
@@ -465,7 +467,7 @@ faults:
     source: https://github.com/kubernetes-sigs/kubespray/issues/12251
   multus-with-limit:
     releases: {kubespray: [">=2.21.0,<=2.22.1"]}
-    variables: [ansible_limit and 'multus' not in (ansible_skip_tags or [])]
+    variables: [ansible_limit, "'multus' not in (ansible_skip_tags or [])"]
     when: [control_plane and upgrading]
     severity: warning
     summary: with `--limit`, a multus task of kubespray {kubespray} can fail, even if multus is off
@@ -473,7 +475,7 @@ faults:
     source: https://github.com/kubernetes-sigs/kubespray/issues/10305
   multus-without-container-manager:
     releases: {kubespray: ["==2.21.0"]}
-    variables: [not is_set('container_manager') and 'multus' not in (ansible_skip_tags or [])]
+    variables: [not is_set('container_manager'), "'multus' not in (ansible_skip_tags or [])"]
     when: [control_plane]
     severity: warning
     summary: unless the inventory sets container_manager, a multus task of kubespray {kubespray} can fail

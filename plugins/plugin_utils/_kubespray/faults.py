@@ -26,6 +26,10 @@ def read_faults(scope: Scope, release: str | None) -> dict[str, Observation]:
         if fault.variables and within(release, *fault.releases["kubespray"]):
             holds = decide(fault.variables, value_of)
             # The last condition is the most particular one.
-            used = [name for condition in reversed(fault.variables) for name in names(condition)] if holds is not False else []
+            used = (
+                [name for condition in reversed(fault.variables) for name in names(condition)]
+                if holds is not False
+                else []
+            )
             found[fault.id] = Observation(holds, scope.source(*used))
     return found

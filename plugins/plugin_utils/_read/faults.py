@@ -57,7 +57,9 @@ def read_fault_files(files: Files, kubelet: Kubelet | None) -> dict[str, Observa
 def _path(question: FileQuestion, kubelet: Kubelet | None) -> str:
     root = kubelet.flag("root-dir") if kubelet else None
     manifests = kubelet.static_pod_folder if kubelet else None
-    return question.path.format(kubelet_root=(root and root.value) or "/var/lib/kubelet", manifests=manifests or MANIFESTS)
+    return question.path.format(
+        kubelet_root=(root and root.value) or "/var/lib/kubelet", manifests=manifests or MANIFESTS
+    )
 
 
 def _observe(files: Files, path: str, question: FileQuestion) -> Observation:
