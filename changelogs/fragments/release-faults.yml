@@ -1,6 +1,6 @@
 ---
 minor_changes:
   - >-
-    Checks - the new check ``release-fault`` reports known faults of particular releases of kubespray, Kubernetes, the
+    audit - The new check ``release-fault`` reports known faults of particular releases of kubespray, Kubernetes, the
     runtimes, runc, crun and crictl, with the way out and the public source. It can block a run that passed before.
-  - Variables - ``lockstep_versions`` also takes ``runc``, ``crun`` and ``crictl``.
+  - variables - ``lockstep_versions`` also takes ``runc``, ``crun`` and ``crictl``.

@@ -65,6 +65,8 @@ _OTHER_FILES = (
     "/etc/kubernetes/ssl/etcd/*.crt",
     "/var/lib/kubelet/*.yaml",
     "/var/lib/kubelet/kubeadm-flags.env",
+    "/var/lib/kubelet/cpu_manager_state",
+    "/var/lib/kubelet/memory_manager_state",
     "/var/lib/kubelet/pki/kubelet-client-*.pem",
     "/var/lib/kubelet/pki/kubelet-server-current.pem",
     "/var/lib/kubelet/pki/kubelet.crt",

@@ -114,7 +114,10 @@ EXAMPLES = {
         {"running": "1.30.4", "target": "1.31.1", "gates": ["DynamicResourceAllocation"], "files": {DRA: '"ClaimUID"'}},
         {"gates": []},
     ),
-    "crio-with-old-crun": ({"runtime": ("cri-o", "1.30.7"), "helpers": {"crun": "1.8.1"}}, {"helpers": {"crun": "1.21"}}),
+    "crio-with-old-crun": (
+        {"runtime": ("cri-o", "1.30.7"), "helpers": {"crun": "1.8.1"}},
+        {"helpers": {"crun": "1.21"}},
+    ),
     "containerd-with-old-crun": (
         {"runtime": ("containerd", "2.0.5"), "helpers": {"crun": "1.14.1"}},
         {"helpers": {"runc": "1.1.12"}},
@@ -181,7 +184,13 @@ EXAMPLES = {
         {"crio_registry_auth": [{"registry": "a"}]},
     ),
     "haproxy-ipv6": (
-        on("2.29.1", WORKER, loadbalancer_apiserver_type="haproxy", loadbalancer_apiserver_localhost=True, ipv6_stack=True),
+        on(
+            "2.29.1",
+            WORKER,
+            loadbalancer_apiserver_type="haproxy",
+            loadbalancer_apiserver_localhost=True,
+            ipv6_stack=True,
+        ),
         {"ipv6_stack": False},
     ),
     "no-proxy-as-characters": (on("2.29.1", https_proxy="http://proxy.example.com"), {"no_proxy": "localhost"}),
