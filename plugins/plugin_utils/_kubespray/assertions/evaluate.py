@@ -3,6 +3,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import re
 from collections import ChainMap
 from collections.abc import Callable, Iterator, Mapping
@@ -193,13 +194,12 @@ class Evaluation:
 
     def _text(self, template: Any) -> str:
         """A template that would show a secret, or needs a fact, is quoted as it is written."""
-        try:
-            text = self._template(template)
-            if any(is_secret_name(name) or _is_vaulted(self._raw(name)) for name in self._behind(template)):
-                text = template
-        except (_Unknown, _Raises):
-            text = template
-        return mask(" ".join(str(text).split()))[:600]
+        names = self._behind([template, self._step.loop])
+        text = str(template)
+        if "{" in text and not any(is_secret_name(name) or _is_vaulted(self._raw(name)) for name in names):
+            with contextlib.suppress(_Unknown, _Raises):
+                text = mask(str(self._template(template)))
+        return " ".join(text.split())[:600]
 
     def _layer(self, name: str) -> Mapping[str, Any] | None:
         return next((layer for layer in self._layers if name in layer), None)
