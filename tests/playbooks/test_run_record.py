@@ -17,6 +17,8 @@ CONFIG = "/etc/containerd/config.toml"
 OLD_PAUSE = {CONFIG: {"pause:3.10.1": "pause:3.9"}}
 REMOVED_FLAG = {"/etc/default/kubelet": "KUBELET_EXTRA_ARGS=--container-runtime=remote\n"}
 TARGET = {"lockstep_target_version": "1.34.3"}
+# As a terminal starts a job. Tests that run in the background inherit an ignored SIGINT.
+FOREGROUND = {"start_new_session": True, "preexec_fn": lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)}
 
 
 def role(name, **keywords):
@@ -62,7 +64,9 @@ def test_a_refused_repair_fails_the_run_in_check_mode_too(tmp_path):
 
 def test_the_record_has_each_host_before_and_after(tmp_path):
     inventory = inventory_of(tmp_path, control_plane(tmp_path), tree(tmp_path, files=OLD_PAUSE), **TARGET)
-    nodes = play("reconcile", inventory).report["run"]["nodes"]
+    run = play("reconcile", inventory)
+    assert "interrupted" not in run.output
+    nodes = run.report["run"]["nodes"]
     assert {name: node["outcome"] for name, node in nodes.items()} == {"cp-1": "unchanged", "worker-1": "repaired"}
     assert [nodes["worker-1"][side]["pause image"].rpartition(":")[2] for side in ("before", "after")] == [
         "3.9",
@@ -77,8 +81,8 @@ def test_no_log_keeps_the_report_off_the_terminal(tmp_path):
 
 
 @pytest.fixture
-def killed(tmp_path):
-    """A reconcile that was killed while it waited to change its second host. A `ready` report lay there before."""
+def killed(tmp_path, request):
+    """A reconcile that got the signal `request.param` at its second host, where a `ready` report lay before."""
     credentials = '[plugins."io.containerd.grpc.v1.cri".registry.configs."r.example".auth]\npassword = "hunter-file"\n'
     first, second = control_plane(tmp_path, files=OLD_PAUSE), tree(tmp_path, files=OLD_PAUSE)
     second.change({CONFIG: second.text(CONFIG) + credentials, "/var/lib/lockstep/other": ""})
@@ -94,15 +98,25 @@ def killed(tmp_path):
     env = environment(ANSIBLE_LOCAL_TEMP=str(tmp_path / "controller"))
     with (
         _journal.lock(str(second.root)),
-        subprocess.Popen(command, env=env, stdin=subprocess.DEVNULL, start_new_session=True) as run,
+        open(tmp_path / "errors", "w") as errors,
+        subprocess.Popen(command, env=env, stdin=subprocess.DEVNULL, stderr=errors, **FOREGROUND) as run,
     ):
         try:
             wait_for("the second host's turn", under_way, 120)
         finally:
-            os.killpg(run.pid, signal.SIGKILL)
+            os.killpg(run.pid, request.param)
     return tmp_path
 
 
+@pytest.mark.parametrize("killed", [signal.SIGINT], indirect=True)
+def test_after_ctrl_c_the_terminal_says_where_the_run_stood(killed):
+    errors = (killed / "errors").read_text()
+    assert "NOT READY: reconcile was interrupted" in errors, errors
+    assert 'worker-1: unfinished at the step "repair"' in errors
+    assert "Steps were completed on cp-1." in errors
+
+
+@pytest.mark.parametrize("killed", [signal.SIGKILL], indirect=True)
 def test_a_killed_run_is_not_ready_and_leaves_no_password(killed):
     report = json.loads((killed / "report/report.json").read_text())
     assert (report["verdict"], report["failed"]) == ("unknown", True)

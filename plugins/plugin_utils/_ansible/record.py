@@ -26,6 +26,7 @@ from .._policy.fleet import build_fleet
 from .._report import document
 from .._report.run import NodeRecord, RunRecord, versions, with_run
 from .._report.write import write_all
+from . import interruption
 from .gather import play_hosts
 from .operations import Outcome, OutcomeName, shown
 from .task import Json, Task
@@ -118,6 +119,18 @@ def editing(task: Task, *, write: bool = False) -> Iterator[Run]:
         task.store.put(_RUN, run)
         if write:
             _write(task, run, "running", "")
+            if not (task.check_mode or task.action._task.no_log):
+                interruption.prepare(_if_interrupted(run))
+
+
+def _if_interrupted(run: Run) -> str:
+    lines = [f"NOT READY: {run.playbook} was interrupted. Run the same command again to go on."]
+    for name, host in run.hosts.items():
+        if host.outcome in _AT_FAULT or host.cordoned:
+            step = f' at the step "{host.current}"' if host.current else ""
+            lines.append(f"  {name}: {host.outcome}{step}" + (". It may be left cordoned." if host.cordoned else "."))
+    done = [name for name, host in run.hosts.items() if host.steps and host.outcome not in _AT_FAULT]
+    return "\n".join([*lines, *([f"  Steps were completed on {host_list(done)}."] if done else [])])
 
 
 def _write(task: Task, run: Run, state: Literal["running", "failed"], message: str) -> bool:
@@ -193,6 +206,7 @@ def hosts_at_fault(run: Run, refusals_count: Callable[[str], bool]) -> list[str]
 
 def summary(task: Task, run: Run, at_fault: list[str], nodes: Mapping[str, Node]) -> RunRecord:
     """The record at the end of the run. `nodes` are the latest snapshots."""
+    interruption.cancel()
     message = ""
     if at_fault:
         name = run.stopped_by or at_fault[0]

@@ -102,7 +102,8 @@ def hosts(directory, p):
     crio = {
         "/var/lib/kubelet/kubeadm-flags.env": 'KUBELET_KUBEADM_ARGS="--container-runtime-endpoint='
         f'unix:///var/run/crio/crio.sock --provider-id={p.value()}"\n',
-        "/etc/crio/crio.conf.d/10-site.conf": f'[crio.image]\npause_image = "me:{p.word()}@registry.example.com/pause:3.9"\n'
+        "/etc/crio/crio.conf.d/10-site.conf": "[crio.image]\n"
+        f'pause_image = "me:{p.word()}@registry.example.com/pause:3.9"\n'
         f'[crio.runtime]\ndefault_env = ["{p.variable()}"]\n',
         "/usr/lib/systemd/system/crio.service": f"[Service]\nExecStart=/usr/bin/crio {p.flag()}\n",
     }
