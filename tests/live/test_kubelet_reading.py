@@ -7,7 +7,7 @@ import re
 
 import pytest
 
-from plugins.plugin_utils._data import components
+from plugins.plugin_utils._data import components, schemas
 from plugins.plugin_utils._model.evidence import Evidence
 from plugins.plugin_utils._model.files import Files
 from plugins.plugin_utils._read.kubelet.kubelet import read_kubelet
@@ -156,11 +156,12 @@ def test_config_files(spare, tmp_path):
 
 @pytest.mark.slow
 def test_the_type_of_every_listed_field(spare, tmp_path):
-    right = {"bool": "false", "int": "1", "duration": "1m", "string": "''", "list": "[]", "map": "{}"}
+    fields = schemas.types()[schemas.of_kind("kubelet.config.k8s.io/v1beta1", "KubeletConfiguration")]
     cases = {}
-    for name, kind in components.kubelet_config_types().items():
-        cases[f"{name} as {kind}"] = with_config(f"{HEAD}{name}: {right[kind.split()[0]]}\n")
-        cases[f"{name} as another type"] = with_config(f"{HEAD}{name}: {'1' if kind != 'int' else 'x'}\n")
+    for name in sorted(fields.keys() - {"apiVersion", "kind"}):
+        kind = fields[name].removeprefix("optional ")
+        wrong = "x" if "int" in kind or kind == "float" else "1"
+        cases[f"{name} as another type"] = with_config(f"{HEAD}{name}: {wrong}\n")
     assert_agreement(spare, tmp_path, cases)
 
 

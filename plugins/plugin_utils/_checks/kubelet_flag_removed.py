@@ -48,7 +48,8 @@ def kubelet_flag_removed(host: Host) -> Verdicts:
     Fix: reconcile removes a flag that the target rejects, unless the current kubelet depends on it. A flag that was
     only renamed gets its new name. `--register-schedulable=false` is left for you to replace with a taint.
 
-    Quiet: the flag is only deprecated, or it is in `kubeadm-flags.env` and kubeadm takes it out in time.
+    Quiet: the flag is only deprecated, or it is in `kubeadm-flags.env` and kubeadm takes it out in time. A node
+    that skips the minor version whose kubeadm does so keeps the flag.
     """
     node, kubelet = host.node, visible_kubelet(host)
     given = node.kubeadm.given.extra_args.get("kubelet", []) if node.kubeadm.given and not node.kubeadm.joined else []

@@ -18,7 +18,7 @@ _OLDEST: MinorVersion = (1, 17)
 class Refusal:
     """Why a minor does not start with a flag or a gate."""
 
-    reason: Literal["removed", "not-yet", "locked"]
+    reason: Literal["removed", "not-yet", "locked", "unknown", "needed"]
     minor: str  # in which it was removed, added or locked
 
 
@@ -51,8 +51,9 @@ def kubelet_flag_types() -> dict[str, str]:
 
 
 @cache
-def kubelet_config_types() -> dict[str, str]:
-    return {name: kind for kind, names in _data()["kubelet_config_types"].items() for name in names}
+def kubelet_choices() -> dict[str, dict[str, Any]]:
+    """The fields that take one of a few `values`, by their dotted path. The managers' default policies come first."""
+    return dict(_data()["kubelet_choices"])
 
 
 @cache
@@ -71,7 +72,9 @@ def flag_refusal(component: str, name: str, minor_version: MinorVersion) -> Refu
 def removed_values(component: str, name: str, value: str) -> dict[str, str]:
     """The items of a flag's value that some minor rejects, each with the first such minor."""
     gone = _data()["removed_values"].get(component, {}).get(name, {})
-    return {item: gone[item] for item in value.split(",") if item in gone}
+    # An item of --runtime-config is GROUP/VERSION[/RESOURCE][=VALUE], and its version counts even if it is false.
+    items = ("/".join(item.partition("=")[0].strip().split("/")[:2]) for item in value.split(","))
+    return {item: gone[item] for item in items if item in gone}
 
 
 def kubelet_depends_on(name: str, minor_version: MinorVersion, dockershim: bool) -> bool:

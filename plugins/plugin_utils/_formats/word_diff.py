@@ -14,7 +14,7 @@ from dataclasses import dataclass
 from .._base.harmless import BARE_WORDS, KEYS
 from .._base.secrets import MASK, is_harmless_name, is_image, is_secret_name, mask_url, mask_value, plain_name
 from .._base.text import count, one_line
-from .._data import components
+from .._data import components, schemas
 from .._data.load import load
 
 IsKey = Callable[[str], bool]
@@ -134,7 +134,7 @@ def _is_key(name: str, wary: bool, is_key: IsKey | None) -> bool:
         or (plain in KEYS and not name.isupper())
         or name == "URIs"
         or _ARGUMENTS.fullmatch(name)
-        or name in components.kubelet_config_types()
+        or name in schemas.types()[schemas.of_kind("kubelet.config.k8s.io/v1beta1", "KubeletConfiguration")]
         or name in load("component-flags")["feature_gates"]
         or (is_key and is_key(name))
     )

@@ -35,6 +35,16 @@ class InstanceConfig:
 
 
 @dataclass(frozen=True)
+class Checkpoint:
+    """The state that the CPU or memory manager left on disk."""
+
+    file: str
+    setting: str  # the field of the config that chooses this manager's policy
+    policy: str | None = None
+    problem: Problem | None = None
+
+
+@dataclass(frozen=True)
 class Kubelet:
     version: str | None = None  # of the binary that the unit starts, as it prints it, without the `v`
     binary: str | None = None
@@ -66,6 +76,8 @@ class Kubelet:
     pending_kind: Literal["edit", "newer-config", "kubeadm"] | None = None
     pending_flags: list[str] = field(default_factory=list)  # the names that somebody changed; "" is a stray word
     newer_config: str | None = None  # a config file that somebody other than kubeadm wrote since the start
+    choices: dict[str, Setting] | None = None  # fields with a fixed set of values, after flags, by their dotted path
+    checkpoints: list[Checkpoint] | None = None  # None also where the config that they must fit is not known
 
     def flag(self, name: str) -> Flag | None:
         """The occurrence that wins."""

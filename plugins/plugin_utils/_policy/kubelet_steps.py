@@ -68,5 +68,10 @@ def kubeadm_takes_out(host: Host, flag: Flag, minor_version: MinorVersion) -> bo
     today = host.kubelet_version or host.cluster.version
     if today is None or not host.node.kubeadm.joined or flag.source is None or flag.source.file != FLAGS_FILE:
         return False
-    edits = components.flags_file_edits().items()
-    return any(edit.takes_out == flag.name and today.minor_version < minor <= minor_version for minor, edit in edits)
+    # A node that lags goes straight to the cluster's next version, and no kubeadm in between runs on it.
+    cluster, goal = host.cluster.version, host.wanted.target or host.cluster.version or today
+    first = min(goal.minor_version, next_minor(cluster.minor_version)) if cluster else goal.minor_version
+    return any(
+        edit.takes_out == flag.name and today.minor_version < minor and first <= minor <= minor_version
+        for minor, edit in components.flags_file_edits().items()
+    )

@@ -17,7 +17,7 @@ CASES = {
     "locked-the-other-way": ("WinDSR=false", "1.34.3", ["blocker"]),
     "locked-this-way": ("WinDSR=true", "1.34.3", []),
     "the-last-value-wins": ("WinDSR=false,WinDSR=true", "1.34.3", []),
-    "not-in-the-data": ("AllAlpha=false,AVendorsGate=true", "1.34.3", []),
+    "in-no-release": ("AllAlpha=false,AVendorsGate=true", "1.34.3", ["blocker"]),
     "target-beyond-the-data": ("AllAlpha=false", "1.38.0", ["unknown"]),
 }
 

@@ -19,11 +19,13 @@ from ..._model.base import Flag, Problem, Setting, Source
 from ..._model.evidence import Evidence
 from ..._model.kubelet import ENDPOINT_FLAG, FLAGS_FILE, Kubelet
 from . import kubelet_override
+from .checkpoints import read_checkpoints
 from .kubeadm_flags import read_flags_file, read_instance_config
 from .kubelet_config import KubeletConfig, read_config
 from .kubelet_pending import with_pending
 
 _MAX_IGNORED = 20
+_ROOT_DIRECTORY = "/var/lib/kubelet"
 
 
 def read_kubelet(evidence: Evidence, joined: bool) -> Kubelet | None:
@@ -73,6 +75,7 @@ def _with_settings(kubelet: Kubelet, service: Service, evidence: Evidence, joine
     problem = service.problem or _start_problem(
         service, evidence, kubelet.binary, flags, minor_version, joined and not lost
     )
+    root = _path(service, flags, "root-dir") or _ROOT_DIRECTORY
     return replace(
         kubelet,
         layout=_layout(service, kubelet),
@@ -93,7 +96,17 @@ def _with_settings(kubelet: Kubelet, service: Service, evidence: Evidence, joine
         displaced=_displaced(service, evidence, kubelet),
         ignored=service.ignored[:_MAX_IGNORED],
         unknown_flags=_refused_flags(evidence, kubelet.binary, flags),
+        choices=_choices(flags, config),
+        checkpoints=None if problem or config.problem else read_checkpoints(evidence.files, root),
     )
+
+
+def _choices(flags: list[Flag], config: KubeletConfig) -> dict[str, Setting]:
+    return {
+        name: setting
+        for name, row in components.kubelet_choices().items()
+        if (setting := _flag(flags, row.get("flag", "")) or config.setting(*name.split(".")))
+    }
 
 
 def _flag(flags: list[Flag], name: str) -> Setting | None:

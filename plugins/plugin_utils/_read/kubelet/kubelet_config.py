@@ -9,8 +9,8 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from ..._base.secrets import mask_config
-from ..._data import components
-from ..._formats import govalues
+from ..._data import schemas
+from ..._formats.gojson import Decoder
 from ..._formats.yaml import yamlfile
 from ..._formats.yaml.yamlfile import Document, YamlError
 from ..._model.base import Gate, Problem, Setting, Source
@@ -88,10 +88,10 @@ def _add(config: KubeletConfig, document: Document, patch: bool) -> None:
         # These two alone are found whatever their letter case.
         if not any(name.lower() == key.lower() and value in allowed for name, value in document.value.items()):
             raise YamlError(Problem(f"{file} needs `{key}: {allowed[0]}`", document.source(key)))
-    types = components.kubelet_config_types()
-    for key, value in document.value.items():
-        if key in types and not govalues.fits_field(types[key], value) and not (patch and value is None):
-            raise YamlError(Problem(f"{key} in {file} must be {govalues.describe(types[key])}", document.source(key)))
+    # In a drop-in, null removes a field.
+    decoded = _merged({}, document.value) if patch else document.value
+    for misfit in Decoder(schemas.types()).misfits(decoded, schemas.of_kind(API_VERSION, KIND)):
+        raise YamlError(Problem(misfit.message(file), document.source(*misfit.path)))
 
 
 def _merged(base: Any, patch: Any) -> Any:

@@ -1,0 +1,67 @@
+---
+expected:
+  about: From 1.35 a program exits if a gate is on and one that it depends on is off. Two gates that are on by default
+    depend on this one.
+  verdict: blocked
+  findings:
+  - severity: blocker
+    hosts:
+    - worker-1
+    mentions:
+    - GracefulNodeShutdownBasedOnPodPriority
+    - WindowsGracefulNodeShutdown
+    file: config.yaml
+  playbooks: false
+inventory:
+  inventory.yml: |
+    all:
+      vars: {ansible_connection: local, lockstep_root: '{{ inventory_dir }}/nodes/{{ inventory_hostname }}', lockstep_target_version: 1.35.4}
+      hosts:
+        cp-1:
+          lockstep_versions: {kubelet: 1.34.3, kubeadm: 1.34.3, containerd: 2.1.4}
+        worker-1:
+          lockstep_versions: {kubelet: 1.34.3, kubeadm: 1.34.3, containerd: 2.1.4}
+nodes:
+  cp-1:
+    base: control_plane
+    files:
+      /etc/kubernetes/manifests/etcd.yaml:
+        ? |2
+              - --experimental-initial-corrupt-check=true
+              - --experimental-watch-progress-notify-interval=5s
+        : "    - --feature-gates=InitialCorruptCheck=true\n"
+        ? "    image: registry.k8s.io/etcd:3.5.21-0\n"
+        : |2
+              - --watch-progress-notify-interval=5s
+              image: registry.k8s.io/etcd:3.6.5-0
+      /etc/kubernetes/manifests/kube-apiserver.yaml:
+        ? "    image: registry.k8s.io/kube-apiserver:v1.33.4\n"
+        : "    image: registry.k8s.io/kube-apiserver:v1.34.3\n"
+      /etc/kubernetes/manifests/kube-controller-manager.yaml:
+        ? "    image: registry.k8s.io/kube-controller-manager:v1.33.4\n"
+        : "    image: registry.k8s.io/kube-controller-manager:v1.34.3\n"
+      /etc/kubernetes/manifests/kube-scheduler.yaml:
+        ? "    image: registry.k8s.io/kube-scheduler:v1.33.4\n"
+        : "    image: registry.k8s.io/kube-scheduler:v1.34.3\n"
+      /var/lib/kubelet/config.yaml:
+        ? "containerRuntimeEndpoint: \"\"\n"
+        : "containerRuntimeEndpoint: unix:///run/containerd/containerd.sock\n"
+      /var/lib/kubelet/instance-config.yaml: "containerRuntimeEndpoint: \"unix:///run/containerd/containerd.sock\"\
+        \n"
+      /var/lib/kubelet/kubeadm-flags.env: "KUBELET_KUBEADM_ARGS=\"--pod-infra-container-image=registry.k8s.io/pause:3.10.1\"\
+        \n"
+  worker-1:
+    base: worker
+    files:
+      /var/lib/kubelet/config.yaml:
+        ? "containerRuntimeEndpoint: \"\"\n"
+        : "containerRuntimeEndpoint: unix:///run/containerd/containerd.sock\n"
+        ? "volumeStatsAggPeriod: 0s\n"
+        : |
+          volumeStatsAggPeriod: 0s
+          featureGates:
+            GracefulNodeShutdown: false
+      /var/lib/kubelet/instance-config.yaml: "containerRuntimeEndpoint: \"unix:///run/containerd/containerd.sock\"\
+        \n"
+      /var/lib/kubelet/kubeadm-flags.env: "KUBELET_KUBEADM_ARGS=\"--pod-infra-container-image=registry.k8s.io/pause:3.10.1\"\
+        \n"

@@ -1,0 +1,71 @@
+---
+expected:
+  about: The worker goes from 1.34 straight to 1.36. Only kubeadm 1.35 takes the pause flag out, and kubelet 1.36
+    rejects it.
+  verdict: blocked
+  findings:
+  - check: kubelet-flag-removed
+    severity: blocker
+    hosts:
+    - worker-1
+    mentions:
+    - pod-infra-container-image
+    file: kubeadm-flags.env
+  may:
+  - kubelet-version-drift
+  repaired:
+  - kubelet-flag-removed
+  playbooks: false
+inventory:
+  inventory.yml: |
+    all:
+      vars: {ansible_connection: local, lockstep_root: '{{ inventory_dir }}/nodes/{{ inventory_hostname }}', lockstep_target_version: 1.36.3}
+      hosts:
+        cp-1:
+          lockstep_versions: {kubelet: 1.35.4, kubeadm: 1.35.4, containerd: 2.1.4}
+        worker-1:
+          lockstep_versions: {kubelet: 1.34.3, kubeadm: 1.34.3, containerd: 2.1.4}
+nodes:
+  cp-1:
+    base: control_plane
+    files:
+      /etc/containerd/config.toml:
+        ? "  sandbox_image = \"registry.k8s.io/pause:3.10.1\"  # keep in step with kubeadm\n"
+        : "  sandbox_image = \"registry.k8s.io/pause:3.10.2\"  # keep in step with kubeadm\n"
+      /etc/kubernetes/manifests/etcd.yaml:
+        ? |2
+              - --experimental-initial-corrupt-check=true
+              - --experimental-watch-progress-notify-interval=5s
+        : "    - --feature-gates=InitialCorruptCheck=true\n"
+        ? "    image: registry.k8s.io/etcd:3.5.21-0\n"
+        : |2
+              - --watch-progress-notify-interval=5s
+              image: registry.k8s.io/etcd:3.6.6-0
+      /etc/kubernetes/manifests/kube-apiserver.yaml:
+        ? "    image: registry.k8s.io/kube-apiserver:v1.33.4\n"
+        : "    image: registry.k8s.io/kube-apiserver:v1.35.4\n"
+      /etc/kubernetes/manifests/kube-controller-manager.yaml:
+        ? "    image: registry.k8s.io/kube-controller-manager:v1.33.4\n"
+        : "    image: registry.k8s.io/kube-controller-manager:v1.35.4\n"
+      /etc/kubernetes/manifests/kube-scheduler.yaml:
+        ? "    image: registry.k8s.io/kube-scheduler:v1.33.4\n"
+        : "    image: registry.k8s.io/kube-scheduler:v1.35.4\n"
+      /var/lib/kubelet/config.yaml:
+        ? "containerRuntimeEndpoint: \"\"\n"
+        : "containerRuntimeEndpoint: unix:///run/containerd/containerd.sock\n"
+      /var/lib/kubelet/instance-config.yaml: "containerRuntimeEndpoint: \"unix:///run/containerd/containerd.sock\"\
+        \n"
+      /var/lib/kubelet/kubeadm-flags.env: "KUBELET_KUBEADM_ARGS=\"\"\n"
+  worker-1:
+    base: worker
+    files:
+      /etc/containerd/config.toml:
+        ? "  sandbox_image = \"registry.k8s.io/pause:3.10.1\"  # keep in step with kubeadm\n"
+        : "  sandbox_image = \"registry.k8s.io/pause:3.10.2\"  # keep in step with kubeadm\n"
+      /var/lib/kubelet/config.yaml:
+        ? "containerRuntimeEndpoint: \"\"\n"
+        : "containerRuntimeEndpoint: unix:///run/containerd/containerd.sock\n"
+      /var/lib/kubelet/instance-config.yaml: "containerRuntimeEndpoint: \"unix:///run/containerd/containerd.sock\"\
+        \n"
+      /var/lib/kubelet/kubeadm-flags.env: "KUBELET_KUBEADM_ARGS=\"--pod-infra-container-image=registry.k8s.io/pause:3.10.2\"\
+        \n"
