@@ -256,6 +256,27 @@ faults:
       for their health
     remedy: Make etcd_access_address and access_ip agree.
     source: https://github.com/kubernetes-sigs/kubespray/issues/12473
+  etcd-access-name:
+    releases: {kubespray: [">=2.23.3,<2.26"]}
+    variables:
+      - is_set('etcd_access_address')
+      - "'etcd' in group_names and etcd_deployment_type != 'kubeadm'"
+      - "':' not in etcd_access_address and not etcd_access_address.replace('.', '').isdigit()"
+      - etcd_access_address not in [inventory_hostname] + (etcd_cert_alt_names or [])
+    when: [not files.etcd_env]
+    severity: blocker
+    summary: kubespray {kubespray} leaves a host name in etcd_access_address out of etcd's certificates
+    remedy: Add the name to etcd_cert_alt_names, or use kubespray 2.26.0.
+    source: https://github.com/kubernetes-sigs/kubespray/pull/11388
+  kube-vip-masquerade:
+    releases: {kubespray: [">=2.24,<2.28"]}
+    variables: [kube_vip_enabled | bool, not is_set('kube_vip_image_repo'), kube_vip_lb_fwdmethod == 'masquerade']
+    when: [control_plane]
+    severity: warning
+    summary: >-
+      with `kube_vip_lb_fwdmethod: masquerade`, kube-vip needs iptables, which the image of kubespray {kubespray} lacks
+    remedy: Set kube_vip_image_repo to the kube-vip-iptables image, or use kubespray 2.28.0.
+    source: https://github.com/kubernetes-sigs/kubespray/commit/1da9f0dec44c3874639422ff86d221f033f01e64
   etcd-member-quotes:
     releases: {kubespray: ["==2.28.0"]}
     variables: ["'etcd' in group_names and etcd_deployment_type != 'kubeadm'"]
@@ -298,6 +319,27 @@ faults:
       Keep runc with crio_default_runtime and crio_runtimes. From kubespray 2.29.0, `crio_runtime_switch: true` stops
       the pods first.
     source: https://github.com/kubernetes-sigs/kubespray/issues/11907
+  reserved-slice-undefined:
+    releases: {kubespray: [">=2.23.3,<2.27"]}
+    variables: [not is_set('kube_reserved_cgroups_for_service_slice'), kube_reserved | bool]
+    when: [node.role != 'etcd' and not joined]
+    severity: blocker
+    summary: >-
+      with kube_reserved, kubespray {kubespray} stops at the runtime's files because
+      kube_reserved_cgroups_for_service_slice is undefined
+    remedy: Set kube_reserved_cgroups_for_service_slice to kube.slice, or use kubespray 2.27.0.
+    source: https://github.com/kubernetes-sigs/kubespray/commit/1533d4041126625d69f2d35f10ce28083941686f
+  crio-registry-path:
+    releases: {kubespray: [">=2.23.3,<2.25"]}
+    variables:
+      - container_manager == 'crio'
+      - >-
+        '/' in (crio_registries or []) | selectattr('prefix', 'defined') | join(attribute='prefix')
+        or '/' in (crio_registries or []) | selectattr('prefix', 'undefined') | join(attribute='location')
+    severity: blocker
+    summary: kubespray {kubespray} names a file after each entry of crio_registries, and stops on one with a slash
+    remedy: Use kubespray 2.25.0.
+    source: https://github.com/kubernetes-sigs/kubespray/pull/11030
   crio-registry-auth:
     releases: {kubespray: [">=2.23.3,<=2.27.1", ">=2.28.0,<=2.28.1", ">=2.29.0,<=2.29.1"]}
     variables: [container_manager == 'crio', crio_registry_auth, crio_registry_auth | length > 1]
@@ -509,6 +551,14 @@ faults:
       for an undefined variable
     remedy: Use kubespray 2.27.1.
     source: https://github.com/kubernetes-sigs/kubespray/pull/11952
+  nodelocaldns-ipv6:
+    releases: {kubespray: [">=2.23.3,<2.31"]}
+    variables: ["':' in (nodelocaldns_ip or '')", enable_nodelocaldns | bool]
+    when: [control_plane]
+    severity: warning
+    summary: kubespray {kubespray} writes an IPv6 nodelocaldns_ip without brackets, so NodeLocal DNSCache does not start
+    remedy: Use kubespray 2.31.0.
+    source: https://github.com/kubernetes-sigs/kubespray/pull/13087
   ingress-nginx-ports:
     releases: {kubespray: ["==2.28.*"]}
     variables:

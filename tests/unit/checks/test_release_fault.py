@@ -34,7 +34,7 @@ WORKER = {"name": "worker-1"}
 
 
 def host_of(directory, *, name="cp-1", release=None, target="1.33.4", running="1.32.3", joined=True, others=1, **rest):
-    """A host beside some other control planes, as a saved report gives it back. Unknown keys are kubespray's variables."""
+    """A host beside other control planes, as a saved report gives it back. Other keys are kubespray's variables."""
     flags = [Flag(*flag) for flag in rest.pop("flags", {}).items()]
     gates = [Gate("kubelet", gate, True) for gate in rest.pop("gates", [])]
     kubelet = Kubelet(running, flags=flags, gates=gates)
@@ -81,7 +81,11 @@ def kube_vip(kubeconfig="admin.conf", control_plane="true", mount="/etc/kubernet
 
 
 def admin(*cordoned, **fields):
-    return {"api": Api("admin.conf", True, nodes=[ApiNode("n", cordoned=each) for each in cordoned], **fields)}
+    return {
+        "api": Api(
+            "admin.conf", True, version="1.29.4", nodes=[ApiNode("n", cordoned=each) for each in cordoned], **fields
+        )
+    }
 
 
 def early_etcd(tag):
@@ -165,6 +169,23 @@ EXAMPLES = {
     "etcd-access-address": (
         on("2.28.0", ip="192.0.2.1", access_ip="192.0.2.2", etcd_access_address="192.0.2.1"),
         {"etcd_access_address": "{{ access_ip }}"},
+    ),
+    "etcd-access-name": (on("2.25.1", etcd_access_address="a.example.com"), {"etcd_access_address": "192.0.2.1"}),
+    "kube-vip-masquerade": (
+        on("2.27.1", kube_vip_enabled=True, kube_vip_lb_fwdmethod="masquerade"),
+        {"kube_vip_lb_fwdmethod": "local"},
+    ),
+    "reserved-slice-undefined": (
+        on("2.26.0", INIT, kube_reserved=True),
+        {"kube_reserved_cgroups_for_service_slice": "kube.slice"},
+    ),
+    "crio-registry-path": (
+        on("2.24.3", container_manager="crio", crio_registries=[{"location": "example.com/mirror"}]),
+        {"crio_registries": [{"prefix": "docker.io", "location": "example.com/mirror"}]},
+    ),
+    "nodelocaldns-ipv6": (
+        on("2.30.0", enable_nodelocaldns=True, nodelocaldns_ip="fd00::10"),
+        {"nodelocaldns_ip": "169.254.25.10"},
     ),
     "etcd-member-quotes": (on("2.28.0", name="cp-2", joined=False), {"others": 0}),
     "etcd-archive-skipped": (
