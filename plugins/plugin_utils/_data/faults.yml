@@ -571,6 +571,16 @@ faults:
       ingress_nginx_configmap_udp_services as strings, which the API server refuses
     remedy: Use kubespray 2.29.0.
     source: https://github.com/kubernetes-sigs/kubespray/pull/12442
+  cinder-snapshot-class:
+    releases: {kubespray: [">=2.29,<2.31"]}
+    variables: [cinder_csi_enabled | bool]
+    when: [initializing]
+    severity: blocker
+    summary: >-
+      with cinder_csi_enabled, kubespray {kubespray} applies a VolumeSnapshotClass in v1beta1, which its own definition
+      does not serve
+    remedy: Use kubespray 2.31.0.
+    source: https://github.com/kubernetes-sigs/kubespray/pull/12775
   oci-cloud-controller:
     releases: {kubespray: [">=2.27.0,<2.31"]}
     variables: [cloud_provider == 'external', external_cloud_provider == 'oci']

@@ -254,6 +254,7 @@ EXAMPLES = {
         on("2.28.1", ingress_nginx_enabled=True, ingress_nginx_configmap_tcp_services={9000: "default/a:80"}),
         {"ingress_nginx_configmap_tcp_services": {}},
     ),
+    "cinder-snapshot-class": (on("2.30.0", INIT, cinder_csi_enabled=True), {"release": "2.31.0"}),
     "oci-cloud-controller": (
         on("2.30.0", cloud_provider="external", external_cloud_provider="oci"),
         {"external_cloud_provider": "openstack"},
