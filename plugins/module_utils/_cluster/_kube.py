@@ -6,6 +6,7 @@ import contextlib
 import os
 import re
 import threading
+import time
 from typing import Any, Callable, Dict, List, Optional
 from urllib.parse import quote
 
@@ -23,6 +24,7 @@ SOCKET_ANNOTATION = "kubeadm.alpha.kubernetes.io/cri-socket"
 
 _SYSTEM = "/api/v1/namespaces/kube-system"
 _CONTROL_PLANE_LABELS = ("node-role.kubernetes.io/control-plane", "node-role.kubernetes.io/master")
+_START_SECONDS = 120
 _ODD_REPLY = (LookupError, TypeError, AttributeError, ValueError)
 
 
@@ -95,7 +97,7 @@ def _parts(client: Client, version: str, admin: bool) -> Dict[str, Callable[[], 
         policy = "v1" if minor >= 21 else "v1beta1"
         parts.update(
             nodes=lambda: [_node(item) for item in client.items("/api/v1/nodes")],
-            pods=lambda: [_pod(item) for item in client.items(_SYSTEM + "/pods?labelSelector=tier%3Dcontrol-plane")],
+            pods=lambda: _pods(client),
             budgets=lambda: _closed_budgets(client, f"/apis/policy/{policy}/poddisruptionbudgets"),
             proxy_config=lambda: _config_map(client, ["kube-proxy"], "config.conf"),
             coredns=lambda: _coredns_image(client),
@@ -141,11 +143,21 @@ def _node(item: Json) -> Json:
     }
 
 
+def _pods(client: Client) -> List[Json]:
+    """The control plane's, and those of kube-proxy and CoreDNS that have had time to start and do not run."""
+    static = client.items(_SYSTEM + "/pods?labelSelector=tier%3Dcontrol-plane")
+    addons = client.items(_SYSTEM + "/pods?labelSelector=" + quote("k8s-app in (kube-proxy,kube-dns)"))
+    settled = time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(time.time() - _START_SECONDS))
+    old = [_pod(item) for item in addons if item.get("status", {}).get("startTime", settled) < settled]
+    return [_pod(item) for item in static] + [pod for pod in old if pod["stopped"]]
+
+
 def _pod(item: Json) -> Json:
+    labels = item["metadata"]["labels"]
     container = (item.get("status", {}).get("containerStatuses") or [{}])[0]
     state = container.get("state", {})
     return {
-        "component": item["metadata"]["labels"].get("component"),
+        "component": labels.get("component") if labels.get("tier") == "control-plane" else labels.get("k8s-app"),
         "node": item["spec"].get("nodeName"),
         "stopped": (state.get("waiting") or state.get("terminated") or {}).get("reason"),
         "restarts": container.get("restartCount", 0),

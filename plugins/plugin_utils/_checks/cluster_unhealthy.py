@@ -21,6 +21,7 @@ _LOOK = "Look at `crictl ps -a`, the container's log and `journalctl -u kubelet`
 # A container that is merely starting, or ended once when its API server restarted, is not stuck.
 _STUCK = ("ErrImagePull", "ImagePullBackOff", "InvalidImageName", "CreateContainerError", "CreateContainerConfigError")
 _CRASHING = ("CrashLoopBackOff", "Error", "OOMKilled", "RunContainerError", "StartError")
+_ADDONS = {"kube-proxy": "kube-proxy", "kube-dns": "CoreDNS"}  # by the label k8s-app
 
 
 @check("cluster-unhealthy", severities=("blocker", "warning", "unknown"), scope="cluster")
@@ -28,7 +29,8 @@ def cluster_unhealthy(cluster: Cluster) -> Verdicts:
     """An API server or an etcd member is unhealthy, a control-plane pod cannot run, or a Node is not Ready.
 
     kubeadm upgrades only a healthy control plane, and first runs a Job to verify that. With one etcd member down, a
-    restart of another can lose the quorum. A worker that is not Ready cannot be drained cleanly.
+    restart of another can lose the quorum. A worker that is not Ready cannot be drained cleanly. A pod of
+    kube-proxy or CoreDNS that keeps crashing, or gets no network, is a warning: their rollout would not finish.
 
     Fix: repair the component first. Remove an etcd member that is gone for good with `etcdctl member remove`; deleting
     its Node does not remove it. While the API server is down, the other checks judge from the files alone.
@@ -51,6 +53,7 @@ def cluster_unhealthy(cluster: Cluster) -> Verdicts:
     by_node = {host.node.kubeadm.node_name or host.name: host for host in hosts}
     yield from _not_ready(cluster, [node for node in nodes if node.name not in etcd.dead_nodes], by_node)
     yield from _pods(cluster, by_node, etcd.dead_nodes)
+    yield from _addons(cluster, {node.name for node in nodes if node.ready})
     yield from _no_room(cluster, listed or [])
 
 
@@ -165,7 +168,7 @@ def _node_not_ready(control_plane: bool, summary: str) -> Diagnostic:
 def _pods(cluster: Cluster, by_node: dict[str, Host], explained: set[str]) -> Iterator[Diagnostic]:
     for pod in (cluster.api.pods or []) if cluster.api else []:
         stuck = pod.stopped in _STUCK or (pod.stopped in _CRASHING and pod.restarts > 1)
-        if not stuck or pod.node in explained:
+        if not stuck or pod.node in explained or pod.component in _ADDONS:
             continue
         host = by_node.get(pod.node or "")
         own = host.node.kubeadm.api.own_server if host and host.node.kubeadm.api else None
@@ -179,6 +182,20 @@ def _pods(cluster: Cluster, by_node: dict[str, Host], explained: set[str]) -> It
             found=pod.stopped,
             hosts=(host.name,) if host else _primary(cluster),
         )
+
+
+def _addons(cluster: Cluster, ready: set[str]) -> Iterator[Diagnostic]:
+    """Only pods that have had time to start are listed. A Node that is not Ready has its own finding."""
+    for label, name in _ADDONS.items():
+        stuck = [
+            f"{pod.node} ({pod.stopped})"
+            for pod in (cluster.api.pods or [] if cluster.api else [])
+            if pod.component == label and pod.node in ready
+            if pod.stopped in (*_STUCK, "ContainerCreating") or (pod.stopped == "CrashLoopBackOff" and pod.restarts > 1)
+        ]
+        if stuck:
+            remedy = f"See why with `kubectl -n kube-system describe pods -l k8s-app={label}`."
+            yield Diagnostic("warning", f"a pod of {name} does not run", remedy, some(stuck), hosts=_primary(cluster))
 
 
 def _no_room(cluster: Cluster, nodes: list[ApiNode]) -> Iterator[Diagnostic]:

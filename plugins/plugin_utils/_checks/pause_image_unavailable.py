@@ -42,14 +42,17 @@ def pause_image_unavailable(host: Host) -> Verdicts:
         yield skip
         return
     in_use = pause_in_use(host)
-    if in_use is None:
+    if in_use is None and not (host.node.runtime and host.node.runtime.usable and host.node.runtime.sandbox_image):
         return
-    for verdict in _judge(host, in_use.value, "the runtime's pause image"):
-        yield replace(verdict, source=in_use.source) if isinstance(verdict, Diagnostic) else verdict
+    if in_use:
+        for verdict in _judge(host, in_use.value, "the runtime's pause image"):
+            yield (
+                replace(verdict, source=verdict.source or in_use.source) if isinstance(verdict, Diagnostic) else verdict
+            )
     if host.node.kubespray and host.node.kubespray.images_copied:
         yield COPIED
         return
-    seen = {key(in_use.value)}
+    seen = {key(in_use.value)} if in_use else set()
     for image, role, left_behind in _to_come(host):
         if key(image) not in seen and not never_got(image, host.wanted.target):
             seen.add(key(image))

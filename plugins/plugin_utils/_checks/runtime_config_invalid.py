@@ -14,19 +14,22 @@ from ._runtime import blocks_restart_of, named, owner, runtimes
 
 @check(
     "runtime-config-invalid",
-    severities=("blocker", "unknown"),
+    severities=("blocker", "warning", "unknown"),
     kubespray=WithKubespray(RUNTIME_VARIABLES, reinstalls_before_joining),
 )
 def runtime_config_invalid(host: Host) -> Verdicts:
     """The runtime, or its CRI plugin, would not load its files, or could not start a pod with them.
 
     A running daemon keeps its old settings, so the fault shows only at the next restart or reboot. containerd then
-    often stays `active` without CRI, and the kubelet logs no more than "unknown service".
+    often stays `active` without CRI, and the kubelet logs no more than "unknown service". The files
+    include CRI-O's `registries.conf` with its drop-ins, and Docker's `daemon.json`. A fault in a containerd runtime
+    other than the default one is a warning, as it stops only the pods of that RuntimeClass.
 
     Fix: correct the line that the finding names. Reconcile leaves a file that does not load untouched.
 
     Quiet: containerd only serves Docker. With `lockstep_target_runtime_version`, the files must suit both releases.
     """
+    reported = set()
     for runtime in runtimes(host):
         if runtime.problem:
             yield _diagnostic(host, runtime, runtime.problem)
@@ -41,6 +44,12 @@ def runtime_config_invalid(host: Host) -> Verdicts:
             return
         if not runtime.usable:
             return
+        for problem in runtime.broken_handlers or ():
+            if problem.source not in reported:
+                reported.add(problem.source)
+                summary = f"{named(host, runtime)} could start no pod of one RuntimeClass: {problem.message}"
+                remedy = "Correct that runtime's table, or delete it if no pod uses it."
+                yield Diagnostic("warning", summary, remedy, source=problem.source)
 
 
 def _diagnostic(host: Host, runtime: Runtime, problem: Problem) -> Diagnostic:

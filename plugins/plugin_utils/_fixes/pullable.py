@@ -5,6 +5,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 
+from .._base import imageref
 from .._model.fleet import Host
 from .._policy.images import repositories
 from .._policy.images.needed import alias_sources, needed_from
@@ -12,6 +13,7 @@ from .diagnostic import ON_A_TREE, Diagnostic, Fix, Skip
 from .images import AliasImage, PullImage, TagImage
 
 COPIED = Skip("kubespray copies the images to the nodes")
+CORRECT_HOSTS_FILE = "Correct that line. containerd reads the file at each pull, so it needs no restart."
 
 _REMEDIES = {
     "missing": "Copy it into the registry. images.txt in lockstep_report_dir lists all that a mirror must hold.",
@@ -94,9 +96,20 @@ def unavailable(host: Host, names: Sequence[str], role: str, *, certain: bool = 
     sure = certain and images.lacks(names[0])
     verb = "is not on the node and cannot be pulled" if sure else "may not be available"
     caveat = "; the runtime did not say which images it holds" if images.held is None else ""
-    remedy = _REMEDIES.get(pull.status, _PULL_BY_HAND)
-    summary = f"{subject} {verb}: {pull.detail}{caveat}"
-    return Diagnostic("blocker" if sure else "unknown", summary, remedy, found=pull.status, expected=listed)
+    remedy, detail = _REMEDIES.get(pull.status, _PULL_BY_HAND), pull.detail
+    reference = imageref.parse(names[0])
+    cause = host.node.runtime.hosts_problem(reference.host) if host.node.runtime and reference else None
+    if cause:
+        remedy = CORRECT_HOSTS_FILE
+        detail = f"containerd {cause.message}; without it, {detail}"
+    return Diagnostic(
+        "blocker" if sure else "unknown",
+        f"{subject} {verb}: {detail}{caveat}",
+        remedy,
+        found=pull.status,
+        expected=listed,
+        source=cause.source if cause else None,
+    )
 
 
 def _foreign(host: Host, image: str, role: str, arch: str, certain: bool) -> Diagnostic:

@@ -22,6 +22,7 @@ class Ignored:
     source: Source
     value: str | None = None  # never of a registry setting, which may be secret
     overridden: bool = False  # by the same setting in a later place, which may be just what was meant
+    remedy: str | None = None  # where moving the setting is not the answer
 
 
 @dataclass(frozen=True)
@@ -51,6 +52,14 @@ class Runtime:
     pending_unit: str | None = None  # the service that has not loaded it: `unit`, or docker
     silence: Problem | None = None  # it does not answer over CRI; certain if no edit is waiting that would explain it
     oci_runtime: str | None = None  # the binary of the default runtime handler: a path, or a name on PATH
+    hosts_files: dict[str, Problem | None] | None = None  # by registry or `_default`: what containerd leaves out
+    broken_handlers: list[Problem] | None = None  # why one that is not the default could start no pod
+    deprecated: list[Source] | None = None  # containerd's registry.mirrors and registry.configs.*.tls, while in effect
+    image_service: str | None = None  # another socket that a worker pulls through; kubeadm and the runtime do not
+
+    def hosts_problem(self, registry: str) -> Problem | None:
+        files = self.hosts_files or {}
+        return files.get(registry, files.get("_default"))
 
     @property
     def usable(self) -> bool:

@@ -10,9 +10,9 @@ from tests.support.runtimes import CONFIG, CRI, IMAGES, WANTED, cases, container
 CHECK = "runtime-setting-ignored"
 CASES = {str(case): case for case in cases()}
 FIRES = {
-    "containerd-cgroup-snake-case-option-1.7.24": ("does not read that key in that table", 10),
-    "containerd-cgroup-wrong-table-2.1.9": ("does not read that key in that table", 8),
-    "containerd-cgroup-deprecated-key-2.1.9": ("does not read that key in that table", 5),
+    "containerd-cgroup-snake-case-option-1.7.24": ("does not read systemd_cgroup in [plugins.", 10),
+    "containerd-cgroup-wrong-table-2.1.9": ("does not read SystemdCgroup in [plugins.", 8),
+    "containerd-cgroup-deprecated-key-2.1.9": ("does not read systemd_cgroup in [plugins.", 5),
     "containerd-confd-not-imported-2.2.7": ("nothing imports that file", 4),
     "containerd-import-relative-glob-1.6.20": ("nothing imports that file", 4),
     "containerd-import-sets-registry-1.7.24": ("20-registry.toml has a CRI table too", 5),
@@ -20,7 +20,7 @@ FIRES = {
     "containerd-v1-2.1.9": ("in config version 1 or none", 2),
     "containerd-v3-with-v2-tables-2.1.9": ("in config version 3", 4),
     "containerd-v2-with-both-tables-2.1.9": ("old and new CRI tables", 10),
-    "containerd-v3-old-key-in-new-table-2.3.4": ("does not read that key in that table", 4),
+    "containerd-v3-old-key-in-new-table-2.3.4": ("does not read sandbox_image in [plugins.", 4),
     "crio-wrong-table-1.36.3": ("only in [crio.image]", 2),
     "crio-backup-ansible-1.36.3": ("also loads the backup", 2),
 }
@@ -45,7 +45,8 @@ def test_fires_once(tmp_path, name):
 
 @pytest.mark.parametrize("name", QUIET)
 def test_quiet(tmp_path, name):
-    assert not verdicts(CHECK, CASES[name].tree(tmp_path), pause_image=WANTED)
+    found = verdicts(CHECK, CASES[name].tree(tmp_path), pause_image=WANTED)
+    assert [one.severity for one in found] == (["info"] if "mirrors-only" in name else [])
 
 
 def test_an_override_counts_where_the_wanted_value_loses(tmp_path):

@@ -47,7 +47,7 @@ def test_containerd_tells_a_mirror_the_namespace_and_pushes_to_none(tmp_path):
     [
         "x = " + "[" * 5000,
         "".join(f'[host."https://m{n}.example"]\n' for n in range(99)),
-        '[host."http://u:secret@[x"]',
+        '[host."http://u:secret@"]',
     ],
     ids=["deep", "many", "no-url"],
 )

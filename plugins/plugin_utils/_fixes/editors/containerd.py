@@ -40,7 +40,7 @@ def set_pause_image(files: Files, daemon: Daemon, releases: Sequence[Release], i
             edit = {document.path: toml_edit.content(document)}
             after = [containerd.reading(now.with_edits(edit), daemon, each) for each in releases]
             if all(_uses(cri, image) for cri in after[: index + 1]) and [*map(_rest, after)] == [*map(_rest, before)]:
-                edits.update(edit)
+                edits.update(_copies(files, before[index], document.path, image) | edit)
                 break
         else:
             raise CannotRepair("setting the pause image would change another of containerd's settings: set it by hand")
@@ -59,6 +59,25 @@ def enable_cri(files: Files, daemon: Daemon, releases: Sequence[Release]) -> Edi
     after = containerd.reading(files.with_edits(edits), daemon, releases[0])
     if not after.enabled and after.problem:
         raise CannotRepair(f"switched on, CRI would not load: {after.problem.message} ({after.problem.source})")
+    return edits
+
+
+def _copies(files: Files, cri: Cri, edited: str, image: str) -> Edit:
+    """Change the same image in the files that a drop-in overrides.
+
+    NVIDIA's toolkit copies the CRI table into its drop-in, and deletes that whenever its pod stops.
+    """
+    edits: Edit = {}
+    old = cri.written_image
+    for loaded in present(cri.config).documents if old.document and old.document.path == edited else ():
+        if loaded is old.document:
+            break
+        document = loaded
+        for keys in (_NEW, _OLD, _SHORT):
+            if leaf_at(document.table, *keys).value == old.value and not is_vendor_file(files, document.path):
+                with contextlib.suppress(CannotRepair):
+                    document = toml_edit.with_value(document, keys, image)
+                    edits[document.path] = toml_edit.content(document)
     return edits
 
 

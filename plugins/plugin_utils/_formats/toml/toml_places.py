@@ -53,6 +53,7 @@ class _Locator:
         self._token = next(self._tokens)
         self._size = len(text)
         self._places: dict[Keys, Place] = {}
+        self._last: dict[Keys, int] = {}  # the index of the latest table of each `[[array]]`
 
     def run(self) -> dict[Keys, Place]:
         table: Keys = ()
@@ -85,11 +86,22 @@ class _Locator:
 
     def _header(self) -> Keys:
         start = self._token.start()
+        self._take()
+        in_array = self._token[0] == "["
         self._skip("[")
-        keys = self._keys()
+        *outer, name = self._keys()
         while self._token[0] == "]":
             end = self._take().end()
-        self._places.setdefault(keys, Place("header", start, start, end))
+        keys: Keys = ()
+        for key in outer:
+            keys += (key, self._last[(*keys, key)]) if (*keys, key) in self._last else (key,)
+        keys += (name,)
+        place = Place("header", start, start, end)
+        self._places.setdefault(keys, place)
+        if in_array:
+            self._last[keys] = self._last.get(keys, -1) + 1
+            keys += (self._last[keys],)
+            self._places[keys] = place
         return keys
 
     def _pair(self, holder: Keys) -> None:

@@ -80,6 +80,16 @@ def is_loopback(host: str) -> bool:
         return name == "localhost"
 
 
+def covers(entry: str, host: str) -> bool:
+    """Whether an entry in a list of insecure registries names this host, or a network with its address."""
+    if entry.rpartition("://")[2] == host:
+        return True
+    try:
+        return "/" in entry and ipaddress.ip_address(host_and_port(host)[0]) in ipaddress.ip_network(entry, False)
+    except ValueError:
+        return False
+
+
 def at_most(endpoints: list[Endpoint], where: str) -> list[Endpoint]:
     if len(endpoints) > MAX_ENDPOINTS:
         raise NoRoute(f"{where} has more than {MAX_ENDPOINTS} endpoints for one registry")

@@ -4,17 +4,19 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 
 from ..._base import imageref
-from ..._base.shapes import Json
+from ..._base.shapes import Json, text
+from ..._formats.yaml import yamlfile
 from ..._model.evidence import Evidence
 from ..._model.runtime import Runtime
-from ..runtime.daemon import find_daemon
+from ..runtime.daemon import endpoint_of, find_daemon
 from . import routes_containerd, routes_crio, routes_docker
-from .endpoint import Endpoint, NoRoute
+from .endpoint import Endpoint, NoRoute, split_url
 
 _VARIABLES = ("HTTP_PROXY", "HTTPS_PROXY", "NO_PROXY", "SSL_CERT_FILE", "SSL_CERT_DIR")
+_SHIM_CONFIG = "/etc/image-cri-shim.yaml"
 
 
 @dataclass(frozen=True)
@@ -40,6 +42,33 @@ def router(evidence: Evidence, runtime: Runtime | None) -> Router:
     """Without a runtime, each route leads to the image's own registry."""
     if runtime is None:
         return Router(lambda _, reference: [Endpoint.direct(reference)])
+    own = _of_runtime(evidence, runtime)
+    if not runtime.image_service:
+        return own
+    pause = imageref.parse(runtime.sandbox_image.value if runtime.sandbox_image else None)
+
+    def endpoints(image: str, reference: imageref.ImageRef) -> list[Endpoint]:
+        by_runtime = pause and pause.name == reference.name
+        return ([] if by_runtime else _of_shim(evidence, runtime, own, reference)) + own.endpoints(image, reference)
+
+    return replace(own, endpoints=endpoints)
+
+
+def _of_shim(evidence: Evidence, runtime: Runtime, own: Router, reference: imageref.ImageRef) -> list[Endpoint]:
+    """sealos' image-cri-shim has the runtime pull the same path from the cluster's registry, if it is there."""
+    try:
+        settings = yamlfile.read(evidence.files, _SHIM_CONFIG)
+    except yamlfile.YamlError:
+        return []  # other image services, such as that of a lazy snapshotter, keep the name
+    if endpoint_of(text(settings.get("shim"))) != runtime.image_service:
+        return []
+    moved = replace(reference, host=split_url(text(settings.get("address")), _SHIM_CONFIG).netloc)
+    username, colon, password = text(settings.get("auth")).partition(":")
+    login = {"username": username, "password": password} if colon else None
+    return [replace(one, mirror=True, credentials=login or one.credentials) for one in own.endpoints(str(moved), moved)]
+
+
+def _of_runtime(evidence: Evidence, runtime: Runtime) -> Router:
     daemon = find_daemon(evidence, runtime.name)
     variables = {name: setting.value for name, setting in daemon.service.environment.items()} if daemon.service else {}
     environment = {name: variables.get(name) or variables.get(name.lower(), "") for name in _VARIABLES}

@@ -11,20 +11,14 @@ from ..._base import version
 from ..._base.imageref import ImageRef
 from ..._base.shapes import fields, mapping, text, texts
 from ..._data.runtimes import Release
-from ..._formats.toml import toml
 from ..._model.evidence import Evidence
 from ..._model.runtime import Runtime
+from ..runtime import containerd_hosts
 from ..runtime.runtime import registry_settings
 from .credentials import credentials_of
 from .endpoint import Endpoint, NoRoute, api_host, at_most, host_and_port, is_loopback, split_url
 
 _ASSUMED_VERSION = version.known("2.0")  # where the version could not be learned
-_CAPABILITIES = ("pull", "resolve", "push", "referrers")
-_TYPES = {"server": str, "capabilities": list, "skip_verify": bool, "override_path": bool, "header": dict, "host": dict}
-
-
-class _Undecodable(Exception):
-    """containerd logs such a hosts.toml, and goes on as if there were none."""
 
 
 class Routes:
@@ -42,8 +36,7 @@ class Routes:
         answer = evidence.ask("cri", runtime.endpoint) if runtime.endpoint else None
         path = mapping(mapping(mapping(answer).get("info")).get("registry")).get("configPath", path)
         self._by_transfer = not settings.get("local_pull", True)
-        # The transfer service takes a list of directories for the name of one.
-        self._roots = [root for root in ([path] if self._by_transfer else path.split(":")) if root]
+        self._roots = containerd_hosts.directories(path, self._by_transfer)
 
     def endpoints(self, _: str, reference: ImageRef) -> list[Endpoint]:
         found = self._of_directories(reference) if self._roots or self._by_transfer else self._of_mirrors(reference)
@@ -94,29 +87,20 @@ class Routes:
         directory = next(filter(self._files.exists, directories), None)
         if directory is None:
             return [_as_registry(Endpoint.direct(reference))]
-        entry = self._files.get(f"{directory}/hosts.toml")
-        try:
-            if entry.data or (entry.problem and self._files.exists(entry.path)):
-                values = toml.read(entry, lenient=self._release.has("reads_toml_leniently")).values
-                if "host" in values or self._release.has("reads_hosts_file_without_host_table"):
-                    return _of_hosts_file(values, directory, reference)
-        except toml.Unloadable as error:
-            if not error.problem.certain or entry.problem:
-                raise NoRoute(error.problem.message) from None
-        except _Undecodable:
-            pass
+        file = containerd_hosts.read_hosts_file(self._files.get(f"{directory}/hosts.toml"), self._release)
+        if file.settings is not None:
+            return _of_hosts_file(file.settings, directory, reference)
+        if file.problem and not file.problem.certain:
+            raise NoRoute(file.problem.message)
         return [_as_registry(Endpoint.direct(reference).with_certificates(self._files, directory))]
 
 
-def _of_hosts_file(values: dict[str, Any], directory: str, reference: ImageRef) -> list[Endpoint]:
+def _of_hosts_file(top: dict[str, Any], directory: str, reference: ImageRef) -> list[Endpoint]:
     """The `host` tables in their order, then `server`, which without a value is the registry itself."""
-    top = _checked(values)
-    tables = [(address, _checked(settings), True) for address, settings in top.get("host", {}).items()]
+    tables = [(address, settings, True) for address, settings in top["host"].items()]
     endpoints = []
     for address, settings, mirror in (*tables, (top.get("server", ""), top, False)):
-        capabilities = [one.lower() for one in texts(settings.get("capabilities"))] or _CAPABILITIES
-        if not set(capabilities) <= set(_CAPABILITIES):
-            raise _Undecodable
+        capabilities = [one.lower() for one in texts(settings.get("capabilities"))] or ["pull", "resolve"]
         endpoint = replace(
             _located(address, settings.get("override_path", False), directory, reference),
             mirror=mirror,
@@ -156,18 +140,7 @@ def _as_registry(endpoint: Endpoint) -> Endpoint:
     return replace(endpoint, verify=False, or_plain=port not in ("", "443"))
 
 
-def _checked(settings: Any) -> dict[str, Any]:
-    values = fields(settings)
-    if not isinstance(settings, dict) or any(
-        not isinstance(values.get(name, kind()), kind) for name, kind in _TYPES.items()
-    ):
-        raise _Undecodable
-    return values
-
-
 def _paths(value: Any) -> list[str]:
-    if not isinstance(value, str) and value != texts(value):
-        raise _Undecodable
     return [value] if isinstance(value, str) else texts(value)
 
 
@@ -175,8 +148,6 @@ def _pairs(value: Any) -> list[list[str]]:
     """A single file holds both the certificate and its key."""
     items = value if isinstance(value, list) else [value]
     pairs = [[item, item] if isinstance(item, str) else _paths(item) for item in items]
-    if any(len(pair) != 2 for pair in pairs):
-        raise _Undecodable
     return [[certificate, key or certificate] for certificate, key in pairs]
 
 

@@ -5,23 +5,19 @@ from __future__ import annotations
 
 from dataclasses import replace
 from functools import cached_property
-from typing import Any
 
 from ..._base import imageref
 from ..._base.imageref import ImageRef
-from ..._base.shapes import fields, text, texts
+from ..._base.shapes import Json, text
 from ..._formats.toml import toml
 from ..._model.evidence import Evidence
 from ..._model.runtime import Runtime
 from ..runtime import crio
+from ..runtime.crio_registries import tables
 from ..runtime.daemon import find_daemon
 from .credentials import find_credentials
-from .endpoint import Endpoint, NoRoute, at_most
+from .endpoint import Endpoint, NoRoute, at_most, covers, is_loopback
 
-Registry = dict[str, Any]
-
-_SYSTEM = "/etc/containers/registries.conf"
-_OF_ROOT = "/root/.config/containers/registries.conf"
 _CERTIFICATES = ("/root/.config/containers/certs.d", "/etc/containers/certs.d", "/etc/docker/certs.d")
 _CREDENTIAL_FILES = [
     "/run/containers/0/auth.json",
@@ -53,7 +49,7 @@ class Routes:
         if registry.get("blocked"):
             raise NoRoute("registries.conf blocks that registry", "refused")
         unfit = "tag-only" if reference.digest else "digest-only"
-        mirrors = [mirror for mirror in _tables(registry.get("mirror")) if mirror.get("pull-from-mirror") != unfit]
+        mirrors = [mirror for mirror in tables(registry.get("mirror")) if mirror.get("pull-from-mirror") != unfit]
         if registry.get("mirror-by-digest-only") and not reference.digest:
             mirrors = []
         own = self._option("pause_image_auth_file") if image == self._pause_image else ""
@@ -69,11 +65,11 @@ class Routes:
         return at_most(endpoints, "registries.conf")
 
     def _endpoint(self, reference: ImageRef, insecure: bool, credential_files: list[str]) -> Endpoint:
-        listed = texts(toml.leaf_at(self._config, "crio", "image", "insecure_registries").value)
-        insecure = insecure or reference.host in [
-            *listed,
-            *(one.value for one in self._daemon.options("insecure-registry")),
-        ]
+        if not (self._daemon.release and self._daemon.release.has("ignores_insecure_registries")):
+            listed = crio.insecure_registries(self._daemon, self._config)
+            insecure = (
+                insecure or is_loopback(reference.host) or any(covers(one.value, reference.host) for one in listed)
+            )
         credentials = find_credentials(self._files, credential_files, reference.host, reference.path)
         endpoint = replace(Endpoint.direct(reference), verify=not insecure, or_plain=insecure, credentials=credentials)
         directory = next(filter(self._files.exists, (f"{top}/{reference.host}" for top in _CERTIFICATES)), None)
@@ -81,37 +77,15 @@ class Routes:
 
     def _option(self, key: str) -> str:
         given = self._daemon.option(key.replace("_", "-"), variable=f"CONTAINER_{key.upper()}")
-        return given.value if given else text(toml.leaf_at(self._config, "crio", "image", key).value)
+        return given.value if given else text(toml.leaf_at(self._config.table, "crio", "image", key).value)
 
     @cached_property
-    def _config(self) -> toml.Table:
-        table: toml.Table = {}
-        for document in crio.load(self._files, self._daemon).documents:
-            table = toml.merged(table, document.table)
-        return table
+    def _config(self) -> crio.Config:
+        return crio.load(self._files, self._daemon)
 
     @cached_property
-    def _registries(self) -> dict[str, Registry]:
-        """By prefix. A later file replaces a prefix's entry entirely."""
-        mains = [_OF_ROOT] if self._files.exists(_OF_ROOT) else [_SYSTEM, _OF_ROOT]
-        drop_ins = [path for main in mains for path in self._files.children(f"{main}.d") if path.endswith(".conf")]
-        registries: dict[str, Registry] = {}
-        for entry in map(self._files.get, (mains[0], *drop_ins)):
-            if entry.kind not in ("missing", "directory"):
-                values = fields(toml.read(entry, lenient=True).values)
-                listed = reversed(_tables(values.get("registry")) or _of_version_1(values))
-                registries |= {text(one.get("prefix") or one.get("location")).rstrip("/"): one for one in listed}
-        return registries
-
-
-def _of_version_1(values: dict[str, Any]) -> list[Registry]:
-    lists = fields(values.get("registries"))
-    insecure, blocked = (texts(fields(lists.get(name)).get("registries")) for name in ("insecure", "block"))
-    return [{"location": one, "insecure": one in insecure, "blocked": one in blocked} for one in insecure + blocked]
-
-
-def _tables(value: Any) -> list[Registry]:
-    return [fields(item) for item in value] if isinstance(value, list) else []
+    def _registries(self) -> dict[str, Json]:
+        return crio.registries(self._files, self._daemon)
 
 
 def _matched(name: str, prefix: str) -> int:

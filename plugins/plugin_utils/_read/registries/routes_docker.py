@@ -3,7 +3,6 @@
 
 from __future__ import annotations
 
-import ipaddress
 from contextlib import suppress
 from dataclasses import replace
 from typing import Any
@@ -13,7 +12,7 @@ from ..._base.shapes import mapping, text, texts
 from ..._model.files import Files
 from ..runtime.daemon import Daemon
 from .credentials import find_credentials, read_json
-from .endpoint import Endpoint, NoRoute, at_most, host_and_port, is_loopback, split_url
+from .endpoint import Endpoint, NoRoute, at_most, covers, is_loopback, split_url
 
 _CERTIFICATES = "/etc/docker/certs.d"
 _CREDENTIAL_FILES = ["/root/.docker/config.json"]
@@ -53,19 +52,9 @@ class Routes:
 
     def _with_trust(self, endpoint: Endpoint, settings: dict[str, Any]) -> Endpoint:
         insecure = texts(settings.get("insecure-registries")) + self._flag("insecure-registry")
-        if is_loopback(endpoint.host) or any(_covers(entry, endpoint.host) for entry in insecure):
+        if is_loopback(endpoint.host) or any(covers(entry, endpoint.host) for entry in insecure):
             return replace(endpoint, verify=False, or_plain=True)
         return endpoint.with_certificates(self._files, f"{_CERTIFICATES}/{endpoint.host}")
 
     def _flag(self, name: str) -> list[str]:
         return [setting.value for setting in self._daemon.options(name)]
-
-
-def _covers(entry: str, host: str) -> bool:
-    """Whether an entry of insecure-registries names this host, or a network with its address."""
-    if entry.rpartition("://")[2] == host:
-        return True
-    try:
-        return "/" in entry and ipaddress.ip_address(host_and_port(host)[0]) in ipaddress.ip_network(entry, False)
-    except ValueError:
-        return False

@@ -11,8 +11,9 @@ from ..._data.runtimes import Release, releases
 from ..._model.base import Problem
 from ..._model.files import Files
 from ..._model.runtime import Runtime
-from .containerd_cri import Cri, evaluate
-from .containerd_ignored import ignored_settings
+from .containerd_cri import Cri, broken_handlers, evaluate
+from .containerd_hosts import hosts_problems
+from .containerd_ignored import deprecated_settings, ignored_settings
 from .daemon import Daemon, endpoint_of, stopped_by
 
 CONFIG = "/etc/containerd/config.toml"
@@ -43,12 +44,16 @@ def read_containerd(files: Files, daemon: Daemon) -> Runtime:
     if not runtime.usable:
         return runtime
     found = [ignored_settings(files, each, config_file(daemon), CONFIG) for each in (cri, *others)]
+    hosts = [hosts_problems(files, each) for each in (cri, *others)]
     return replace(
         runtime,
         sandbox_image=_agreed([each.image for each in (cri, *others)]),
         cgroup_driver=_agreed([each.driver for each in (cri, *others)]),
         reported_driver=_agreed([each.reported_driver for each in (cri, *others)]),
         oci_runtime=_agreed([each.oci_runtime for each in (cri, *others)]),
+        hosts_files={name: one if all(each.get(name) for each in hosts) else None for name, one in hosts[0].items()},
+        broken_handlers=_agreed([broken_handlers(each) for each in (cri, *others)]),
+        deprecated=deprecated_settings(cri),
         ignored=[item for item in found[0] if all(item in each for each in found)],
     )
 

@@ -12,7 +12,7 @@ from ..._formats.toml.toml_struct import decode
 from ..._model.base import Problem, Setting, Source
 from ..._model.files import Files
 from . import containerd_files
-from .containerd_faults import LINUX_V1, REMOVED_SHIMS, RUNC_V2, first_fault
+from .containerd_faults import LINUX_V1, REMOVED_SHIMS, RUNC_V2, first_fault, handler_faults
 from .containerd_files import Config, Listed
 from .containerd_migration import BUILT_IN_CONFIG_PATH, CRI, IMAGES, RUNTIME
 
@@ -153,7 +153,8 @@ def _started(cri: Cri, config: Config) -> Cri:
         raise Unloadable(Problem(message, config.ambiguous, certain=False))
     tables = {name: config.plugins.get(name, {}) for name in names if all(name != each.plugin for each in off)}
     cri = _decoded(cri, tables, names[0])
-    plugin, fault = (CRI, None) if off else first_fault(cri.server, cri.runtime, cri.images, cri.registry, cri.split)
+    parts = (cri.server, cri.runtime, cri.images, cri.registry)
+    plugin, fault = (CRI, None) if off else first_fault(*parts, cri.split, config.proxies)
     if fault and not fault.source and config.documents:
         fault = replace(fault, source=Source(config.documents[-1].path))
     if fault or off:
@@ -181,17 +182,26 @@ def _decoded(cri: Cri, tables: Table, cri_name: str) -> Cri:
     return replace(cri, server=server, images=images, runtime=runtime | {"containerd": containerd})
 
 
+def broken_handlers(cri: Cri) -> list[Problem]:
+    """Of the runtimes that only a RuntimeClass selects."""
+    return [problem for name in cri.handlers if name != cri.default_name and (problem := _handler_problem(cri, name))]
+
+
+def _handler_problem(cri: Cri, name: str) -> Problem | None:
+    try:
+        cri.systemd_setting(name)
+    except Unloadable as error:
+        return error.problem
+    return next(handler_faults(cri.handlers[name], cri.split, cri.config.proxies if cri.config else set()), None)
+
+
 def _why_no_pod_starts(cri: Cri) -> Problem | None:
     handler = cri.handlers[cri.default_name]
     shim = leaf_at(handler, "runtime_type")
     if not shim.value:
         return Problem("the default runtime's table has no runtime_type", shim.source or first_source(handler))
-    if cri.split and shim.value in REMOVED_SHIMS:
-        return Problem(f"containerd 2 lacks the shim {shim.value}: use {RUNC_V2}", shim.source)
-    try:
-        cri.systemd_setting(cri.default_name)
-    except Unloadable as error:
-        return error.problem
+    if problem := _handler_problem(cri, cri.default_name):
+        return problem
     if cri.image and not imageref.parse(cri.image.value):
         return Problem("the pause image is not an image reference", cri.image.source)
     return None

@@ -14,11 +14,13 @@ RUNC_V2 = "io.containerd.runc.v2"
 LINUX_V1 = "io.containerd.runtime.v1.linux"
 REMOVED_SHIMS = (LINUX_V1, "io.containerd.runc.v1")
 
+# Some builds have the last two. Any other is a proxy plugin.
+_SNAPSHOTTERS = ("overlayfs", "native", "btrfs", "devmapper", "zfs", "blockfile", "erofs", "fuse-overlayfs", "stargz")
 _DURATION = re.compile(r"[-+]?(?:0|(?:(?:[0-9]+(?:\.[0-9]*)?|\.[0-9]+)(?:ns|us|\u00b5s|\u03bcs|ms|s|m|h))+)")
 
 
 def first_fault(
-    server: Table, runtime: Table, images: Table, registry: Table, split: bool
+    server: Table, runtime: Table, images: Table, registry: Table, split: bool, proxies: set[str]
 ) -> tuple[str, Problem | None]:
     """The fault, and the plugin that fails on it in containerd 2."""
     faults = {
@@ -27,10 +29,33 @@ def first_fault(
             *(_cni(table_at(runtime, "cni")) if split else _legacy(runtime)),
             *_duration(runtime, "drain_exec_sync_io_timeout"),
         ),
-        IMAGES: (*_registry(registry), *_duration(images, "image_pull_progress_timeout")),
+        IMAGES: (
+            *_registry(registry),
+            *_duration(images, "image_pull_progress_timeout"),
+            *_snapshotter(images if split else table_at(images, "containerd"), split, proxies),
+        ),
         CRI: tuple(_duration(server, "stream_idle_timeout")),
     }
     return next(((plugin, found[0]) for plugin, found in faults.items() if found), (CRI, None))
+
+
+def handler_faults(handler: Table, split: bool, proxies: set[str]) -> Iterator[Problem]:
+    """Why no pod starts with one of the runtimes."""
+    shim = leaf_at(handler, "runtime_type")
+    if split and shim.value in REMOVED_SHIMS:
+        yield Problem(f"containerd 2 lacks the shim {shim.value}: use {RUNC_V2}", shim.source)
+    if leaf_at(handler, "snapshotter").value == "aufs":  # installers name others that are set up only when needed
+        yield from _snapshotter(handler, split, proxies)
+
+
+def _snapshotter(table: Table, split: bool, proxies: set[str]) -> Iterator[Problem]:
+    leaf = leaf_at(table, "snapshotter")
+    if not leaf.value or leaf.value in (*_SNAPSHOTTERS, *proxies):
+        return
+    if leaf.value != "aufs":
+        yield Problem("snapshotter names one that is neither built in nor among the proxy_plugins", leaf.source)
+    elif split:
+        yield Problem("containerd 2 lacks the snapshotter aufs: use overlayfs, and pull the images again", leaf.source)
 
 
 def _handlers(containerd: Table) -> Iterator[Problem]:

@@ -47,6 +47,7 @@ class Config:
     required: list[Listed] = field(default_factory=list)
     address: str | None = None
     directories: Table = field(default_factory=dict)  # `root` and `state`
+    proxies: set[str] = field(default_factory=set)  # the names in `proxy_plugins`
     ambiguous: Source | None = None  # a file that has the CRI table under both of its names
 
 
@@ -90,6 +91,7 @@ def _take(config: Config, document: Document, top: Table, release: Release) -> N
     for key, names in (("disabled_plugins", config.disabled), ("required_plugins", config.required)):
         leaf = leaf_at(top, key, default=[])
         names += [Listed(full_name(name) if expands else name, name, leaf) for name in leaf.value]
+    config.proxies |= top.get("proxy_plugins", {}).keys()
     config.directories |= {key: top[key] for key in ("root", "state") if leaf_at(top, key).value}
     address = leaf_at(plugins, "io.containerd.server.v1.grpc", "address").value if each else None
     config.address = address if isinstance(address, str) else leaf_at(top, "grpc", "address").value or config.address

@@ -5,12 +5,13 @@ from __future__ import annotations
 
 import contextlib
 import posixpath
+import re
 from collections.abc import Iterator
 
 from ..._base.errors import present
 from ..._base.secrets import mask
 from ..._formats.toml import toml
-from ..._formats.toml.toml import Document, Leaf, Unloadable, leaf_at, leaves, table_at
+from ..._formats.toml.toml import Document, Leaf, Unloadable, first_source, leaf_at, leaves, table_at
 from ..._formats.vendor import is_vendor_file
 from ..._model.base import Source
 from ..._model.files import Files
@@ -38,6 +39,12 @@ def ignored_settings(files: Files, cri: Cri, main: str, usual_main: str) -> list
                 if not _is_harmless(cri, subject, leaf, winner, registry):
                     found[subject, document.path] = _ignored(cri, subject, leaf, winner, document in unread)
     return [*found.values(), *(() if any(key[0] == REGISTRY for key in found) else _unused_hosts(files, cri))]
+
+
+def deprecated_settings(cri: Cri) -> list[Source]:
+    """The first line of each kind of registry setting that hosts.toml replaces."""
+    tls = {host: config["tls"] for host, config in table_at(cri.registry, "configs").items() if "tls" in config}
+    return [source for table in (table_at(cri.registry, "mirrors"), tls) if (source := first_source(table))]
 
 
 def _unread(files: Files, loaded: list[Document], main: str, usual_main: str) -> Iterator[Document]:
@@ -92,7 +99,19 @@ def _ignored(cri: Cri, subject: str, leaf: Leaf, winner: Leaf | None, unread: bo
         return Ignored(subject, "nothing imports that file", source, value)
     if winner:
         return Ignored(subject, f"{winner.source} sets it again", source, value, overridden=True)
+    if cri.split and re.match("configs/.*/tls/", _tail(leaf)):
+        reason = f"containerd 2 no longer reads the tls table of registry.configs, and so not {_shown(leaf.keys[-1:])}"
+        remedy = (
+            f"Set `ca`, `client` or `skip_verify` in {_HOSTS_DIRECTORY}/REGISTRY/hosts.toml, "
+            "and name that directory in registry.config_path."
+        )
+        return Ignored(subject, f"{reason} in [{_shown(leaf.keys[:-1])}]", source, remedy=remedy)
     return Ignored(subject, _reason(cri, leaf), source, value)
+
+
+def _shown(keys: tuple[str, ...]) -> str:
+    """As in a TOML file. A registry's name may hold credentials."""
+    return ".".join(key if re.fullmatch(r"[\w-]+", key) else f'"{key.rpartition("@")[2]}"' for key in keys)
 
 
 def _tail(leaf: Leaf) -> str:
@@ -116,7 +135,8 @@ def _reason(cri: Cri, leaf: Leaf) -> str:
     written = {name for document in config.documents for name in table_at(document.table, "plugins")}
     if migrates and CRI in written and written & {IMAGES, RUNTIME}:
         return f"there are old and new CRI tables, and {program} does not take it from this one"
-    return f"{program} does not read that key in that table"
+    where = f"in [{_shown(leaf.keys[:-1])}]" if leaf.keys[:-1] else "outside a table"
+    return f"{program} does not read {_shown(leaf.keys[-1:])} {where}"
 
 
 def _unused_hosts(files: Files, cri: Cri) -> Iterator[Ignored]:

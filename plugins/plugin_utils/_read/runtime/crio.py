@@ -7,18 +7,20 @@ import posixpath
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from itertools import islice
+from itertools import chain, islice
 
 from ..._base import imageref
 from ..._base.errors import present
 from ..._base.secrets import mask
+from ..._base.shapes import Json
 from ..._data.runtimes import Release, releases
 from ..._formats.toml import toml
 from ..._formats.toml.toml import Document, Leaf, Table, Unloadable, leaf_at, leaves, merged, table_at
 from ..._formats.toml.toml_struct import decode
 from ..._model.base import Problem, Setting, Source
 from ..._model.files import Files
-from ..._model.runtime import CGROUP_DRIVER, PAUSE_IMAGE, Ignored, Runtime
+from ..._model.runtime import CGROUP_DRIVER, PAUSE_IMAGE, REGISTRY, Ignored, Runtime
+from .crio_registries import load_registries
 from .daemon import Daemon, endpoint_of, stopped_by
 
 CONFIG = "/etc/crio/crio.conf"
@@ -28,7 +30,6 @@ PAUSE_KEYS = ("crio", "image", "pause_image")
 PAUSE_FLAG, PAUSE_VARIABLE = "pause-image", "CONTAINER_PAUSE_IMAGE"
 MAX_FILES = 500
 
-_REGISTRIES = "/etc/containers/registries.conf"
 _MAX_IGNORED = 20
 _DEFAULT_SLICE = "system.slice"
 _BACKUP = re.compile(
@@ -54,10 +55,11 @@ def read_crio(files: Files, daemon: Daemon) -> Runtime:
         config = load(files, daemon)
         runtime = _with_settings(runtime, daemon, config)
         _validate(runtime, daemon, config)
-        _read_registries(files, daemon)
+        listed = registries(files, daemon)
     except Unloadable as error:
         return stopped_by(replace(runtime, sandbox_image=None, cgroup_driver=None, reported_driver=None), error.problem)
-    return replace(runtime, ignored=list(islice(_ignored(runtime, config), _MAX_IGNORED)))
+    ignored = chain(_ignored_insecure(daemon, config, listed), _ignored(runtime, config))
+    return replace(runtime, ignored=list(islice(ignored, _MAX_IGNORED)))
 
 
 def locations(daemon: Daemon) -> tuple[str | None, str | None]:
@@ -82,6 +84,20 @@ def load(files: Files, daemon: Daemon) -> Config:
         if handlers:  # a later file replaces a handler entirely
             table = {"crio": table["crio"] | {"runtime": table["crio"]["runtime"] | {"runtimes": handlers}}}
     return Config(documents, decoded, table)
+
+
+def registries(files: Files, daemon: Daemon) -> dict[str, Json]:
+    """Those of registries.conf, by prefix. Raises Unloadable."""
+    return load_registries(files, _reader(daemon))
+
+
+def insecure_registries(daemon: Daemon, config: Config) -> list[Setting]:
+    """The hosts and networks in CRI-O's own setting, whether or not this release still heeds it."""
+    variable = daemon.option(variable="CONTAINER_INSECURE_REGISTRY")
+    given = daemon.options("insecure-registry") or ([variable] if variable else [])
+    leaf = leaf_at(config.table, "crio", "image", "insecure_registries", default=[])
+    written = given or [Setting(one, leaf.source) for one in leaf.value]
+    return [Setting(name.strip(), one.source) for one in written for name in one.value.split(",") if name.strip()]
 
 
 def is_backup(path: str) -> bool:
@@ -171,13 +187,12 @@ def _validate_monitor(group: Setting, driver: Setting, release: Release) -> None
         raise Unloadable(Problem('conmon_cgroup is neither "pod" nor a systemd slice', group.source))
 
 
-def _read_registries(files: Files, daemon: Daemon) -> None:
-    """A broken one stops the start too."""
-    drop_ins = [path for path in files.children(f"{_REGISTRIES}.d") if path.endswith(".conf")]
-    reader = _reader(daemon)
-    for entry in [files.get(path) for path in (_REGISTRIES, *drop_ins)]:
-        if entry.kind == "file":
-            reader.read(entry)
+def _ignored_insecure(daemon: Daemon, config: Config, listed: dict[str, Json]) -> Iterator[Ignored]:
+    lost = [one for one in insecure_registries(daemon, config) if not listed.get(one.value, {}).get("insecure")]
+    if lost and daemon.release and daemon.release.has("ignores_insecure_registries"):
+        reason = "this release ignores insecure_registries and --insecure-registry"
+        remedy = "Give each of those registries a [[registry]] table with `insecure = true` in registries.conf."
+        yield Ignored(REGISTRY, reason, present(lost[0].source), remedy=remedy)
 
 
 def _ignored(runtime: Runtime, config: Config) -> Iterator[Ignored]:

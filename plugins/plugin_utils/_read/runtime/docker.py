@@ -5,9 +5,11 @@ from __future__ import annotations
 
 import json
 from dataclasses import replace
+from decimal import Decimal
 from typing import Any
 
 from ..._base import version as _version
+from ..._base.shapes import texts
 from ..._base.text import BOM
 from ..._data.runtimes import Release
 from ..._formats.toml.toml import Unloadable
@@ -16,6 +18,7 @@ from ..._model.evidence import Evidence
 from ..._model.files import Entry
 from ..._model.kubelet import Kubelet
 from ..._model.runtime import Runtime
+from . import docker_settings
 from .daemon import Daemon, endpoint_of, stopped_by
 
 CONFIG = "/etc/docker/daemon.json"
@@ -90,7 +93,7 @@ def _settings(entry: Entry, docker: Daemon) -> dict[str, Any]:
             raise Unloadable(Problem(message, Source(entry.path, 1), certain=False))
         text = text.removeprefix(BOM).rstrip() or "{}"
     try:
-        settings = json.loads(text)
+        settings = json.loads(text, parse_float=Decimal, parse_constant=int)  # Go takes neither 1.0 for 1, nor NaN
     except RecursionError:
         raise Unloadable(Problem(f"{entry.path} nests too deep to be read", Source(entry.path), False)) from None
     except ValueError as error:
@@ -103,13 +106,13 @@ def _settings(entry: Entry, docker: Daemon) -> dict[str, Any]:
     for key in settings or ():
         if flag := next((given[name] for name in _FLAGS.get(key, (key,)) if name in given), None):
             raise Unloadable(Problem(f"{key} is set both here and by a flag at {flag.source}", _source(entry, key)))
+    for key, message in docker_settings.faults(settings or {}, docker):
+        raise Unloadable(Problem(message, _source(entry, key)))
     return settings or {}
 
 
 def _written_driver(entry: Entry, settings: dict[str, Any], docker: Daemon) -> Setting | None:
-    listed = settings.get("exec-opts") or []
-    if not isinstance(listed, list) or not all(isinstance(option, str) for option in listed):
-        raise Unloadable(Problem("exec-opts must be a list of strings", _source(entry, "exec-opts")))
+    listed = texts(settings.get("exec-opts"))
     driver = None
     for option in docker.options("exec-opt") or [Setting(each, _source(entry, "exec-opts")) for each in listed]:
         name, _, value = option.value.partition("=")

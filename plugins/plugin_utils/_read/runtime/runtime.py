@@ -6,6 +6,7 @@ from __future__ import annotations
 from dataclasses import dataclass, field, replace
 from typing import Any
 
+from ..._base import shapes
 from ..._base import version as _version
 from ..._data.facts import holds
 from ..._data.runtimes import releases
@@ -44,7 +45,15 @@ def read_runtime(
     runtime = host.read(name)
     if name == "cri-dockerd" and endpoint and _named_by(endpoint) in (name, None):
         runtime = replace(runtime, endpoint=endpoint)  # a socket unit may say where it listens
+    if kubelet and kubeadm.joined and not kubeadm.pod("kube-apiserver"):
+        runtime = replace(runtime, image_service=_image_service(kubelet, endpoint))
     return with_running(evidence, runtime, daemons)
+
+
+def _image_service(kubelet: Kubelet, endpoint: str | None) -> str | None:
+    flag = kubelet.flag("image-service-endpoint")
+    address = flag.value if flag else shapes.text(kubelet.config.get("imageServiceEndpoint"))
+    return endpoint_of(address) if address and endpoint and endpoint_of(address) != endpoint else None
 
 
 def registry_settings(evidence: Evidence, runtime: Runtime) -> dict[str, Any]:
