@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from plugins.plugin_utils._base.version import Version, known
-from tools.release import tables
+from tools.release import schemas, tables
 from tools.release.binaries import COMPONENTS, Binaries, ReleaseError
 
 DATA = Path(__file__).parents[1] / "plugins" / "plugin_utils" / "_data"
@@ -32,9 +32,9 @@ _DEPTHS = {"releases": 1, "flags": 2, "feature_gates": 1, "kubelet_flag_types": 
 
 def add_release(version: Version, directory: Path, data: Path = DATA) -> list[str]:
     """Return the names of the files that changed. None is written until every program has answered."""
-    paths = [data / "kubeadm-images.json", data / "component-flags.json"]
+    paths = [data / "kubeadm-images.json", data / "component-flags.json", data / "schemas.json"]
     texts = [path.read_text("utf-8") for path in paths]
-    images, flags = map(json.loads, texts)
+    images, flags = map(json.loads, texts[:2])
 
     earlier = [row for row in images["releases"] if known(row["from"]) <= version]
     if not earlier:
@@ -48,10 +48,11 @@ def add_release(version: Version, directory: Path, data: Path = DATA) -> list[st
     constants = binaries.constants(previous.get("config_api") or [])
     images["releases"] = tables.enter_kubeadm(images["releases"], version, constants)
     _enter_flags(flags, binaries, version)
+    types = schemas.enter(texts[2], binaries, version, constants["config_api"])
 
     changed = []
-    for path, old, document in zip(paths, texts, (images, flags), strict=True):
-        if (new := rewrite(old, document)) != old:
+    for path, old, new in zip(paths, texts, (rewrite(texts[0], images), rewrite(texts[1], flags), types), strict=True):
+        if new != old:
             path.write_text(new, "utf-8")
             changed.append(path.name)
     return changed

@@ -78,7 +78,7 @@ def answers(data):
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(components, "load", documents.get)
         patch.setattr(kubeadm, "load", documents.get)
-        patch.setattr(kubeadm, "_by_series", kubeadm._by_minor_version.__wrapped__)
+        patch.setattr(kubeadm, "_by_minor_version", kubeadm._by_minor_version.__wrapped__)
         release = kubeadm.release(VERSION)
         found["kubeadm"] = release and {**vars(release), "first": None, "last": release.covers(VERSION)}
         for minor_version in ((1, 33), (1, 34)):
