@@ -8,6 +8,7 @@ from ansible.parsing.dataloader import DataLoader
 from ansible.plugins.loader import init_plugin_loader
 from ansible.template import Templar
 from ansible.utils.collection_loader import AnsibleCollectionConfig
+from ansible.vars.hostvars import HostVars
 from ansible.vars.manager import VariableManager
 
 from plugins.plugin_utils._kubespray.groups import groups_to_join
@@ -66,6 +67,126 @@ _PLAYBOOK = """\
 """
 
 
+# The roles that set a node up, in the forms that kubespray's use: facts, loops, imports and templated names.
+_ROLES = {
+    "network_facts/tasks/main.yaml": """\
+- set_fact: {main_ip: "{{ ip | default(ansible_default_ipv4.address) }}"}
+""",
+    "kubernetes/node/defaults/main.yml": """\
+bin_dir: /usr/local/bin
+kube_config_dir: /etc/kubernetes
+kube_override_hostname: "{{ inventory_hostname }}"
+kubelet_custom_flags: []
+kubelet_config_extra_args: {}
+kube_feature_gates: []
+kubelet_feature_gates: []
+kubelet_max_pods: 110
+containerd_use_systemd_cgroup: true
+""",
+    "kubernetes/node/vars/ubuntu.yml": "resolver_file: /run/systemd/resolve/resolv.conf\n",
+    "kubernetes/node/tasks/main.yml": """\
+- set_fact: {kubelet_cgroup_driver: "{{ 'systemd' if containerd_use_systemd_cgroup else 'cgroupfs' }}"}
+  when: kubelet_cgroup_driver is undefined
+- include_vars: "{{ item }}"
+  with_first_found: [{files: ["{{ ansible_distribution | lower }}.yml"], skip: true}]
+- import_tasks: files.yml
+""",
+    "kubernetes/node/tasks/files.yml": """\
+- template: {src: "{{ item }}.j2", dest: "{{ kube_config_dir }}/kubelet.env"}
+  loop: [environment]
+- template: {src: config.j2, dest: "{{ kube_config_dir }}/kubelet-config.yaml"}
+- ansible.builtin.template: {src: unit.j2, dest: /etc/systemd/system/kubelet.service}
+""",
+    "kubernetes/node/templates/unit.j2": """\
+[Service]
+EnvironmentFile=-{{ kube_config_dir }}/kubelet.env
+ExecStart={{ bin_dir }}/kubelet $NAME $ARGUMENTS
+""",
+    "kubernetes/node/templates/environment.j2": """\
+NAME="--hostname-override={{ kube_override_hostname }} --node-ip={{ main_ip }}"
+ARGUMENTS="--config={{ kube_config_dir }}/kubelet-config.yaml --kubeconfig={{ kube_config_dir }}/kubelet.conf \\
+{{ kubelet_custom_flags | join(' ') }}"
+""",
+    "kubernetes/node/templates/config.j2": """\
+apiVersion: kubelet.config.k8s.io/v1beta1
+kind: KubeletConfiguration
+cgroupDriver: {{ kubelet_cgroup_driver }}
+maxPods: {{ kubelet_max_pods }}
+resolvConf: {{ resolver_file | default('/etc/resolv.conf') }}
+{% for gate in kubelet_feature_gates or kube_feature_gates %}
+{% if loop.first %}
+featureGates:
+{% endif %}
+  {{ gate | replace('=', ': ') }}
+{% endfor %}
+{% if kubelet_config_extra_args %}
+{{ kubelet_config_extra_args | to_nice_yaml(indent=2) }}
+{% endif %}
+""",
+    "container-engine/containerd/tasks/main.yml": """\
+- template: {src: config.j2, dest: /etc/containerd/config.toml}
+- block:
+    - template: {src: hosts.j2, dest: "/etc/containerd/certs.d/{{ item.prefix }}/hosts.toml"}
+      loop: "{{ containerd_registries_mirrors | default([]) }}"
+""",
+    "container-engine/containerd/templates/hosts.j2": 'server = "{{ item.server }}"\n',
+    "container-engine/containerd/templates/config.j2": """\
+version = 2
+{{ containerd_extra_args | default('') }}
+[plugins."io.containerd.grpc.v1.cri"]
+sandbox_image = "{{ pod_infra_image_repo }}:{{ pod_infra_image_tag }}"
+[plugins."io.containerd.grpc.v1.cri".containerd.runtimes.runc]
+runtime_type = "io.containerd.runc.v2"
+options = {SystemdCgroup = {{ containerd_use_systemd_cgroup | lower }} }
+{% for each in containerd_registry_auth | default([]) %}
+[plugins."io.containerd.grpc.v1.cri".registry.configs."{{ each.registry }}".auth]
+password = "{{ each.password }}"
+{% endfor %}
+""",
+    "container-engine/cri-o/tasks/main.yaml": "- template: {src: crio.j2, dest: /etc/crio/crio.conf}\n",
+    "container-engine/cri-o/templates/crio.j2": """\
+[crio.image]
+pause_image = "{{ crio_pause_image | default(pod_infra_image_repo ~ ':' ~ pod_infra_version) }}"
+""",
+    "container-engine/docker/tasks/main.yml": "- copy: {content: '{}', dest: /etc/docker/daemon.json}\n",
+    "container-engine/cri-dockerd/tasks/main.yml": (
+        "- template: {src: unit.j2, dest: /etc/systemd/system/cri-dockerd.service}\n"
+    ),
+    "container-engine/cri-dockerd/templates/unit.j2": """\
+[Service]
+ExecStart={{ bin_dir }}/cri-dockerd --pod-infra-container-image={{ pod_infra_image_repo }}:{{ pod_infra_version }}
+""",
+    "kubernetes/control-plane/defaults/main/main.yml": """\
+kubeadm_feature_gates: []
+kube_kubeadm_apiserver_extra_args: {}
+kubeadm_certificate_key: "{{ lookup('password', inventory_dir + '/credentials/key.creds length=64') }}"
+""",
+    "kubernetes/control-plane/tasks/main.yml": """\
+- template: {src: kubeadm.j2, dest: "{{ kube_config_dir }}/kubeadm-config.yaml"}
+""",
+    "kubernetes/control-plane/templates/kubeadm.j2": """\
+apiVersion: kubeadm.k8s.io/v1beta3
+kind: InitConfiguration
+certificateKey: {{ kubeadm_certificate_key }}
+---
+apiVersion: kubeadm.k8s.io/v1beta3
+kind: ClusterConfiguration
+imageRepository: {{ kube_image_repo }}
+featureGates:
+{% for gate in kubeadm_feature_gates %}
+  {{ gate | replace('=', ': ') }}
+{% endfor %}
+apiServer:
+  certSANs: {{ groups['kube_control_plane'] | map('extract', hostvars, 'main_ip') | to_json }}
+  extraArgs:
+    feature-gates: "{{ kube_feature_gates | join(',') }}"
+{% for name, value in kube_kubeadm_apiserver_extra_args.items() %}
+    {{ name }}: "{{ value }}"
+{% endfor %}
+""",
+}
+
+
 def write(directory, files):
     for name, content in files.items():
         path = directory / name
@@ -77,6 +198,7 @@ def write(directory, files):
 def new_checkout(directory, release="2.31.0"):
     """Laid out as from 2.28: no leading v, and versions that follow from the checksums."""
     role = "roles/kubespray_defaults"
+    write(directory / "roles", _ROLES)
     return write(
         directory,
         {
@@ -94,13 +216,13 @@ def new_checkout(directory, release="2.31.0"):
                 "kubelet_checksums:\n  amd64: {1.34.3: a, 1.33.4: b, 1.33.0: c}\n  arm64: {1.34.3: d, 1.33.4: 0}\n"
                 "containerd_archive_checksums:\n  amd64: {2.2.3: e, 2.0.5: f}\n"
             ),
-            "roles/validate_inventory/tasks/main.yml": "- vars: {removed_vars: [kubelet_static_pod_path]}\n",
         },
     )
 
 
 def old_checkout(directory):
     """Laid out as 2.25."""
+    write(directory / "roles", _ROLES)
     return write(
         directory,
         {
@@ -142,6 +264,7 @@ def host_variables(directory, name, checkout=None, join=True):
     loader.set_basedir(str(directory))
     inventory = InventoryManager(loader, [source])
     manager, host = VariableManager(loader, inventory), inventory.get_host(name)
+    HostVars(inventory, manager, loader)
     given = {"ansible_inventory_sources": [source], "lockstep_kubespray_dir": checkout and str(checkout)}
     variables = manager.get_vars(host=host) | given
     for group in groups_to_join(variables, Templar(loader, variables)) if join else ():

@@ -17,7 +17,7 @@ from ...module_utils._host._fs import Record
 from .._ansible_core.store import Key
 from .._base.errors import BadInput, present
 from .._base.secrets import mask
-from .._kubespray.inventory import read_kubespray
+from .._kubespray.inventory import NodeAccess, read_kubespray
 from .._model.evidence import Evidence
 from .._model.files import Files
 from .._model.fleet import Host
@@ -28,7 +28,7 @@ from .._read import round_trips
 from .._read.node import read_node
 from .._read.probes import with_probes
 from . import operations
-from .task import Json, Task
+from .task import Json, Task, plain
 
 if TYPE_CHECKING:
     from ...module_utils._common._protocol import ProbeReply, ProbeRequest
@@ -68,8 +68,18 @@ def read(task: Task) -> tuple[Node, Evidence]:
     if evidence.live and evidence.ask("uid") != 0 and (node.role or evidence.files.exists("/etc/kubernetes")):
         raise NodeError(NEEDS_ROOT)
     if node.role:
-        node = replace(node, kubespray=read_kubespray(task.variables, task.templar, node, options))
+        gather = partial(_gather_facts, task) if evidence.live else None
+        access = NodeAccess(evidence, partial(fetch_until_complete, task, evidence), gather)
+        node = replace(node, kubespray=read_kubespray(task.variables, task.templar, node, options, access))
     return node, evidence
+
+
+def _gather_facts(task: Task) -> Json:
+    """Only for an inventory whose variables use a fact that the evidence does not hold."""
+    subset = {"gather_subset": ["!all", "network", "hardware"]}
+    result = task.action._execute_module("ansible.builtin.setup", subset, task_vars=task.variables)
+    facts: Json = plain(result.get("ansible_facts") or {})
+    return facts
 
 
 def fetch_until_complete(task: Task, evidence: Evidence, interpret: Callable[[], T]) -> T:

@@ -10,6 +10,8 @@ from ansible.inventory.helpers import get_group_vars
 from ansible.parsing.splitter import parse_kv
 from ansible.release import __version__
 from ansible.utils.collection_loader import AnsibleCollectionConfig
+from ansible.utils.unsafe_proxy import wrap_var
+from ansible.utils.vars import load_extra_vars
 from ansible.vars.plugins import get_vars_from_inventory_sources, get_vars_from_path
 
 # From 2.19, values carry tags that say where they were written and whether they may be templated.
@@ -37,6 +39,28 @@ def trusted(value: Any) -> Any:
     """Let Ansible evaluate the templates in a string. Never pass it text that came from a node."""
     is_template = isinstance(value, str) and "{" in value
     return ansible.template.trust_as_template(value) if _HAS_DATA_TAGS and is_template else value
+
+
+def untrusted(value: Any) -> Any:
+    """Keep Ansible from evaluating the strings in a value of Python's own types."""
+    return value if _HAS_DATA_TAGS else wrap_var(value)
+
+
+def is_template(value: Any) -> bool:
+    """Whether Ansible would evaluate this. It does not evaluate facts, results or what is marked `!unsafe`."""
+    if not isinstance(value, str) or not ("{{" in value or "{%" in value or "{#" in value):
+        return False
+    return bool(ansible.template.is_trusted_as_template(value)) if _HAS_DATA_TAGS else not hasattr(value, "__UNSAFE__")
+
+
+def extra_variables(templar: Any) -> dict[str, Any]:
+    """What `-e` sets."""
+    return dict(load_extra_vars(templar._loader if not _HAS_DATA_TAGS else templar._engine._loader))
+
+
+def variables_of(hostvars: Any, name: str) -> dict[str, Any]:
+    """Another host's variables, with their templates not yet evaluated."""
+    return dict(hostvars.raw_get(name))
 
 
 def collection_paths() -> list[str]:

@@ -9,12 +9,13 @@ from dataclasses import dataclass
 from typing import Literal
 
 from .._base import imageref
-from .._data import kubespray as releases
-from .._fixes.diagnostic import Diagnostic, Skip
+from .._fixes.diagnostic import Diagnostic, InventoryEdit, Skip
 from .._model.base import Source
 from .._model.fleet import Host
 from .._model.kubeadm import MANIFESTS
 from .._model.kubespray import Kubespray
+from .._policy.images.needed import has_stored_images
+from .._policy.images.repositories import reads_stored_config
 
 # The values of container_manager, each with our name for that runtime.
 RUNTIMES = {"containerd": "containerd", "crio": "cri-o", "docker": "docker"}
@@ -24,9 +25,10 @@ NO_CHECKOUT = Skip("no kubespray checkout is at hand (run from one, or set locks
 PAUSE_VARIABLES = "pod_infra_image_repo and pod_infra_version"
 RUNTIME_VARIABLES = "the containerd_* or crio_* variables"
 
-_RENDERED_FILES = (
-    *("/etc/kubernetes/kubelet.env", "/etc/kubernetes/kubelet-config.yaml", "/etc/systemd/system/kubelet.service"),
-    *("/etc/containerd/config.toml", "/etc/crio/crio.conf", "/etc/systemd/system/cri-dockerd.service"),
+MOVE_STORED = (
+    "kubeadm upgrades from the configuration stored in the cluster, and kubespray replaces that only afterwards. "
+    "Before the run, change every imageRepository that begins with {old} to begin with {new}, those under `dns` and "
+    "`etcd` too, with `kubectl -n kube-system edit configmap kubeadm-config`."
 )
 
 Condition = Callable[[Host, Kubespray, Diagnostic], bool]
@@ -38,6 +40,9 @@ class WithKubespray:
     corrects: Condition | None = None  # whether kubespray's run ends the fault before it can do harm
     is_default: Condition | None = None  # whether what was found is simply kubespray's own default
     discards: bool = False  # the run ends the fault by discarding the user's edit, so the remedy still applies
+    rendered: bool = True  # a check of one host also judges the host as kubespray will leave it
+    outlined: bool = False  # even without a checkout, it is known what kubespray writes in place of the fault
+    pins: tuple[str, ...] = ()  # the variables that name a version which the check may find at fault
     # For a fault in the inventory itself: what the variable holds, and how its name can end.
     holds: Literal["arguments", "repository"] | None = None
     suffixes: tuple[str, ...] = ("",)
@@ -49,7 +54,7 @@ def always(host: Host, kubespray: Kubespray, diagnostic: Diagnostic) -> bool:
 
 def reinstalls(host: Host, kubespray: Kubespray, diagnostic: Diagnostic) -> bool:
     """kubespray installs the runtime and the kubelet, writes their settings and restarts them."""
-    return diagnostic.source is None or diagnostic.source.file in _RENDERED_FILES
+    return diagnostic.source is None or is_rewritten(kubespray, diagnostic.source)
 
 
 def reinstalls_before_joining(host: Host, kubespray: Kubespray, diagnostic: Diagnostic) -> bool:
@@ -59,8 +64,12 @@ def reinstalls_before_joining(host: Host, kubespray: Kubespray, diagnostic: Diag
 
 def rewrites_file(host: Host, kubespray: Kubespray, diagnostic: Diagnostic) -> bool:
     if is_stored(diagnostic.source):
-        return diagnostic.severity == "warning" or upgrades_from_inventory(host, kubespray)
-    return diagnostic.source is not None and diagnostic.source.file in _RENDERED_FILES
+        return diagnostic.severity == "warning" or not reads_stored_config(host)
+    return is_rewritten(kubespray, diagnostic.source)
+
+
+def is_rewritten(kubespray: Kubespray, source: Source | None) -> bool:
+    return source is not None and kubespray.future is not None and source.file in kubespray.future.files
 
 
 def sets_wanted_images(host: Host, kubespray: Kubespray) -> bool:
@@ -72,6 +81,13 @@ def sets_wanted_images(host: Host, kubespray: Kubespray) -> bool:
     return all(not asked or (given is not None and same(given.value, asked)) for asked, given, same in pairs)
 
 
+def set_variable(kubespray: Kubespray, name: str, value: str) -> InventoryEdit | None:
+    """Change the variable where the inventory sets it, or else add it."""
+    if name in kubespray.variables:
+        return InventoryEdit(kubespray.variables[name].source, name, value)
+    return InventoryEdit(Source(kubespray.variables_file), name, value, adds=True) if kubespray.variables_file else None
+
+
 def is_stored(source: Source | None) -> bool:
     """Whether this is kubeadm's stored configuration, or a manifest made from it."""
     if source is None:
@@ -80,13 +96,9 @@ def is_stored(source: Source | None) -> bool:
     return source.kind == "ConfigMap" or (directory == MANIFESTS and name.startswith("kube-"))
 
 
-def upgrades_from_inventory(host: Host, kubespray: Kubespray) -> bool:
-    """Later releases upgrade from the stored configuration, and only then replace it with the inventory's."""
-    able = releases.installing(host.wanted.target)
-    return releases.has(kubespray.release or (str(able[-1]) if able else None), "upgrades_from_stored") is False
-
-
 def _moves_repository(host: Host, kubespray: Kubespray, diagnostic: Diagnostic) -> bool:
+    if is_stored(diagnostic.source) and reads_stored_config(host):
+        return diagnostic.severity == "warning" and sets_wanted_images(host, kubespray) and has_stored_images(host)
     return sets_wanted_images(host, kubespray) and rewrites_file(host, kubespray, diagnostic)
 
 

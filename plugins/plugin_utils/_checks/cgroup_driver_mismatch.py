@@ -32,7 +32,7 @@ _WHERE = {
     "cgroup-driver-mismatch",
     severities=("blocker", "unknown"),
     needs=(TARGET_RUNTIME, KUBELET_SETTINGS),
-    kubespray=WithKubespray("kubelet_cgroup_driver and containerd_use_systemd_cgroup", reinstalls),
+    kubespray=WithKubespray("kubelet_cgroup_driver and containerd_use_systemd_cgroup", reinstalls, outlined=True),
 )
 def cgroup_driver_mismatch(host: Host) -> Verdicts:
     """The kubelet's and the runtime's cgroup drivers differ.

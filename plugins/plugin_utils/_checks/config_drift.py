@@ -29,6 +29,8 @@ _STORED_FIELDS = {"flag": "extraArgs", "volume": "extraVolumes", "env": "extraEn
     kubespray=WithKubespray(
         "the kube_kubeadm_*_extra_args variables, kubelet_config_extra_args or kubeadm_patches",
         corrects=lambda host, kubespray, diagnostic: diagnostic.severity == "warning",
+        rendered=False,
+        outlined=True,
         discards=True,
     ),
 )

@@ -6,18 +6,19 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from .._base.imageref import same_repository
-from .._fixes.diagnostic import Diagnostic, InventoryEdit
+from .._fixes.diagnostic import Diagnostic
+from .._model.base import Setting
 from .._model.fleet import Cluster, Host
-from .._policy.images.needed import pause_in_use
-from .._policy.images.repositories import lies_in, retired
-from ._kubespray import IMAGE_REPOSITORY
+from .._policy.images.needed import has_stored_images, pause_in_use
+from .._policy.images.repositories import SUCCESSOR, lies_in, retired, stale_stored_repository
+from ._kubespray import IMAGE_REPOSITORY, MOVE_STORED, set_variable
 from ._moving import EDIT_STORED, hosts_primary_first, move_cluster, move_pause_image, primary_control_plane
 from ._registry import Repair, Verdicts, check
 
 
 @check(
     "image-repository-drift",
-    severities=("warning",),
+    severities=("blocker", "warning"),
     scope="cluster",
     repair=Repair(),
     role="image_repository",
@@ -27,7 +28,9 @@ def image_repository_drift(cluster: Cluster) -> Verdicts:
     """The cluster's configuration, a node or the inventory names an image repository other than the wanted one.
 
     An upgrade pulls from the repository that kubeadm has stored, or that kubespray's inventory names, and each runtime
-    pulls its pause image from its own. Whatever still names the old registry fails once that is gone.
+    pulls its pause image from its own. Whatever still names the old registry fails once that is gone. From
+    kubespray 2.26 the upgrade pulls from the stored repository too, which is a blocker unless the images are found
+    there.
 
     Fix: with `lockstep_image_repository`, and once every host can get its images from there, reconcile changes the
     stored `imageRepository` and each runtime's pause image. Running pods move with the next upgrade.
@@ -49,15 +52,20 @@ def _of_cluster(cluster: Cluster) -> Iterator[Diagnostic]:
         return
     if wanted.source and retired(wanted.value):
         return  # the inventory is at fault, not the cluster
-    if cluster.version is None:
+    # kubespray's upgrade pulls from the stored repository once more.
+    fails = stale_stored_repository(host) is not None and not has_stored_images(host)
+    if fails:
+        remedy = MOVE_STORED.format(old=found.value, new=wanted.value)
+    elif cluster.version is None:
         remedy = f"Set imageRepository to {wanted.value} in the file for `kubeadm init`."
     elif host.options.image_repository:
         remedy = f"Copy the images of images.txt to {wanted.value}, then set imageRepository with {EDIT_STORED}."
     else:
         remedy = "The next kubespray run moves the cluster there. If you do not intend that, correct the inventory."
     yield Diagnostic(
-        "warning",
-        f"kubeadm pulls from {found.value}, not from {wanted.value}",
+        "blocker" if fails else "warning",
+        f"kubeadm pulls from {found.value}, not from {wanted.value}"
+        + (f", and the images of {cluster.target} were not found there" if fails else ""),
         remedy,
         found=found.value,
         expected=wanted.value,
@@ -68,8 +76,11 @@ def _of_cluster(cluster: Cluster) -> Iterator[Diagnostic]:
 
 
 def _of_inventory(host: Host, wanted: str) -> Iterator[Diagnostic]:
-    found = host.node.kubespray.repository if host.node.kubespray else None
-    if found and not (found.source and retired(found.value)) and not same_repository(found.value, wanted):
+    kubespray = host.node.kubespray
+    if kubespray is None:
+        return
+    found = kubespray.repository or Setting(SUCCESSOR)
+    if not (found.source and retired(found.value)) and not same_repository(found.value, wanted):
         yield Diagnostic(
             "warning",
             f"kubespray would pull from {found.value}, not from {wanted}",
@@ -78,7 +89,7 @@ def _of_inventory(host: Host, wanted: str) -> Iterator[Diagnostic]:
             expected=wanted,
             source=found.source,
             hosts=(host.name,),
-            inventory_edit=InventoryEdit(found.source, found.value, wanted) if found.source else None,
+            inventory_edit=set_variable(kubespray, "kube_image_repo", wanted),
         )
 
 

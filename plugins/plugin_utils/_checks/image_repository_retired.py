@@ -11,9 +11,17 @@ from .._fixes.diagnostic import Diagnostic, InventoryEdit
 from .._fixes.pullable import proven
 from .._model.base import Setting
 from .._model.fleet import Cluster, Host
-from .._policy.images.needed import pause_in_use
-from .._policy.images.repositories import SUCCESSOR, never_got, rebased, retired, upgrade_rewrites
-from ._kubespray import IMAGE_REPOSITORY
+from .._policy.images.needed import has_stored_images, pause_in_use
+from .._policy.images.repositories import (
+    SUCCESSOR,
+    never_got,
+    reads_stored_config,
+    rebased,
+    retired,
+    stale_stored_repository,
+    upgrade_rewrites,
+)
+from ._kubespray import IMAGE_REPOSITORY, MOVE_STORED
 from ._moving import EDIT_STORED, hosts_primary_first, move_cluster, move_pause_image, primary_control_plane
 from ._registry import Repair, Verdicts, check
 
@@ -48,17 +56,26 @@ def _of_cluster(cluster: Cluster) -> Iterator[Diagnostic]:
     in_inventory = host.node.kubespray.repository if host.node.kubespray else None
     successor = _successor(host)
     where = f"with {EDIT_STORED}" if cluster.version else "in the file for `kubeadm init`"
-    if found and retired(found.value) and not (in_inventory and in_inventory.source and retired(in_inventory.value)):
+    # What is stored counts beside kubespray's inventory only where its upgrade reads it.
+    is_read = reads_stored_config(host) and cluster.target not in (None, cluster.version)
+    follows = in_inventory and in_inventory.source and retired(in_inventory.value) and not is_read
+    if found and retired(found.value) and not follows:
         remedy = f"Set imageRepository to {successor} {where}."
         if upgrade_rewrites(found.value, cluster.target) and successor == SUCCESSOR:
             remedy = f"The upgrade to {cluster.target} moves it to {SUCCESSOR}: allow the nodes to reach that."
         elif successor == SUCCESSOR and holds("kubeadm", "nests_coredns_under_k8s_gcr_io", cluster.version):
             remedy += f" While kubeadm's default is k8s.gcr.io, set dns.imageRepository to {SUCCESSOR}/coredns."
-        diagnostic = _diagnostic(host, "kubeadm pulls from", found, remedy, feeds_target=in_inventory is None)
+        if is_read:
+            remedy = MOVE_STORED.format(old=found.value, new=successor)
+        is_proven = stale_stored_repository(host) is not None and has_stored_images(host)
+        feeds = in_inventory is None or (is_read and not is_proven)
+        diagnostic = _diagnostic(host, "kubeadm pulls from", found, remedy, feeds_target=feeds)
         moves = successor == host.options.image_repository
         yield replace(diagnostic, fix=move_cluster(cluster) if moves else None, hosts=hosts_primary_first(cluster))
     overrides = (
-        {"dns": config.dns_repository, "etcd.local": config.etcd_repository} if config and not in_inventory else {}
+        {"dns": config.dns_repository, "etcd.local": config.etcd_repository}
+        if config and (is_read or not in_inventory)
+        else {}
     )
     for section, override in overrides.items():
         # One that lies in the cluster's own repository moves with it.

@@ -13,19 +13,30 @@ from ._registry import Verdicts, check
 
 @check(
     "kubelet-binary-mismatch",
-    severities=("warning", "unknown"),
-    kubespray=WithKubespray("kube_version and bin_dir", reinstalls),
+    severities=("blocker", "warning", "unknown"),
+    kubespray=WithKubespray("kube_version and bin_dir", reinstalls, rendered=False),
 )
 def kubelet_binary_mismatch(host: Host) -> Verdicts:
     """The running kubelet, the binary that its unit starts and the installed package differ in version.
 
     The next restart then changes the kubelet's version with no drain, or an upgrade replaces a binary that nothing
-    starts and the node silently stays behind.
+    starts and the node silently stays behind. On a kubespray host, a drop-in that starts another binary than
+    kubespray's, such as a package's `10-kubeadm.conf`, is a blocker.
 
     Fix: decide which version you want, install it, and restart the kubelet. Drain the node first if the minor version
     changes. Reconcile leaves this to you.
     """
     node, kubelet, started = host.node, host.node.kubelet, host.kubelet_version
+    future = node.kubespray.future if node.kubespray else None
+    if future and future.displaced:
+        yield Diagnostic(
+            "blocker",
+            f"a drop-in starts {future.displaced.value}, so the kubelet that kubespray installs would not run",
+            "Remove the drop-in, or the kubeadm package that it belongs to, and run `systemctl daemon-reload`. "
+            "kubespray does not remove it.",
+            found=future.displaced.value,
+            source=future.displaced.source,
+        )
     if kubelet is None:
         return
     if not node.live:
@@ -56,7 +67,7 @@ def kubelet_binary_mismatch(host: Host) -> Verdicts:
             source=Source(kubelet.binary) if kubelet.binary else None,
         )
     displaced = version.parse(kubelet.displaced.value) if kubelet.displaced else None
-    if kubelet.displaced and displaced and displaced != started:
+    if kubelet.displaced and displaced and displaced != started and not (future and future.displaced):
         yield Diagnostic(
             "warning",
             f"a drop-in starts {kubelet.binary}, which is {started}, in place of kubespray's kubelet {displaced}",

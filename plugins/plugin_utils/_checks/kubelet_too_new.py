@@ -5,8 +5,10 @@ from __future__ import annotations
 
 from dataclasses import replace
 
+from .._base import version as _version
 from .._fixes.diagnostic import ON_A_TREE, Diagnostic, Skip
 from .._model.fleet import Host
+from .._model.kubespray import Kubespray
 from .._policy.packages.skew import goal_of, skew_of
 from ._kubelet_version import PACKAGE_REPAIR, kubelet_of, version_diagnostic
 from ._kubespray import WithKubespray, reinstalls_before_joining
@@ -14,12 +16,20 @@ from ._registry import Verdicts, check
 from ._unread_nodes import unread_diagnostic, unread_skews
 
 
+def _kubespray_ends_it(host: Host, kubespray: Kubespray, diagnostic: Diagnostic) -> bool:
+    """kubespray replaces a kubelet before the control plane, so a run that broke off leaves it one minor ahead."""
+    found, api, target = _version.parse(diagnostic.found), host.cluster.version, host.wanted.target
+    is_next = found and api and target and found.minor_version == target.minor_version == (api.major, api.minor + 1)
+    catches_up = bool(is_next and kubespray.installs(target) and host.cluster.api_servers)
+    return catches_up or reinstalls_before_joining(host, kubespray, diagnostic)
+
+
 @check(
     "kubelet-too-new",
     severities=("blocker", "warning", "unknown"),
     repair=PACKAGE_REPAIR,
     role="kubelet_version",
-    kubespray=WithKubespray("kube_version", reinstalls_before_joining),
+    kubespray=WithKubespray("kube_version", _kubespray_ends_it),
 )
 def kubelet_too_new(host: Host) -> Verdicts:
     """The kubelet's minor version is newer than the oldest API server's or, before `kubeadm init`, than the target's.
@@ -35,7 +45,8 @@ def kubelet_too_new(host: Host) -> Verdicts:
     and the finding is shown on the host that listed the Nodes. To waive it, name that Node. It is only a warning if
     this run has just workers and the control plane is at the target already.
 
-    Quiet: only the patch is newer, or the host is a standalone etcd member.
+    Quiet: only the patch is newer, the host is a standalone etcd member, or a kubespray run that broke off has
+    installed the target's kubelet ahead of the control plane.
     """
     skew = skew_of(host)
     if skew is None:

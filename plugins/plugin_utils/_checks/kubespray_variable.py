@@ -14,13 +14,15 @@ from .._data.runtimes import Release
 from .._fixes.diagnostic import Diagnostic, InventoryEdit, Severity, Skip
 from .._model.fleet import Host
 from .._model.kubespray import Kubespray, Variable
-from ._kubespray import NO_CHECKOUT, RUNTIMES
+from ._assertions import failures
+from ._kubespray import NO_CHECKOUT, RUNTIMES, set_variable
 from ._registry import Verdicts, check
 
 
 @check("kubespray-variable", severities=("blocker", "warning", "info", "unknown"))
 def kubespray_variable(host: Host) -> Verdicts:
-    """The inventory sets a variable that this kubespray has dropped, or pins a value that does not fit the target.
+    """The inventory sets a variable that this kubespray has dropped, pins a value that does not fit the target,
+    or has a value that one of kubespray's own assertions refuses.
 
     An inventory is a copy of some older release's sample, and overrides every newer default. kubespray silently ignores
     a dropped variable, and fails on most stale values only after it has begun to change hosts.
@@ -39,6 +41,13 @@ def kubespray_variable(host: Host) -> Verdicts:
         yield NO_CHECKOUT
     elif release is None or release.minor_version > releases.newest().minor_version:
         yield Skip(f"the variables that kubespray {kubespray.release} dropped are not known: {HOW_TO_ADD}")
+    refused = [diagnostic for name, diagnostic in failures(kubespray, host.node.role) if name]
+    yield from refused
+    places = {diagnostic.source for diagnostic in refused}
+    yield from (diagnostic for diagnostic in _faults(host, kubespray, release) if diagnostic.source not in places)
+
+
+def _faults(host: Host, kubespray: Kubespray, release: Version | None) -> Iterator[Diagnostic]:
     able = releases.installing(_version.parse(kubespray.version.value) if kubespray.version else None)
     at_least = release or (able[0] if able else None)
     yield from _unresolved(kubespray)
@@ -72,11 +81,15 @@ def _by_hand(severity: Severity, name: str, variable: Variable, fault: str, reme
 
 
 def _unresolved(kubespray: Kubespray) -> Iterator[Diagnostic]:
-    remedy = "Define it in the inventory or with -e; facts and the defaults of other roles do not exist yet."
+    remedy = "Define it in the inventory or with -e; most facts do not exist yet."
     if kubespray.release is None:
         remedy += " If it is one of kubespray's defaults, run from the checkout or set lockstep_kubespray_dir."
     for problem in kubespray.unresolved:
         yield Diagnostic("unknown", problem.message, remedy, source=problem.source)
+    for problem in kubespray.future.unrendered if kubespray.future else ():
+        if problem.source is None or all(problem.source != each.source for each in kubespray.unresolved):
+            remedy = "Correct the variable, or give its value with -e. Until then, the file is judged as it is today."
+            yield Diagnostic("unknown", problem.message, remedy, source=problem.source)
 
 
 def _kube_version(host: Host, kubespray: Kubespray) -> Iterator[Diagnostic]:
@@ -93,17 +106,9 @@ def _kube_version(host: Host, kubespray: Kubespray) -> Iterator[Diagnostic]:
         )
     if variable is None or _is_unresolved(kubespray, variable):
         return
-    written, oldest = variable.value or "", _version.parse(kubespray.oldest_version)
-    prefix = "v" if (kubespray.oldest_version or "").startswith("v") else ""
     choose = "Choose a version that this kubespray has, such as " + (variable.default or "its default") + "."
     if version is None:
         yield _by_hand("blocker", name, variable, "is not a full version", "Write all three parts, as in 1.33.4.")
-    elif oldest and version < oldest:
-        fault = f"is older than {oldest}, the oldest that kubespray {kubespray.release} installs"
-        yield _by_hand("blocker", name, variable, fault, "Go through kubespray's minor releases one at a time.")
-    elif oldest and written.startswith("v") != bool(prefix):
-        fault = f"must {'have' if prefix else 'not have'} a leading v in kubespray {kubespray.release}"
-        yield _diagnostic("blocker", name, variable, fault, prefix + written.removeprefix("v"))
     elif name in kubespray.unfetchable:
         yield _by_hand("blocker", name, variable, f"has no checksum in kubespray {kubespray.release}", choose)
 
@@ -142,25 +147,63 @@ def _repositories(kubespray: Kubespray) -> Iterator[Diagnostic]:
 
 
 def _pause(host: Host, kubespray: Kubespray) -> Iterator[Diagnostic]:
-    variables, given, asked = kubespray.variables, kubespray.pause_image, host.options.pause_image
-    if asked:
-        if given and not imageref.same_image(given.value, asked):
-            remedy = "Set pod_infra_image_repo and pod_infra_version to the two parts of lockstep_pause_image."
-            summary = "kubespray would set another pause image than lockstep_pause_image"
-            yield Diagnostic("warning", summary, remedy, found=given.value, expected=asked, source=given.source)
+    variables = kubespray.variables
+    if host.options.pause_image:
+        yield from _asked_pause(host, kubespray, host.options.pause_image)
         return
     kubeadms = imageref.parse(host.wanted.kubeadm_pause_image)
     for name, variable in ((name, variables.get(name)) for name in ("pod_infra_version", "pod_infra_image_tag")):
         if variable is None:
             continue
-        tag = _version.parse(variable.value)
-        stock = _version.parse(variable.default or (kubeadms.tag if kubeadms else None))
+        written, _, digest = (variable.value or "").partition("@")
+        tag = _version.parse(written)
+        stock = _version.parse((variable.default or "").partition("@")[0] or (kubeadms.tag if kubeadms else None))
         if variable.kind == "float" and variable.value == "3.1":
             yield _diagnostic(
                 "warning", name, variable, "is the number 3.1, which is also how YAML reads 3.10 without quotes"
             )
         elif tag and stock and tag < stock and "pod_infra_image_repo" not in variables:
-            yield _diagnostic("warning", name, variable, "holds the pause image at an older tag than the target's")
+            fault = "holds the pause image at an older tag than the target's"
+            if digest:
+                yield _by_hand("warning", name, variable, fault, "Pin the target's tag, with its digest.")
+            else:
+                yield _diagnostic("warning", name, variable, fault)
+
+
+def _asked_pause(host: Host, kubespray: Kubespray, asked: str) -> Iterator[Diagnostic]:
+    """One diagnostic for each variable that must change, or kubespray's next run undoes the repair."""
+    given = kubespray.pause_image.value if kubespray.pause_image else host.wanted.kubeadm_pause_image
+    if given and imageref.same_image(given, asked):
+        return
+    (repository, tag), (old_repository, old_tag) = _name_and_tag(asked), _name_and_tag(given or "")
+    values = {"pod_infra_image_repo": repository} if repository != old_repository else {}
+    if tag != old_tag:
+        # containerd's tag follows pod_infra_version, unless the inventory sets it apart.
+        values["pod_infra_version"] = tag
+        values |= {"pod_infra_image_tag": tag} if "pod_infra_image_tag" in kubespray.variables else {}
+    if "crio_pause_image" in kubespray.variables:
+        values["crio_pause_image"] = asked
+    for name, value in values.items():
+        variable = kubespray.variables.get(name)
+        if variable and variable.value == value:
+            continue
+        loses_pin = variable is not None and "@" in (variable.value or "") and "@" not in asked
+        yield Diagnostic(
+            "warning",
+            f"kubespray would set another pause image than lockstep_pause_image, because of {name}",
+            f'Set {name} to "{value}" in the inventory' + (", with that image's digest." if loses_pin else "."),
+            found=given,
+            expected=asked,
+            source=variable.source if variable else None,
+            inventory_edit=None if loses_pin else set_variable(kubespray, name, value),
+        )
+
+
+def _name_and_tag(image: str) -> tuple[str, str]:
+    """The two parts that kubespray joins with a colon. A digest stays with the tag."""
+    directory, slash, last = image.rpartition("/")
+    name, _, tag = last.partition(":")
+    return directory + slash + name, tag or "latest"
 
 
 def _dropped(kubespray: Kubespray, release: Version | None) -> Iterator[Diagnostic]:
@@ -168,10 +211,7 @@ def _dropped(kubespray: Kubespray, release: Version | None) -> Iterator[Diagnost
         successor = releases.successor(name)
         remedy = f"Move its value to {successor}, whose form may differ." if successor else f"Delete {name}."
         edit = None if successor else InventoryEdit(variable.source, name, None)
-        if name in kubespray.refused:
-            summary = f"kubespray {kubespray.release} refuses to run while {name} is set"
-            yield Diagnostic("blocker", summary, remedy, found=name, source=variable.source, inventory_edit=edit)
-        elif release and releases.is_dropped(name, release):
+        if release and releases.is_dropped(name, release):
             summary = f"{name} has had no effect since kubespray {releases.dropped()[name].short}"
             yield Diagnostic("warning", summary, remedy, found=name, source=variable.source, inventory_edit=edit)
 

@@ -46,7 +46,9 @@ def _is_kubesprays_tag(host: Host, kubespray: Kubespray, diagnostic: Diagnostic)
     needs=(TARGET_RUNTIME, DOCKERSHIM_SETTINGS),
     repair=Repair(),
     role="pause_image",
-    kubespray=WithKubespray(PAUSE_VARIABLES, _kubespray_sets_it, is_default=_is_kubesprays_tag),
+    kubespray=WithKubespray(
+        PAUSE_VARIABLES, _kubespray_sets_it, is_default=_is_kubesprays_tag, rendered=False, outlined=True
+    ),
 )
 def pause_image_mismatch(host: Host) -> Verdicts:
     """The runtime's pause image, or the kubelet's flag for it, is not the wanted one.

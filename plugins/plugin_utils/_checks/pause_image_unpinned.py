@@ -25,7 +25,7 @@ _FLAG = "pod-infra-container-image"
     partly_needs=(INSTALLED_RUNTIME, KUBELET_SETTINGS),
     repair=Repair(),
     role="pause_image",
-    kubespray=WithKubespray(PAUSE_VARIABLES, reinstalls),
+    kubespray=WithKubespray(PAUSE_VARIABLES, reinstalls, outlined=True),
 )
 def pause_image_unpinned(host: Host) -> Verdicts:
     """The kubelet's image garbage collection may delete the pause image in use.

@@ -16,7 +16,7 @@ from ._runtime import blocks_restart_of, named, runtimes
     severities=("blocker",),
     repair=Repair(order=20),  # early, because it hides other findings
     role="pause_image",
-    kubespray=WithKubespray("container_manager", reinstalls_before_joining),
+    kubespray=WithKubespray("container_manager", reinstalls_before_joining, outlined=True),
 )
 def runtime_cri_disabled(host: Host) -> Verdicts:
     """The kubelet's containerd has its CRI plugin in `disabled_plugins`.

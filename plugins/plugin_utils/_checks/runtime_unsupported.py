@@ -26,7 +26,11 @@ _NEEDS = (("needs_cri_v1", "cri_v1", "CRI v1"), ("needs_reported_driver", "repor
     "runtime-unsupported",
     severities=("blocker", "warning", "unknown"),
     needs=(TARGET_RUNTIME,),
-    kubespray=WithKubespray("container_manager, and containerd_version or crio_version", reinstalls),
+    kubespray=WithKubespray(
+        "container_manager, and containerd_version or crio_version",
+        reinstalls,
+        pins=("containerd_version", "crio_version", "docker_version"),
+    ),
 )
 def runtime_unsupported(host: Host) -> Verdicts:
     """The kubelet of the target cannot use this runtime.

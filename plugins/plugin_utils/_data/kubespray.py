@@ -4,7 +4,10 @@
 from __future__ import annotations
 
 from functools import cache
+from pathlib import Path
 from typing import Any
+
+import yaml
 
 from .._base import version as _version
 from .._base.shapes import Json
@@ -78,6 +81,12 @@ def is_dropped(name: str, release: Version) -> bool:
 def successor(name: str) -> str | None:
     new: str | None = _data()["replaced_by"].get(name)
     return new
+
+
+def outline() -> dict[str, dict[str, str]]:
+    """By path on the node: `when` every release writes the file, and the `text` of what is known of it."""
+    files: dict[str, dict[str, str]] = yaml.safe_load(Path(__file__).with_name("kubespray-outline.yml").read_bytes())
+    return files
 
 
 def common_defaults() -> dict[str, Any]:

@@ -29,6 +29,7 @@ class InventoryEdit:
     source: Source
     old: str
     new: str | None
+    adds: bool = False  # the variable `old` is not set yet, and goes at the end of the file
 
 
 @dataclass(frozen=True)

@@ -6,13 +6,13 @@ from __future__ import annotations
 from dataclasses import replace
 
 from .._base import imageref
-from .._checks._kubespray import WithKubespray, is_stored, upgrades_from_inventory
+from .._checks._kubespray import WithKubespray, is_rewritten, is_stored
 from .._checks._registry import Check
 from .._fixes.diagnostic import Diagnostic, InventoryEdit
 from .._model.base import Flag, Gate, Source
 from .._model.fleet import Host
 from .._model.kubespray import Kubespray, Variable
-from .._policy.images.repositories import SUCCESSOR, retired
+from .._policy.images.repositories import SUCCESSOR, reads_stored_config, retired
 
 
 def advise(host: Host, check: Check, diagnostic: Diagnostic) -> Diagnostic:
@@ -21,7 +21,7 @@ def advise(host: Host, check: Check, diagnostic: Diagnostic) -> Diagnostic:
         return diagnostic
     if diagnostic.source and _in_inventory(kubespray, diagnostic.source):
         return _about_inventory(host, kubespray, declared, diagnostic, diagnostic.source)
-    if _is_about_to_run(host, kubespray) and declared.corrects and declared.corrects(host, kubespray, diagnostic):
+    if _is_about_to_run(host, kubespray) and _corrects(host, kubespray, declared, diagnostic):
         remedy = f"kubespray's run puts this right, using {declared.variables}."
         if declared.discards:
             remedy = f"kubespray's run writes this file again. {diagnostic.remedy}"
@@ -31,12 +31,20 @@ def advise(host: Host, check: Check, diagnostic: Diagnostic) -> Diagnostic:
         return replace(diagnostic, severity="info", fix=None, remedy=remedy)
     remedy = f"{diagnostic.remedy} With kubespray, the lasting place for this is the inventory: {declared.variables}."
     stored_blocker = diagnostic.severity == "blocker" and is_stored(diagnostic.source)
-    if stored_blocker and not upgrades_from_inventory(host, kubespray):
+    if stored_blocker and reads_stored_config(host) and declared.holds != "repository":
         remedy += (
             " kubeadm upgrades from the configuration stored in the cluster, not from the inventory, so correct that "
             "first (`kubectl -n kube-system edit configmap kubeadm-config`)."
         )
     return replace(diagnostic, remedy=remedy)
+
+
+def _corrects(host: Host, kubespray: Kubespray, declared: WithKubespray, diagnostic: Diagnostic) -> bool:
+    """Without a checkout, kubespray may well write a fault again from a variable that our outline lacks."""
+    is_known = kubespray.release or declared.outlined or declared.holds
+    if not is_known and is_rewritten(kubespray, diagnostic.source):
+        return False
+    return declared.corrects is not None and declared.corrects(host, kubespray, diagnostic)
 
 
 def _arguments(kubespray: Kubespray) -> list[Flag | Gate]:

@@ -17,6 +17,7 @@ from .._model.options import Waiver
 from .._policy.fleet import Fleet
 from .._policy.waivers import waiver_for
 from .advice import advise
+from .future import future_host, is_same_fault, traced
 
 
 @dataclass(frozen=True)
@@ -82,7 +83,7 @@ def judge_host(host: Host) -> list[Finding]:
         finding
         for check in all_checks().values()
         if check.scope != "cluster"
-        for verdict in _run(check, host, [])
+        for verdict in _of_host(check, host, [])
         if isinstance(verdict, Diagnostic)
         for finding in _findings_of(check, [host], verdict)
     ]
@@ -102,13 +103,33 @@ def _verdicts(check: Check, judgement: Judgement) -> Iterator[tuple[list[Host], 
     fleet = judgement.fleet
     if check.scope != "cluster":
         for host in fleet.judged if check.scope == "host" else fleet.hosts:
-            yield from (([host], verdict) for verdict in _run(check, host, judgement.tracebacks))
+            yield from (([host], verdict) for verdict in _of_host(check, host, judgement.tracebacks))
         return
     for cluster in fleet.clusters:
         by_name = {host.name: host for host in cluster.hosts}
         for verdict in _run(check, cluster, judgement.tracebacks):
             named = verdict.hosts if isinstance(verdict, Diagnostic) else ()
-            yield [by_name[name] for name in named if name in by_name] or cluster.hosts, verdict
+            hosts = [by_name[name] for name in named if name in by_name] or cluster.hosts
+            yield hosts, advise(hosts[0], check, verdict) if hosts and isinstance(verdict, Diagnostic) else verdict
+
+
+def _of_host(check: Check, host: Host, tracebacks: list[str]) -> list[Diagnostic | Skip]:
+    """What the check says of the host today and, if it is kubespray's, of the host as kubespray will leave it."""
+    verdicts, kubespray, declared = _run(check, host, tracebacks), host.node.kubespray, check.kubespray
+    if kubespray is None or declared is None:
+        return verdicts
+    skips = [each for each in verdicts if isinstance(each, Skip)]
+    today = [advise(host, check, each) for each in verdicts if isinstance(each, Diagnostic)]
+    future = kubespray.future
+    for verdict in _run(check, future_host(host, future), tracebacks) if future and declared.rendered else ():
+        coming = traced(kubespray, future, declared, verdict) if future and isinstance(verdict, Diagnostic) else None
+        if coming is None:
+            continue
+        # Today's is not put right after all, if kubespray writes the same again.
+        today = [each for each in today if not (each.severity == "info" and is_same_fault(each, coming))]
+        if not any(each.source == coming.source and is_same_fault(each, coming) for each in today):
+            today.append(coming)
+    return [*today, *skips]
 
 
 def _run(check: Check, subject: Host | Cluster, tracebacks: list[str]) -> list[Diagnostic | Skip]:
@@ -121,8 +142,6 @@ def _run(check: Check, subject: Host | Cluster, tracebacks: list[str]) -> list[D
 
 
 def _findings_of(check: Check, hosts: list[Host], diagnostic: Diagnostic) -> list[Finding]:
-    if hosts[0].node.kubespray:
-        diagnostic = advise(hosts[0], check, diagnostic)
     waivers = [waiver_for(check.id, host, diagnostic.nodes) for host in hosts]
     if diagnostic.fix and any(waivers) and not all(waivers):
         # The one repair would change the cluster for the waived hosts too.

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
-"""The flags and feature gates that the inventory gives Kubernetes' components."""
+"""The flags and feature gates that the inventory gives Kubernetes' components, where no checkout can be rendered."""
 
 from __future__ import annotations
 
@@ -28,9 +28,9 @@ EXTRA_ARGS = {
 _TEMPLATED_VALUE = re.compile(r"(--(?!feature.gates)[\w-]+)[= ](?!.* --).*\{[{%].*")
 
 
-def kubelet_flags(scope: Scope, names: list[str]) -> list[Flag]:
+def kubelet_flags(scope: Scope) -> list[Flag]:
     flags: list[Flag] = []
-    words = [(word, source) for name in names for item, source in _items(scope, name) for word in item.split()]
+    words = [(word, source) for item, source in _items(scope, "kubelet_custom_flags") for word in item.split()]
     for word, (_, source) in zip(mask_args(word for word, _ in words), words, strict=True):
         name, equals, value = word.partition("=")
         if name.startswith("--"):

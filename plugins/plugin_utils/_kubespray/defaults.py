@@ -18,13 +18,26 @@ from .document import Loader, read_text
 
 UNNAMED = "of an unknown release"
 
+KUBELET_ROLE = "kubernetes/node"
+CONTROL_PLANE_ROLE = "kubernetes/control-plane"
+RUNTIME_ROLES = {  # by container_manager
+    "containerd": ("container-engine/containerd",),
+    "crio": ("container-engine/cri-o",),
+    "docker": ("container-engine/docker", "container-engine/cri-dockerd"),
+}
+_NODE_ROLES = (
+    *("kubernetes/preinstall", "kubernetes/kubeadm_common", "etcd_defaults", "network_plugin/calico_defaults"),
+    *("container-engine/containerd-common", *(role for roles in RUNTIME_ROLES.values() for role in roles)),
+    *(KUBELET_ROLE, CONTROL_PLANE_ROLE),
+)
+
 
 @dataclass(frozen=True)
 class Defaults:
     release: str | None = None
     below: dict[str, Any] = field(default_factory=dict)  # role defaults, which the inventory overrides
     above: dict[str, Any] = field(default_factory=dict)  # role vars, which it cannot
-    refused: tuple[str, ...] = ()  # variables that its validation stops at
+    of_nodes: dict[str, Any] = field(default_factory=dict)  # the defaults of the roles that set a node up
 
 
 class _RoleLoader(Loader):
@@ -50,7 +63,14 @@ def _read(directory: Path) -> Defaults:
         release=str(release) if release else UNNAMED,
         below=known | below,
         above=above,
-        refused=_refused(directory / "roles/validate_inventory/tasks/main.yml"),
+        of_nodes=_merged(
+            [
+                path
+                for role in _NODE_ROLES
+                for kind in ("defaults", "vars")
+                for path in _main_files(directory / "roles" / role / kind)
+            ]
+        ),
     )
 
 
@@ -63,21 +83,16 @@ def _main_files(directory: Path) -> list[Path]:
 
 
 def _merged(paths: list[Path]) -> dict[str, Any]:
-    return {name: value for path in paths for name, value in _load(path, dict).items()}
+    return {name: value for path in paths for name, value in load(path, dict).items()}
 
 
 def _galaxy_version(directory: Path) -> str | None:
-    installed = _load(directory / "MANIFEST.json", dict).get("collection_info") or {}
-    version = _load(directory / "galaxy.yml", dict).get("version") or installed.get("version")
+    installed = load(directory / "MANIFEST.json", dict).get("collection_info") or {}
+    version = load(directory / "galaxy.yml", dict).get("version") or installed.get("version")
     return str(version) if version else None
 
 
-def _refused(tasks: Path) -> tuple[str, ...]:
-    scopes = [task.get("vars") or {} for task in _load(tasks, list) if isinstance(task, dict)]
-    return tuple(str(name) for scope in scopes for name in scope.get("removed_vars") or ())
-
-
-def _load(path: Path, kind: type[Any]) -> Any:
+def load(path: Path, kind: type[Any]) -> Any:
     if not path.exists():
         return kind()
     text = read_text(path)

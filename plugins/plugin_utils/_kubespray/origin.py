@@ -45,6 +45,19 @@ def locate(variables: Mapping[str, Any], name: str) -> Source:
     return _search(variables, name, files) or mark or Source(f"inventory variable {name}")
 
 
+def file_for_cluster(variables: Mapping[str, Any]) -> str | None:
+    """A file of variables for the cluster's group, or else a new one beside the inventory."""
+    sources = [Path(source) for source in variables.get("ansible_inventory_sources") or () if os.path.exists(source)]
+    if not sources:
+        return None
+    directory = (sources[-1] if sources[-1].is_dir() else sources[-1].parent).absolute() / "group_vars"
+    groups = [group for group in _BROAD_GROUPS if group in variables.get("group_names", ())] or ["all"]
+    files = [path for path in _vars_files(directory, groups[0]) if not path.endswith(".json")]
+    files.sort(key=lambda path: not os.path.basename(path).startswith(("k8s-cluster.", "k8s_cluster.")))
+    plain = (path for path in files if not (read_text(path) or "").startswith(("$ANSIBLE_VAULT", "{")))
+    return next(plain, str(directory / groups[0] / "k8s-cluster.yml"))
+
+
 def _sets(option: str, name: str) -> bool:
     if option.startswith("{"):
         return any(not found.owners for found in definitions(option, name))

@@ -37,7 +37,10 @@ def unfetchable(scope: Scope, arch: str) -> list[str]:
 
 
 def _lacks_checksum(scope: Scope, name: str, pin: Pin, arch: str) -> bool:
-    if scope.is_set(pin.checksum) or (pin.when and scope.text(pin.when[0]) != pin.when[1]):
+    # Some releases pass it through a second variable, such as containerd_checksum.
+    second = name.replace("_version", "_checksum")
+    supplied = scope.is_set(pin.checksum) or (second in scope.defaults.below and scope.is_set(second))
+    if supplied or (pin.when and scope.text(pin.when[0]) != pin.when[1]):
         return False
     table, version = scope.raw(pin.table), scope.text(name)
     versions = table.get(arch) if isinstance(table, Mapping) else None

@@ -7,7 +7,12 @@ from dataclasses import dataclass, field
 
 from .._base import version as _version
 from .._base.version import Version
+from .assertion import Assertion
 from .base import Flag, Gate, Problem, Setting, Source
+from .faults import Observation
+from .kubeadm import KubeadmConfig
+from .kubelet import Kubelet
+from .runtime import Runtime
 
 
 @dataclass(frozen=True)
@@ -21,6 +26,28 @@ class Variable:
 
 
 @dataclass(frozen=True)
+class Origin:
+    """An inventory variable that a rendered file is made from."""
+
+    source: Source
+    entries: dict[str, Source] = field(default_factory=dict)  # its keys, flags and gates, by name
+
+
+@dataclass(frozen=True)
+class Future:
+    """The parts of a node that kubespray replaces, as they will be. Without a checkout, only an outline of them."""
+
+    files: list[str] = field(default_factory=list)  # the paths that were rendered
+    kubelet: Kubelet | None = None
+    runtime: Runtime | None = None
+    kubeadm: KubeadmConfig | None = None  # on a control-plane host
+    lines: dict[str, list[str]] = field(default_factory=dict)  # by PATH:LINE, the inventory variables behind it
+    origins: dict[str, Origin] = field(default_factory=dict)  # of those variables, and of the versions that it pins
+    unrendered: list[Problem] = field(default_factory=list)
+    displaced: Setting | None = None  # the program that a drop-in starts in place of kubespray's kubelet
+
+
+@dataclass(frozen=True)
 class Kubespray:
     """Sources are inventory files; a setting without one is the checkout's default."""
 
@@ -29,7 +56,7 @@ class Kubespray:
     repository: Setting | None = None
     pause_image: Setting | None = None
     runtime: Setting | None = None  # named as Runtime.name is
-    kubelet_flags: list[Flag] = field(default_factory=list)
+    kubelet_flags: list[Flag] = field(default_factory=list)  # this and `gates`: only without a checkout
     gates: list[Gate] = field(default_factory=list)
     extra_args: dict[str, list[Flag]] = field(default_factory=dict)  # by control-plane component
     other_repositories: list[Setting] = field(default_factory=list)  # the inventory's, of single images
@@ -39,11 +66,15 @@ class Kubespray:
     variables: dict[str, Variable] = field(default_factory=dict)
     unresolved: list[Problem] = field(default_factory=list)  # templates that give no value
     unfetchable: list[str] = field(default_factory=list)  # variables that name a version with no checksum
-    refused: list[str] = field(default_factory=list)  # variables that the checkout's own validation rejects
-    oldest_version: str | None = None  # of Kubernetes, spelled as the release spells it
+    refused: list[str] = field(default_factory=list)  # only in reports of 0.1.1: variables that kubespray rejects
+    oldest_version: str | None = None  # only in reports of 0.1.1
     only_old_groups: bool = False  # its hyphenated groups do not lead into k8s_cluster
     allows_cgroup_v1: bool = False  # the kubelet will get `failCgroupV1: false`
     skips_system_check: bool = False  # kubeadm is told to ignore SystemVerification
+    faults: dict[str, Observation] | None = None  # by row of _data/faults.yml; None: not collected
+    future: Future | None = None
+    variables_file: str | None = None  # where a variable for the whole cluster can be added; it may not exist yet
+    assertions: list[Assertion] | None = None  # the checkout's own that fail or were not checked
 
     def installs(self, version: Version | None) -> bool:
         """Whether `pause_image` and `images`, which follow from kube_version, hold for this version."""

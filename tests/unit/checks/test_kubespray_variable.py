@@ -23,9 +23,6 @@ def diagnostics(directory, variables, release, **options):
 
 
 FIRING = {
-    "leading-v": ("kube_version: v1.33.4", "new", "blocker", "must not have a leading v"),
-    "no-leading-v": ("kube_version: 1.29.5", "old", "blocker", "must have a leading v"),
-    "too-old": ("kube_version: v1.28.6", "new", "blocker", "older than 1.33.0"),
     "no-checksum": ("kube_version: 1.33.99", "new", "blocker", "no checksum in kubespray 2.31.0"),
     "float": ("kube_version: 1.30", None, "blocker", "not a full version"),
     "containerd": ("containerd_version: 1.6.4", "new", "blocker", "containerd_version has no checksum"),
@@ -38,7 +35,6 @@ FIRING = {
     "float-pause": ("pod_infra_version: 3.10", "new", "warning", "without quotes"),
     "dropped": ("containerd_registries: {a: b}", "new", "warning", "since kubespray 2.24"),
     "dropped-in-all-that-fit": ("kubeadm_version: x\nkube_version: 1.33.4", None, "warning", "since kubespray 2.26"),
-    "refused": ("kubelet_static_pod_path: /x", "new", "blocker", "refuses to run"),
     "flags-as-text": ("kubelet_custom_flags: --v=2", "new", "blocker", "must be a list"),
     "patches-as-mapping": ("kubeadm_patches:\n  enabled: false", "new", "blocker", "must be a list"),
     "undefined": ("kube_version: '{{ site_version }}'", "new", "unknown", "uses site_version"),

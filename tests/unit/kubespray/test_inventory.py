@@ -59,7 +59,7 @@ def test_an_etcd_host_does_not_get_the_default_version(tmp_path, checkout):
     found = read(
         tmp_path, {"hosts.ini": HOSTS + "[etcd]\netcd-1\n[all:vars]\n_lockstep_kubespray_run=True"}, checkout, node
     )
-    assert found == Kubespray(release="2.31.0", gating=True)
+    assert (found.release, found.gating, found.version, found.future) == ("2.31.0", True, None, None)
 
 
 @pytest.mark.parametrize("at_hand", [True, False])
@@ -136,7 +136,7 @@ def test_an_entry_of_the_custom_flags_may_hold_a_spaced_value(tmp_path):
     [
         ("u:hunter2@{{ nowhere }}", "kube_image_repo uses nowhere, which is undefined"),
         ("hunter2{{ oops(", "kube_image_repo cannot be evaluated"),
-        ("{{ kube_image_repo }}/hunter2", "kube_image_repo cannot be evaluated"),
+        ("{{ kube_image_repo }}/hunter2", "kube_image_repo is defined by itself"),
     ],
 )
 def test_a_broken_template_is_named_and_not_quoted(tmp_path, checkout, template, message):

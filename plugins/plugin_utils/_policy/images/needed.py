@@ -18,7 +18,7 @@ from ..._model.fleet import Cluster, Host
 from ..._model.kubeadm import CONTROL_PLANE, KubeadmConfig
 from ..._model.kubespray import Kubespray
 from ..._model.node import Node
-from .repositories import moving_to, rebased, repository_in_force, with_moved_overrides
+from .repositories import moving_to, rebased, repository_in_force, stale_stored_repository, with_moved_overrides
 
 _ON_WORKERS = ("kube-proxy", "coredns")
 _VERSIONED_APART = ("coredns", "etcd")
@@ -108,6 +108,21 @@ def repositories_to_ask(host: Host) -> list[Setting]:
     return [host.wanted.repository, *([left] if left else [])]
 
 
+def stored_images(host: Host) -> list[str]:
+    """What kubeadm pulls on a control-plane host from a stored repository that kubespray's inventory has left."""
+    stored, release, version = stale_stored_repository(host), release_for(host), host.wanted.version
+    if not (stored and release and version and host.node.role == "control_plane" and host.node.kubeadm.joined):
+        return []
+    arch = host.node.machine.arch if host.node.machine else "amd64"
+    return [image.name for image in kubeadm_images(release, version, stored.value, host.cluster.config, arch)]
+
+
+def has_stored_images(host: Host) -> bool:
+    """Whether an upgrade from the stored repository is known to find its images on every control-plane host."""
+    members = host.cluster.hosts if stale_stored_repository(host) else ()
+    return all(member.node.images.can_get(name) for member in members for name in stored_images(member))
+
+
 def needed_from(host: Host, repository: Setting | None) -> list[Image]:
     """kubeadm pulls its whole list on a control-plane host. A worker runs only what is scheduled on it."""
     if repository is None or host.node.role not in ("control_plane", "worker"):
@@ -167,7 +182,15 @@ def _text(setting: Setting | None) -> str:
 
 def pause_in_use(host: Host) -> Setting | None:
     runtime = host.node.runtime
-    return runtime.sandbox_image if runtime and runtime.usable else None
+    return runtime.sandbox_image if runtime and runtime.usable and not kubeadm_writes_pause_flag(host) else None
+
+
+def kubeadm_writes_pause_flag(host: Host) -> bool:
+    """Under dockershim `init` and `join` write the kubelet's flag, so its built-in pause image is never used."""
+    node, runtime = host.node, host.node.runtime
+    if runtime is None or not runtime.usable or not runtime.dockershim or node.kubeadm.joined or node.role == "etcd":
+        return False
+    return not (runtime.sandbox_image and runtime.sandbox_image.source)
 
 
 def alias_sources(host: Host, image: str) -> list[str]:

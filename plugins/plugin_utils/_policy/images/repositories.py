@@ -7,6 +7,7 @@ from dataclasses import replace
 
 from ..._base import imageref
 from ..._base.version import Version
+from ..._data import kubespray as kubespray_releases
 from ..._data.facts import holds
 from ..._model.base import Setting
 from ..._model.fleet import Host
@@ -43,6 +44,24 @@ def repository_in_force(host: Host) -> Setting | None:
     if stored and upgrade_rewrites(stored.value, host.wanted.target):
         return Setting(SUCCESSOR, stored.source)
     return stored
+
+
+def reads_stored_config(host: Host) -> bool:
+    """Whether kubespray's run upgrades from the stored configuration, and only then replaces it with its own."""
+    kubespray, cluster, target = host.node.kubespray, host.cluster, host.wanted.target
+    if kubespray is None or cluster.version is None:
+        return False
+    able = kubespray_releases.installing(target)
+    release = kubespray.release or (str(able[-1]) if able else None)
+    return kubespray_releases.has(release, "upgrades_from_stored") is not False
+
+
+def stale_stored_repository(host: Host) -> Setting | None:
+    """The stored repository, if kubespray's upgrade will pull from it although the inventory names another."""
+    stored, in_force = host.cluster.repository, repository_in_force(host)
+    if not (stored and in_force and reads_stored_config(host)) or host.wanted.target in (None, host.cluster.version):
+        return None
+    return None if imageref.same_repository(stored.value, in_force.value) else stored
 
 
 def moving_to(host: Host) -> str | None:
