@@ -57,12 +57,12 @@ def test_an_override_counts(tmp_path):
     assert [(one["severity"], one["found"]) for one in live.findings(CHECK)] == [("blocker", DEAD)]
 
 
-def test_the_inventory_decides_on_a_kubespray_cluster(tmp_path):
+def test_on_a_kubespray_cluster_the_inventory_and_the_stored_repository_both_count(tmp_path):
     kubespray = Kubespray(repository=Setting(DEAD, Source("group_vars/all.yml", 6)))
     live = Live(tmp_path, repository=DEAD, target_version="1.34.3")
     live.change("cp-1", kubespray=kubespray).change("worker-1", kubespray=kubespray).probe({DEAD: "missing"})
-    (finding,) = live.findings(CHECK)
-    assert (finding["severity"], finding["hosts"], finding["source"]["line"]) == ("blocker", ["cp-1", "worker-1"], 6)
+    found = {one["source"]["file"].rpartition("/")[2]: one["severity"] for one in live.findings(CHECK)}
+    assert found == {"all.yml": "blocker", "kubeadm-config": "blocker"}
 
 
 def test_the_variable_itself_counts(tmp_path):
