@@ -402,19 +402,27 @@ faults:
     summary: kubespray {kubespray} runs `cilium install` again, which fails once Cilium's Helm release exists
     remedy: Use kubespray 2.28.1.
     source: https://github.com/kubernetes-sigs/kubespray/pull/12254
-  cilium-kube-owner:
+  cilium-kube-owner: &cilium_owner
     releases: {kubespray: [">=2.28.0,<=2.31.0"]}
     variables:
       - kube_network_plugin == 'cilium'
       - "'cilium' not in (ansible_skip_tags or [])"
-      - (cni_bin_owner or kube_owner or 'kube') != 'root'
+      - is_set('kube_owner') or cilium_remove_old_resources | bool
+      - (cni_bin_owner or kube_owner) != 'root'
     when: [control_plane]
-    severity: warning
+    severity: blocker
     summary: >-
-      kube_owner is not root, so the init containers of Cilium's Helm chart may be unable to write to /opt/cni/bin under
-      kubespray {kubespray}
+      kube_owner is not root, so under kubespray {kubespray} the init containers of Cilium's Helm chart are not
+      permitted to write to /opt/cni/bin
     remedy: Set kube_owner to root.
     source: https://github.com/kubernetes-sigs/kubespray/pull/13385
+  cilium-default-owner:
+    <<: *cilium_owner
+    variables:
+      - kube_network_plugin == 'cilium'
+      - "'cilium' not in (ansible_skip_tags or [])"
+      - not is_set('kube_owner') and not cilium_remove_old_resources | bool and cni_bin_owner != 'root'
+    when: [initializing]
   cilium-encryption:
     releases: {kubespray: ["==2.28.0"]}
     variables: [kube_network_plugin == 'cilium', cilium_encryption_enabled | bool]

@@ -218,7 +218,8 @@ EXAMPLES = {
     "cilium-to-helm": (on("2.28.1", CILIUM, files=CILIUM_DS), {"cilium_remove_old_resources": True}),
     "cilium-to-helm-begun": (on("2.28.1", CILIUM, files=CILIUM_DS | CILIUM_VALUES), {"files": CILIUM_VALUES}),
     "cilium-installed-again": (on("2.28.0", CILIUM, files=CILIUM_VALUES), {"ansible_skip_tags": ["cilium"]}),
-    "cilium-kube-owner": (on("2.29.1", CILIUM), {"kube_owner": "root"}),
+    "cilium-kube-owner": (on("2.29.1", CILIUM, kube_owner="kube"), {"kube_owner": "root"}),
+    "cilium-default-owner": (on("2.29.1", CILIUM, INIT), {"kube_owner": "root"}),
     "cilium-encryption": (on("2.28.0", CILIUM, cilium_encryption_enabled=True), CALICO),
     "cilium-behind-proxy": (on("2.28.1", CILIUM, http_proxy="http://proxy.example.com"), {"http_proxy": ""}),
     "cilium-identity-mode-undefined": (
