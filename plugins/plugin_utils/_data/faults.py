@@ -57,7 +57,7 @@ def table() -> Table:
 def within(version: Version | str | None, *ranges: str) -> bool:
     """Whether a release is in one of these ranges, such as `>=2.28,<2.29`. A pre-release counts as its release."""
     parsed = version if isinstance(version, Version | None) else _version.parse(str(version))
-    return parsed is not None and any(f"{parsed.short}.{parsed.patch}" in _range(each) for each in ranges)
+    return parsed is not None and any(_in_range(f"{parsed.short}.{parsed.patch}", each) for each in ranges)
 
 
 def decide(conditions: Sequence[str], value_of: Callable[[str], Any]) -> bool | None:
@@ -83,7 +83,11 @@ def _compiled(condition: str) -> Callable[[Mapping[str, Any]], Any]:
     return _JINJA.compile_expression(condition, undefined_to_none=False)
 
 
-_range = cache(SpecifierSet)
+@cache
+def _in_range(release: str, specifiers: str) -> bool:
+    return release in SpecifierSet(specifiers)
+
+
 _JINJA = ImmutableSandboxedEnvironment(undefined=StrictUndefined)
 _JINJA.filters["bool"] = lambda value: str(value).lower() in ("true", "yes", "on", "1")
 _JINJA.tests["within"] = within
