@@ -53,6 +53,8 @@ ANYWHERE = {
     at("a", r.OPEN, "public/app:multi"): "pullable",
     at("a", r.OPEN, "public/app:foreign"): "wrong-architecture",
     at("a", r.OPEN, "public/app:partial"): "missing",
+    at("a", r.OPEN, "public/app:no-layer"): "missing",
+    at("a", r.OPEN, "public/app:no-config"): "missing",
     at("a", r.OPEN, "public/app:none"): "missing",
     at("a", r.OPEN, "public/none:one"): "missing",
     at("a", r.BASIC): "refused",

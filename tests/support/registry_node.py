@@ -16,6 +16,7 @@ from urllib.parse import parse_qs, urlsplit
 
 OCI = "application/vnd.oci.image"
 LOGIN = ("lab", "open-sesame")
+BLOBS = {}  # the digests of the image that was last put under each label
 
 
 def digest(content):
@@ -51,6 +52,7 @@ def put_image(port, name, tag, arch, label):
     platform = {"os": "linux", "architecture": arch}
     settings = json.dumps({**platform, "rootfs": {"type": "layers", "diff_ids": [layer["digest"]]}}).encode()
     config = put_blob(port, name, settings, f"{OCI}.config.v1+json")
+    BLOBS[label, "layers"], BLOBS[label, "config"] = layer["digest"], config["digest"]
     manifest = {"mediaType": f"{OCI}.manifest.v1+json", "config": config, "layers": [layer]}
     return {**put_manifest(port, name, tag, manifest), "platform": platform}
 
@@ -62,6 +64,10 @@ def fill(port, name):
         parts = [put_image(port, name, None, arch, tag) for arch in arches.split()]
         made[tag] = put_manifest(port, name, tag, {"mediaType": f"{OCI}.index.v1+json", "manifests": parts})
     send(port, "DELETE", f"/v2/{name}/manifests/{parts[-1]['digest']}")
+    for tag, lost in (("no-layer", "layers"), ("no-config", "config")):
+        image = put_image(port, name, None, "amd64", tag)
+        put_manifest(port, name, tag, {"mediaType": f"{OCI}.index.v1+json", "manifests": [image]})
+        send(port, "DELETE", f"/v2/{name}/blobs/{BLOBS[tag, lost]}")
     parts = [{**put_image(port, name, None, "arm64", "mislabelled"), "platform": made["one"]["platform"]}]
     put_manifest(port, name, "mislabelled", {"mediaType": f"{OCI}.index.v1+json", "manifests": parts})
     print(json.dumps({tag: descriptor["digest"] for tag, descriptor in made.items()}))

@@ -51,9 +51,10 @@ class _Registries:
             return route
         if self._request.get("held_back"):
             return {"status": status.RATE_LIMITED, "detail": "not asked: a registry told another node to wait"}
-        answer = _registry.probe(self._client, route, self._request["arch"])
+        head_first = (self._request["runtime"] or {}).get("name") == "containerd"
+        answer = _registry.probe(self._client, route, self._request["arch"], head_first)
         if answer["status"] == status.PULLABLE and self._drop_distrusted(item["image"]):
-            return _registry.probe(self._client, route, self._request["arch"])
+            return _registry.probe(self._client, route, self._request["arch"], head_first)
         return answer
 
     def _drop_distrusted(self, image: str) -> bool:

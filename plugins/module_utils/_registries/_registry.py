@@ -1,13 +1,16 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
-"""Learn whether an image could be pulled, and give an image a further tag. No layer is ever fetched.
+"""Learn whether an image could be pulled, and give an image a further tag. No layer is ever downloaded.
 
 A route has the `reference` (a tag or a digest) and the `endpoints`, in the order in which the runtime tries them.
 `plugin_utils/_read/registries/endpoint.py` describes an endpoint.
 """
 
+import contextlib
 import hashlib
+import itertools
 import re
-from typing import Any, List, NamedTuple, Optional, Tuple
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any, Callable, Iterator, List, NamedTuple, Optional, Tuple
 
 from .._common._platform import named
 from .._common._process import NodeError
@@ -22,8 +25,10 @@ _ACCEPT = {
     "Accept": "application/vnd.oci.image.index.v1+json, application/vnd.oci.image.manifest.v1+json, "
     "application/vnd.docker.distribution.manifest.list.v2+json, application/vnd.docker.distribution.manifest.v2+json"
 }
+_ONE_BYTE = {"Range": "bytes=0-0"}
 _DIGEST = re.compile(r"(sha256|sha384|sha512):[0-9a-f]{64,128}")
 _MAX_INDEX_DEPTH = 3
+_LAYERS_AT_ONCE = 6
 # When endpoints fail in different ways, the first of these is the answer. It is MISSING only if all agree.
 _PRECEDENCE = (
     status.RATE_LIMITED,
@@ -53,7 +58,7 @@ class Found(NamedTuple):
         return Failure(status.MALFORMED, f"{self.endpoint['host']} sends something that is not a container image")
 
 
-def probe(client: Client, route: Json, arch: str) -> Json:
+def probe(client: Client, route: Json, arch: str, head_first: bool) -> Json:
     """Return the `status` of a pull on a Linux node of this architecture, with its `detail` and any `digest`."""
     reference = route["reference"]
     try:
@@ -61,9 +66,9 @@ def probe(client: Client, route: Json, arch: str) -> Json:
             if endpoint["vital"] and (endpoint["cas"] or endpoint["clients"]):
                 client.session.context(endpoint)
         endpoints = [endpoint for endpoint in route["endpoints"] if endpoint["resolves"] or ":" in reference]
-        top = _fetch(client, endpoints, "manifests", reference)
+        top = _first(endpoints, lambda endpoint: _resolve(client, endpoint, reference, head_first))
         others = [endpoint for endpoint in route["endpoints"] if endpoint is not top.endpoint]
-        _check_platform(client, [top.endpoint, *others], top, arch)
+        _check_parts(client, [top.endpoint, *others], top, arch)
     except Failure as failure:
         return {"status": failure.status, "detail": str(failure)}
     return {"status": status.PULLABLE, "detail": f"{top.endpoint['host']} has it", "digest": top.digest}
@@ -95,14 +100,30 @@ def put_alias(client: Client, source: Found, tag: str) -> None:
 
 def _fetch(client: Client, endpoints: List[Json], kind: str, reference: str) -> Found:
     """Get a manifest or a blob from the first endpoint that gives it."""
+    return _first(endpoints, lambda endpoint: _get(client, endpoint, kind, reference))
+
+
+def _get(client: Client, endpoint: Json, kind: str, reference: str) -> Found:
+    found = Found(endpoint, client.ask(endpoint, "GET", f"{kind}/{reference}", _ACCEPT))
+    digest = _DIGEST.fullmatch(reference)
+    if digest and hashlib.new(digest.group(1), found.reply.body).hexdigest() != reference.partition(":")[2]:
+        raise found.malformed()
+    return found
+
+
+def _resolve(client: Client, endpoint: Json, reference: str, head_first: bool) -> Found:
+    """containerd learns a tag's digest with HEAD, and then asks for that digest."""
+    if head_first:
+        told = client.ask(endpoint, "HEAD", f"manifests/{reference}", _ACCEPT).headers.get("Docker-Content-Digest", "")
+        reference = told if ":" not in reference and _DIGEST.fullmatch(told) else reference
+    return _get(client, endpoint, "manifests", reference)
+
+
+def _first(endpoints: List[Json], ask: Callable[[Json], Found]) -> Found:
     failures: List[Tuple[str, Failure]] = []
     for endpoint in endpoints:
         try:
-            found = Found(endpoint, client.ask(endpoint, "GET", f"{kind}/{reference}", _ACCEPT))
-            digest = _DIGEST.fullmatch(reference)
-            if digest and hashlib.new(digest.group(1), found.reply.body).hexdigest() != reference.partition(":")[2]:
-                raise found.malformed()
-            return found
+            return ask(endpoint)
         except Failure as failure:
             failures.append((endpoint["host"], failure))
     raise _overall(failures)
@@ -120,33 +141,73 @@ def _overall(failures: List[Tuple[str, Failure]]) -> Failure:
     return Failure(overall, "; ".join(sorted(set(details), key=details.index)))
 
 
-def _check_platform(client: Client, endpoints: List[Json], found: Found, arch: str) -> None:
-    """Follow an index to this platform's manifest, and that to its configuration, which names its architecture."""
+def _check_parts(client: Client, endpoints: List[Json], found: Found, arch: str) -> None:
+    """Follow an index to this platform's manifest, and that to its configuration and its layers."""
+    platform = None
     for _ in range(_MAX_INDEX_DEPTH + 1):
         document = found.document()
         if "manifests" not in document:
+            # Downloading it also shows that the node reaches the blob store to which the registry redirects.
             config = _part(client, endpoints, "blobs", found, document.get("config")).document()
-            _choose([{"platform": config}], arch)
+            if not platform:
+                _choose([{"platform": config}], arch)
+            _check_layers(client, endpoints, found)
             return
         entries = document["manifests"]
         if not isinstance(entries, list) or not all(isinstance(entry, dict) for entry in entries):
             break
         entry = _choose(entries, arch)
         found = _part(client, endpoints, "manifests", found, entry)
-        if _platform(entry) and "config" in found.document():
-            return
+        platform = _platform(entry)
     raise found.malformed()
 
 
+def _check_layers(client: Client, endpoints: List[Json], manifest: Found) -> None:
+    """HEAD settles most layers. Caches and blob stores may refuse it, so a no is verified with a GET of one byte."""
+    layers = manifest.document().get("layers") or []
+    if not isinstance(layers, list):
+        raise manifest.malformed()
+    # A layer with `urls` need not be in the registry.
+    digests = sorted({_digest(manifest, one) for one in layers if not (isinstance(one, dict) and one.get("urls"))})
+
+    def doubtful(digest: str) -> bool:
+        try:
+            client.ask(manifest.endpoint, "HEAD", f"blobs/{digest}", {})
+        except Failure:
+            return True
+        return False
+
+    def first_byte(digest: str) -> Found:
+        return _first(endpoints, lambda one: Found(one, client.ask(one, "GET", f"blobs/{digest}", _ONE_BYTE)))
+
+    with ThreadPoolExecutor(_LAYERS_AT_ONCE) as pool:
+        doubts = list(pool.map(doubtful, digests))
+    for digest in itertools.compress(digests, doubts):
+        with _part_of(manifest, digest):
+            first_byte(digest)
+
+
 def _part(client: Client, endpoints: List[Json], kind: str, parent: Found, descriptor: Any) -> Found:
+    digest = _digest(parent, descriptor)
+    with _part_of(parent, digest):
+        return _fetch(client, endpoints, kind, digest)
+
+
+def _digest(parent: Found, descriptor: Any) -> str:
     digest = descriptor.get("digest") if isinstance(descriptor, dict) else None
     if not isinstance(digest, str) or not _DIGEST.fullmatch(digest):
         raise parent.malformed()
+    return digest
+
+
+@contextlib.contextmanager
+def _part_of(parent: Found, digest: str) -> Iterator[None]:
     try:
-        return _fetch(client, endpoints, kind, digest)
+        yield
     except Failure as failure:
         if failure.status == status.MISSING:
-            raise Failure(status.MISSING, f"{parent.endpoint['host']} has the tag, but not all its parts") from None
+            detail = f"{parent.endpoint['host']} has the tag, but not all its parts: it lacks {digest[:19]}"
+            raise Failure(status.MISSING, detail) from None
         raise
 
 

@@ -16,7 +16,7 @@ Headers = Dict[str, str]
 MAX_REDIRECTS = 10  # as in Go
 
 _AGENT = {"User-Agent": "lockstep.k8s"}
-_PARAMETER = re.compile(r'(?<![\w-])(realm|service)=(?:"([^"]*)"|([^\s,]*))', re.I)
+_PARAMETER = re.compile(r'(?<![\w-])(realm|service|scope)=(?:"([^"]*)"|([^\s,]*))', re.I)
 
 
 class Client:
@@ -38,13 +38,16 @@ class Client:
             if not endpoint["or_plain"] or failure.status != UNREACHABLE:
                 raise
             reply = self._authorized(endpoint, method, f"http://{rest}", headers, body)
+        if method == "HEAD" and reply.status == 405 and path.startswith("manifests/"):
+            return self.ask(endpoint, "GET", path, headers)
         return _successful(reply, endpoint)
 
     def _authorized(self, endpoint: Json, method: str, url: str, headers: Headers, body: Optional[bytes]) -> Reply:
         origin = _origin(url)
         key = (origin, endpoint["name"])
         for challenged in (False, True):
-            private = {**endpoint["headers"], **({"Authorization": self._grants[key]} if key in self._grants else {})}
+            granted = self._grants.get(key)
+            private = {**endpoint["headers"], **({"Authorization": granted} if granted else {})}
             reply, final = self._follow(endpoint, method, url, headers, private, body)
             if reply.status != 401 or challenged:
                 break
@@ -54,7 +57,7 @@ class Client:
                 stranger: Json = {**endpoint, "credentials": None, "headers": {}}
                 grant = {"Authorization": self._answer(stranger, reply)}
                 return self._follow(stranger, method, final, headers, grant, body)[0]
-        if reply.status == 401 and self._grants.pop(key).startswith("Basic "):
+        if reply.status == 401 and self._grants.pop(key, "").startswith("Basic "):
             raise self._reject(endpoint)
         return reply
 
@@ -83,14 +86,16 @@ class Client:
             scheme = header.strip().partition(" ")[0].lower()
             if scheme == "bearer":
                 given = {name.lower(): quoted or bare for name, quoted, bare in _PARAMETER.findall(header)}
-                return "Bearer " + self._token(endpoint, given.get("realm", ""), given.get("service", ""))
+                return "Bearer " + self._token(endpoint, given)
             if scheme == "basic" and credentials and credentials["username"]:
                 return basic(credentials["username"], credentials["password"])
         raise _refusal(endpoint, challenge.status)
 
-    def _token(self, endpoint: Json, realm: str, service: str) -> str:
-        credentials = endpoint["credentials"]
-        asked = {"service": service, "scope": f"repository:{endpoint['name']}:{self._actions}"}
+    def _token(self, endpoint: Json, challenge: Dict[str, str]) -> str:
+        credentials, realm = endpoint["credentials"], challenge.get("realm", "")
+        # Behind a mirror with a path of its own, only the challenge has the repository's whole name.
+        scopes = sorted({*challenge.get("scope", "").split(), f"repository:{endpoint['name']}:{self._actions}"})
+        asked = {"service": challenge.get("service", ""), "scope": " ".join(scopes)}
         if credentials and not credentials["username"]:
             form = {
                 **asked,
@@ -102,7 +107,7 @@ class Client:
             reply, _ = self._follow(endpoint, "POST", realm, kind, {}, urlencode(form).encode())
         else:
             private = {"Authorization": basic(credentials["username"], credentials["password"])} if credentials else {}
-            url = realm + ("&" if "?" in realm else "?") + urlencode(asked)
+            url = realm + ("&" if "?" in realm else "?") + urlencode({**asked, "scope": scopes}, doseq=True)
             reply, _ = self._follow(endpoint, "GET", url, {}, private, None)
         if reply.status == 401 and credentials:
             raise self._reject(endpoint)

@@ -9,7 +9,7 @@ import re
 import socket
 import ssl
 import time
-from typing import Callable, Dict, NamedTuple, Optional, Tuple
+from typing import Callable, Dict, List, NamedTuple, Optional, Tuple
 from urllib.parse import SplitResult, urlsplit
 
 from .._common import _network
@@ -20,7 +20,8 @@ from ._registry_status import MALFORMED, RATE_LIMITED, UNREACHABLE, UNTRUSTED, F
 CONNECT_SECONDS = 4.0
 REQUEST_SECONDS = 8.0  # a pull-through cache asks upstream before it answers
 TOTAL_SECONDS = 40.0
-MAX_REQUESTS = 300
+MAX_REQUESTS = 1500
+MAX_RETRIES = 5  # as in containerd, which makes them at once
 MAX_REPLY_BYTES = 4 * 1024 * 1024  # containerd's own limit for a manifest
 MAX_WAIT_SECONDS = 5  # for Retry-After, all waits together
 UNSTATED_RETRY_AFTER = 30
@@ -45,19 +46,24 @@ class Session:
         self._requests = 0
         self._waited = 0
         self._contexts: Dict[str, ssl.SSLContext] = {}
-        self._links: Dict[Tuple[str, ...], http.client.HTTPConnection] = {}
+        self._links: Dict[Tuple[str, ...], List[http.client.HTTPConnection]] = {}  # those that no thread is using
         self._given_up: Dict[Tuple[str, ...], Failure] = {}
 
     def close(self) -> None:
         while self._links:
-            self._links.popitem()[1].close()
+            for link in self._links.popitem()[1]:
+                link.close()
 
     def send(self, endpoint: Json, method: str, url: str, headers: Dict[str, str], body: Optional[bytes]) -> Reply:
         """Make one request with the endpoint's TLS settings, and follow no redirect. Raises Failure."""
         parts = split(url)
+        retries = 0
         while True:
             reply = self._attempt(endpoint, method, parts, headers, body)
             stated = reply.headers.get("Retry-After")
+            if reply.status in (408, 429) and not stated and retries < MAX_RETRIES:
+                retries += 1
+                continue
             if reply.status != 429 and not (reply.status == 503 and stated):
                 return reply
             seconds = _seconds(stated)
@@ -96,8 +102,11 @@ class Session:
         target = (url.path or "/") + (f"?{url.query}" if url.query else "")
         if proxy and not trust:
             target, headers = f"http://{url.netloc}{target}", {**headers, **_registry_link.proxy_headers(proxy)}
-        link = self._links.pop(key, None)
-        link = link or _registry_link.connection(url, proxy, context, CONNECT_SECONDS)
+        idle = self._links.setdefault(key, [])
+        try:
+            link = idle.pop()
+        except IndexError:
+            link = _registry_link.connection(url, proxy, context, CONNECT_SECONDS)
         try:
             reply = _within(seconds, link, lambda: _exchange(link, method, target, headers, body))
         except (OSError, ValueError, http.client.HTTPException) as error:
@@ -106,7 +115,7 @@ class Session:
         if len(reply.body) > MAX_REPLY_BYTES:
             link.close()
             raise Failure(MALFORMED, f"{url.netloc} sends more than {MAX_REPLY_BYTES >> 20} MiB")
-        self._links[key] = link
+        idle.append(link)
         return reply
 
 
@@ -139,6 +148,9 @@ def _exchange(
             return _exchange(link, method, target, headers, body)
         raise
     with response:
+        if "Range" in headers and response.status == 200:  # the server ignores the range, and sends the whole layer
+            link.close()
+            return Reply(response.status, response.msg, b"")
         return Reply(response.status, response.msg, response.read(MAX_REPLY_BYTES + 1))
 
 

@@ -8,7 +8,7 @@ import json
 import ssl
 import threading
 from dataclasses import asdict
-from urllib.parse import urlsplit
+from urllib.parse import parse_qs, urlsplit
 
 import pytest
 
@@ -34,14 +34,14 @@ class Handler(http.server.BaseHTTPRequestHandler):
         with contextlib.suppress(OSError):
             self.server.behave(self)
 
-    do_PUT = do_POST = do_GET  # noqa: N815
+    do_PUT = do_POST = do_HEAD = do_GET  # noqa: N815
 
     def reply(self, status, body=b"", **headers):
         self.send_response(status)
         for name, value in {**headers, "Content_Length": len(body)}.items():
             self.send_header(name.replace("_", "-"), value)
         self.end_headers()
-        self.wfile.write(body)
+        self.wfile.write(b"" if self.command == "HEAD" else body)
 
     def log_message(self, *args):
         pass
@@ -160,6 +160,96 @@ def test_a_short_retry_after_is_waited_for(serve, monkeypatch):
     assert (statuses(route(server)), waits) == (["pullable"], [2])
     assert statuses(route(serve(lambda request: request.reply(429, Retry_After="0")))) == ["rate-limited"]
     assert waits == [2, 1, 1, 1, 1, 1]
+
+
+@pytest.mark.parametrize(("refusals", "status"), [(1, "pullable"), (5, "pullable"), (6, "rate-limited")])
+def test_a_429_that_names_no_wait_is_tried_again_at_once(serve, refusals, status):
+    server = serve(lambda request: request.reply(429) if len(request.server.seen) <= refusals else healthy(request))
+    reply = probe(route(server))
+    assert (reply["images"][0]["status"], "retry_after" in reply) == (status, status != "pullable")
+
+
+def digest(content):
+    return f"sha256:{hashlib.sha256(content).hexdigest()}"
+
+
+LAYERS = [digest(b"%d" % number) for number in range(15)]
+FOREIGN = {"digest": digest(b"elsewhere"), "urls": ["https://example.test/layer"]}
+LAYERED = json.dumps({**json.loads(MANIFEST), "layers": [FOREIGN, *({"digest": one} for one in LAYERS)]}).encode()
+INDEX = json.dumps({"manifests": [{"digest": digest(LAYERED), "platform": json.loads(CONFIG)}]}).encode()
+
+
+def layered(without=None):
+    parts = {"1": INDEX, **{digest(one): one for one in (INDEX, LAYERED, CONFIG)}, **dict.fromkeys(LAYERS, b"layer")}
+
+    def answer(request):
+        name = request.path.rpartition("/")[2]
+        if name == without or name not in parts:
+            return request.reply(404)
+        return request.reply(200, parts[name], Docker_Content_Digest=digest(parts[name]))
+
+    return answer
+
+
+def test_each_layer_costs_one_head(serve):
+    server = serve(layered())
+    assert statuses(route(server)) == ["pullable"]
+    asked = [(method, path.rpartition("/")[2]) for method, path, _ in server.seen if "/blobs/" in path]
+    assert sorted(asked) == sorted([("GET", digest(CONFIG)), *(("HEAD", one) for one in LAYERS)])
+
+
+@pytest.mark.parametrize("part", [digest(CONFIG), LAYERS[0], LAYERS[-1]], ids=["config", "first", "last"])
+def test_a_blob_that_is_missing_below_an_index(serve, part):
+    lacking = serve(layered(without=part))
+    (answer,) = probe(route(lacking))["images"]
+    assert (answer["status"], part[:19] in answer["detail"]) == ("missing", True)
+    assert statuses(route(lacking, serve(layered()))) == ["pullable"]
+
+
+def redirecting(store):
+    def answer(request):
+        blob = "/blobs/" in request.path
+        return request.reply(307, Location=f"http://{store.host}{request.path}") if blob else layered()(request)
+
+    return answer
+
+
+def test_a_blob_store_that_is_barred(serve):
+    assert statuses(route(serve(redirecting(serve(lambda request: request.reply(403)))))) == ["refused"]
+
+
+def test_a_blob_store_that_refuses_head_and_ignores_ranges(serve):
+    def store(request):
+        if request.command == "HEAD":
+            return request.reply(403)
+        return endless(request) if request.headers["Range"] == "bytes=0-0" else layered()(request)
+
+    assert statuses(route(serve(redirecting(serve(store))))) == ["pullable"]
+
+
+@pytest.mark.parametrize(
+    ("runtime", "head", "status"),
+    [("containerd", 404, "missing"), ("containerd", 405, "pullable"), ("cri-o", 404, "pullable")],
+)
+def test_only_containerd_begins_with_head(serve, monkeypatch, runtime, head, status):
+    monkeypatch.setattr(_image_probe, "_look_up", lambda *_: [(False, {})])
+    server = serve(lambda request: request.reply(head) if request.command == "HEAD" else healthy(request))
+    assert statuses(route(server), runtime={"name": runtime, "endpoint": None}) == [status]
+
+
+def test_the_scope_of_a_challenge_is_asked_for(serve):
+    scope = "repository:project/app:pull"
+
+    def grant(request):
+        request.reply(200, b'{"token": "%r"}' % (scope in parse_qs(urlsplit(request.path).query)["scope"]))
+
+    def registry(request):
+        challenge = f'Bearer realm="http://{tokens.host}/",service="s",scope="{scope}"'
+        allowed = request.headers.get("Authorization") == "Bearer True"
+        return healthy(request) if allowed else request.reply(401, WWW_Authenticate=challenge)
+
+    tokens = serve(grant)
+    assert statuses(route(serve(registry))) == ["pullable"]
 
 
 def test_missing_is_certain_only_if_every_endpoint_says_so(serve):
