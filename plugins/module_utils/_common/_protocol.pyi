@@ -76,6 +76,7 @@ class MinorAnswer(TypedDict):
     versions: dict[str, list[str]]  # by package
     error: str
     certain: bool  # the source itself refused, so the error is not the network's
+    key: Json | None  # the signing key's id, expires, location and expired; rpm's error, and certain
 
 class ProbeRequest(TypedDict, total=False):
     images: ImageProbe

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Dict, Iterator, List, Tuple
 
 from .._common._process import NodeError, Result, run
 from .._common._types import Json
-from . import _dpkg
+from . import _apt_key, _dpkg
 from ._dpkg import is_release
 from ._package_tools import (
     ASK_SECONDS,
@@ -38,7 +38,7 @@ _KEEP_CONFFILES = ("--force-confdef", "--force-confold")
 _BUSY = r"Could not get lock|locked by another process"
 # The source answered, and with a no. Anything else may be the network's fault, and pass.
 _REFUSED = re.compile(
-    r"(?<![\w.:/])(?:401|403|404|410) +[A-Z]|NO_PUBKEY|KEYSIG|Missing key|is not signed|File not found"
+    r"(?<![\w.:/])(?:401|403|404|410) +[A-Z]|NO_PUBKEY|KEYSIG|Missing key|Signing key on|is not signed|File not found"
 )
 _NO_HOOKS = """
 #clear APT::Update::Pre-Invoke;
@@ -62,15 +62,21 @@ Acquire::https::Timeout "8";
 """
 
 
-def candidate_versions(source_set: Dict[str, str], names: List[str], enable: List[str]) -> Json:
+def candidate_versions(source_set: Dict[str, str], names: List[str], enable: List[str], releases: List[str]) -> Json:
     try:
         with scratch(source_set) as directory:
             config, update = _private_lists(directory)
-            found = _listed(names, config)
+            rows = _madison(names, config)
+            urls = [url for _, version, url in rows if any(is_release(version, one) for one in releases)]
+            error_text = _update_error(update)
+            if urls:
+                key = _apt_key.in_use(source_set, f"{directory}/lists", urls[0])
+            else:
+                key = _apt_key.expired(source_set, error_text)
     except NodeError as error:
         return {"versions": {}, "error": str(error), "certain": False}
-    error_text = _update_error(update)
-    return {"versions": found, "error": error_text, "certain": bool(_REFUSED.search(error_text))}
+    certain = bool(_REFUSED.search(error_text))
+    return {"versions": _by_name(rows), "error": error_text, "certain": certain, "key": key}
 
 
 def fetch(source_set: Dict[str, str], wanted: Dict[str, str], enable: List[str]) -> Iterator[Tuple[str, str]]:
@@ -171,16 +177,19 @@ def _private_lists(directory: str) -> Tuple[List[str], Result]:
 
 
 def _listed(names: List[str], config: List[str]) -> Dict[str, List[str]]:
-    """The versions in apt's lists, newest first."""
+    return _by_name(_madison(names, config))
+
+
+def _by_name(rows: List[Tuple[str, str, str]]) -> Dict[str, List[str]]:
+    return {name: [row[1] for row in rows if row[0] == name] for name, _, _ in rows}
+
+
+def _madison(names: List[str], config: List[str]) -> List[Tuple[str, str, str]]:
+    """The name, version and source URL of each package in apt's lists, newest first."""
     result = run(["apt-cache", *config, "madison", *names], timeout=ASK_SECONDS)
     if result.status:
         raise _failure("apt-cache", result)
-    found: Dict[str, List[str]] = {}
-    for line in result.out.splitlines():
-        cells = [cell.strip() for cell in line.split("|")]
-        if len(cells) == 3 and cells[2].endswith("Packages"):
-            found.setdefault(cells[0], []).append(cells[1])
-    return found
+    return re.findall(r"^ *(\S+) \| +(\S+) \| (\S+) .*Packages$", result.out, re.M)
 
 
 def _specs(names: List[str], release: str, config: List[str]) -> List[str]:

@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING, Dict, Iterator, List, Tuple
 
 from .._common._process import NodeError, Result, run, which
 from .._common._types import Json
-from . import _rpm
+from . import _dnf_key, _rpm
+from ._dpkg import is_release
 from ._package_tools import (
     ASK_SECONDS,
     DOWNLOAD_SECONDS,
@@ -36,29 +37,51 @@ _ABOUT_PLUGINS = re.compile(r"No matches (?:were )?found for the following (?:\w
 _CAUSE = re.compile(
     r"(?:Status code: |Curl error ).*|^(?:Error|No match|Failed|Argument | ?Problem| +- (?!Status|Curl)).*", re.M
 )
-_CANDIDATE = re.compile(r"^offer (\S+) (\S+) (?:0:)?(\S+)$", re.M)
+_CANDIDATE = re.compile(r"^offer (\S+) (\S+) (?:0:)?(\S+) (\S+)$", re.M)
 
 
-def candidate_versions(source_set: Dict[str, str], names: List[str], enable: List[str]) -> Json:
+def candidate_versions(source_set: Dict[str, str], names: List[str], enable: List[str], releases: List[str]) -> Json:
     try:
         # One upstream repository holds every architecture, and the sources.
         archs = {"noarch", *(package["arch"] for package in installed(names).values())}
         with scratch(source_set) as directory:
-            template = "offer %{name} %{arch} %{epoch}:%{version}-%{release}\n"
-            result = _dnf(
-                [*_private(directory, source_set, enable), "repoquery", "--queryformat", template, *names], ASK_SECONDS
-            )
+            template = "offer %{name} %{arch} %{epoch}:%{version}-%{release} %{repoid}\n"
+            query = [*_private(directory, source_set, enable), "repoquery"]
+            result = _dnf([*query, "--queryformat", template, *names], ASK_SECONDS)
+            rows = [row for row in _CANDIDATE.findall(result.out) if row[1] in archs]
+            wanted = [row for row in rows if any(is_release(row[2], one) for one in releases)]
+            repositories = _dnf_key.options_of(source_set)
+            if wanted:
+                name, arch, version, repository = wanted[-1]
+                key = _key(repositories.get(repository, {}), [*query, f"{name}-{version}.{arch}"], directory)
+            else:
+                key = _expired_key(repositories, result)
     except NodeError as error:
         return {"versions": {}, "error": str(error), "certain": False}
     found: Dict[str, List[str]] = {}
-    for name, arch, version in _CANDIDATE.findall(result.out):
-        if arch in archs:
-            found.setdefault(name, []).append(version)
+    for name, _, version, _ in rows:
+        found.setdefault(name, []).append(version)
     failed = result.status or re.search(
         "Failed to download metadata|Errors during downloading|Librepo error", result.err
     )
     error_text = _error_text(result) if failed else ""
-    return {"versions": found, "error": error_text, "certain": bool(_REFUSED.search(error_text))}
+    return {"versions": found, "error": error_text, "certain": bool(_REFUSED.search(error_text)), "key": key}
+
+
+def _key(options: _dnf_key.Options, query: List[str], directory: str) -> Json:
+    """The key that an install of the queried package depends on."""
+    key: Json = {}
+    if _dnf_key.checks_packages(options):
+        urls = re.findall(r"^\w+:/\S+$", _dnf([*query, "--location"], ASK_SECONDS).out, re.M)
+        key = _dnf_key.of_package(options, urls[0], directory) if urls else {}
+    return key or _dnf_key.of_metadata(options)
+
+
+def _expired_key(repositories: Dict[str, _dnf_key.Options], result: Result) -> Json:
+    """Of an expired key, dnf says only that the metadata's signature is bad."""
+    refused = "\n".join(re.findall(r".*GPG signature.*", result.err))
+    keys = (_dnf_key.of_metadata(options) for name, options in repositories.items() if refused and name in result.err)
+    return next(({**key, "expired": True} for key in keys if _dnf_key.has_expired(key)), {})
 
 
 def fetch(source_set: Dict[str, str], wanted: Dict[str, str], enable: List[str]) -> Iterator[Tuple[str, str]]:

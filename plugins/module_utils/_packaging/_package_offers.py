@@ -19,10 +19,14 @@ def probe(request: "PackageProbe") -> Dict[str, "MinorAnswer"]:
     reply: Dict[str, MinorAnswer] = {}
     for minor, question in request["minors"].items():
         answers = []
+        supplier = None
         for source_set in question["source_sets"]:
-            answers.append(tool.candidate_versions(source_set, request["names"], question["enable"]))
+            answers.append(
+                tool.candidate_versions(source_set, request["names"], question["enable"], question["releases"])
+            )
             found = answers[-1]["versions"]
             if all(of_release(found.get(name, []), one) for name in request["names"] for one in question["releases"]):
+                supplier = answers[-1]
                 break
         versions = {
             name: sorted({version for answer in answers for version in answer["versions"].get(name, [])})
@@ -34,6 +38,7 @@ def probe(request: "PackageProbe") -> Dict[str, "MinorAnswer"]:
             "versions": versions,
             "error": first["error"],
             "certain": first["certain"],
+            "key": (supplier or first).get("key") or None,
         }
     return reply
 

@@ -18,12 +18,24 @@ class Repository:
 
 
 @dataclass(frozen=True)
+class SigningKey:
+    """The key with which the package manager verifies a source."""
+
+    id: str | None = None
+    expires: float | None = None
+    location: str | None = None  # a keyring's path, or gpgkey's URL; None if it is in rpm's database or in the source
+    expired: bool = False  # the package manager refuses it for that reason
+    problem: Problem | None = None  # why dnf would not install a package that the source lists
+
+
+@dataclass(frozen=True)
 class Offer:
     """The candidate versions that the source for one minor version has."""
 
     url: str | None = None  # None: no source was recognised as Kubernetes', so all were asked
     versions: dict[str, list[str]] = field(default_factory=dict)  # by package
     problem: Problem | None = None  # certain if the source refused; else it was not reached
+    key: SigningKey | None = None
 
 
 @dataclass(frozen=True)

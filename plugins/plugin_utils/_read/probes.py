@@ -10,8 +10,9 @@ from .._base.shapes import Json
 from .._model.base import Problem
 from .._model.images import Pull
 from .._model.node import Node
-from .._model.packages import Offer
+from .._model.packages import Offer, SigningKey
 from .masking import mask_facts
+from .packages.packages import shown_url
 
 
 def with_probes(node: Node, replies: Json) -> Node:
@@ -47,5 +48,14 @@ def with_offers(node: Node, reply: Json) -> Node:
 
 
 def _offer(answer: Json) -> Offer:
-    problem = Problem(mask(answer["error"]), certain=answer["certain"]) if answer["error"] else None
-    return Offer(answer["url"], answer["versions"], problem)
+    key = answer.get("key")
+    return Offer(answer["url"], answer["versions"], _problem(answer), _key(key) if key else None)
+
+
+def _key(key: Json) -> SigningKey:
+    location = shown_url(key.get("location", "")) or None
+    return SigningKey(key.get("id"), key.get("expires"), location, key.get("expired", False), _problem(key))
+
+
+def _problem(answer: Json) -> Problem | None:
+    return Problem(mask(answer["error"]), certain=answer["certain"]) if answer.get("error") else None

@@ -106,6 +106,12 @@ def refusal(packages: Packages, need: Need) -> str | None:
     if packages.unread and packages.unread.certain:
         return packages.unread.message
     names, offer = lacking(packages, need), packages.offers.get(need.version.short)
+    if offer and (key := offer.key):
+        source = offer.url or "the package source"
+        if key.expired:
+            return f"the signing key {key.id} of {source} has expired"
+        if key.problem and key.problem.certain:
+            return f"dnf cannot verify {source}: {key.problem.message}"
     if not names or offer is None or packages.unread or (offer.problem and not offer.problem.certain):
         return None
     wanted = f"{', '.join(names)} {need.release}"

@@ -5,7 +5,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from fnmatch import fnmatchcase
 
 from ..._base.text import BOM
@@ -14,6 +14,7 @@ from .entry import SourceEntry, Sources, Span, text_of
 
 DIRECTORY = "/etc/yum.repos.d"
 MAIN = "/etc/dnf/dnf.conf"
+OVERRIDES = ("/usr/share/dnf5/repos.override.d", "/etc/dnf/repos.override.d")
 EXCLUDE_KEYS = ("exclude", "excludepkgs")
 
 _HEADER = re.compile(r"\[([^\]]+)\]")
@@ -87,7 +88,26 @@ def read_sources(files: Files) -> Sources:
                     "repo", path, section.document, section.span, places, section.name, section.enabled, excludes
                 )
                 sources.entries.append(entry)
+    _override(files, sources)
     return sources
+
+
+def _override(files: Files, sources: Sources) -> None:
+    """Apply what `dnf5 config-manager setopt` writes. A file in /etc hides the distribution's of the same name."""
+    paths = {name: f"{directory}/{name}" for directory in OVERRIDES for name in files.get(directory).names}
+    for path in (paths[name] for name in sorted(paths) if name.endswith(".repo")):
+        for section in sections(text_of(files, path, sources)):
+            for index, entry in enumerate(sources.entries):
+                if not fnmatchcase(entry.name, section.name):
+                    continue
+                enabled = section.enabled if "enabled" in section.places else entry.enabled
+                sources.entries[index] = replace(entry, enabled=enabled, excludes=_excludes(entry, section))
+
+
+def _excludes(entry: SourceEntry, override: Section) -> tuple[str, ...]:
+    """An override adds to the list, and an empty one clears it."""
+    added = override.words(*EXCLUDE_KEYS)
+    return entry.excludes + added if added or not override.places.keys() & EXCLUDE_KEYS else ()
 
 
 def is_excluded(files: Files, sources: Sources, name: str, newer: str) -> bool:
