@@ -10,11 +10,17 @@ from .._model.fleet import Host
 from .._policy.kubeadm_step import is_due
 from .._policy.kubelet_steps import visible_kubelet
 from .._policy.kubelet_values import written_by_upgrade
+from ._kubespray import WithKubespray, rewrites_file
 from ._needs import KUBELET_UNIT
 from ._registry import Verdicts, check
 
 
-@check("kubelet-checkpoint-invalid", severities=("blocker", "warning", "unknown"), needs=(KUBELET_UNIT,))
+@check(
+    "kubelet-checkpoint-invalid",
+    severities=("blocker", "warning", "unknown"),
+    needs=(KUBELET_UNIT,),
+    kubespray=WithKubespray("kubelet_cpu_manager_policy and kubelet_config_extra_args", rewrites_file),
+)
 def kubelet_checkpoint_invalid(host: Host) -> Verdicts:
     """A checkpoint of the kubelet's CPU or memory manager is damaged, or was written under another policy.
 

@@ -11,7 +11,7 @@ from ansible.parsing.dataloader import DataLoader
 from plugins.module_utils._change import _apply
 from plugins.plugin_utils._base.errors import BadInput
 from plugins.plugin_utils._judge.judge import judge
-from plugins.plugin_utils._kubespray.inventory import read_kubespray
+from plugins.plugin_utils._kubespray.inventory import NodeAccess, read_kubespray
 from plugins.plugin_utils._plan.fleet import plan_fleet
 from plugins.plugin_utils._plan.planner import new_change_set, plan_host
 from plugins.plugin_utils._plan.wire import to_request
@@ -47,7 +47,8 @@ def member(directory, name, given):
     groups = variables["group_names"]
     options = _options.overlay(_options.parse_options(templar.template(values), name, groups), given, name, groups)
     node = read_node(name, of_local_tree(options), options, groups)
-    return replace(node, kubespray=read_kubespray(variables, templar, node, options)), options
+    kubespray = read_kubespray(variables, templar, node, options, NodeAccess(of_local_tree(options)))
+    return replace(node, kubespray=kubespray), options
 
 
 def judged(name, directory):
