@@ -11,7 +11,8 @@ A reply has `files`, by path, and for a live host `answers`, by section and key:
     kubeadm_images   kubeadm's path        the images that it lists
     refused_flags    a kubelet and flags   those that the kubelet does not know
     space            a directory           the size and the free space of its file system
-    identity, machine, sockets, packages, journal, etcd, etcd_files    one answer each, under ""
+    kind             a path                whether it is a file, a directory or missing
+    preflight, identity, machine, sockets, packages, journal, etcd, etcd_files    one answer each, under ""
 """
 
 import os
@@ -22,7 +23,7 @@ from . import _disk
 from ._cluster import _etcd, _kube
 from ._common._process import which
 from ._common._types import Json
-from ._host import _identity, _journal, _kubelet_flags, _running
+from ._host import _identity, _journal, _kubelet_flags, _presence, _running
 from ._host._prefetch import UNITS, Prefetch
 from ._packaging import _packages
 from ._runtime import _cri
@@ -47,6 +48,8 @@ _SECTIONS: Dict[str, Callable[[str], Any]] = {
     "kubeadm_images": _running.kubeadm_images,
     "refused_flags": _kubelet_flags.refused,
     "space": _disk.space,
+    "kind": _presence.kind,
+    "preflight": lambda _: _presence.preflight(),
     "etcd": lambda _: _etcd.collect(),
     "etcd_files": lambda _: _disk.etcd_files(),
     "identity": lambda _: _identity.identity(),
@@ -66,6 +69,7 @@ def collect(request: "CollectRequest") -> "CollectReply":
     if request.get("usual"):
         files.usual()
         questions += _usual_questions(request.get("kubeconfig") or "") if live else []
+        questions += [("kind", path) for path in _presence.named_paths(files.records)] if live else []
     return {"files": files.records, "answers": _answer(questions) if live else {}, "uid": os.geteuid()}
 
 
@@ -78,6 +82,7 @@ def _usual_questions(kubeconfig: str) -> List[Question]:
         *(("cri", endpoint) for endpoint in _running.sockets()),
         *(("space", directory) for directory in _disk.USUAL_DIRECTORIES),
         *((section, "") for section in ("identity", "machine", "sockets", "packages", "journal", "etcd", "etcd_files")),
+        ("preflight", ""),
         ("api", kubeconfig),
     ]
 

@@ -66,6 +66,10 @@ kubectl -n kube-system get configmap kubeadm-config -o 'jsonpath={.data.ClusterC
 kubeadm certs renew admin.conf --config /root/brief.yaml
 sleep 2
 """
+_BREAK_HOSTS_FILE = """
+mkdir -p /etc/containerd/certs.d/registry.k8s.io
+echo '[host."https://mirror.lab]' >/etc/containerd/certs.d/registry.k8s.io/hosts.toml
+"""
 _ETCD_DROP_IN = """
 mkdir -p /etc/systemd/system/kubelet.service.d
 cat >/etc/systemd/system/kubelet.service.d/20-etcd-service-manager.conf <<END
@@ -108,6 +112,8 @@ FAULTS = (
     Fault("newer-kubelet", "kubelet-too-new", INIT, "The host has kubelet 1.34.3.", "move-packages 1.34.3 kubelet"),
     Fault("no-runtime", "runtime-unsupported", INIT, "The host has no container runtime.",
           _REMOVE_RUNTIME, _RESTORE_RUNTIME),
+    Fault("etcd-directory", "kubeadm-preflight", INIT, "etcd's data directory holds `lost+found`.",
+          "mkdir -p /var/lib/etcd/lost+found", "rm -r /var/lib/etcd/lost+found"),
     Fault("healthy-init", None, INIT, "Nothing."),
 
     Fault("missing-pause", "pause-image-unavailable", APPLY, "The registry lacks the target's pause image.",
@@ -119,6 +125,8 @@ FAULTS = (
     Fault("expired-admin", "certificate-expiry", APPLY, "The certificate in `admin.conf` has expired.", _EXPIRE_ADMIN),
     Fault("old-config-api", "kubeadm-config-api", APPLY, "The stored configuration is `v1beta2`.",
           **_stored("kubeadm-config", "kubeadm.k8s.io/v1beta4", "kubeadm.k8s.io/v1beta2")),
+    Fault("mistyped-config", "kubeadm-config-api", APPLY, "The stored configuration has `proxy.disabled: 1`.",
+          **_stored("kubeadm-config", "proxy: {}", "proxy: {disabled: 1}")),
     Fault("corefile-plugin", "kubeadm-version", APPLY, "The Corefile uses the `whoami` plugin.",
           **_stored("coredns", "loadbalance", "whoami")),
     Fault("all-tainted", "cluster-unhealthy", APPLY, "Every Node has a `NoSchedule` taint.",
@@ -131,6 +139,12 @@ FAULTS = (
           _kubelet_flag("--register-schedulable=true") + _RESTART),
     Fault("kubelet-gate", "feature-gate-removed", NODE, "The kubelet sets the gate `DevicePluginCDIDevices`.",
           _kubelet_flag("--feature-gates=DevicePluginCDIDevices=true") + _RESTART),
+    Fault("misspelt-gate", "feature-gate-removed", NODE, "The kubelet sets a gate that no release has.",
+          _kubelet_flag("--feature-gates=RotateKubeletServerCertificates=true")),
+    Fault("missing-client-ca", "path-missing", NODE, "The kubelet's `--client-ca-file` does not exist.",
+          _kubelet_flag("--client-ca-file=/etc/kubernetes/pki/clients.crt")),
+    Fault("cpu-checkpoint", "kubelet-checkpoint-invalid", NODE, "The CPU policy has changed to `static`.",
+          _kubelet_flag("--cpu-manager-policy=static --reserved-cpus=0")),
     Fault("mistyped-flag", "kubelet-args-invalid", NODE, "The kubelet has `--max-pods=many`.",
           _kubelet_flag("--max-pods=many")),
     Fault("cgroup-v1", "host-unsupported", NODE, "The kubelet has `--fail-cgroupv1` on a cgroup v1 host.",
@@ -153,6 +167,9 @@ FAULTS = (
           _containerd("^disabled_plugins = .*", 'disabled_plugins = ["io.containerd.grpc.v1.cri"]')),
     Fault("missing-sandbox", "pause-image-unavailable", RESTART, "containerd's pause image does not exist.",
           _containerd("pause:3.10", "pause:3.0")),
+    Fault("dropped-hosts-toml", None, RESTART, "A mirror's `hosts.toml` lacks a closing quote.",
+          _BREAK_HOSTS_FILE + _containerd('config_path = ""', r'config_path = "\/etc\/containerd\/certs.d"'),
+          "rm -r /etc/containerd/certs.d/registry.k8s.io"),
     Fault("healthy-restart", None, RESTART, "Nothing."),
     Fault("runtime-cgroupfs", "cgroup-driver-mismatch", RESTART, "containerd uses cgroupfs, the kubelet systemd.",
           _containerd("SystemdCgroup = true", "SystemdCgroup = false"),
@@ -184,8 +201,12 @@ NOT_STAGED = {
     "kubeadm-arguments-invalid": "It has no measured row. `test_the_flags_that_kubeadm_refuses` in "
     "`tests/live/test_kubeadm_arguments.py` compares the check with each real kubeadm.",
     "kubelet-too-old": "It takes a kubelet four minors behind the target, and the lab's releases span two.",
+    "image-repository-drift": "It blocks only under kubespray, which the lab does not run.",
+    "kubelet-binary-mismatch": "It blocks only under kubespray, which the lab does not run.",
     "kubespray-runtime-switch": "The lab does not run kubespray.",
     "kubespray-variable": "The lab does not run kubespray.",
     "node-name-duplicate": "It predicts no failure of kubeadm: it says that two kubelets act as one Node.",
+    "release-fault": "It takes releases of kubespray, Kubernetes or a runtime that the lab does not have.",
     "repair-interrupted": "It predicts no failure: it says that the host's files may not be what runs there.",
+    "static-pod-invalid": "The kubelet skips the one pod, and no step of the lab depends on a pod such as kube-vip.",
 }

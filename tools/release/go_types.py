@@ -12,7 +12,11 @@ from tools.release.binaries import ReleaseError
 
 _KINDS = {
     **dict(enumerate(("bool", "int", "int8", "int16", "int32", "int64", "uint", "uint8", "uint16", "uint32"), 1)),
-    **{11: "uint64", 13: "float", 14: "float", 20: "any", 24: "string"},
+    11: "uint64",
+    13: "float",
+    14: "float",
+    20: "any",
+    24: "string",
 }
 _MAP, _POINTER, _SLICE, _STRUCT = 21, 22, 23, 25
 _HEADER = 48  # the size of Go's abi.Type, which the fields of each kind follow

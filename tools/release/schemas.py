@@ -5,7 +5,6 @@ from __future__ import annotations
 
 import json
 import re
-from pathlib import Path
 from typing import Any
 
 from plugins.plugin_utils._base.version import Version, known
@@ -32,8 +31,8 @@ def enter(text: str, binaries: Binaries, version: Version, config_apis: list[str
     ]
     for program, api, kind in (*own, *_OTHER_KINDS):
         data["kinds"][f"{api} {kind}"] = programs[program].add(f"{api.rpartition('/')[2]}.{kind}")
-    for program in programs.values():
-        for name, fields in program.types.items():
+    for binary in programs.values():
+        for name, fields in binary.types.items():
             data["types"][name] = {**data["types"].get(name, {}), **fields}
     listed = re.findall(r"^\s+(\w+)=true\|false \(", binaries._run("kubeadm", "init", "--help"), re.M)
     data["kubeadm_gates"][version.short] = sorted({*data["kubeadm_gates"].get(version.short, ()), *listed})

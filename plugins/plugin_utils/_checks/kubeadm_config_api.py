@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from .._base import version as _version
 from .._base.version import Version
 from .._data import kubeadm as releases
+from .._data.schemas import kubeadm_lacks_gate
 from .._fixes.diagnostic import ON_A_TREE, Diagnostic
 from .._model.base import Problem
 from .._model.fleet import Host
@@ -23,9 +24,11 @@ def kubeadm_config_api(host: Host) -> Verdicts:
     """The target's kubeadm cannot read the stored configuration, or the file that `init` or `join` will be given.
 
     kubeadm drops old versions of its configuration API, and stops at a field of the wrong type. An upgrade reads the
-    `kubeadm-config` and `kubelet-config` ConfigMaps before anything else.
+    `kubeadm-config`, `kubelet-config` and `kube-proxy` ConfigMaps before anything else. In a file, kubeadm also refuses
+    a malformed version, repository, subnet, address or path, a gate of its own that it lacks, and a comment that stands
+    alone before or after a `---`.
 
-    Fix: convert the configuration with `kubeadm config migrate`, using a kubeadm that still reads it.
+    Fix: correct the field. Convert an old version with `kubeadm config migrate`, using a kubeadm that still reads it.
 
     Quiet: the version is only deprecated, or the file is not named in `lockstep_kubeadm_config`.
     """
@@ -48,11 +51,16 @@ def _given(host: Host, given: KubeadmConfig) -> Iterator[Diagnostic]:
         readers.append(_version.parse(host.node.kubeadm.version))
     reader = max((version for version in readers if version), default=None)
     yield from _unsupported(given, reader, "")
+    for gate in given.own_gates or ():
+        if reader and not host.node.kubeadm.joined and kubeadm_lacks_gate(gate.value, reader):
+            summary = f"kubeadm {reader.short} has no feature gate {gate.value}"
+            remedy = "Take it out of featureGates, which is for kubeadm's own gates. A component's go in its extraArgs."
+            yield Diagnostic("blocker", summary, remedy, source=gate.source)
 
 
 def _stored(host: Host, api: Api) -> Iterator[Diagnostic]:
     target, version = host.cluster.target, host.cluster.version
-    for problem in (api.stored.problem if api.stored else None, api.kubelet_problem):
+    for problem in (api.stored.problem if api.stored else None, api.kubelet_problem, *(api.mistyped or ())):
         if problem:
             yield _broken(problem, _EDIT)
     if target is None:

@@ -54,6 +54,7 @@ class KubeadmConfig:
     kubelet_cgroup_driver: Setting | None = None
     kubelet_switches: dict[str, bool] = field(default_factory=dict)  # only in a file: failSwapOn and the like
     problem: Problem | None = None
+    own_gates: list[Setting] | None = None  # the names in kubeadm's own featureGates
 
 
 @dataclass(frozen=True)
@@ -65,6 +66,38 @@ class StaticPod:
     gates: list[Gate] = field(default_factory=list)
     defaulted: bool = False  # the API's defaults are spelled out, as kubeadm 1.28.0 to 1.28.2 wrote them
     problem: Problem | None = None  # of one of kubeadm's own manifests, which then has no other facts
+    mistyped: Problem | None = None  # a field that the kubelet cannot decode
+    api_reference: Setting | None = None  # the name of a field that refers to a Secret or another object
+
+
+@dataclass(frozen=True)
+class MissingPath:
+    """A path that a program is told to use, and cannot."""
+
+    path: str  # on the host, unless no volume leads there
+    user: str  # kubelet, kubeadm, or a static pod
+    setting: str
+    source: Source | None = None
+    fault: Literal["missing", "directory", "file", "unmounted"] = "missing"
+
+
+@dataclass(frozen=True)
+class Preflight:
+    """What kubeadm would find on a host that has not joined."""
+
+    joins: bool | None = None  # by the given file; False is `init`
+    control_plane: bool | None = None  # by a JoinConfiguration
+    ignored: list[str] = field(default_factory=list)  # its ignorePreflightErrors, in lower case
+    manifests: list[str] = field(default_factory=list)  # those of kubeadm's that exist
+    bootstrap_kubeconfig: bool = False
+    authority: str | None = None  # the cluster CA's file, if it exists
+    etcd_data: str | None = None  # etcd's data directory, if it holds anything
+    api_port: int = 6443
+    unit: str | None = None  # the kubelet's unit file
+    proxied: Setting | None = None  # the API server's host, if the kubelet would reach it through a proxy
+    forwards: bool | None = None  # this and the rest are None under lockstep_root
+    ports: list[int] | None = None  # on which a program listens at every address
+    absent_programs: list[str] | None = None
 
 
 @dataclass(frozen=True)
@@ -190,6 +223,7 @@ class Api:
     budgets: list[Budget] | None = None
     coredns_image: str | None = None
     corefile: list[str] = field(default_factory=list)  # the names in it: `PLUGIN` and `PLUGIN OPTION`
+    mistyped: list[Problem] | None = None  # in the kubelet-config and kube-proxy ConfigMaps
 
 
 @dataclass(frozen=True)
@@ -210,6 +244,9 @@ class Kubeadm:
     drift: list[Drift] = field(default_factory=list)
     steps: dict[str, KubeadmStep] | None = None  # by command; none before joining, or under kubespray
     lost: list[Drift] | None = None  # by an upgrade of ours that is not verified: `found` is as it was before
+    missing_paths: list[MissingPath] | None = None
+    preflight: Preflight | None = None  # None once the host has joined
+    etcd_certificates: list[str] | None = None  # the files beside the API server's for etcd; only under lockstep_root
 
     def pod(self, name: str) -> StaticPod | None:
         return next((pod for pod in self.pods if pod.name == name), None)

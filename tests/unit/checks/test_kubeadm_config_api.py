@@ -32,7 +32,7 @@ def test_the_stored_version_is_reported_once(tmp_path, cluster, target, fires):
         (reply(kubelet_config=None), "blocker", "no kubelet-config"),
         (reply(kubelet_config={"name": "kubelet-config", "text": "a: [\n"}), "blocker", "not valid YAML"),
         (reply({"scheduler": {"extraArgs": {"v": "2"}}}), "blocker", "must be a list"),
-        (reply({"scheduler": {"extraArgs": [{"name": "v", "value": 2}]}}), "blocker", "needs quotes"),
+        (reply({"scheduler": {"extraArgs": [{"name": "v", "value": 2}]}}), "blocker", "extraArgs[0].value"),
         (reply(denied=["kubeadm_config"]), "unknown", "may not read"),
     ],
 )

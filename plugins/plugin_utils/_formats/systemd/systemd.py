@@ -3,6 +3,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import fnmatch
 import posixpath
 import re
@@ -24,6 +25,7 @@ MAX_BYTES = 256 * 1024  # of a service's files together, and of its expanded com
 MAX_ENVIRONMENT_FILES = 100
 MAX_PATTERN = 512
 
+_SYSTEM_CONF = "/etc/systemd/system.conf"
 _PREFIXES = re.compile(r"[-@:+!]*")
 _GLOB = re.compile(r"[*?\[]")
 _SEMICOLON = ";"
@@ -51,6 +53,7 @@ class Service:
     replaced: list[Command] = field(default_factory=list)  # those that a later `ExecStart=` reset, oldest first
     argv: list[Word] = field(default_factory=list)
     variables: dict[str, Assignment] = field(default_factory=dict)
+    inherited: dict[str, Setting] = field(default_factory=dict)  # from DefaultEnvironment= in system.conf
     environment_files: list[Setting] = field(default_factory=list)  # as named, without the `-`; they may not exist
     working_directory: str = "/"
     ignored: list[Problem] = field(default_factory=list)  # what systemd ignores with a warning in its log
@@ -63,7 +66,7 @@ class Service:
 
     @cached_property
     def environment(self) -> dict[str, Setting]:
-        return {name: Setting(each.value.text, each.source) for name, each in self.variables.items()}
+        return self.inherited | {name: Setting(each.value.text, each.source) for name, each in self.variables.items()}
 
     def expand(self, command: Command) -> list[Word]:
         """Raises BadWord past MAX_BYTES."""
@@ -86,6 +89,8 @@ def read_service(files: Files, name: str, hostname: str | None = None) -> Servic
         unit = unitfile.find_unit(files, target) or unit
     loader = _Loader(files, Service(name), Specifiers(files, names[0], unit.real, hostname))
     loader.load(unit, names)
+    defaults = _Loader(files, Service(name), loader.specifiers).default_environment()
+    loader.service.inherited = {name: value for name, value in defaults.items() if name not in loader.unset}
     return loader.service
 
 
@@ -119,6 +124,14 @@ class _Loader:
         self._read_environment_files()
         self._build_command(unit)
         self.service.exact = not self.specifiers.unresolved
+
+    def default_environment(self) -> dict[str, Setting]:
+        for path in (_SYSTEM_CONF, *unitfile.drop_ins([self.files.get(f"{_SYSTEM_CONF}.d")])):
+            with contextlib.suppress(BadLine, BadWord):
+                for directive in unitfile.directives(self._open(self.files.get(path))):
+                    if (directive.section, directive.key) == ("Manager", "DefaultEnvironment"):
+                        self._take_environment(directive.value)
+        return self.service.environment
 
     def _fail(self, problem: Problem | None) -> None:
         """The first problem stands: what follows from a file that we could not read is not certain."""

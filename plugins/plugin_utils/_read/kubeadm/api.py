@@ -17,6 +17,7 @@ from ..._model.evidence import Evidence
 from ..._model.kubeadm import Api, ApiNode, Budget, MirrorPod, OwnServer
 from ..._model.options import Options
 from . import kubeadm_config
+from .config_values import mistyped
 from .kubeadm_config import Parsed
 from .kubelet_drift import is_tuned
 
@@ -76,6 +77,7 @@ def read_api(reply: Json, options: Options) -> Api:
         budgets=_each(reply, "budgets", lambda item: Budget(**item)),
         coredns_image=reply.get("coredns"),
         corefile=directives(reply["corefile"]["text"]) if reply.get("corefile") else [],
+        mistyped=[problem for document in (kubelet, proxy) if document for problem in mistyped(document)],
     )
 
 

@@ -3,6 +3,8 @@
 
 from __future__ import annotations
 
+import posixpath
+
 from ..._formats.systemd.specifiers import first_line
 from ..._model.evidence import Evidence
 from ..._model.files import Files
@@ -14,7 +16,9 @@ from .drift import Upgrade, read_drift
 from .kubeadm_step import read_steps
 from .kubeconfig import read_kubeconfig
 from .lost_settings import read_lost
-from .manifests import read_manifests
+from .manifests import Manifest, read_manifests
+from .paths import read_missing
+from .preflight import read_preflight
 
 KUBELET_CONF = "/etc/kubernetes/kubelet.conf"
 
@@ -50,6 +54,11 @@ def read_kubeadm(evidence: Evidence, kubelet: Kubelet | None, options: Options) 
     steps = read_steps(files, options, given, manifests.own) if joined and not by_kubespray else {}
     proxies = (evidence.ask("machine") or {}).get("proxy_variables")
     upgrade = Upgrade(steps, given, proxies)
+    coming = api.stored_config(reply or {}) if joined else given
+    is_rewritten = bool(steps) and not any(step.patches or "kubelet" in step.leaves for step in steps.values())
+    coming_kubelet = api.config_map(reply or {}, "kubelet_config")[0] if is_rewritten else None
+    if given and not joined:
+        coming_kubelet = given.documents.get("KubeletConfiguration")
     return Kubeadm(
         version=evidence.version_of("kubeadm", binary),
         binary=binary,
@@ -67,7 +76,15 @@ def read_kubeadm(evidence: Evidence, kubelet: Kubelet | None, options: Options) 
         drift=read_drift(files, kubelet, manifests.own, reply or {}, upgrade) if joined else [],
         steps=steps,
         lost=read_lost(files, manifests.own),
+        missing_paths=read_missing(evidence, kubelet, manifests, coming, coming_kubelet, joined),
+        preflight=None if joined else read_preflight(evidence, given),
+        etcd_certificates=None if evidence.live else _etcd_certificates(files, manifests.own.get("kube-apiserver")),
     )
+
+
+def _etcd_certificates(files: Files, server: Manifest | None) -> list[str]:
+    path = server.value("etcd-certfile") if server else None
+    return files.children(posixpath.dirname(path)) if path else []
 
 
 def _hostname(evidence: Evidence) -> str | None:

@@ -3,7 +3,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+import re
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
 
@@ -14,6 +14,7 @@ from ..._formats.yaml.yamlfile import Document, YamlError
 from ..._model.base import Flag, Gate, Problem, Setting, Source
 from ..._model.files import Files
 from ..._model.kubeadm import COMPONENTS, KubeadmConfig
+from .config_values import header, invalid, mistyped
 
 STORED = "ConfigMap kube-system/kubeadm-config"
 GROUP = "kubeadm.k8s.io"
@@ -25,8 +26,7 @@ SECTIONS = {
     "etcd": ("etcd", "local"),
 }
 _KUBELET_ARGS = ("nodeRegistration", "kubeletExtraArgs")
-_MAP_ARGS = ("v1alpha1", "v1alpha2", "v1alpha3", "v1beta1", "v1beta2", "v1beta3")  # later ones have a list
-_EMPTY = yamlfile.load("", "")
+EMPTY = yamlfile.load("", "")
 
 
 @dataclass(frozen=True)
@@ -43,7 +43,7 @@ class Parsed:
     @property
     def joins(self) -> str | None:
         """The host:port of the cluster that a JoinConfiguration names."""
-        join = self.documents.get("JoinConfiguration", _EMPTY)
+        join = self.documents.get("JoinConfiguration", EMPTY)
         return text(join.get("discovery", "bootstrapToken", "apiServerEndpoint")) or None
 
 
@@ -64,17 +64,37 @@ def parse(content: bytes | str, file: str) -> Parsed:
         documents = _by_kind(yamlfile.load_all(content, file), file)
     except YamlError as error:
         return Parsed(KubeadmConfig(Source(file), problem=error.problem))
-    own = [document for document in documents.values() if document.get("apiVersion").startswith(GROUP + "/")]
+    own = [document for document in documents.values() if _is_own(document)]
     # The oldest version is the one that a kubeadm refuses first.
     oldest = min(own, key=api_version)
     parsed = Parsed(KubeadmConfig(oldest.source("apiVersion"), api_version(oldest)), documents)
-    config = _with_node(_with_cluster(parsed.config, parsed.cluster or _EMPTY), documents)
-    problem = next((problem for document in own for problem in _mistyped(document)), None)
+    config = _with_node(_with_cluster(parsed.config, parsed.cluster or EMPTY), documents)
+    problems = [problem for document in documents.values() for problem in mistyped(document)]
+    problems += [problem for document in own for problem in invalid(document, file == STORED)]
+    problem = problems[0] if problems else None if file == STORED else _empty_document(oldest)
     return Parsed(replace(config, problem=problem), documents)
 
 
+def _is_own(document: Document) -> bool:
+    return header(document, "apiVersion").startswith(GROUP + "/")
+
+
+def _empty_document(document: Document) -> Problem | None:
+    """kubeadm cuts a file at each `---` that follows any line at all, and wants a kind in each part."""
+    start, has_content, lines = 1, False, document.text.removesuffix("\n").split("\n")
+    for number, line in enumerate([*lines, "---"], 1):
+        if not line.startswith("---"):
+            has_content = has_content or not re.match(r"\s*(#|$)", line)
+        elif number > start:
+            if not has_content:
+                message = f"kubeadm takes comments or blank lines beside a `---` in {document.file} for a document"
+                return Problem(f"{message} without apiVersion or kind", Source(document.file, start))
+            start, has_content = number + 1, False
+    return None
+
+
 def api_version(document: Document) -> str:
-    return text(document.get("apiVersion")).rpartition("/")[2]
+    return header(document, "apiVersion").rpartition("/")[2]
 
 
 def extra_args(cluster: Document, component: str) -> list[Flag]:
@@ -95,14 +115,14 @@ def config_gates(component: str, document: Document | None) -> list[Gate]:
 def _by_kind(documents: list[Document], file: str) -> dict[str, Document]:
     found: dict[str, Document] = {}
     for document in documents:
-        kind = text(document.get("kind"))
-        if not kind or not text(document.get("apiVersion")):
+        kind = header(document, "kind")
+        if not kind or not header(document, "apiVersion"):
             message = f"{file} has a document without apiVersion or kind"
             raise YamlError(Problem(message, Source(file, document.root.line)))
         if kind in found:
             raise YamlError(Problem(f"{file} has two documents of one kind", document.source("kind")))
         found[kind] = document
-    if not any(document.get("apiVersion").startswith(GROUP + "/") for document in found.values()):
+    if not any(map(_is_own, found.values())):
         raise YamlError(Problem(f"{file} holds no {GROUP} document", Source(file)))
     return found
 
@@ -128,12 +148,15 @@ def _with_cluster(config: KubeadmConfig, cluster: Document) -> KubeadmConfig:
         extra_args={name: flags for name, flags in arguments.items() if flags},
         # etcd's gates are its own, and not Kubernetes'.
         gates=[gate for name, flags in arguments.items() if name != "etcd" for gate in parse_gates(name, flags)],
+        own_gates=[
+            Setting(name, cluster.source("featureGates", name)) for name in mapping(cluster.get("featureGates"))
+        ],
     )
 
 
 def _with_node(config: KubeadmConfig, documents: dict[str, Document]) -> KubeadmConfig:
-    node = _first(documents, "InitConfiguration", "JoinConfiguration", "MasterConfiguration") or _EMPTY
-    kubelet = documents.get("KubeletConfiguration", _EMPTY)
+    node = _first(documents, "InitConfiguration", "JoinConfiguration", "MasterConfiguration") or EMPTY
+    kubelet = documents.get("KubeletConfiguration", EMPTY)
     flags = masked(_arguments(node, *_KUBELET_ARGS))
     driver = next((flag for flag in reversed(flags) if flag.name == "cgroup-driver" and flag.value), None)
     skipped = sequence(node.get("skipPhases"))
@@ -165,23 +188,3 @@ def _arguments(document: Document, *path: str) -> list[Flag]:
         if name:
             flags.append(Flag(flag_name(name), written or "", document.source(*path, key)))
     return flags
-
-
-def _mistyped(document: Document) -> Iterator[Problem]:
-    """Fields that kubeadm cannot decode. An unknown field only draws a warning from it."""
-    version = api_version(document)
-    shape = dict if version in _MAP_ARGS else list
-    for path in (*((*section, "extraArgs") for section in SECTIONS.values()), _KUBELET_ARGS):
-        arguments, name = document.get(*path), ".".join(path)
-        if arguments is None:
-            continue
-        if not isinstance(arguments, shape) or (shape is list and not all(map(mapping, arguments))):
-            form = "a list of `name` and `value`" if shape is list else "a map"
-            yield Problem(f"{name} in {document.file} must be {form} in {version}", document.source(*path))
-            continue
-        for place in [(key,) for key in arguments] if shape is dict else [(n, "value") for n in range(len(arguments))]:
-            if not isinstance(document.get(*path, *place), str | None):
-                yield Problem(f"a value of {name} in {document.file} needs quotes", document.source(*path, *place))
-    for path in (("kubernetesVersion",), ("imageRepository",), ("dns", "imageTag"), ("etcd", "local", "imageTag")):
-        if not isinstance(document.get(*path), str | None):
-            yield Problem(f"{'.'.join(path)} in {document.file} must be text, in quotes", document.source(*path))

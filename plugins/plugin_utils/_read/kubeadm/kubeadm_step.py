@@ -4,12 +4,10 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from typing import Any
 
 from ..._base.shapes import mapping, sequence, text
 from ..._data.load import load
 from ..._formats.flags import BOOLEANS
-from ..._formats.yaml.yamlfile import Document
 from ..._model.base import Flag, Problem, Source
 from ..._model.files import Files
 from ..._model.kubeadm import KubeadmStep
@@ -20,8 +18,6 @@ from .manifests import Manifest
 from .patches import KUBELET, read_patches
 
 KIND = "UpgradeConfiguration"
-
-_SHAPES = {"bool": (bool, "true or false"), "list": (list, "a list"), "string": (str, "text")}
 
 
 def read_steps(
@@ -104,22 +100,12 @@ def _config_problems(parsed: Parsed, command: str) -> Iterator[Problem]:
     if kubeadm_config.api_version(document) < "v1beta4" and "beta" in kubeadm_config.api_version(document):
         yield Problem(f"an {KIND} needs the apiVersion kubeadm.k8s.io/v1beta4 or later", document.source("apiVersion"))
     # kubeadm decodes and validates the whole file, whichever command it runs.
+    if parsed.config.problem:
+        yield parsed.config.problem
     for section in ("apply", "node"):
-        yield from _mistyped(document, section)
         place = (section, "patches", "directory")
         if (directory := text(document.get(*place))) and not directory.startswith("/"):
             yield Problem(f"{'.'.join(place)} in {file} must be an absolute path", document.source(*place))
     if document.get(command, "dryRun") is True:
         message = f"with {command}.dryRun in {file}, kubeadm would upgrade nothing"
         yield Problem(message, document.source(command, "dryRun"))
-
-
-def _mistyped(document: Document, section: str) -> Iterator[Problem]:
-    shapes: dict[tuple[str, ...], Any] = {(): (dict, "a mapping"), ("patches",): (dict, "a mapping")}
-    for flag in load("kubeadm-upgrade-flags")["flags"].values():
-        if "field" in flag and flag.get("only", section) == section:
-            shapes[tuple(flag["field"].split("."))] = _SHAPES[flag["type"]]
-    for path, (shape, name) in shapes.items():
-        if not isinstance(document.get(section, *path), shape | None):
-            place = (section, *path)
-            yield Problem(f"{'.'.join(place)} in {document.file} must be {name}", document.source(*place))

@@ -4,16 +4,24 @@
 from __future__ import annotations
 
 import posixpath
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field, replace
 
-from ..._base.shapes import mappings, sequence, text
+from ..._base.shapes import mapping, mappings, sequence, text
 from ..._formats.flags import masked, parse_flags, parse_gates
 from ..._formats.yaml import yamlfile
 from ..._formats.yaml.yamlfile import Document, Key, YamlError
 from ..._model.base import Flag, Problem, Setting, Source
 from ..._model.files import Files
 from ..._model.kubeadm import COMPONENTS, CONTROL_PLANE, MANIFESTS, Duplicate, StaticPod
+from .config_values import header, mistyped
+
+# The fields of a pod's spec, at any depth, that name an object of the API.
+_API_REFERENCES = (
+    *("serviceAccountName", "serviceAccount", "imagePullSecrets", "resourceClaims", "secretRef", "secretKeyRef"),
+    *("configMapRef", "configMapKeyRef", "secret", "configMap", "serviceAccountToken", "clusterTrustBundle"),
+    *("podCertificate", "csi", "persistentVolumeClaim", "ephemeral", "glusterfs", "azureFile"),
+)
 
 
 @dataclass(frozen=True)
@@ -30,6 +38,7 @@ class Manifest:
 @dataclass
 class Manifests:
     own: dict[str, Manifest] = field(default_factory=dict)  # kubeadm's, by component
+    loaded: list[Manifest] = field(default_factory=list)
     pods: list[StaticPod] = field(default_factory=list)
     duplicates: list[Duplicate] = field(default_factory=list)
     unread: list[Problem] = field(default_factory=list)
@@ -60,6 +69,7 @@ def read_manifests(files: Files, kubelet_directory: str | None) -> Manifests:
             found.duplicates.append(Duplicate(manifest.name, defined[key], path))
             continue
         defined[key] = path
+        found.loaded.append(manifest)
         found.pods.append(_pod(manifest))
         if manifest.name in COMPONENTS:
             found.own.setdefault(manifest.name, manifest)
@@ -96,7 +106,7 @@ def read_manifest(files: Files, path: str) -> Manifest:
     document = yamlfile.read(files, path)
     name = text(document.get("metadata", "name"))
     containers = mappings(document.get("spec", "containers"))
-    if document.get("kind") != "Pod" or not name or not containers:
+    if header(document, "kind") != "Pod" or not name or not containers:
         raise YamlError(Problem(f"{document.file} does not define a pod", Source(document.file)))
     index = next((index for index, container in enumerate(containers) if container.get("name") == name), 0)
     container: tuple[Key, ...] = ("spec", "containers", index)
@@ -120,4 +130,15 @@ def _pod(manifest: Manifest) -> StaticPod:
         flags=masked(manifest.flags),
         gates=parse_gates(manifest.name, manifest.flags) if manifest.name in CONTROL_PLANE else [],
         defaulted=document.get(*manifest.container, "terminationMessagePath") is not None,
+        mistyped=next(mistyped(document), None),
+        api_reference=next(_api_references(document, "spec"), None),
     )
+
+
+def _api_references(document: Document, *path: Key) -> Iterator[Setting]:
+    value = document.get(*path)
+    if path[-1] in _API_REFERENCES and value:
+        yield Setting(str(path[-1]), document.source(*path))
+    elif path[-1] not in ("nodeSelector", "matchLabels", "options"):  # their keys are the user's
+        for key in (*mapping(value), *range(len(sequence(value)))):
+            yield from _api_references(document, *path, key)
