@@ -13,7 +13,7 @@ from ..._model.images import key
 from ..._model.node import Node
 from ..._read.probes import pull_of
 from ..._read.registries import routes
-from ..images.needed import alias_sources, needed_from, pause_in_use, repositories_to_ask
+from ..images.needed import alias_sources, needed_from, pause_in_use, repositories_to_ask, stored_images
 
 if TYPE_CHECKING:
     from ....module_utils._common._protocol import ImageProbe, ImageProbeReply
@@ -26,7 +26,7 @@ def needs(host: Host) -> list[str]:
         return []
     copied = node.kubespray is not None and node.kubespray.images_copied
     listed = [image for repository in repositories_to_ask(host) for image in needed_from(host, repository)]
-    names = _pause_images(host) + ([] if copied else [image.name for image in listed])
+    names = _pause_images(host) + stored_images(host) + ([] if copied else [image.name for image in listed])
     return list({key(name): name for name in names if not node.images.holds(name)}.values())
 
 
