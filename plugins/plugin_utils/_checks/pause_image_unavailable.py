@@ -10,7 +10,13 @@ from .._fixes.diagnostic import Diagnostic, Skip
 from .._fixes.pullable import COPIED, alias_fix, not_judged, prefetch, unavailable
 from .._model.fleet import Host
 from .._model.images import key
-from .._policy.images.needed import alias_sources, needed_from, pause_in_use, repositories_to_ask
+from .._policy.images.needed import (
+    alias_sources,
+    kubeadm_writes_pause_flag,
+    needed_from,
+    pause_in_use,
+    repositories_to_ask,
+)
 from .._policy.images.repositories import never_got
 from ._kubespray import PAUSE_VARIABLES, WithKubespray
 from ._moving import until_moved
@@ -42,7 +48,7 @@ def pause_image_unavailable(host: Host) -> Verdicts:
         yield skip
         return
     in_use = pause_in_use(host)
-    if in_use is None and not (host.node.runtime and host.node.runtime.usable and host.node.runtime.sandbox_image):
+    if in_use is None and not kubeadm_writes_pause_flag(host):
         return
     if in_use:
         for verdict in _judge(host, in_use.value, "the runtime's pause image"):
@@ -72,7 +78,7 @@ def _to_come(host: Host) -> Iterator[tuple[str, str, bool]]:
     asked_for = (
         host.options.pause_image or host.options.image_repository or (host.node.kubespray and host.wanted.target)
     )
-    if asked_for and host.wanted.pause_image:
+    if (asked_for or kubeadm_writes_pause_flag(host)) and host.wanted.pause_image:
         yield host.wanted.pause_image, "the pause image that the runtime is to use", False
 
 

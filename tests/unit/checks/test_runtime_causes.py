@@ -1,10 +1,13 @@
 """What follows from a runtime's files in other checks."""
 
 import time
+from dataclasses import replace
 
 import pytest
 
 from plugins.module_utils._cluster import _kube
+from plugins.plugin_utils._model.base import Setting
+from plugins.plugin_utils._model.runtime import Runtime
 from tests.support import trees
 from tests.support.clusters import diagnostics, live, reply
 from tests.support.images import CONFIG, Live
@@ -24,6 +27,15 @@ def test_a_dropped_hosts_file_is_one_finding(tmp_path, status, check):
     cluster.change("worker-1", runtime=worker.node().runtime).probe(worker_1={"kube-proxy": status})
     [finding] = [one for one in trees.findings(cluster.report()) if "hosts.toml" in one["summary"]]
     assert (finding["check"], finding["source"]) == (check, {"file": HOSTS_FILE, "line": 2})
+
+
+def test_dockershim_never_uses_its_built_in_pause_image_after_init(tmp_path):
+    cluster = Live(tmp_path, repository="mirror.example", target_version="1.33.4")
+    runtime = Runtime("docker", "20.10.24", "kubelet", sandbox_image=Setting("k8s.gcr.io/pause:3.6"))
+    cluster.change("worker-1", runtime=runtime, kubeadm=replace(cluster.nodes["worker-1"].kubeadm, joined=False))
+    cluster.change("worker-1", images=replace(cluster.nodes["worker-1"].images, held=[]))
+    [finding] = cluster.probe({"k8s.gcr.io": "unreachable", "pause": "missing"}).findings("pause-image-unavailable")
+    assert finding["expected"] == "mirror.example/pause:3.10"
 
 
 @pytest.mark.parametrize(

@@ -105,6 +105,10 @@ def test_daemon_json_as_the_source_has_it(tmp_path, settings, version, loads):
     assert docker(tmp_path, json.dumps(settings), version).loads == loads
 
 
+def test_docker_reads_utf_16(tmp_path):
+    assert docker(tmp_path, "{}".encode("utf-16"), "26.1.5").loads
+
+
 def test_a_worker_pulls_through_the_image_shim_and_kubeadm_does_not(tmp_path):
     files = {
         "/etc/default/kubelet": "KUBELET_EXTRA_ARGS=--image-service-endpoint=unix:///var/run/image-cri-shim.sock\n",

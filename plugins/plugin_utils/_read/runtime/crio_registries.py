@@ -64,13 +64,13 @@ def _listed(values: Json, name: str) -> list[str]:
 
 
 def _faults(values: Json, drop_in: bool) -> Iterator[Fault]:
-    old = [("registries", name) for name in _LISTS if _listed(values, name)]
+    old: list[Keys] = [("registries", name) for name in _LISTS if _listed(values, name)]
     if old and drop_in:
         yield old[0], "is a drop-in, which may not have the [registries.*] tables of version 1"
     if old and any(values.get(key) for key in _FILE if key != "registries"):
         yield old[0], "mixes the [registries.*] tables of version 1 with settings of version 2"
     for keys in old:
-        yield from (fault for one in _listed(values, keys[1]) for fault in _location(keys, one))
+        yield from (fault for one in _listed(values, str(keys[1])) for fault in _location(keys, one))
     for keys, names in (
         ((_SEARCH,), texts(values.get(_SEARCH))),
         (("registries", "search"), _listed(values, "search")),

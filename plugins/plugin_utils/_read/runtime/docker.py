@@ -3,6 +3,7 @@
 
 from __future__ import annotations
 
+import codecs
 import json
 from dataclasses import replace
 from decimal import Decimal
@@ -25,6 +26,7 @@ CONFIG = "/etc/docker/daemon.json"
 SOCKET = "/run/cri-dockerd.sock"
 PAUSE_FLAG = "pod-infra-container-image"
 
+_BY_MARK = {codecs.BOM_UTF16_LE: "utf-16-le", codecs.BOM_UTF16_BE: "utf-16-be"}
 _DRIVER_OPTION = "native.cgroupdriver"
 # dockerd refuses a setting that it gets both ways. These are the keys whose flag has another name.
 _FLAGS = {
@@ -86,7 +88,7 @@ def _built_in_image(release: Release | None) -> Setting | None:
 def _settings(entry: Entry, docker: Daemon) -> dict[str, Any]:
     if entry.problem:
         raise Unloadable(entry.problem)
-    text = entry.data.decode("utf-8", "replace")
+    text = entry.data.decode(_BY_MARK.get(entry.data[:2], "utf-8"), "replace")
     if text.startswith(BOM) or not text.strip():
         if docker.release and not docker.release.has("takes_bom_and_empty_file"):
             message = f"{entry.path} is empty or begins with a byte order mark, which Docker before 23 may not take"
