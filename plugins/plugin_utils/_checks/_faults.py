@@ -65,7 +65,7 @@ def _verdict(host: Host, fault: Fault, versions: dict[str, Version | None]) -> D
         for name, ranges in fault.releases.items()
     ):
         return None
-    variables, files = _Observations(getattr(node.kubespray, "faults", None)), _Observations(node.fault_files)
+    variables, files = _Observations(node.kubespray.faults if node.kubespray else None), _Observations(node.fault_files)
     by_variables = variables[fault.id] if fault.variables else True
     if by_variables is False:
         return None

@@ -72,6 +72,12 @@ def decide(conditions: Sequence[str], value_of: Callable[[str], Any]) -> bool | 
     return verdict
 
 
+def prepare() -> None:
+    """Compile each row's first condition on variables, which settles it for most hosts."""
+    for fault in table().faults:
+        decide(fault.variables[:1], lambda _: UNDECIDED)
+
+
 @cache
 def names(condition: str) -> list[str]:
     """The names that a condition uses, in its own order."""

@@ -7,9 +7,11 @@ from typing import Any
 
 from ansible.errors import AnsibleError
 
-from .._data.faults import UNDECIDED, decide, names, table, within
+from .._data.faults import UNDECIDED, decide, names, prepare, table, within
 from .._model.faults import Observation
 from .scope import Scope
+
+prepare()  # Ansible imports this before it forks, so the work is done once and not for each host.
 
 
 def read_faults(scope: Scope, release: str | None) -> dict[str, Observation]:
