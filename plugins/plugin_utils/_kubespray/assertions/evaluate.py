@@ -153,7 +153,7 @@ class Evaluation:
                 ours = any(layer is each for each in (*self._step.above, *self._step.below))
                 values[name] = _trusted_throughout(layer[name]) if ours else layer[name]
         if any(name.startswith("lookup ") for name in names):
-            values = {**ChainMap(*self._layers), **values}
+            values = {name: layer[name] for layer in reversed(self._layers) for name in layer} | values
         try:
             return self._context.evaluate(_trusted_throughout(template), values)
         except Exception as error:  # up to ansible-core 2.18, whatever a filter raises comes through

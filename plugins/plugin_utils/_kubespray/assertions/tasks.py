@@ -75,7 +75,8 @@ class Reader:
             if "import_playbook" in play:
                 self.playbook((path.parent / play["import_playbook"]).resolve(), step)
                 continue
-            self._of_play = above, below = {}, {}
+            self._of_play = {}, {}
+            above, below = self._of_play
             hosts = ",".join(map(str, _listed(play.get("hosts"))))
             step = replace(step, hosts=hosts, above=(above, *step.above), below=(below,))
             self._tasks(play.get("pre_tasks"), step, path.parent)
