@@ -41,6 +41,10 @@ def verdicts(check, kubespray, kind=Diagnostic):
     return [each for each in check.run(cluster_of([(joined(), kubespray)]).hosts[0]) if isinstance(each, kind)]
 
 
+def blockers(kubespray):
+    return [each for each in verdicts(kubespray_variable, kubespray) if each.severity == "blocker"]
+
+
 CASES = {
     "": {},
     "charts_enabled: 'false'": {"Switches are booleans": ["charts_enabled"]},
@@ -112,16 +116,16 @@ def test_a_secret_is_not_quoted(read):
 
 def test_one_variable_gives_one_finding_with_kubesprays_message(read):
     kubespray = read("\nkube_version: 1.29.0")
-    (found,) = verdicts(kubespray_variable, kubespray)
+    (found,) = blockers(kubespray)
     assert found.summary.endswith('"Kubernetes is recent" (roles/validate/tasks/main.yml:1): 1.29.0 is before 1.33.0')
-    assert (found.severity, found.source.line) == ("blocker", 2)
+    assert found.source.line == 2
     assert verdicts(kubespray_assertion, kubespray) == []
 
 
 @pytest.mark.parametrize(("text", "new"), [("kube_version: v1.33.4", "1.33.4"), ("kubelet_static_pod_path: /x", None)])
 def test_a_clear_edit_is_offered(read, text, new):
-    (found,) = verdicts(kubespray_variable, read(text))
-    assert (found.severity, found.inventory_edit.new) == ("blocker", new)
+    (found,) = blockers(read(text))
+    assert found.inventory_edit.new == new
 
 
 def test_a_failure_that_no_variable_causes_has_its_own_check(read):

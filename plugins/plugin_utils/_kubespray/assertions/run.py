@@ -15,9 +15,8 @@ from pathlib import Path
 from typing import Any
 
 from ansible import context as command
-from ansible.parsing.dataloader import DataLoader
-from ansible.utils.vars import load_extra_vars
 
+from ..._ansible_core.private import extra_variables
 from ..._ansible_core.store import Store, once
 from ..._model.assertion import Assertion
 from ..._model.node import Machine
@@ -54,7 +53,7 @@ def assertions(
             scope,
             templar,
             variables,
-            {**_facts(machine), **load_extra_vars(DataLoader()), **({} if gating else _WHOLE_RUN)},
+            {**_facts(machine), **extra_variables(templar), **({} if gating else _WHOLE_RUN)},
             partial(_is_unknown, checkout.follows, gating),
             partial(_runs, member, variables if gating else _WHOLE_RUN),
         )
