@@ -16,6 +16,7 @@ class Fault:
     undo: str = ":"  # for what is neither a Kubernetes package nor one of the files that the stage puts back
     on: str | None = None  # the node for both scripts, if not the scene's
     withheld: str | None = None  # an image to take out of the registry and off the nodes
+    layer_only: bool = False  # take out only that image's top layer
     ruins: bool = False  # the cluster serves no further row
     blocked_anyway: str | None = None  # why the audit blocks this although the step works in the lab
 
@@ -114,6 +115,8 @@ FAULTS = (
           _REMOVE_RUNTIME, _RESTORE_RUNTIME),
     Fault("etcd-directory", "kubeadm-preflight", INIT, "etcd's data directory holds `lost+found`.",
           "mkdir -p /var/lib/etcd/lost+found", "rm -r /var/lib/etcd/lost+found"),
+    Fault("missing-layer", "image-unavailable", INIT, "The registry has the scheduler's tag, but not its top layer.",
+          withheld="kube-scheduler:v1.33.4", layer_only=True),
     Fault("healthy-init", None, INIT, "Nothing."),
 
     Fault("missing-pause", "pause-image-unavailable", APPLY, "The registry lacks the target's pause image.",
@@ -203,6 +206,7 @@ NOT_STAGED = {
     "kubelet-too-old": "It takes a kubelet four minors behind the target, and the lab's releases span two.",
     "image-repository-drift": "It blocks only under kubespray, which the lab does not run.",
     "kubelet-binary-mismatch": "It blocks only under kubespray, which the lab does not run.",
+    "kubespray-assertion": "The lab does not run kubespray.",
     "kubespray-runtime-switch": "The lab does not run kubespray.",
     "kubespray-variable": "The lab does not run kubespray.",
     "node-name-duplicate": "It predicts no failure of kubeadm: it says that two kubelets act as one Node.",

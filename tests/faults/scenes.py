@@ -2,6 +2,7 @@
 """The situations in which faults are planted, and the one lab that is led from each to the next."""
 
 import contextlib
+import json
 import os
 import shutil
 from collections.abc import Callable
@@ -107,15 +108,21 @@ class Stage:
                 stack.callback(self._put_back, fault)
                 stack.enter_context(lab.preserved(scene.node, *_FILES))
             if fault.withheld:
-                self._withhold(fault.withheld)
+                self._withhold(fault.withheld, fault.layer_only)
             lab.run(fault.on or scene.node, fault.plant)
             yield lab
 
-    def _withhold(self, image):
+    def _withhold(self, image, layer_only):
         name, tag = image.split(":")
-        shutil.rmtree(self.lab.directory / REGISTRY / f"docker/registry/v2/repositories/{name}/_manifests/tags/{tag}")
+        store = self.lab.directory / REGISTRY / "docker/registry/v2"
+        gone = store / f"repositories/{name}/_manifests/tags/{tag}"
+        if layer_only:
+            digest = (gone / "current/link").read_text().removeprefix("sha256:")
+            layer = json.loads((store / f"blobs/sha256/{digest[:2]}/{digest}/data").read_text())["layers"][-1]
+            gone = store / f"repositories/{name}/_layers" / layer["digest"].replace(":", "/")
+        shutil.rmtree(gone)
         for node in ("cp1", "worker1"):
-            self.lab.run(node, f"ctr -n k8s.io images rm {REGISTRY}/{image}")
+            self.lab.run(node, f"ctr -n k8s.io images rm --sync {REGISTRY}/{image}")
 
     def _put_back(self, fault):
         scene, lab = fault.scene, self.lab
