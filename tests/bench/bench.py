@@ -3,13 +3,15 @@
 import argparse
 import os
 import platform
+import shutil
 import statistics
 import subprocess
+import sys
 import tempfile
 from pathlib import Path
 
 from tests.bench.measure import Case, measure, spread, table, take_turns
-from tests.support import live
+from tests.support import fleets, live
 from tests.support.playbooks import environment, inventory_of, playbook_of
 from tests.support.trees import control_plane, tree
 
@@ -42,6 +44,29 @@ def on_trees(directory, count):
     return compare(f"{count} trees", count, directory, ["-i", inventory_of(directory, *hosts)], 1)
 
 
+def kubespray_on_trees(directory, count, checkout):
+    """The gate with a checkout and its sample inventory. Three hosts are control planes and etcd members."""
+    fleets.lay_out("healthy-kubespray", directory)
+    shutil.copytree(checkout / "inventory/sample/group_vars", directory / "group_vars", dirs_exist_ok=True)
+    planes, workers = [f"cp-{n}" for n in (1, 2, 3)], [f"worker-{n}" for n in range(1, count - 2)]
+    for first, *others in (planes, workers):
+        for name in others:
+            shutil.copytree(directory / "nodes" / first, directory / "nodes" / name, symlinks=True)
+            shutil.copy(directory / f"host_vars/{first}.yml", directory / f"host_vars/{name}.yml")
+            (directory / f"nodes/{name}/etc/hostname").write_text(name)
+    groups = {"kube_control_plane": planes, "etcd": planes, "kube_node": workers}
+    inventory = directory / "inventory.ini"
+    inventory.write_text("".join(f"[{group}]\n" + "".join(f"{n}\n" for n in names) for group, names in groups.items()))
+    # The copies share one certificate, and so one Node's name. Findings must not end the run.
+    given = [f"lockstep_kubespray_dir={checkout}", "lockstep_fail_on=never", "kube_version=1.33.4"]
+    given.append(f"ansible_python_interpreter={sys.executable}")
+    ping = module_case(directory, "ping")
+    gate = Case("kubespray_preflight", ["lockstep.k8s.kubespray_preflight"])
+    take_turns([gate, ping], ["-i", str(inventory), *(word for one in given for word in ("-e", one))], 1)
+    print(f"\n{table(f'{count} trees with kubespray', count, [gate, ping], ping)}", flush=True)
+    return statistics.median(gate.seconds) / count
+
+
 def on_lab(directory, rounds):
     with live.started("bench", init=True, workers=9) as lab:
         base = ["-i", lab.inventory, "--become"]
@@ -55,6 +80,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("fleets", nargs="+", help="`lab` (needs root), or a number of trees")
     parser.add_argument("--rounds", type=int, default=9, help="on the lab; a run on trees is long enough by itself")
+    parser.add_argument("--kubespray", type=Path, help="time the gate on trees with this checkout, 2.29 to 2.31")
     args = parser.parse_args()
     ansible = subprocess.check_output(["ansible", "--version"], env=environment(), stdin=subprocess.DEVNULL, text=True)
     print(f"{os.cpu_count()} cores, Python {platform.python_version()}, {ansible.splitlines()[0]}")
@@ -63,6 +89,8 @@ def main():
         with tempfile.TemporaryDirectory() as directory:
             if fleet == "lab":
                 on_lab(Path(directory), args.rounds)
+            elif args.kubespray:
+                per_host[int(fleet)] = kubespray_on_trees(Path(directory), int(fleet), args.kubespray.resolve())
             else:
                 per_host[int(fleet)] = on_trees(Path(directory), int(fleet))
     if len(per_host) > 1:

@@ -138,5 +138,5 @@ def report_saying(text):
         images=[text],
         skipped=[{"check": "image-unavailable", "hosts": [text], "reason": text}],
         repairs=[repair([text], "failed", message=text, changes=[text], warnings=[text])],
-        inventory_patch={"diff": text, "folder": text},
+        inventory_patch={"diff": text, "folder": text, "command": "git apply"},
     )

@@ -77,7 +77,7 @@ def _of_cluster(cluster: Cluster) -> Iterator[Diagnostic]:
 
 def _of_inventory(host: Host, wanted: str) -> Iterator[Diagnostic]:
     kubespray = host.node.kubespray
-    if kubespray is None:
+    if kubespray is None or (kubespray.repository is None and host.node.role == "etcd"):
         return
     found = kubespray.repository or Setting(SUCCESSOR)
     if not (found.source and retired(found.value)) and not same_repository(found.value, wanted):

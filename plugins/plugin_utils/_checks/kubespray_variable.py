@@ -11,6 +11,7 @@ from .._base.version import Version
 from .._data import kubespray as releases
 from .._data.load import HOW_TO_ADD
 from .._data.runtimes import Release
+from .._data.schemas import kubeadm_lacks_gate
 from .._fixes.diagnostic import Diagnostic, InventoryEdit, Severity, Skip
 from .._model.fleet import Host
 from .._model.kubespray import Kubespray, Variable
@@ -59,6 +60,7 @@ def _faults(host: Host, kubespray: Kubespray, release: Version | None) -> Iterat
     yield from _shapes(kubespray, at_least)
     yield from _cgroup_v1(host, kubespray)
     yield from _groups(kubespray, at_least)
+    yield from _kubeadm_config(host, kubespray)
 
 
 def _diagnostic(severity: Severity, name: str, variable: Variable, fault: str, set_to: str | None = None) -> Diagnostic:
@@ -172,6 +174,8 @@ def _pause(host: Host, kubespray: Kubespray) -> Iterator[Diagnostic]:
 
 def _asked_pause(host: Host, kubespray: Kubespray, asked: str) -> Iterator[Diagnostic]:
     """One diagnostic for each variable that must change, or kubespray's next run undoes the repair."""
+    if host.node.role == "etcd" and kubespray.future is None:
+        return
     given = kubespray.pause_image.value if kubespray.pause_image else host.wanted.kubeadm_pause_image
     if given and imageref.same_image(given, asked):
         return
@@ -183,6 +187,7 @@ def _asked_pause(host: Host, kubespray: Kubespray, asked: str) -> Iterator[Diagn
         values |= {"pod_infra_image_tag": tag} if "pod_infra_image_tag" in kubespray.variables else {}
     if "crio_pause_image" in kubespray.variables:
         values["crio_pause_image"] = asked
+    is_for_all = all(member.options.pause_image == asked for member in host.cluster.hosts if member.node.role != "etcd")
     for name, value in values.items():
         variable = kubespray.variables.get(name)
         if variable and variable.value == value:
@@ -195,7 +200,7 @@ def _asked_pause(host: Host, kubespray: Kubespray, asked: str) -> Iterator[Diagn
             found=given,
             expected=asked,
             source=variable.source if variable else None,
-            inventory_edit=None if loses_pin else set_variable(kubespray, name, value),
+            inventory_edit=None if loses_pin or not is_for_all else set_variable(kubespray, name, value),
         )
 
 
@@ -239,6 +244,33 @@ def _cgroup_v1(host: Host, kubespray: Kubespray) -> Iterator[Diagnostic]:
             "Set kubelet_fail_cgroup_v1 to false, and add SystemVerification to kubeadm_ignore_preflight_errors.",
             found="kubelet_fail_cgroup_v1",
         )
+
+
+def _kubeadm_config(host: Host, kubespray: Kubespray) -> Iterator[Diagnostic]:
+    """What kubeadm itself refuses in the configuration that kubespray will write for it."""
+    future, target = kubespray.future, host.wanted.target
+    if future is None or future.kubeadm is None:
+        return
+    for gate in future.kubeadm.own_gates or ():
+        if target and kubeadm_lacks_gate(gate.value, target) and (names := future.lines.get(str(gate.source))):
+            name, _, place = future.trace(names, [gate.value])
+            yield Diagnostic(
+                "blocker",
+                f"{name} sets the gate {gate.value}, which kubeadm {target.short} does not have",
+                f"Remove {gate.value} from {name} in the inventory.",
+                found=gate.value,
+                source=place,
+                inventory_edit=InventoryEdit(place, gate.value, None),
+            )
+    if problem := future.kubeadm.problem:
+        names = future.lines.get(str(problem.source))
+        if names or kubespray.release:
+            yield Diagnostic(
+                "blocker" if problem.certain else "unknown",
+                f"kubeadm would not read the configuration that kubespray writes: {problem.message}",
+                f"Correct {names[0] if names else 'the variable behind that line of the template'} in the inventory.",
+                source=future.origins[names[0]].source if names else problem.source,
+            )
 
 
 def _groups(kubespray: Kubespray, release: Version | None) -> Iterator[Diagnostic]:

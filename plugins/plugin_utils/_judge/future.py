@@ -40,9 +40,7 @@ def traced(kubespray: Kubespray, future: Future, declared: WithKubespray, found:
         remedy = f"{written}. Change it in the inventory, with {declared.variables}. On a node: {found.remedy}"
         return replace(found, remedy=remedy)
     words = [found.subject or "", *re.findall(r"\w[\w-]*", f"{found.found or ''} {found.summary}")]
-    entries = ((name, word) for word in words for name in names if word in future.origins[name].entries)
-    name, entry = next(entries, (names[0], None))
-    place = future.origins[name].entries[entry] if entry else future.origins[name].source
+    name, entry, place = future.trace(names, words)
     if entry and entry == found.subject and declared.holds == "arguments":
         remedy, edit = f"Remove {entry} from {name} in the inventory.", InventoryEdit(place, entry, None)
         return replace(found, source=place, remedy=remedy, inventory_edit=edit)

@@ -46,6 +46,12 @@ class Future:
     unrendered: list[Problem] = field(default_factory=list)
     displaced: Setting | None = None  # the program that a drop-in starts in place of kubespray's kubelet
 
+    def trace(self, names: list[str], words: list[str]) -> tuple[str, str | None, Source]:
+        """Of some variables, the one with an entry among these words, else the first; that entry; and its place."""
+        entries = ((name, word) for word in words for name in names if word in self.origins[name].entries)
+        name, entry = next(entries, (names[0], None))
+        return name, entry, self.origins[name].entries[entry] if entry else self.origins[name].source
+
 
 @dataclass(frozen=True)
 class Kubespray:

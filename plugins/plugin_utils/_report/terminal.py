@@ -170,6 +170,6 @@ def _skips(report: Report) -> Iterator[str]:
 
 def _inventory_patch(report: Report) -> Iterator[str]:
     if patch := report.get("inventory_patch"):
-        how = f"run `git apply --unidiff-zero` on this patch in {patch['folder']}"
+        how = f"run `{patch['command']}` on this patch in {patch['folder']}"
         yield from _wrap(f"inventory: {how}, or kubespray will bring these faults back")
         yield from ("  " + visible(line) for line in patch["diff"].replace("\r\n", "\n").rstrip("\n").split("\n"))

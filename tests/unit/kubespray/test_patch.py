@@ -99,6 +99,12 @@ CASES = {
         [(4, "CSIMigration", None)],
         "kube_feature_gates:\n- CSIMigration=true\nkubelet_feature_gates:\n- PodSecurity=true\n",
     ),
+    "comment": ("kube_image_repo: k8s.gcr.io  # our old one\n\nb: 2\n", [(1, "kube_image_repo", None)], "\nb: 2\n"),
+    "ini-host": (
+        "[kube_node]\nw-1 ansible_host=10.0.0.1 ansible_user=ubuntu kube_image_repo=k8s.gcr.io\nw-2\n",
+        [(2, "kube_image_repo", None)],
+        "[kube_node]\nw-1 ansible_host=10.0.0.1 ansible_user=ubuntu\nw-2\n",
+    ),
     "one-of-two": (
         "kube_image_repo: k8s.gcr.io  # hunter2\nb: 2\nkubeadm_image_repo: k8s.gcr.io\n",
         [(1, "kube_image_repo", None), (3, "kubeadm_image_repo", None)],
@@ -112,7 +118,7 @@ def patch_for(path, edits):
 
 
 def apply(patch):
-    subprocess.run(["git", "apply", "--unidiff-zero", "-"], input=patch.text.encode(), cwd=patch.directory, check=True)
+    subprocess.run([*patch.command.split(), "-"], input=patch.text.encode(), cwd=patch.directory, check=True)
 
 
 @pytest.mark.parametrize(("before", "edits", "after"), CASES.values(), ids=CASES)
@@ -132,6 +138,29 @@ def test_a_patch_holds_only_the_changed_lines(tmp_path):
     hunk = "@@ -2 +2 @@\n-kube_image_repo: k8s.gcr.io\n+kube_image_repo: registry.k8s.io\n"
     assert patch.diff.endswith(hunk)
     assert patch.text.endswith(hunk)
+
+
+@pytest.mark.parametrize(
+    ("below", "command"),
+    [
+        *((line, "git apply") for line in ("", "\n", "# The version to install.\n", "kube_version: 1.33.4\n")),
+        *((line, "git apply --unidiff-zero") for line in ("site: hunter2\n", "# the password is hunter\n")),
+    ],
+)
+def test_plain_git_apply_works_unless_the_next_line_may_be_secret(tmp_path, below, command):
+    path = write(tmp_path, {FILE: f"a: 1\nkube_image_repo: k8s.gcr.io\n{below}"}) / FILE
+    patch = patch_for(path, [(2, "kube_image_repo", None)])
+    apply(patch)
+    assert (patch.command, path.read_text()) == (command, f"a: 1\n{below}")
+
+
+@pytest.mark.parametrize("before", [None, "", "a: hunter2\n", "a: 1\nb: hunter2\n", "kube_version: 1.33.4"])
+def test_a_variable_is_added(tmp_path, before):
+    write(tmp_path, {} if before is None else {FILE: before})
+    patch = make_patch([InventoryEdit(Source(str(tmp_path / FILE)), "pod_infra_version", "3.10", adds=True)])
+    apply(patch)
+    assert (tmp_path / FILE).read_text().splitlines() == [*(before or "").splitlines(), 'pod_infra_version: "3.10"']
+    assert "hunter2" not in patch.text
 
 
 def test_paths_start_at_the_git_root_and_may_be_odd(tmp_path):

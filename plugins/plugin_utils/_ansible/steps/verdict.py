@@ -44,7 +44,7 @@ def conclude(
     ]
     patch = make_patch(list(dict.fromkeys(edits))) if edits else None
     if patch:
-        report["inventory_patch"] = {"diff": patch.diff, "folder": patch.directory}
+        report["inventory_patch"] = {"diff": patch.diff, "folder": patch.directory, "command": patch.command}
     report, at_fault = _with_record(task, report, gathered, gate)
     if not quietly:
         task.say(terminal.render(report))

@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
-"""Write inventory edits as a patch for `git apply --unidiff-zero`. The inventory itself is only read.
+"""Write inventory edits as a patch for `git apply`. The inventory itself is only read.
 
-The patch has no context lines, because any line of an inventory may hold a secret.
+Any line of an inventory may hold a secret, so a hunk gets its one line of context only if that line is harmless.
 """
 
 from __future__ import annotations
@@ -17,15 +17,22 @@ from ..._base.secrets import is_secret_name
 from ..._base.text import BOM
 from ..._fixes.diagnostic import InventoryEdit
 from ..._formats.word_diff import hunks, is_harmless
-from ..document import compose, read_text
+from ..document import compose, definitions, read_text
 from .text_edits import apply_text_edits, text_edits_for
 
-_PREFACE = "# Apply this with: git apply --unidiff-zero\n"
 # The names of kubespray's variables. Their values may be shown if they have a harmless shape.
 _VARIABLE = re.compile(
     r"(?:kube(?:adm|let)?|container|containerd|cri|crio|crictl|runc|cni|calico|etcd|coredns|dns|pod_infra|lockstep)_\w+"
     r"|\w+_(?:repo|dir|version|enabled)"
 )
+# An INI line's host, and the variables that say how to reach it.
+_HOST = re.compile(r"^[\w.\[\]:-]+(?=[ \t]+\w+=)")
+_ADDRESS = re.compile(
+    r"[ \t](?:ansible_(?:host|port|user|connection)|(?:access_)?ip6?|etcd_member_name)=[\w.:-]+(?!\S)"
+)
+_DIGEST = re.compile(r"@sha256:[0-9a-f]{64}\b")
+_COMMENT = re.compile(r"(?:^|[ \t])#+(.*)")
+_PLAIN_WORD = re.compile(r"[(\"'`]?(?:[A-Za-z][a-z'-]{0,15}|[A-Z]{2,5}|v?\d{1,2}(?:\.\d{1,2}){1,2})[)\"'`.,;]{0,2}")
 _ODD_LINE_END = re.compile("\r(?!\n)|[\x85\u2028\u2029]")  # to Ansible, but not to git
 
 
@@ -34,6 +41,7 @@ class Patch:
     text: str  # for inventory.patch; its line endings are the inventory's, and must be written as they are
     diff: str  # for people: the changed words alone
     directory: str  # where to run `git apply`
+    command: str  # without the name of the patch
 
 
 def make_patch(edits: list[InventoryEdit]) -> Patch | None:
@@ -52,15 +60,20 @@ def make_patch(edits: list[InventoryEdit]) -> Patch | None:
         by_file.setdefault(Path(edit.source.file).resolve(), []).append(edit)
     changes = {}
     for path in sorted(by_file):
-        text = read_text(path) or ""
+        text = read_text(path) if path.exists() else ""
+        if text is None:
+            continue
         possible = [edit for edit in by_file[path] if _edited(text, [edit], is_key) is not None]
         if (edited := _edited(text, possible, is_key)) is not None:
             changes[path] = (text, edited)
     if not changes:
         return None
     directory = os.path.commonpath([_root(path) for path in changes])
-    parts = [_for_file(os.path.relpath(path, directory), *change, is_key) for path, change in changes.items()]
-    return Patch(_PREFACE + "".join(text for text, _ in parts), "".join(diff for _, diff in parts), directory)
+    directory = next(str(each) for each in (Path(directory), *Path(directory).parents) if each.is_dir())
+    parts = [_for_file(path, directory, *change, is_key) for path, change in changes.items()]
+    command = "git apply" if all(has_context for _, _, has_context in parts) else "git apply --unidiff-zero"
+    text = f"# Apply this with: {command}\n" + "".join(part for part, _, _ in parts)
+    return Patch(text, "".join(diff for _, diff, _ in parts), directory, command)
 
 
 def _edited(text: str, edits: list[InventoryEdit], is_key: Callable[[str], bool]) -> str | None:
@@ -70,9 +83,25 @@ def _edited(text: str, edits: list[InventoryEdit], is_key: Callable[[str], bool]
     edited = apply_text_edits(body, text_edits_for(body, edits))
     if edited == body or (compose(body) and not compose(edited) and re.search(r"^\s*[^#\s-]", edited, re.M)):
         return None
+    if any(edit.adds and [each.owners for each in definitions(edited, edit.old)].count(()) != 1 for edit in edits):
+        return None
     edited = text.removesuffix(body) + edited
-    changed = (line[1:].removeprefix(BOM) for line in _hunks(text, edited) if not line.startswith("@@"))
-    return edited if all(is_harmless(line, is_key) for line in changed) else None
+    old, new = _lines(text), _lines(edited)
+    changed = (line for a, b, c, d in _changes(old, new) for line in (*old[a:b], *new[c:d]))
+    return edited if all(_is_harmless(line, is_key) for line in changed) else None
+
+
+def _is_harmless(line: str, is_key: Callable[[str], bool]) -> bool:
+    line = _DIGEST.sub("", line.removeprefix(BOM).rstrip())
+    if comment := _COMMENT.search(line):
+        words, line = comment[1].split(), line[: comment.start()]
+        is_prose = len(words) != 1 and all(map(_PLAIN_WORD.fullmatch, words))
+        names_secret = any(is_secret_name(word.strip("()\"'`.,;")) for word in words)
+        if names_secret or not (is_prose or is_harmless(comment[1], is_key)):
+            return False
+    if _HOST.match(line):
+        line = _HOST.sub("", _ADDRESS.sub("", line + " _=")).removesuffix(" _=")
+    return line == "---" or is_harmless(line, is_key)
 
 
 def _root(path: Path) -> Path:
@@ -83,21 +112,38 @@ def _root(path: Path) -> Path:
     return repository or inventory or path.parent
 
 
-def _for_file(name: str, old: str, new: str, is_key: Callable[[str], bool]) -> tuple[str, str]:
-    """One file's part of the patch, and of the diff for people."""
+def _for_file(path: Path, directory: str, old: str, new: str, is_key: Callable[[str], bool]) -> tuple[str, str, bool]:
+    """One file's part of the patch and of the diff for people, and whether plain `git apply` takes it."""
+    name = os.path.relpath(path, directory)
     before, after = _quote(f"a/{name}"), _quote(f"b/{name}")
-    names = f"--- {before}\n+++ {after}\n"
-    lines = (line if line.endswith("\n") else f"{line}\n\\ No newline at end of file\n" for line in _hunks(old, new))
+    names = f"--- {before if path.exists() else '/dev/null'}\n+++ {after}\n"
+    text = f"diff --git {before} {after}\n" + ("" if path.exists() else "new file mode 100644\n") + names
+    olds, news, has_context = _lines(old), _lines(new), True
+    for a, b, c, d in _changes(olds, news):
+        # Without a line after it, git takes a hunk to be at the end; and at line 1, to be at the beginning too.
+        context = [line for line in olds[b : b + 1] if _is_harmless(line, is_key)]
+        has_context &= bool(context) or (b == len(olds) and (a, b) != (1, 1))
+        lines = [
+            *("-" + line for line in olds[a:b]),
+            *("+" + line for line in news[c:d]),
+            *(" " + line for line in context),
+        ]
+        text += f"@@ -{_range(a, b + len(context))} +{_range(c, d + len(context))} @@\n"
+        text += "".join(line if line.endswith("\n") else f"{line}\n\\ No newline at end of file\n" for line in lines)
     shown = hunks(_lines(old.removeprefix(BOM)), _lines(new.removeprefix(BOM)), is_key)
-    return f"diff --git {before} {after}\n{names}{''.join(lines)}", names + "".join(f"{line}\n" for line in shown)
+    return text, names + "".join(f"{line}\n" for line in shown), has_context
 
 
 def _lines(text: str) -> list[str]:
     return re.findall(r"[^\n]*\n|[^\n]+", text)
 
 
-def _hunks(old: str, new: str) -> list[str]:
-    return list(difflib.unified_diff(_lines(old), _lines(new), n=0))[2:]
+def _changes(old: list[str], new: list[str]) -> list[tuple[int, int, int, int]]:
+    return [code[1:] for code in difflib.SequenceMatcher(None, old, new).get_opcodes() if code[0] != "equal"]
+
+
+def _range(start: int, end: int) -> str:
+    return str(end) if end - start == 1 else f"{start + (end > start)},{end - start}"
 
 
 def _quote(path: str) -> str:

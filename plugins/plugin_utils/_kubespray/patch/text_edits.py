@@ -23,7 +23,9 @@ def text_edits_for(text: str, edits: list[InventoryEdit]) -> list[TextEdit]:
     """`old` names a variable, a key or a list's entry on the edit's line. Anything ambiguous is left alone."""
     changes: set[TextEdit] = set()
     to_delete: dict[yaml.CollectionNode, set[int]] = {}
-    for edit in edits:
+    if added := {edit.old: edit.new for edit in edits if edit.adds}:
+        changes.add(_appended(text, added))
+    for edit in (edit for edit in edits if not edit.adds):
         found = [each for each in definitions(text, edit.old) if each.line == edit.source.line]
         if found and _shared(text, found[0]):
             continue
@@ -43,6 +45,12 @@ def apply_text_edits(text: str, changes: list[TextEdit]) -> str:
     for change in reversed(changes):
         text = text[: change.start] + change.new + text[change.end :]
     return text
+
+
+def _appended(text: str, variables: dict[str, str | None]) -> TextEdit:
+    newline = "\r\n" if "\r\n" in text else "\n"
+    lines = "".join(f"{name}: {json.dumps(value)}{newline}" for name, value in variables.items())
+    return TextEdit(len(text), len(text), lines if not text or text.endswith("\n") else newline + lines)
 
 
 def _shared(text: str, found: Definition) -> bool:
