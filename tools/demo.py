@@ -36,11 +36,11 @@ def audit(fleet: Path) -> dict[str, Any]:
     return report
 
 
-def mend_by_hand(fleet: Path, patch_directory: str) -> None:
+def mend_by_hand(fleet: Path, patch: dict[str, str]) -> None:
     print("\n==> The inventory is yours to change, so apply its patch.")
-    command = ["git", "apply", "--unidiff-zero"]
+    command = patch["command"].split()
     print("$", *command, "report/inventory.patch", flush=True)
-    subprocess.run([*command, fleet / "report" / "inventory.patch"], cwd=patch_directory, check=True)
+    subprocess.run([*command, fleet / "report" / "inventory.patch"], cwd=patch["folder"], check=True)
     print("\n==> On a real node, reconcile installs kubelet 1.33.4. Here, change worker-2's version in the inventory.")
     hosts = fleet / "inventory" / "hosts.yml"
     hosts.write_text(hosts.read_text().replace("kubelet: 1.34.3, kubeadm: 1.34.3", "kubelet: 1.33.4, kubeadm: 1.33.4"))
@@ -60,7 +60,7 @@ def main() -> None:
     shutil.rmtree(fleet, ignore_errors=True)
     shutil.copytree(EXAMPLE, fleet)
     report = audit(fleet)
-    mend_by_hand(fleet, report["inventory_patch"]["folder"])
+    mend_by_hand(fleet, report["inventory_patch"])
     reconcile(fleet)
 
 
