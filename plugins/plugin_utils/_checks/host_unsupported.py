@@ -29,7 +29,9 @@ def _kubespray_accepts(host: Host, kubespray: Kubespray, diagnostic: Diagnostic)
     severities=("blocker", "warning"),
     partly_needs=(KUBELET_SETTINGS,),
     kubespray=WithKubespray(
-        "kubelet_fail_swap_on, kubelet_fail_cgroup_v1 and kubeadm_ignore_preflight_errors", _kubespray_accepts
+        "kubelet_fail_swap_on, kubelet_fail_cgroup_v1 and kubeadm_ignore_preflight_errors",
+        _kubespray_accepts,
+        rendered=False,
     ),
 )
 def host_unsupported(host: Host) -> Verdicts:

@@ -28,6 +28,8 @@ def kubespray_variable(host: Host) -> Verdicts:
     An inventory is a copy of some older release's sample, and overrides every newer default. kubespray silently ignores
     a dropped variable, and fails on most stale values only after it has begun to change hosts.
 
+    A file that kubespray will write and that cannot be rendered is *unknown*.
+
     Fix: edit the inventory, or apply `inventory.patch` from the report directory. Deleting an override is usually
     right.
 
@@ -45,7 +47,9 @@ def kubespray_variable(host: Host) -> Verdicts:
     refused = [diagnostic for name, diagnostic in failures(kubespray, host.node.role) if name]
     yield from refused
     places = {diagnostic.source for diagnostic in refused}
-    yield from (diagnostic for diagnostic in _faults(host, kubespray, release) if diagnostic.source not in places)
+    others = (diagnostic for diagnostic in _faults(host, kubespray, release) if diagnostic.source not in places)
+    # A value that kubespray refuses also keeps its templates from being rendered.
+    yield from (diagnostic for diagnostic in others if not (refused and diagnostic.severity == "unknown"))
 
 
 def _faults(host: Host, kubespray: Kubespray, release: Version | None) -> Iterator[Diagnostic]:

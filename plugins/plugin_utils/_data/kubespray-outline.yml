@@ -34,6 +34,9 @@
     cgroupDriver: {{ docker_cgroup_driver | default('systemd') }}
     {% endif %}
     {% endif %}
+    {% if kubelet_fail_cgroup_v1 is defined and 'failCgroupV1' not in kubelet_config_extra_args | default({}, true) %}
+    failCgroupV1: {{ kubelet_fail_cgroup_v1 }}
+    {% endif %}
     {% if 'kubelet_config_extra_args' in vars and kubelet_config_extra_args %}
     {{ kubelet_config_extra_args | to_nice_yaml(indent=2) }}
     {% endif %}

@@ -14,7 +14,8 @@ from .._model.kubespray import Future, Kubespray
 
 
 def future_host(host: Host, future: Future) -> Host:
-    node = replace(host.node, live=False, kubelet=future.kubelet, runtime=future.runtime, next_runtime=None)
+    node = replace(host.node, kubelet=future.kubelet, runtime=future.runtime, next_runtime=None)
+    node = replace(node, live=False, sockets=None, helpers=None)  # kubespray replaces what runs, and what that calls
     cluster = replace(host.cluster, config=future.kubeadm) if future.kubeadm else host.cluster
     return replace(host, node=node, cluster=cluster)
 
@@ -35,8 +36,10 @@ def traced(kubespray: Kubespray, future: Future, declared: WithKubespray, found:
     found = replace(found, fix=None, blocks_restart_of=None, restart_may_cure=False)
     written = f"kubespray writes this into {posixpath.basename(source.file)}" if source and is_rendered else ""
     if not names:
-        if not (is_rendered and kubespray.release):
+        if not kubespray.release:
             return None
+        if not is_rendered:  # such as a drop-in that only the coming runtime loads, or refuses
+            return found if source and future.runtime and source.file in future.runtime.files else None
         remedy = f"{written}. Change it in the inventory, with {declared.variables}. On a node: {found.remedy}"
         return replace(found, remedy=remedy)
     words = [found.subject or "", *re.findall(r"\w[\w-]*", f"{found.found or ''} {found.summary}")]

@@ -7,6 +7,7 @@ from .._base import version as _version
 from .._data import kubespray as releases
 from .._model.base import Setting
 from .._model.kubeadm import CONTROL_PLANE
+from .._model.kubespray import Future
 from .scope import Scope
 
 SINGLE_REPOSITORIES = ("pod_infra_image_repo", "coredns_image_repo", "kube_proxy_image_repo", "etcd_image_repo")
@@ -30,8 +31,13 @@ def other_repositories(scope: Scope) -> list[Setting]:
     return [*found, *filter(None, [scope.setting("kube_image_repo") if shadowed else None])]
 
 
-def pause_image(scope: Scope, manager: str | None) -> Setting | None:
-    """Each runtime's template takes the tag from a variable of its own."""
+def pause_image(scope: Scope, future: Future | None) -> Setting | None:
+    """As it is rendered. Failing that, from the variables: each runtime's template takes its tag from its own."""
+    rendered = future.runtime.sandbox_image if future and future.runtime else None
+    if future and rendered and rendered.source and rendered.source.file in future.files:
+        names = [name for name in future.lines.get(str(rendered.source), []) if name != "kube_version"]
+        return Setting(rendered.value, scope.source(*sorted(names, key=lambda name: name.endswith("_repo"))))
+    manager = scope.text("container_manager")
     if manager == "crio" and scope.is_set("crio_pause_image"):
         return scope.setting("crio_pause_image")
     tag = "pod_infra_version" if manager in ("crio", "docker") else "pod_infra_image_tag"

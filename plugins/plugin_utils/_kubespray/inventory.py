@@ -11,6 +11,7 @@ from typing import Any
 from .._base import version as _version
 from .._checks._kubespray import RUNTIMES
 from .._data import kubespray as releases
+from .._formats.systemd.systemd import read_service
 from .._model.base import Setting
 from .._model.evidence import Evidence
 from .._model.files import Files
@@ -62,13 +63,15 @@ def read_kubespray(
     if node.role is None or node.unreachable or node.distribution:
         return None
     preflight = bool(variables.get("_lockstep_kubespray_run"))
+    access = access or NodeAccess(Evidence(Files({}, lambda path: {"kind": "missing"})))
     layout = node.kubelet.layout if node.kubelet else None
+    if layout == "kubeadm" and groups.in_cluster_group(variables) and _has_its_unit(access.evidence.files):
+        layout = "kubespray"  # beneath a package's drop-in
     if not (layout == "kubespray" or groups.in_cluster_group(variables) or (preflight and node.role == "etcd")):
         return None
     checkout = find_checkout(variables, options.kubespray_dir)
     if not (preflight or _belongs(variables, layout, checkout)):
         return None
-    access = access or NodeAccess(Evidence(Files({}, lambda path: {"kind": "missing"})))
     scope, rendering = render_host(variables, templar, node, checkout, access)
     defaults = scope.defaults
     base = Kubespray(release=defaults.release, gating=preflight or bool(checkout and checkout.follows))
@@ -99,7 +102,7 @@ def render_host(
 
     known = access.until_complete(lambda: facts.of_node(node, access.evidence.files, variables))
     scope, rendering = with_facts(known)
-    lacks_fact = any((error.undefined or "").startswith("ansible_") for _, error in rendering.failures)
+    lacks_fact = any(error.may_lack_fact for _, error in rendering.failures)
     if lacks_fact and checkout and access.gather_facts:
         return with_facts({**known, **facts.gathered(access.gather_facts())})
     return scope, rendering
@@ -118,6 +121,11 @@ def _manager_in_use(node: Node) -> str | None:
     return next((name for name, ours in RUNTIMES.items() if node.runtime and node.runtime.name == ours), None)
 
 
+def _has_its_unit(files: Files) -> bool:
+    service = read_service(files, "kubelet")
+    return service is not None and any(each.value.endswith("/kubelet.env") for each in service.environment_files)
+
+
 def _belongs(variables: Mapping[str, Any], layout: str | None, checkout: Checkout | None) -> bool:
     if layout == "kubespray" or (checkout and checkout.named) or any(name in variables for name in _SIGNS):
         return True
@@ -128,14 +136,14 @@ def _read(base: Kubespray, scope: Scope, variables: Mapping[str, Any], node: Nod
     version = scope.setting("kube_version")
     parsed = _version.parse(version.value) if version and _WHOLE_VERSION.fullmatch(version.value) else None
     manager = scope.setting("container_manager") if base.release or scope.is_set("container_manager") else None
-    names = variables.get("group_names", ())
+    names, future = variables.get("group_names", ()), base.future
     control_plane = node.role == "control_plane" or "kube_control_plane" in names
     read = replace(
         _with_arguments(base, scope, control_plane),
         version=version if parsed else None,
         repository=images.repository(scope),
         other_repositories=images.other_repositories(scope),
-        pause_image=images.pause_image(scope, scope.text("container_manager")),
+        pause_image=images.pause_image(scope, future),
         runtime=Setting(RUNTIMES[manager.value], manager.source) if manager and manager.value in RUNTIMES else None,
         images=images.images(scope, control_plane, "etcd" in names) if parsed else None,
         images_copied=any(scope.value(name) is True for name in ("download_run_once", "download_force_cache")),
@@ -143,7 +151,7 @@ def _read(base: Kubespray, scope: Scope, variables: Mapping[str, Any], node: Nod
         unfetchable=pins.unfetchable(scope, node.machine.arch if node.machine else "amd64"),
         variables_file=origin.file_for_cluster(variables),
         only_old_groups=groups.only_old_groups(variables),
-        allows_cgroup_v1=_allows_cgroup_v1(scope),
+        allows_cgroup_v1=bool(future and future.kubelet and future.kubelet.config.get("failCgroupV1") is False),
         skips_system_check=_skips_system_check(scope),
     )
     return replace(read, unresolved=list(scope.unresolved.values()))
@@ -159,12 +167,6 @@ def _with_arguments(base: Kubespray, scope: Scope, control_plane: bool) -> Kubes
         components += [*arguments.EXTRA_ARGS, *(["kube-proxy"] if images.proxy_deployed(scope) else [])]
     gates = arguments.gates(scope, components, {"kubelet": flags, **extra_args})
     return replace(base, kubelet_flags=flags, extra_args=extra_args, gates=gates)
-
-
-def _allows_cgroup_v1(scope: Scope) -> bool:
-    extra = scope.raw("kubelet_config_extra_args")
-    in_extra = extra.get("failCgroupV1") if isinstance(extra, dict) else None
-    return any(str(value).lower() == "false" for value in (in_extra, scope.value("kubelet_fail_cgroup_v1")))
 
 
 def _skips_system_check(scope: Scope) -> bool:

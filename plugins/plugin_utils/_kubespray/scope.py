@@ -39,7 +39,7 @@ class Scope:
         self._templar, self._roles, self._code = templar, roles, {} if code is None else code
         self._extra = extra_variables(templar)
         self._merged = {**defaults.below, **defaults.of_nodes, **self.facts, **variables, **defaults.above}
-        self._merged |= self._extra
+        self._merged |= self._extra | {name: fact for name, fact in self.facts.items() if name == "ansible_facts"}
         self._sources: dict[str, Source] = {}
         self.evaluator = Variables(self._merged, self._extra, templar, self._code)
 

@@ -87,7 +87,7 @@ def _displaced(files: Files) -> Setting | None:
 def _origin(scope: Scope, name: str) -> Origin:
     source = scope.source(name) or Source(f"inventory variable {name}")
     entries = {}
-    for entry, written in _entries(scope.raw(name)):
+    for entry, written in _entries(scope.raw(name)) if name.endswith(("_flags", "_args", "_gates")) else ():
         mark = origin.marked(written)
         entries[entry] = mark if mark and mark.line else source
     return Origin(source, entries)

@@ -32,8 +32,12 @@ class Unevaluable(AnsibleError):
     def __init__(self, why: str, undefined: str | None = None, within: tuple[str, ...] = ()) -> None:
         super().__init__(f"the template {why}")
         self.why = why
-        self.undefined = undefined  # the variable, if one is missing
+        self.undefined = undefined  # the variable that is missing, or empty for a part of one
         self.within = within  # the variables that led to the fault, from the innermost
+
+    @property
+    def may_lack_fact(self) -> bool:
+        return self.undefined is not None and (not self.undefined or self.undefined.startswith("ansible_"))
 
 
 @dataclass(frozen=True)
