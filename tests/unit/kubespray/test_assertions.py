@@ -6,7 +6,7 @@ import pytest
 
 from plugins.plugin_utils._checks.kubespray_assertion import kubespray_assertion
 from plugins.plugin_utils._checks.kubespray_variable import kubespray_variable
-from plugins.plugin_utils._fixes.diagnostic import Diagnostic, Skip
+from plugins.plugin_utils._fixes.diagnostic import Diagnostic
 from plugins.plugin_utils._kubespray.inventory import read_kubespray
 from plugins.plugin_utils._model.base import Source
 from plugins.plugin_utils._model.kubespray import Kubespray, Variable
@@ -37,8 +37,8 @@ def unchecked(kubespray):
     return [each.task for each in kubespray.assertions if not each.message]
 
 
-def verdicts(check, kubespray, kind=Diagnostic):
-    return [each for each in check.run(cluster_of([(joined(), kubespray)]).hosts[0]) if isinstance(each, kind)]
+def verdicts(check, kubespray):
+    return [each for each in check.run(cluster_of([(joined(), kubespray)]).hosts[0]) if isinstance(each, Diagnostic)]
 
 
 def blockers(kubespray):
@@ -68,11 +68,12 @@ def test_an_assertion_fails_where_the_run_would(read, text, expected):
     assert failed(read(text)) == expected
 
 
-def test_what_only_the_run_knows_is_listed_as_skipped(read):
+def test_what_only_the_run_knows_is_listed_as_not_checked(read):
     kubespray = read(ansible_memtotal_mb=1)
     assert unchecked(kubespray) == ["Ansible is ancient", "Memory suffices", "The probe ran"]
-    assert verdicts(kubespray_assertion, kubespray) == []
-    assert "roles/prepare/tasks/verify.yml:2,4" in verdicts(kubespray_assertion, kubespray, Skip)[1].reason
+    (listed,) = verdicts(kubespray_assertion, kubespray)
+    assert listed.severity == "info"
+    assert "roles/prepare/tasks/verify.yml:2,4" in listed.remedy
 
 
 def test_the_kernel_is_the_machines(read):
@@ -119,7 +120,7 @@ def test_one_variable_gives_one_finding_with_kubesprays_message(read):
     (found,) = blockers(kubespray)
     assert found.summary.endswith('"Kubernetes is recent" (roles/validate/tasks/main.yml:1): 1.29.0 is before 1.33.0')
     assert found.source.line == 2
-    assert verdicts(kubespray_assertion, kubespray) == []
+    assert [each.severity for each in verdicts(kubespray_assertion, kubespray)] == ["info"]
 
 
 @pytest.mark.parametrize(("text", "new"), [("kube_version: v1.33.4", "1.33.4"), ("kubelet_static_pod_path: /x", None)])
@@ -129,7 +130,7 @@ def test_a_clear_edit_is_offered(read, text, new):
 
 
 def test_a_failure_that_no_variable_causes_has_its_own_check(read):
-    (found,) = verdicts(kubespray_assertion, read(files={"hosts.ini": HOSTS + "[etcd]\nworker-1\n"}))
+    found, _ = verdicts(kubespray_assertion, read(files={"hosts.ini": HOSTS + "[etcd]\nworker-1\n"}))
     assert found.summary.endswith("Add an etcd host.")
 
 
