@@ -112,7 +112,7 @@ def hosts(directory, p):
         'unix:///var/run/cri-dockerd.sock"\n',
         "/usr/lib/systemd/system/cri-docker.service": f'[Service]\nEnvironment="{p.variable()}"\n'
         f"ExecStart=/usr/bin/cri-dockerd {p.flag()} --pod-infra-container-image=registry.k8s.io/pause:3.9\n",
-        "/etc/docker/daemon.json": json.dumps({"proxies": {"http-proxy": p.value()}, "log-opts": {"a": p.value()}}),
+        "/etc/docker/daemon.json": json.dumps({"proxies": {"http-proxy": p.value()}, "log-opts": {"tag": p.value()}}),
     }
     versions = {"kubelet": "1.33.4", "kubeadm": "1.33.4", "cri-o": "1.33.0", "docker": "27.0.0", "cri-dockerd": "0.4.0"}
     return [
