@@ -52,9 +52,7 @@ def planned(lab, name):
 def repair(lab, name):
     plan = planned(lab, name)
     assert not plan.refusals
-    reply = lab.call(
-        name, "_apply.apply", {**to_request(plan.change_set, f"run-{time.time_ns()}"), "check": False}
-    )
+    reply = lab.call(name, "_apply.apply", {**to_request(plan.change_set, f"run-{time.time_ns()}"), "check": False})
     assert reply["outcome"] == "repaired", reply
     assert checks(lab, name) == []
 

@@ -78,7 +78,7 @@
 # lockstep_root: /
 
 # For a host with `lockstep_root`, a mapping with the versions of `kubelet`, `kubeadm`, `kubectl`, `containerd`,
-# `cri-o`, `docker` and `cri-dockerd`. A binary that is named here counts as installed.
+# `cri-o`, `docker`, `cri-dockerd`, `runc`, `crun` and `crictl`. A binary that is named here counts as installed.
 # lockstep_versions: {}
 
 # The credentials for an alias, as a mapping with `username` and `password`.

@@ -105,7 +105,8 @@ argument_specs:
         type: raw
         default: {}
         description: For a host with C(lockstep_root), a mapping with the versions of C(kubelet), C(kubeadm), C(kubectl),
-          C(containerd), C(cri-o), C(docker) and C(cri-dockerd). A binary that is named here counts as installed.
+          C(containerd), C(cri-o), C(docker), C(cri-dockerd), C(runc), C(crun) and C(crictl). A binary that is named
+          here counts as installed.
     examples: |
       - name: Repair the kubelet's flags, unit and CRI socket
         hosts: all
