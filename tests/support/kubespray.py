@@ -72,6 +72,7 @@ _ROLES = {
     "network_facts/tasks/main.yaml": """\
 - set_fact: {main_ip: "{{ ip | default(ansible_default_ipv4.address) }}"}
 """,
+    "kubernetes/preinstall/defaults/main.yml": "resolver_file: /seen/only/in/its/own/play\n",
     "kubernetes/node/defaults/main.yml": """\
 bin_dir: /usr/local/bin
 kube_config_dir: /etc/kubernetes

@@ -26,7 +26,7 @@ RUNTIME_ROLES = {  # by container_manager
     "docker": ("container-engine/docker", "container-engine/cri-dockerd"),
 }
 _NODE_ROLES = (
-    *("kubernetes/preinstall", "kubernetes/kubeadm_common", "etcd_defaults", "network_plugin/calico_defaults"),
+    *("kubernetes/kubeadm_common", "etcd_defaults", "network_plugin/calico_defaults"),
     *("container-engine/containerd-common", *(role for roles in RUNTIME_ROLES.values() for role in roles)),
     *(KUBELET_ROLE, CONTROL_PLANE_ROLE),
 )
@@ -63,15 +63,14 @@ def _read(directory: Path) -> Defaults:
         release=str(release) if release else UNNAMED,
         below=known | below,
         above=above,
-        of_nodes=_merged(
-            [
-                path
-                for role in _NODE_ROLES
-                for kind in ("defaults", "vars")
-                for path in _main_files(directory / "roles" / role / kind)
-            ]
-        ),
+        of_nodes={
+            name: value for role in _NODE_ROLES for name, value in role_defaults(directory / "roles" / role).items()
+        },
     )
+
+
+def role_defaults(role: Path) -> dict[str, Any]:
+    return _merged([path for kind in ("defaults", "vars") for path in _main_files(role / kind)])
 
 
 def _trusted_all(values: dict[str, Any]) -> dict[str, Any]:

@@ -193,3 +193,16 @@ def test_a_vault_that_cannot_be_opened_is_named(tmp_path):
     vault = "!vault |\n  $ANSIBLE_VAULT;1.1;AES256\n  3031\n"
     found = read(tmp_path, f"kube_image_repo: {vault}kube_api_pwd: {vault}")
     assert [problem.message for problem in found.unresolved] == ["kube_image_repo cannot be evaluated"]
+
+
+def test_a_checksum_may_come_from_a_second_variable_that_the_checkout_has(tmp_path, checkout):
+    text = "containerd_version: 2.1.9\ncontainerd_checksum: sha256:c3"
+    write(checkout, {"roles/kubespray_defaults/defaults/main/more.yml": "containerd_checksum: none"})
+    assert read(tmp_path / "a", text, checkout).unfetchable == []
+    assert read(tmp_path / "b", text, new_checkout(tmp_path / "older")).unfetchable == ["containerd_version"]
+
+
+def test_extra_variables_outrank_a_role_var(tmp_path, checkout, monkeypatch):
+    table = {"containerd_archive_checksums": {"amd64": {"2.1.9": "c3"}}}
+    monkeypatch.setattr("ansible.utils.vars.load_extra_vars.extra_vars", table, raising=False)
+    assert read(tmp_path, "containerd_version: 2.1.9", checkout).unfetchable == []

@@ -86,6 +86,11 @@ def test_files_follow_the_checkouts_tasks(tmp_path, checkout):
     assert 'certSANs: ["10.0.0.7"]' in files["/etc/kubernetes/kubeadm-config.yaml"]
 
 
+def test_the_defaults_of_an_earlier_play_are_not_seen(tmp_path, checkout):
+    _, rendering = Site(tmp_path, checkout).on_nodes("/etc/os-release", "ID=debian\n").rendered()
+    assert "resolvConf: /etc/resolv.conf\n" in rendering.files[CONFIG].content
+
+
 TEMPLATES = [
     "{{ [1, 2] | map('string') | join('-') }}",
     "{{ nowhere.at.all | default('d') }}",
@@ -236,3 +241,18 @@ def test_a_stale_stored_repository_blocks_once_the_inventory_has_moved(tmp_path,
     (blocker,) = (one.diagnostic for one in site.counted() if one.diagnostic.severity == "blocker")
     assert (blocker.found, blocker.expected) == (old, "new.example")
     assert "edit configmap kubeadm-config" in blocker.remedy
+
+
+# As ansible.utils answers.
+ADDRESSES = {
+    "'10.233.0.0/18' | ipaddr('net') | ipaddr(3) | ipaddr('address')": "10.233.0.3",
+    "'fd85:ee78::1000/116' | ipaddr('net') | ipaddr(1) | ipaddr('address')": "fd85:ee78::1001",
+    "'10.233.0.1/18' | ipaddr('net')": None,
+    "'name' | ipaddr('address')": False,
+    "['10.0.0.1', 'fd00::1', 'name', 'fd00::/64'] | ipwrap": ["10.0.0.1", "[fd00::1]", "name", "[fd00::]/64"],
+}
+
+
+def test_address_filters_need_no_other_collection(tmp_path, checkout):
+    scope, _ = Site(tmp_path, checkout).rendered()
+    assert {text: scope.evaluator.evaluate(trusted(f"{{{{ {text} }}}}")) for text in ADDRESSES} == ADDRESSES

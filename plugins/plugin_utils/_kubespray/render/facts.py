@@ -36,7 +36,7 @@ def of_any_host(name: str, variables: Mapping[str, Any], address: str | None = N
     """Stand-ins for facts that were not gathered. Ansible's fact cache, where there is one, outranks them."""
     known = next(filter(_is_ipv4, (address, variables.get("ansible_host"))), _ANY_ADDRESS)
     return _final(
-        ansible_default_ipv4={"address": "".join(known)},
+        ansible_default_ipv4={"address": "".join(str(known))},
         ansible_default_ipv6={},
         ansible_hostname=name.partition(".")[0],
         ansible_fqdn=name,
@@ -69,7 +69,7 @@ def of_node(node: Node, files: Files, variables: Mapping[str, Any]) -> dict[str,
         ansible_nodename=hostname,
         **({"ansible_kernel": node.machine.kernel} if node.machine else {}),
     )
-    facts = {**of_any_host(node.name, variables, address and (address.value or "").partition(",")[0]), **facts}
+    facts = {**of_any_host(node.name, variables, (address.value or "").partition(",")[0] if address else None), **facts}
     short = {name.removeprefix("ansible_"): fact.value for name, fact in facts.items()}
     return {
         **facts,

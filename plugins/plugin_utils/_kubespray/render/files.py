@@ -21,7 +21,7 @@ from ..document import read_text
 from ..scope import Scope
 from . import facts, jinja
 from .lookups import PLACEHOLDER
-from .plan import ADDRESS_ROLES, FACT_ROLES, OUTLINE, Plan, Step
+from .plan import ADDRESS_ROLES, OUTLINE, PREINSTALL_ROLE, Plan, Step
 from .variables import Final, Text, Unevaluable, Variables
 
 _CREDENTIAL = re.compile(r"auth|passw|secret|token|key|username|bearer|basic|://[^/\s]*@", re.I)
@@ -37,9 +37,12 @@ class Rendering:
 
 def set_facts(scope: Scope, plan: Plan) -> None:
     """Set the facts that kubespray's first plays set, such as the addresses of this host and of the others."""
-    _Peers(scope, plan).install(scope.evaluator)
-    for role in FACT_ROLES:
-        _follow(plan, role, scope.evaluator, Rendering())
+    variables = scope.evaluator
+    _Peers(scope, plan).install(variables)
+    for role in ADDRESS_ROLES:
+        _follow(plan, role, variables, Rendering())
+    with variables.with_task_variables({name: each for name, each in plan.preinstall.items() if name not in variables}):
+        _follow(plan, PREINSTALL_ROLE, variables, Rendering())
 
 
 def render(scope: Scope, plan: Plan, control_plane: bool) -> Rendering:

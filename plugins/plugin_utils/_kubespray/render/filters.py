@@ -13,10 +13,10 @@ from ansible.errors import AnsibleError
 from ansible.plugins.filter import core, mathstuff
 from ansible.plugins.loader import filter_loader, test_loader
 from ansible.plugins.test import core as core_tests
-from jinja2.defaults import DEFAULT_FILTERS, DEFAULT_TESTS
 
 Function = Callable[..., Any]
 
+_JINJA: Any = jinja2.Environment()
 _TAKE_UNDEFINED = ("default", "d", "ternary", "mandatory", "defined", "undefined", "type_debug")
 
 
@@ -52,7 +52,7 @@ def _as_in_ansible(name: str, function: Function) -> Function:
 
     @wraps(function)
     def call(*args: Any, **kwargs: Any) -> Any:
-        if name not in _TAKE_UNDEFINED and name not in DEFAULT_TESTS:
+        if name not in _TAKE_UNDEFINED and name not in _JINJA.tests:
             for each in args:
                 if isinstance(each, jinja2.Undefined):
                     return each
@@ -96,9 +96,9 @@ FILTERS = _Plugins(
     {
         **mathstuff.FilterModule().filters(),
         **core.FilterModule().filters(),
-        **DEFAULT_FILTERS,
+        **_JINJA.filters,
         **dict.fromkeys(("ansible.utils.ipwrap", "ipwrap"), _ipwrap),
         **dict.fromkeys(("ansible.utils.ipaddr", "ipaddr"), _ipaddr),
     },
 )
-TESTS = _Plugins(test_loader, {**core_tests.TestModule().tests(), **DEFAULT_TESTS})
+TESTS = _Plugins(test_loader, {**core_tests.TestModule().tests(), **_JINJA.tests})

@@ -35,7 +35,7 @@ class Undefined(jinja2.ChainableUndefined, jinja2.StrictUndefined):
 
 
 ENVIRONMENT = jinja2.Environment(trim_blocks=True, undefined=Undefined, optimized=False)
-ENVIRONMENT.filters, ENVIRONMENT.tests = FILTERS, TESTS
+ENVIRONMENT.filters, ENVIRONMENT.tests = FILTERS, TESTS  # type: ignore[assignment]
 
 
 def compile_template(kind: Kind, source: str) -> bytes:

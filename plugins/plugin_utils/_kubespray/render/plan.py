@@ -15,12 +15,12 @@ import jinja2
 from ..._ansible_core.store import Store, once
 from ..._data import kubespray as releases
 from ..checkout import DEFAULTS_ROLES, Checkout
-from ..defaults import CONTROL_PLANE_ROLE, KUBELET_ROLE, RUNTIME_ROLES, Defaults, load, read_defaults
+from ..defaults import CONTROL_PLANE_ROLE, KUBELET_ROLE, RUNTIME_ROLES, Defaults, load, read_defaults, role_defaults
 from ..document import read_text
 from . import jinja
 
 ADDRESS_ROLES = (*DEFAULTS_ROLES, "network_facts")
-FACT_ROLES = (*ADDRESS_ROLES, "kubernetes/preinstall")
+PREINSTALL_ROLE = "kubernetes/preinstall"
 OUTLINE = "outline"
 
 # Of each role's files, those that are judged, by the source or destination as its task spells it.
@@ -52,6 +52,7 @@ class Plan:
     roles: Path | None = None  # None: there is no checkout, and the steps are those of our outline
     steps: dict[str, list[Step]] = field(default_factory=dict)  # by role
     vars_files: dict[tuple[str, str], dict[str, Any]] = field(default_factory=dict)  # by role and file name
+    preinstall: dict[str, Any] = field(default_factory=dict)  # that role's defaults, which later plays do not see
     registered: set[str] = field(default_factory=set)  # results of commands, which only the real run has
     code: jinja.Compiled = field(default_factory=dict)
 
@@ -77,7 +78,7 @@ def _outline() -> Plan:
 def _read(roles: Path, defaults: Defaults) -> Plan:
     plan = Plan(roles)
     needed: set[str] = {"kube_version_min_required", "main_ip", "main_ips", "main_access_ip", "etcd_deployment_type"}
-    for role in (*FACT_ROLES, *_JUDGED):
+    for role in (*ADDRESS_ROLES, PREINSTALL_ROLE, *_JUDGED):
         main = next((roles / role / "tasks").glob("main.y*ml"), None)
         steps = list(_steps(load(main, list), main.parent, Step("", {}), plan.registered, 0)) if main else []
         steps = [step for step in steps if step.action in ("set_fact", "include_vars") or _is_judged(role, step)]
@@ -88,8 +89,10 @@ def _read(roles: Path, defaults: Defaults) -> Plan:
             needed |= _words(step) | _template_words(roles / role / "templates", step)
         if any(step.action == "include_vars" for step in steps) and role in _JUDGED:
             plan.vars_files |= {(role, path.name): load(path, dict) for path in (roles / role).glob("vars/*.y*ml")}
-    definitions = [defaults.below, defaults.of_nodes, defaults.above, *plan.vars_files.values()]
+    preinstall = role_defaults(roles / PREINSTALL_ROLE)
+    definitions = [preinstall, defaults.below, defaults.of_nodes, defaults.above, *plan.vars_files.values()]
     needed = _closure(needed, definitions, [step for steps in plan.steps.values() for step in steps])
+    plan.preinstall = _only(needed, preinstall)
     plan.vars_files = {key: _only(needed, variables) for key, variables in plan.vars_files.items()}
     for role, steps in plan.steps.items():
         steps = [replace(step, args=_only(needed, step.args)) if step.action == "set_fact" else step for step in steps]

@@ -26,7 +26,7 @@ _CONSTANTS = ("true", "false", "none")
 _NEVER_TEMPLATES = ("groups", "hostvars", "ansible_facts", "fallback_ips")  # and as large as the fleet
 
 
-class Unevaluable(AnsibleError):
+class Unevaluable(AnsibleError):  # type: ignore[misc]
     """`why` ends a sentence about the template. It never quotes one, since a template may hold a password."""
 
     def __init__(self, why: str, undefined: str | None = None, within: tuple[str, ...] = ()) -> None:
