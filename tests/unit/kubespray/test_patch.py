@@ -100,6 +100,7 @@ CASES = {
         "kube_feature_gates:\n- CSIMigration=true\nkubelet_feature_gates:\n- PodSecurity=true\n",
     ),
     "comment": ("kube_image_repo: k8s.gcr.io  # our old one\n\nb: 2\n", [(1, "kube_image_repo", None)], "\nb: 2\n"),
+    "built-from-another": ('kube_image_repo: "{{ gcr_image_repo }}/old"\n', [(1, "kube_image_repo", None)], ""),
     "ini-host": (
         "[kube_node]\nw-1 ansible_host=10.0.0.1 ansible_user=ubuntu kube_image_repo=k8s.gcr.io\nw-2\n",
         [(2, "kube_image_repo", None)],

@@ -31,6 +31,7 @@ _ADDRESS = re.compile(
     r"[ \t](?:ansible_(?:host|port|user|connection)|(?:access_)?ip6?|etcd_member_name)=[\w.:-]+(?!\S)"
 )
 _DIGEST = re.compile(r"@sha256:[0-9a-f]{64}\b")
+_REFERENCE = re.compile(r"\{\{ *[a-z_]+ *\}\}")
 _COMMENT = re.compile(r"(?:^|[ \t])#+(.*)")
 _PLAIN_WORD = re.compile(r"[(\"'`]?(?:[A-Za-z][a-z'-]{0,15}|[A-Z]{2,5}|v?\d{1,2}(?:\.\d{1,2}){1,2})[)\"'`.,;]{0,2}")
 _ODD_LINE_END = re.compile("\r(?!\n)|[\x85\u2028\u2029]")  # to Ansible, but not to git
@@ -93,6 +94,7 @@ def _edited(text: str, edits: list[InventoryEdit], is_key: Callable[[str], bool]
 
 def _is_harmless(line: str, is_key: Callable[[str], bool]) -> bool:
     line = _DIGEST.sub("", line.removeprefix(BOM).rstrip())
+    line = _REFERENCE.sub("localhost", line)  # the name of another variable is no secret
     if comment := _COMMENT.search(line):
         words, line = comment[1].split(), line[: comment.start()]
         is_prose = len(words) != 1 and all(map(_PLAIN_WORD.fullmatch, words))
