@@ -22,6 +22,10 @@ def test_a_role_converges_rests_and_verifies(node, role):
 
 def test_the_provisioning_example_makes_a_node_that_kubeadm_accepts(node):
     node.lab("install", "worker1", "kubelet=1.34.3", "kubeadm=1.34.3")
+    # An earlier scenario has moved the pause image to registry.lab, which would be kept as chosen by hand.
+    old_pause = 's|sandbox_image = .*|sandbox_image = "registry.k8s.io/pause:3.9"|'
+    node.run("worker1", "sed", "-i", old_pause, "/etc/containerd/config.toml")
+    node.run("worker1", "sleep 2; systemctl reset-failed containerd; systemctl restart containerd")
     shell(commands_of("molecule.md")[0], PROJECT, LOCKSTEP_INVENTORY=str(node.inventory))
     ignored = "--ignore-preflight-errors=SystemVerification,NumCPU,Swap"
     preflight = node.attempt("worker1", "kubeadm", "init", "phase", "preflight", "--config=/etc/kubeadm.yaml", ignored)

@@ -19,7 +19,7 @@ from .._model.fleet import Host
 NOT_COLLECTED = Skip("the saved report was written before these facts were collected")
 
 
-def known_faults(host: Host, check: str) -> Iterator[Diagnostic | Skip]:
+def known_faults(host: Host, check: str | None = None) -> Iterator[Diagnostic | Skip]:
     versions, skipped = _versions(host), False
     for fault in table().faults:
         if fault.check == check and (verdict := _verdict(host, fault, versions)):

@@ -20,4 +20,4 @@ def release_fault(host: Host) -> Verdicts:
     Quiet: the host does not meet the fault's condition, or no kubespray checkout is at hand to tell its release. The
     faults are the rows of [one table](../release-faults.md).
     """
-    yield from known_faults(host, "release-fault")
+    yield from known_faults(host)

@@ -31,7 +31,7 @@ class Fault:
     source: str
     when: Sequence[str] = ()  # on the host's facts
     variables: Sequence[str] = ()  # on kubespray's variables
-    check: str = "release-fault"
+    check: str | None = None  # the check that reports it, if not the one for this table
 
 
 @dataclass(frozen=True)

@@ -271,7 +271,7 @@ EXAMPLES = {
 def test_a_row_is_well_formed(row):
     fault = ROWS[row]
     assert fault.severity in ("blocker", "warning")
-    assert fault.check in ("release-fault", "kubeadm-version")
+    assert fault.check in (None, "kubeadm-version")
     assert re.fullmatch(r"https://\S+", fault.source)
     assert fault.remedy.endswith(".")
     assert set(fault.releases) <= {"kubespray", "kubernetes", "containerd", "cri-o", "docker", *HELPERS}
@@ -296,7 +296,7 @@ def test_a_row_stays_quiet(tmp_path, row):
 @pytest.mark.parametrize("release", ["2.24.3", "2.25.1", "2.26.1", "2.27.1", "2.28.1", "2.29.1", "2.30.0", "2.31.0"])
 @pytest.mark.parametrize("case", [{}, INIT, {**WORKER, "joined": False}])
 def test_an_inventory_that_sets_nothing_meets_no_row(tmp_path, release, case):
-    assert list(known_faults(host_of(tmp_path, release=release, **case), "release-fault")) == []
+    assert list(known_faults(host_of(tmp_path, release=release, **case))) == []
 
 
 @pytest.mark.parametrize(
@@ -320,7 +320,7 @@ def test_a_report_from_before_a_fact_was_collected_says_so(tmp_path):
 
 def test_a_finding_names_the_variable_and_saves_none_of_its_value(tmp_path):
     host = host_of(tmp_path, **on("2.29.1", https_proxy="http://me:hunter2@proxy.example.com"))
-    [finding] = known_faults(host, "release-fault")
+    [finding] = known_faults(host)
     assert str(finding.source).endswith(f"{spray.CLUSTER_VARS}:1")
     assert "hunter2" not in str(codec.encode(host.node))
 

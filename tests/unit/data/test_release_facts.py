@@ -4,6 +4,7 @@ from pathlib import Path
 
 import pytest
 
+from plugins.module_utils._host import _presence
 from plugins.plugin_utils._base.version import known, parse
 from plugins.plugin_utils._data import facts
 from plugins.plugin_utils._data.load import load
@@ -34,6 +35,8 @@ def test_a_misspelt_fact_fails_even_for_an_unknown_version():
 def test_every_fact_is_used():
     code = "".join(path.read_text() for path in Path(facts.__file__).parents[1].rglob("*.py"))
     names = [name for program, table in load("release-facts").items() if program != "about" for name in table]
+    # kubeadm's preflight has one fact for each program that the node looks for.
+    code += "".join(f'"needs_{program}"' for program in _presence._PROGRAMS)
     assert [name for name in names if f'"{name}"' not in code] == []
 
 
