@@ -13,7 +13,7 @@ from plugins.plugin_utils._base.version import Version, known
 from tools.release import schemas, tables
 from tools.release.binaries import COMPONENTS, Binaries, ReleaseError
 
-DATA = Path(__file__).parents[1] / "plugins" / "plugin_utils" / "_data"
+DATA = Path(__file__).parents[1] / "plugins" / "plugin_utils" / "_data" / "tables"
 
 # The files that hold facts about a Kubernetes release, and that this tool does not write.
 BY_HAND = (

@@ -6,7 +6,6 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
-from pathlib import Path
 from typing import Any, Literal
 
 import yaml
@@ -16,6 +15,7 @@ from packaging.specifiers import SpecifierSet
 
 from .._base import version as _version
 from .._base.version import Version
+from .load import TABLES
 
 HELPERS = ("runc", "crun", "crictl")
 UNDECIDED = StrictUndefined()  # a condition that uses this value has no answer
@@ -49,7 +49,7 @@ class Table:
 
 @cache
 def table() -> Table:
-    data = yaml.load(Path(__file__).with_name("faults.yml").read_bytes(), getattr(yaml, "CSafeLoader", yaml.SafeLoader))
+    data = yaml.load((TABLES / "faults.yml").read_bytes(), getattr(yaml, "CSafeLoader", yaml.SafeLoader))
     files = {name: FileQuestion(**question) for name, question in data["files"].items()}
     return Table([Fault(key, **row) for key, row in data["faults"].items()], files)
 

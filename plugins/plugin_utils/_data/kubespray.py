@@ -4,7 +4,6 @@
 from __future__ import annotations
 
 from functools import cache
-from pathlib import Path
 from typing import Any
 
 import yaml
@@ -12,7 +11,7 @@ import yaml
 from .._base import version as _version
 from .._base.shapes import Json
 from .._base.version import MinorVersion, Version
-from .load import load
+from .load import TABLES, load
 
 
 def _data() -> Any:
@@ -85,7 +84,7 @@ def successor(name: str) -> str | None:
 
 def outline() -> dict[str, dict[str, str]]:
     """By path on the node: `when` every release writes the file, and the `text` of what is known of it."""
-    files: dict[str, dict[str, str]] = yaml.safe_load(Path(__file__).with_name("kubespray-outline.yml").read_bytes())
+    files: dict[str, dict[str, str]] = yaml.safe_load((TABLES / "kubespray-outline.yml").read_bytes())
     return files
 
 

@@ -77,7 +77,7 @@ class Kubespray:
     only_old_groups: bool = False  # its hyphenated groups do not lead into k8s_cluster
     allows_cgroup_v1: bool = False  # the kubelet will get `failCgroupV1: false`
     skips_system_check: bool = False  # kubeadm is told to ignore SystemVerification
-    faults: dict[str, Observation] | None = None  # by row of _data/faults.yml; None: not collected
+    faults: dict[str, Observation] | None = None  # by row of _data/tables/faults.yml; None: not collected
     future: Future | None = None
     variables_file: str | None = None  # where a variable for the whole cluster can be added; it may not exist yet
     assertions: list[Assertion] | None = None  # the checkout's own that fail or were not checked

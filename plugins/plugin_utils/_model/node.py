@@ -54,4 +54,4 @@ class Node:
     disks: Disks | None = None  # None: not collected
     identity: str | None = None  # of the running machine, whatever name it was reached by; None under lockstep_root
     helpers: dict[str, str | None] | None = None  # versions of crictl and the default OCI runtime; None: not collected
-    fault_files: dict[str, Observation] | None = None  # by the names in _data/faults.yml; None: not collected
+    fault_files: dict[str, Observation] | None = None  # by the names in _data/tables/faults.yml; None: not collected

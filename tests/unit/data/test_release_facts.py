@@ -42,5 +42,5 @@ def test_every_fact_is_used():
 
 def test_add_release_names_what_to_confirm_by_hand():
     assert [line.split()[1] for line in facts_to_confirm(known("1.36.2"))] == ["needs_socket_annotation"]
-    page = (DATA.parents[2] / "docs" / "releases.md").read_text()
+    page = (DATA.parents[3] / "docs" / "releases.md").read_text()
     assert [name for name in BY_HAND if f"`{name}`" not in page or not (DATA / name).exists()] == []
