@@ -195,4 +195,4 @@ def started(suffix, *, init=False, image_repository=None, keep=False, **options)
 def _flags(options):
     for name, value in options.items():
         for one in value if isinstance(value, list | tuple) else [value]:
-            yield f"--{name.replace('_', '-')}={one}"
+            yield f"--{name.replace('_', '-')}" + ("" if one is True else f"={one}")

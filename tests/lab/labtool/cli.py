@@ -10,7 +10,7 @@ import time
 from argparse import Namespace
 from functools import partial
 
-from . import build, cluster, images, machines
+from . import build, cluster, images, machines, releases
 from .common import (
     CONTAINERD,
     FIRST_VERSION,
@@ -58,6 +58,8 @@ def write_ssh_config(lab: Lab) -> None:
 
 def do_build(args: Namespace) -> None:
     build.build(args.kubernetes or KUBERNETES)
+    if args.releases:
+        releases.publish()
 
 
 def do_up(args: Namespace) -> None:
@@ -75,7 +77,10 @@ def do_up(args: Namespace) -> None:
 
     def start(node: Node) -> None:
         lab.boot(node)
-        if node.role != "light":
+        if node.role == "light":
+            return
+        cluster.prepare_for_pods(lab, node)
+        if not args.bare:
             cluster.provision(lab, node, args.kubernetes, args.containerd, sandbox)
             if args.packages == "dnf":
                 cluster.use_dnf(lab, node)
@@ -162,6 +167,7 @@ def parser() -> argparse.ArgumentParser:
 
     command = add(do_build, "build", "fill the cache; the only command that downloads")
     command.add_argument("--kubernetes", nargs="+", metavar="VERSION", help=f"default: {' '.join(KUBERNETES)}")
+    command.add_argument("--releases", action="store_true", help="also serve the programs as binaries and archives")
     command = add(do_up, "up", "start the registries, the apt server and the nodes")
     command.add_argument("--control-planes", type=int, default=1, metavar="N", help="default: 1")
     command.add_argument("--workers", type=int, default=1, metavar="N", help="default: 1")
@@ -169,6 +175,7 @@ def parser() -> argparse.ArgumentParser:
     command.add_argument("--kubernetes", default=FIRST_VERSION, metavar="VERSION", help="default: %(default)s")
     command.add_argument("--containerd", default="1.7", choices=CONTAINERD, help="default: %(default)s")
     command.add_argument("--packages", default="apt", choices=["apt", "dnf"], help="default: %(default)s")
+    command.add_argument("--bare", action="store_true", help="install neither containerd nor Kubernetes")
     command.add_argument("--sandbox-image", metavar="IMAGE", help="default: the one kubeadm expects")
     add_without(command)
     command = add(do_init, "init", "run kubeadm init on cp1")

@@ -75,16 +75,20 @@ def containerd_config(default: str, sandbox_image: str) -> str:
     return default
 
 
-def provision(lab: Lab, node: Node, version: str, containerd: str, sandbox_image: str) -> None:
-    lab.put(node, "/etc/apt/sources.list.d/containerd.list", apt.source_line(apt.CONTAINERD_PATH))
-    install(lab, node, {"containerd": containerd} | dict.fromkeys(KUBE_PACKAGES, version))
-    config = containerd_config(lab.run(node, "containerd", "config", "default"), sandbox_image)
-    lab.put(node, "/etc/containerd/config.toml", config)
+def prepare_for_pods(lab: Lab, node: Node) -> None:
+    """What pods need on a lab node, whoever installs the runtime."""
     ipam = {"type": "host-local", "ranges": [[{"subnet": node.pod_subnet}]]}
     bridge = {"type": "bridge", "bridge": "cni0", "isDefaultGateway": True, "ipam": ipam}
     network = {"cniVersion": "1.0.0", "name": "lab", "plugins": [bridge]}
     lab.put(node, "/etc/cni/net.d/10-lab.conflist", json.dumps(network, indent=2))
     lab.put(node, "/etc/systemd/system/cri-containerd-.scope.d/10-lab.conf", SCOPE_DROP_IN)
+
+
+def provision(lab: Lab, node: Node, version: str, containerd: str, sandbox_image: str) -> None:
+    lab.put(node, "/etc/apt/sources.list.d/containerd.list", apt.source_line(apt.CONTAINERD_PATH))
+    install(lab, node, {"containerd": containerd} | dict.fromkeys(KUBE_PACKAGES, version))
+    config = containerd_config(lab.run(node, "containerd", "config", "default"), sandbox_image)
+    lab.put(node, "/etc/containerd/config.toml", config)
     lab.run(node, "systemctl", "enable", "containerd", "kubelet")
     lab.run(node, "systemctl", "restart", "containerd")
 
