@@ -1,6 +1,7 @@
 ---
 # The kernel, its swap and the disk are the host's. kubespray must leave them alone.
 kubelet_fail_swap_on: false
+kubelet_swap_behavior: NoSwap  # with LimitedSwap, the default, the kubelet does not start on cgroup v1
 kubelet_protect_kernel_defaults: false
 kube_proxy_mode: iptables
 kube_proxy_conntrack_max_per_core: 0
