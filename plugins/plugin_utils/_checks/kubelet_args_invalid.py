@@ -22,7 +22,7 @@ from ._registry import Verdicts, check
     "kubelet-args-invalid",
     severities=("blocker", "info", "unknown"),
     needs=(KUBELET_UNIT,),
-    kubespray=WithKubespray("kubelet_custom_flags and kubelet_config_extra_args", rewrites_file),
+    kubespray=WithKubespray("kubelet_custom_flags, kubelet_config_extra_args and kubelet_swap_behavior", rewrites_file),
 )
 def kubelet_args_invalid(host: Host) -> Verdicts:
     """The kubelet's unit, one of its environment files or its config file is invalid.
@@ -32,8 +32,9 @@ def kubelet_args_invalid(host: Host) -> Verdicts:
 
     This covers a masked unit, a second `ExecStart`, a missing binary or required file, a stray argument, a value of the
     wrong type at any depth, and a config file that is not a KubeletConfiguration. It also covers a value outside a
-    fixed set, such as that of `swapBehavior`, and a label that a kubelet may not give itself with `--node-labels`. A
-    line that systemd ignores is info, and so is a value that only the minor version after the target refuses.
+    fixed set, such as that of `swapBehavior`, `LimitedSwap` on a host with cgroup v1, and a label that a kubelet may
+    not give itself with `--node-labels`. A line that systemd ignores is info, and so is a value that only the minor
+    version after the target refuses.
 
     Fix: correct the line that the finding names. Reconcile cannot know what a broken file was meant to say.
 
@@ -66,6 +67,11 @@ def _choices(host: Host, choices: dict[str, Setting], today: Version | None) -> 
         if found := _removed.first_incompatibility(host, today, refusal):
             remedy = f"Set it to one of {', '.join(components.kubelet_choices()[name]['values'])}."
             yield _refused(found, f"this value of {name}", remedy, setting)
+    if (swap := choices.get("memorySwap.swapBehavior")) and host.node.machine:
+        refusal = partial(kubelet_values.swap_refusal, swap.value, host.node.machine.cgroup_version)
+        if found := _removed.first_incompatibility(host, today, refusal):
+            remedy = "Set memorySwap.swapBehavior to NoSwap, or boot with systemd.unified_cgroup_hierarchy=1."
+            yield _refused(found, f"{swap.value} on cgroup v1", remedy, swap)
 
 
 def _labels(host: Host, flags: list[Flag], today: Version | None) -> Iterator[Diagnostic]:

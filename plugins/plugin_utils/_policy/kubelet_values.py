@@ -9,6 +9,7 @@ from .._base.secrets import MASK
 from .._base.version import MinorVersion, known
 from .._data import components
 from .._data.components import Refusal
+from .._data.facts import holds
 from .._data.load import load
 from .._model.base import Flag, Setting, Source
 from .._model.fleet import Host
@@ -38,6 +39,14 @@ def choice_refusal(name: str, value: str, minor_version: MinorVersion) -> Refusa
         return Refusal("removed", gone) if known(gone).minor_version <= minor_version else None
     is_known = minor_version <= components.newest_minor_version()
     return Refusal("unknown", "") if is_known and value and value not in row["values"] else None
+
+
+def swap_refusal(behavior: str, cgroup_version: int | None, minor_version: MinorVersion) -> Refusal | None:
+    """It does not matter whether the host has swap."""
+    refused = behavior == "LimitedSwap" and cgroup_version == 1
+    return (
+        Refusal("unknown", "") if refused and holds("kubelet", "limited_swap_needs_cgroup_v2", minor_version) else None
+    )
 
 
 def labels(flags: list[Flag]) -> dict[str, Setting]:

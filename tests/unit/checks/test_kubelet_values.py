@@ -7,6 +7,7 @@ import pytest
 
 from plugins.plugin_utils._model.base import Source
 from plugins.plugin_utils._model.kubeadm import Drift
+from plugins.plugin_utils._model.node import Machine
 from tests.support.kubelets import CONFIG, CONFIG_HEAD, diagnostics, extra, host_of, pair, with_node
 
 CHECK = "kubelet-args-invalid"
@@ -55,6 +56,15 @@ def test_types_and_fixed_sets(tmp_path, files, expected):
 def test_a_value_that_only_the_target_refuses(tmp_path):
     files = {CONFIG: {"memorySwap: {}": "memorySwap: {swapBehavior: UnlimitedSwap}"}}
     assert judged(tmp_path, files, "1.29.4", target_version="1.30.3") == [("blocker", None)]
+
+
+@pytest.mark.parametrize(
+    ("behavior", "cgroup_version", "expected"), [("LimitedSwap", 1, STOPS), ("LimitedSwap", 2, []), ("NoSwap", 1, [])]
+)
+def test_limited_swap_needs_cgroup_v2(tmp_path, behavior, cgroup_version, expected):
+    host = host_of(pair(tmp_path, drop_in(f"memorySwap: {{swapBehavior: {behavior}}}"), "1.32.3"))
+    host = with_node(host, machine=Machine("worker-1", "amd64", "6.1.0", cgroup_version))
+    assert [(one.severity, one.blocks_restart_of) for one in diagnostics(CHECK, host)] == expected
 
 
 def test_a_value_that_the_upgrade_writes(tmp_path):
