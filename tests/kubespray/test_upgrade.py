@@ -127,7 +127,7 @@ def test_the_healthy_cluster_is_ready_for_the_next_minor(site):
 
 
 def test_a_stale_repository_stops_the_run_before_kubespray_starts(site):
-    site.cluster_variables.write_text(f"kube_version: {NEW}\nkube_image_repo: {STALE}\n")
+    site.cluster_variables.write_text(f"---\nkube_image_repo: {STALE}\nkube_version: {NEW}\n")
     move = f"sed -i s,{CURRENT},{STALE},"
     site.lab.run("cp1", f"{move} {KUBEADM_CONFIG}; KUBE_EDITOR='{move}' kubectl -n kube-system edit cm kubeadm-config")
 
@@ -140,9 +140,9 @@ def test_a_stale_repository_stops_the_run_before_kubespray_starts(site):
 
 
 def test_the_advice_opens_the_gate(site):
-    """Does what the last report says and no more: the patch, and each edit of the cluster that a blocker asks for."""
-    patch = site.reports / "inventory.patch"
-    playbooks.shell(f"git apply --unidiff-zero {patch}", site.report()["inventory_patch"]["folder"])
+    """Does what the last report says and no more. The patch alone must not be enough: the cluster is stale too."""
+    patch = site.report()["inventory_patch"]
+    playbooks.shell(f"{patch['command']} {site.reports / 'inventory.patch'}", patch["folder"])
     site.play("half-repaired", "-e", f"lockstep_report_dir={site.directory / 'half'}", GATE, succeeds=False)
     for finding in site.faults():
         for command in re.findall(r"`(kubectl [^`]+)`", finding["remedy"]):
