@@ -5,7 +5,8 @@ kubelet_swap_behavior: NoSwap  # with LimitedSwap, the default, the kubelet does
 kubelet_protect_kernel_defaults: false
 kube_proxy_mode: iptables
 kube_proxy_conntrack_max_per_core: 0
-kubeadm_ignore_preflight_errors: [SystemVerification, NumCPU, Swap]
+# Where there is no CoreDNS, the last two stop `kubeadm upgrade apply`.
+kubeadm_ignore_preflight_errors: [SystemVerification, NumCPU, Swap, CoreDNSMigration, CoreDNSUnsupportedPlugins]
 kubelet_image_gc_high_threshold: 100
 eviction_hard:
   nodefs.available: 0%
