@@ -17,6 +17,7 @@ from .._model.kubeadm import Api
 from ._api import some
 
 _IGNORE = "pass --ignore-preflight-errors=CoreDNSUnsupportedPlugins"
+_ERRORS = ("CoreDNSMigration", "CoreDNSUnsupportedPlugins")
 _DEPLOYMENT = Source("Deployment kube-system/coredns")
 
 
@@ -44,6 +45,20 @@ def coredns(api: Api, target: Version, release: KubeadmRelease) -> Iterator[Diag
         expected=f"a release up to {release.coredns}",
         source=_DEPLOYMENT,
     )
+
+
+def no_coredns(host: Host, api: Api, target: Version) -> Iterator[Diagnostic]:
+    """kubeadm's preflight looks for CoreDNS even if dns.disabled is set and its phase is skipped."""
+    if "corefile" not in api.absent or not holds("kubeadm", "needs_corefile", target):
+        return
+    if host.node.kubespray:
+        ignored, how = host.node.kubespray.ignored, f"Add {' and '.join(_ERRORS)} to kubeadm_ignore_preflight_errors."
+    else:
+        step = (host.node.kubeadm.steps or {}).get("apply")
+        ignored, how = step and step.ignored, f"If that is intended, have kubeadm ignore {' and '.join(_ERRORS)}."
+    if "all" not in (ignored or ()) and not all(name.lower() in (ignored or ()) for name in _ERRORS):
+        summary = f"the cluster has no coredns ConfigMap, so the preflight of kubeadm {target} fails"
+        yield Diagnostic("blocker", summary, how)
 
 
 def _corefile(names: list[str], steps: list[Version], severity: Severity) -> Iterator[Diagnostic]:

@@ -16,12 +16,17 @@ from ._kubespray import WithKubespray
 from ._registry import Verdicts, check
 
 
-@check("kubeadm-version", severities=("blocker", "warning", "unknown"), kubespray=WithKubespray("kube_version"))
+@check(
+    "kubeadm-version",
+    severities=("blocker", "warning", "unknown"),
+    kubespray=WithKubespray("kube_version and kubeadm_ignore_preflight_errors"),
+)
 def kubeadm_version(host: Host) -> Verdicts:
     """The installed kubeadm cannot perform the step, or the target's would fail on something in this cluster.
 
     kubeadm works on its own minor version and the one before, and upgrades only to its own. Some releases have known
-    faults, and each can upgrade only certain versions of CoreDNS and etcd.
+    faults, and each can upgrade only certain versions of CoreDNS and etcd. In a cluster without CoreDNS, kubeadm must
+    be told to ignore two preflight errors.
 
     Fix: install the kubeadm of the target, or do what the finding says about the fault.
 
@@ -42,6 +47,8 @@ def kubeadm_version(host: Host) -> Verdicts:
     if version == target == host.kubelet_version:
         return
     yield from known_faults(host, "kubeadm-version")
+    if host is host.cluster.admin and host.cluster.api:
+        yield from _addons.no_coredns(host, host.cluster.api, target)
     release = releases.release(target)
     # kubespray brings its own CoreDNS and etcd.
     if release and not uses_kubespray:

@@ -138,6 +138,7 @@ def _read(base: Kubespray, scope: Scope, variables: Mapping[str, Any], node: Nod
     manager = scope.setting("container_manager") if base.release or scope.is_set("container_manager") else None
     names, future = variables.get("group_names", ()), base.future
     control_plane = node.role == "control_plane" or "kube_control_plane" in names
+    ignored = _ignored_preflight_errors(scope)
     read = replace(
         _with_arguments(base, scope, control_plane),
         version=version if parsed else None,
@@ -152,7 +153,8 @@ def _read(base: Kubespray, scope: Scope, variables: Mapping[str, Any], node: Nod
         variables_file=origin.file_for_cluster(variables),
         only_old_groups=groups.only_old_groups(variables),
         allows_cgroup_v1=bool(future and future.kubelet and future.kubelet.config.get("failCgroupV1") is False),
-        skips_system_check=_skips_system_check(scope),
+        skips_system_check=bool({"all", "systemverification"}.intersection(ignored or ())),
+        ignored=ignored,
     )
     return replace(read, unresolved=list(scope.unresolved.values()))
 
@@ -169,9 +171,9 @@ def _with_arguments(base: Kubespray, scope: Scope, control_plane: bool) -> Kubes
     return replace(base, kubelet_flags=flags, extra_args=extra_args, gates=gates)
 
 
-def _skips_system_check(scope: Scope) -> bool:
+def _ignored_preflight_errors(scope: Scope) -> list[str] | None:
     ignored = scope.value("kubeadm_ignore_preflight_errors")
-    return isinstance(ignored, list) and any(str(name).lower() in ("all", "systemverification") for name in ignored)
+    return [str(name).lower() for name in ignored] if isinstance(ignored, list) else None
 
 
 def _variables(scope: Scope) -> dict[str, Variable]:

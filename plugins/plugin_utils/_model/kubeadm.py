@@ -154,6 +154,7 @@ class KubeadmStep:
     leaves: list[str] = field(default_factory=list)  # components that it is set to skip, `kubelet` too
     problems: list[Problem] = field(default_factory=list)  # of the config file and the patches
     for_workers: bool = False  # the config file has settings for this command that a worker would miss
+    ignored: list[str] | None = None  # the preflight errors that it ignores, in lower case
 
 
 @dataclass(frozen=True)

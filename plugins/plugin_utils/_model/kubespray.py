@@ -77,6 +77,7 @@ class Kubespray:
     only_old_groups: bool = False  # its hyphenated groups do not lead into k8s_cluster
     allows_cgroup_v1: bool = False  # the kubelet will get `failCgroupV1: false`
     skips_system_check: bool = False  # kubeadm is told to ignore SystemVerification
+    ignored: list[str] | None = None  # kubeadm_ignore_preflight_errors, in lower case
     faults: dict[str, Observation] | None = None  # by row of _data/tables/faults.yml; None: not collected
     future: Future | None = None
     variables_file: str | None = None  # where a variable for the whole cluster can be added; it may not exist yet

@@ -1,5 +1,10 @@
+from dataclasses import replace
+
 import pytest
 
+from plugins.plugin_utils._checks.kubeadm_version import kubeadm_version
+from tests.support import kubespray
+from tests.support.checks import run_check
 from tests.support.clusters import MANIFESTS, NOT_JOINED, api_node, at, diagnostics, live, reply
 from tests.support.trees import VERSIONS, control_plane, tree
 
@@ -75,6 +80,31 @@ def test_an_etcd_manifest_of_early_1_28_hangs_only_if_etcd_stays(tmp_path, targe
 def test_coredns_versions(tmp_path, tag, stops):
     host = live(control_plane(tmp_path), reply({"dns": {"disabled": True}}, coredns=f"registry.k8s.io/coredns:{tag}"))
     assert severities(host, target_version="1.34.3") == (["blocker"] if stops else [])
+
+
+IGNORING = [
+    ("NumCPU", True),
+    ("CoreDNSMigration", True),
+    ("corednsmigration,CoreDNSUnsupportedPlugins", False),
+    ("all", False),
+]
+
+
+@pytest.mark.parametrize(("ignored", "stops"), IGNORING)
+def test_a_cluster_without_coredns(tmp_path, ignored, stops):
+    host = live(control_plane(tmp_path), reply({"dns": {"disabled": True}}, coredns=None, corefile=None))
+    found = severities(host, target_version="1.34.3", kubeadm_options=f"--ignore-preflight-errors={ignored}")
+    assert found == (["blocker"] if stops else [])
+
+
+@pytest.mark.parametrize(("ignored", "stops"), IGNORING)
+def test_a_kubespray_cluster_without_coredns(tmp_path, ignored, stops):
+    node = kubespray.joined()
+    api = replace(node.kubeadm.api, admin=True, absent=["corefile"])
+    node = replace(node, kubeadm=replace(node.kubeadm, api=api))
+    read = kubespray.read(tmp_path, f"kube_version: 1.33.4\nkubeadm_ignore_preflight_errors: [{ignored}]", node=node)
+    found = run_check(kubeadm_version, kubespray.cluster_of([(node, read)]).hosts[0])
+    assert [diagnostic.severity for diagnostic in found] == (["blocker"] if stops else [])
 
 
 def test_corefile_plugins(tmp_path):

@@ -21,7 +21,7 @@ from .config_values import mistyped
 from .kubeadm_config import Parsed
 from .kubelet_drift import is_tuned
 
-_PARTS = ("node", "kubeadm_config", "kubelet_config")
+_PARTS = ("node", "kubeadm_config", "kubelet_config", "corefile")
 # kubeadm's health-check Job tolerates these and no others; the API server adds the last two to every pod.
 _TOLERATED = (
     "node-role.kubernetes.io/control-plane:NoSchedule",

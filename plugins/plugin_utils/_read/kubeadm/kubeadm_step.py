@@ -57,6 +57,10 @@ def parse_arguments(words: list[str]) -> list[Flag]:
     return found
 
 
+def _items(words: list[str], name: str) -> list[str]:
+    return [item for flag in parse_arguments(words) if flag.name == name for item in (flag.value or "").split(",")]
+
+
 def _last(words: list[str], name: str) -> str | None:
     return next((flag.value for flag in reversed(parse_arguments(words)) if flag.name == name), None)
 
@@ -73,8 +77,8 @@ def _step(files: Files, command: str, words: list[str], manifests: dict[str, Man
         problems += patches.misfits(name, manifest.document.value)
     if (kubeconfig := _last(words, "kubeconfig")) and not files.exists(kubeconfig):
         problems.append(Problem(f"{kubeconfig}, which --kubeconfig names, does not exist", Source(kubeconfig)))
-    named = [flag.value or "" for flag in parse_arguments(words) if flag.name == "skip-phases"]
-    skipped = ",".join(named).split(",") if named else sequence(section.get("skipPhases"))
+    skipped = _items(words, "skip-phases") or sequence(section.get("skipPhases"))
+    ignored = [*_items(words, "ignore-preflight-errors"), *sequence(section.get("ignorePreflightErrors"))]
     leaves = {
         "etcd": BOOLEANS.get(_last(words, "etcd-upgrade") or "", section.get("etcdUpgrade")) is False,
         "kube-apiserver": "control-plane" in skipped,
@@ -88,6 +92,7 @@ def _step(files: Files, command: str, words: list[str], manifests: dict[str, Man
         leaves=[component for component, left in leaves.items() if left],
         problems=problems,
         for_workers=settings or any(patch.target == KUBELET for patch in patches.all),
+        ignored=[str(name).lower() for name in ignored],
     )
 
 
