@@ -8,11 +8,11 @@ import contextlib
 from ansible.errors import AnsibleConnectionFailure
 
 from ...module_utils._common._process import NodeError
-from ...plugin_utils._ansible import collect
+from ...plugin_utils._ansible import collect, record
 from ...plugin_utils._ansible.gather import is_placeholder
 from ...plugin_utils._ansible.steps import repairs
 from ...plugin_utils._ansible.task import Action, Json, Task
-from ...plugin_utils._base.errors import BadInput
+from ...plugin_utils._base.errors import BadInput, present
 
 
 class ActionModule(Action):
@@ -24,10 +24,11 @@ class ActionModule(Action):
             if task.options.from_reports:
                 task.store.put(collect.SNAPSHOT, collect.HostSnapshot(options=task.options), task.host)
                 return {}
-            # A mistake in what is used much later must stop the run before any change.
-            task.setting("drain_options")
-            task.setting("drain_timeout")
-            repairs.keep_credentials(task)
+            if present(record.current(task)).playbook != "audit":
+                # A mistake in what is used much later must stop the run before any change.
+                task.setting("drain_options")
+                task.setting("drain_timeout")
+                repairs.keep_credentials(task)
             with contextlib.suppress(NodeError, AnsibleConnectionFailure):
                 collect.read_and_keep(task)
         except BadInput as error:
