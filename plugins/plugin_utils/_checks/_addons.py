@@ -55,7 +55,8 @@ def no_coredns(host: Host, api: Api, target: Version) -> Iterator[Diagnostic]:
         ignored, how = host.node.kubespray.ignored, f"Add {' and '.join(_ERRORS)} to kubeadm_ignore_preflight_errors."
     else:
         step = (host.node.kubeadm.steps or {}).get("apply")
-        ignored, how = step and step.ignored, f"If that is intended, have kubeadm ignore {' and '.join(_ERRORS)}."
+        ignored = step.ignored if step else None
+        how = f"If that is intended, have kubeadm ignore {' and '.join(_ERRORS)}."
     if "all" not in (ignored or ()) and not all(name.lower() in (ignored or ()) for name in _ERRORS):
         summary = f"the cluster has no coredns ConfigMap, so the preflight of kubeadm {target} fails"
         yield Diagnostic("blocker", summary, how)
