@@ -28,6 +28,7 @@ _ERROR_LINES = (
     r"\[upgrade.*FATAL.*",
     r"^error(?::| execution).*",
     r'(?<="command failed" err=).*',
+    r'(?<="Failed to start ContainerManager" err=).*',
     r"^E: .*",
     r"^containerd: .*",
 )
