@@ -3,7 +3,7 @@
 
 from dataclasses import dataclass
 
-from tests.faults.scenes import ANNOTATE, APPLY, INIT, LEAP, NODE, OLDER_APPLY, RESTART, Scene
+from tests.faults.scenes import ANNOTATE, APPLY, INIT, LEAP, NODE, OLDER_APPLY, OLDER_APPLY_WITH_ETCD, RESTART, Scene
 
 
 @dataclass(frozen=True)
@@ -107,6 +107,14 @@ mv edited manifests/kube-apiserver.yaml
 timeout 180 sh -c 'until kubectl -n kube-system get pod kube-apiserver-cp1 -o yaml | grep -q encryption-provider &&
     kubectl get --raw /readyz; do sleep 1; done'
 """
+_PIN_ETCD = _edit("kubeadm-config", "dataDir: /var/lib/etcd", r"dataDir: /var/lib/etcd\\n    imageTag: 3.5.16-0")
+_DEFAULT_IN_ETCD = f"""
+{_PIN_ETCD}
+cd /etc/kubernetes
+sed '/^    name: etcd$/a\\    terminationMessagePath: /dev/termination-log' manifests/etcd.yaml >edited
+grep -q terminationMessagePath edited
+mv edited manifests/etcd.yaml
+"""
 
 # fmt: off
 FAULTS = (
@@ -184,6 +192,9 @@ FAULTS = (
           **_stored("kubelet-config", "cgroupDriver: systemd", "cgroupDriver: cgroupfs")),
 
     Fault("skipped-minor", "upgrade-path", LEAP, "The target is two minors ahead."),
+    Fault("defaulted-etcd", "kubeadm-version", OLDER_APPLY_WITH_ETCD,
+          "etcd's tag is pinned, and its manifest spells out a default, as kubeadm 1.28.0 wrote it.",
+          _DEFAULT_IN_ETCD, ruins=True),
     Fault("api-server-flag", "control-plane-flag-removed", OLDER_APPLY,
           "The API server's `extraArgs` have `cloud-provider`.",
           _edit("kubeadm-config", "apiServer: {}", "apiServer: {extraArgs: [{name: cloud-provider, value: external}]}"),
@@ -210,7 +221,7 @@ NOT_STAGED = {
     "kubespray-runtime-switch": "The lab does not run kubespray.",
     "kubespray-variable": "The lab does not run kubespray.",
     "node-name-duplicate": "It predicts no failure of kubeadm: it says that two kubelets act as one Node.",
-    "release-fault": "It takes releases of kubespray, Kubernetes or a runtime that the lab does not have.",
+    "release-fault": "The lab lacks its releases. The row `defaulted-etcd` measures a fault of the same table.",
     "repair-interrupted": "It predicts no failure: it says that the host's files may not be what runs there.",
     "static-pod-invalid": "The kubelet skips the one pod, and no step of the lab depends on a pod such as kube-vip.",
 }

@@ -6,7 +6,8 @@ import json
 import os
 import shutil
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 
 from tests.faults import steps
@@ -54,6 +55,7 @@ def _worker(title, step):
 INIT = Scene("`init`, 1.33.4", BARE, "cp1", "1.33.4", "1.33.4", steps.ask_init, steps.init)
 APPLY = _control_plane("1.33.4", "1.34.3")
 OLDER_APPLY = _control_plane("1.32.3", "1.33.4")
+OLDER_APPLY_WITH_ETCD = replace(OLDER_APPLY, step=partial(steps.upgrade_apply, with_etcd=True))
 LEAP = _control_plane("1.32.3", "1.34.3")
 NODE = _worker("`upgrade node`", steps.upgrade_node)
 RESTART = _worker("A restart of containerd, then `upgrade node`", steps.restart_and_upgrade_node)

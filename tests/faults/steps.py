@@ -161,10 +161,10 @@ def init(lab, node, target):
     see_a_pod_start(lab, node, target)
 
 
-def upgrade_apply(lab, node, target):
+def upgrade_apply(lab, node, target, with_etcd=False):
     secret = f"before-{uuid.uuid4().hex[:8]}"
     lab.run(node, *KUBECTL, "create", "secret", "generic", secret, "--from-literal=a=b")
-    lab.put(node, "/root/upgrade.yaml", json.dumps(_UPGRADE))
+    lab.put(node, "/root/upgrade.yaml", json.dumps({**_UPGRADE, "apply": {"etcdUpgrade": with_etcd}}))
     _must(lab, node, "apt", f"move-packages {target} kubeadm")
     _must(lab, node, "kubeadm", f"kubeadm upgrade apply v{target} --yes --config /root/upgrade.yaml")
 

@@ -41,8 +41,9 @@ The faults are in `tests/faults/faults.py`, and the programs' whole output in `.
    exits 0, the Node is Ready at the target and a new pod runs on it, within {worker} s on a worker and {plane} s on a
    control plane. After `upgrade apply`, the API server must also be at the target and return a Secret from before.
 
-`upgrade apply` waits {manifest} s for a component instead of 5 minutes, and leaves etcd alone, since every etcd tag in
-the lab holds one binary. The controls have the same limits. Long messages are cut in the middle.
+`upgrade apply` waits {manifest} s for a component instead of 5 minutes, and leaves etcd alone in all rows but one,
+since every etcd tag in the lab holds one binary. The controls have the same limits. Long messages are cut in the
+middle.
 """
 _LIMITS = """\
 A row tries one way in which its check fires, and most checks have several. Some of those enforce Kubernetes' support

@@ -15,6 +15,7 @@ from .._data.faults import HELPERS, UNDECIDED, Fault, decide, table, within
 from .._fixes.diagnostic import Diagnostic, Skip
 from .._model.faults import Observation
 from .._model.fleet import Host
+from .._policy.kubeadm_step import steps
 
 NOT_COLLECTED = Skip("the saved report was written before these facts were collected")
 
@@ -103,6 +104,10 @@ def _kubelet_flags(host: Host) -> dict[str, str | None]:
 
 
 def _etcd_stays(host: Host) -> bool:
+    """Whether kubeadm will upgrade etcd to the version that it has."""
+    planned = steps(host).values()
+    if planned and all("etcd" in step.leaves for step in planned):
+        return False
     etcd, config, target = host.node.kubeadm.pod("etcd"), host.cluster.config, host.wanted.target
     image = imageref.parse(etcd.image.value) if etcd and etcd.image else None
     release = releases.release(target) if target else None

@@ -14,7 +14,7 @@ from plugins.plugin_utils._model import codec
 from plugins.plugin_utils._model.base import Flag, Gate, Setting, Source
 from plugins.plugin_utils._model.evidence import Evidence
 from plugins.plugin_utils._model.files import Files
-from plugins.plugin_utils._model.kubeadm import Api, ApiNode, Kubeadm, StaticPod
+from plugins.plugin_utils._model.kubeadm import Api, ApiNode, Kubeadm, KubeadmStep, StaticPod
 from plugins.plugin_utils._model.kubelet import Kubelet
 from plugins.plugin_utils._model.node import Machine, Node
 from plugins.plugin_utils._model.options import Options
@@ -348,3 +348,8 @@ def test_only_the_oci_runtime_that_pods_get_is_read():
     assert read_helpers(evidence, Runtime("cri-o", oci_runtime="/usr/bin/crio-crun")) == {"crun": "1.21"}
     assert read_helpers(evidence, Runtime("cri-o", oci_runtime="crun")) == {"crun": "1.8.1"}
     assert not evidence.lacks_something
+
+
+def test_etcd_is_not_waited_for_once_kubeadm_is_told_to_leave_it(tmp_path):
+    told = {**early_etcd("3.5.9-0"), "steps": {"apply": KubeadmStep(["--etcd-upgrade=false"], leaves=["etcd"])}}
+    assert list(known_faults(host_of(tmp_path, target="1.28.4", kubeadm=told), "kubeadm-version")) == []
