@@ -27,6 +27,9 @@ def test_a_fleet_gives_what_it_must(tmp_path, name):
     def run(playbook, *args):
         done = play(playbook, inventory, *expected.get("options", ()), *args, cwd=tmp_path, **THROUGH_THE_MODULES)
         assert done.report, done.output
+        # A run that breaks off leaves a report with no finding, which must not pass for a repair.
+        assert not any("interrupted" in note for note in done.report["notes"]), done.output
+        assert done.report.get("run", {}).get("state") != "running", done.output
         shown = {**done.files, "the output": done.output.encode()}
         assert [where for where, text in shown.items() if b"hunter" in text.lower()] == [], done.output
         return done

@@ -48,6 +48,10 @@ class Check:
     every_role: bool
     kubespray: WithKubespray | None
 
+    def __reduce__(self) -> tuple[Callable[[str], Check], tuple[str]]:
+        """A check goes from fork to fork by its id."""
+        return _declared, (self.id,)
+
     def run(self, subject: Host | Cluster) -> list[Diagnostic | Skip]:
         if isinstance(subject, Host) and any(need.is_missing(subject) for need in self.needs):
             return []
@@ -118,3 +122,7 @@ def all_checks() -> dict[str, Check]:
     for path in sorted(Path(__file__).parent.glob("[a-z]*.py")):
         importlib.import_module(f".{path.stem}", __package__)
     return dict(sorted(_CHECKS.items()))
+
+
+def _declared(check_id: str) -> Check:
+    return all_checks()[check_id]
