@@ -14,6 +14,7 @@ from jinja2.sandbox import ImmutableSandboxedEnvironment
 from packaging.specifiers import SpecifierSet
 
 from .._base import version as _version
+from .._base.text import SafeLoader
 from .._base.version import Version
 from .load import TABLES
 
@@ -49,7 +50,7 @@ class Table:
 
 @cache
 def table() -> Table:
-    data = yaml.load((TABLES / "faults.yml").read_bytes(), getattr(yaml, "CSafeLoader", yaml.SafeLoader))
+    data = yaml.load((TABLES / "faults.yml").read_bytes(), SafeLoader)
     files = {name: FileQuestion(**question) for name, question in data["files"].items()}
     return Table([Fault(key, **row) for key, row in data["faults"].items()], files)
 
