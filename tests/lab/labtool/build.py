@@ -35,7 +35,7 @@ PACKAGES = (
 )
 DEBIAN = {
     "bookworm": ["containerd", "docker-registry"],
-    "trixie": ["containerd", "etcd-server"],
+    "trixie": ["containerd", "etcd-server", "etcd-client"],
     "forky": ["containerd"],
 }
 KEYRING = "/usr/share/keyrings/debian-archive-keyring.gpg"
@@ -226,7 +226,7 @@ def with_libraries(programs: list[str]) -> dict[str, Path | str]:
 def make_tools(out: Path) -> None:
     """The registry program and the image layers that all Kubernetes versions share."""
     tree = out / "tree"
-    for pattern in ("bookworm/docker-registry_*.deb", "trixie/etcd-server_*.deb"):
+    for pattern in ("bookworm/docker-registry_*.deb", "trixie/etcd-server_*.deb", "trixie/etcd-client_*.deb"):
         run("dpkg-deb", "--extract", next((CACHE / "debian").glob(pattern)), tree)
     (tree / "usr/bin/docker-registry").rename(out / "docker-registry")
     for name in ("pause", "placeholder", "etcd-shim"):
@@ -238,6 +238,7 @@ def make_tools(out: Path) -> None:
         "usr/local/bin/etcd-3.5": tree / "usr/bin/etcd",
     }
     pack_layer(out, "etcd", etcd)
+    pack_layer(out, "etcd-client", {f"usr/local/bin/{n}": tree / "usr/bin" / n for n in ("etcdctl", "etcdutl")})
     libc = ["libc.so.6", "libresolv.so.2", "libpthread.so.0", "libdl.so.2"]
     pack_layer(out, "libc", with_libraries([f"/lib/x86_64-linux-gnu/{name}" for name in libc]))
     plugins = [f"/{p.relative_to(ROOTFS)}" for p in ROOTFS.glob("usr/lib/*/xtables/*.so")]

@@ -57,7 +57,7 @@ def recipe(name: str, tag: str) -> tuple[list[Path], str]:
         base = tools / ("iptables" if name == "kube-proxy" else "libc")
         return [base, require(tag.removeprefix("v")) / name], f"/usr/local/bin/{name}"
     if name == "etcd":
-        return [tools / "libc", tools / "etcd"], "/usr/local/bin/etcd"
+        return [tools / "libc", tools / "etcd", tools / "etcd-client"], "/usr/local/bin/etcd"
     if name == "pause":
         return [tools / "pause"], "/pause"
     if name in ("coredns", "placeholder"):

@@ -42,14 +42,13 @@ def make_kubernetes(version: str, out: Path) -> None:
 
 def make_tools(out: Path) -> None:
     work = out / "work"
-    run(*private_apt("trixie", work / "trixie"), "download", "etcd-client", cwd=work)
     run(*private_apt("bookworm", work / "bookworm"), "download", "kmod", cwd=work)
     next(work.glob("kmod_*.deb")).rename(out / "kmod.deb")
     debs = {
         "containerd": next(CACHE.glob(f"debian/{CONTAINERD['2.1']}/containerd_*.deb")),
         "etcd": next(CACHE.glob("debian/trixie/etcd-server_*.deb")),
     }
-    for deb in (*debs.values(), *work.glob("*.deb")):
+    for deb in (*debs.values(), *CACHE.glob("debian/trixie/etcd-client_*.deb")):
         run("dpkg-deb", "--extract", deb, work)
     versions = {name: upstream_version(run("dpkg-deb", "--field", deb, "Version")) for name, deb in debs.items()}
     for name, package in {"runc": "runc", "cni": "containernetworking-plugins"}.items():
