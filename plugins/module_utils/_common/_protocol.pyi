@@ -78,11 +78,21 @@ class MinorAnswer(TypedDict):
     certain: bool  # the source itself refused, so the error is not the network's
     key: Json | None  # the signing key's id, expires, location and expired; rpm's error, and certain
 
+class ClusterProbe(TypedDict):
+    kubeconfig: str
+    questions: Json  # the argument of each, by its name in `_questions.py`
+
+class ClusterReply(TypedDict):
+    answers: Json  # by question
+    errors: dict[str, str]
+
 class ProbeRequest(TypedDict, total=False):
+    cluster: ClusterProbe
     images: ImageProbe
     packages: PackageProbe
 
 class ProbeReply(TypedDict, total=False):
+    cluster: ClusterReply
     images: ImageProbeReply
     packages: dict[str, MinorAnswer]  # by minor version
 

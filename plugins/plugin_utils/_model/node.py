@@ -10,6 +10,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass, field
 
+from .answers import Answers
 from .base import Problem
 from .disk import Disks
 from .etcd import Etcd
@@ -55,3 +56,4 @@ class Node:
     identity: str | None = None  # of the running machine, whatever name it was reached by; None under lockstep_root
     helpers: dict[str, str | None] | None = None  # versions of crictl and the default OCI runtime; None: not collected
     fault_files: dict[str, Observation] | None = None  # by the names in _data/tables/faults.yml; None: not collected
+    answers: Answers | None = None  # of the API server, ahead of an upgrade; None: this host asked nothing

@@ -30,6 +30,7 @@ class Waiver:
     reason: str | None = None
     until: str | None = None  # the last day, as YYYY-MM-DD
     groups: list[str] | None = field(default=None, compare=False)  # those for which `hosts` has this host's name
+    object: str | None = None  # a pattern for the API object that a finding names; None is every finding
 
 
 @dataclass(frozen=True)
@@ -123,7 +124,8 @@ class Options:
         default_factory=list,
         metadata=Declaration(
             kind="waivers",
-            description="Waivers, each a check id or a mapping with C(check), C(hosts), C(reason) and C(until). "
+            description="Waivers, each a check id or a mapping with C(check), C(hosts), C(object), C(reason) and "
+            "C(until). C(object) limits it to the findings about one API object, such as V(Pod shop/cache). "
             "C(hosts) takes names, globs, groups and ranges such as V(worker-[10:13]); leave it out "
             "to mean every host. A name that is both a host's and a group's means the host. Waived "
             "findings stay in the report, and are neither repaired nor counted.",
@@ -252,6 +254,15 @@ class Options:
             this_run_only=True,
         ),
     )
+    drain_options: list[str] | None = field(
+        default=None,
+        metadata=Declaration(
+            kind="arguments",
+            description="Further arguments of C(kubectl drain), such as V(--delete-emptydir-data), as a list or "
+            "one string. The roles that drain pass them to kubectl, and every audit takes them into account.",
+            shown=True,
+        ),
+    )
 
 
 # These are read where they are used, with `Task.setting`, and are never saved. Each stands with its default.
@@ -272,16 +283,6 @@ UNSAVED: dict[str, tuple[object, Declaration]] = {
             kind="credentials",
             description="The credentials for an alias, as a mapping with C(username) and C(password).",
             roles=_ALIASING,
-        ),
-    ),
-    "drain_options": (
-        None,
-        Declaration(
-            kind="arguments",
-            description="Further arguments of C(kubectl drain), such as V(--delete-emptydir-data), as a list or "
-            "one string.",
-            roles=_DRAINING,
-            shown=True,
         ),
     ),
     "drain_timeout": (
