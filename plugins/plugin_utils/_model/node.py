@@ -20,6 +20,7 @@ from .kubeadm import Kubeadm
 from .kubelet import Kubelet
 from .kubespray import Kubespray
 from .packages import Packages
+from .rehearsal import Rehearsal
 from .runtime import Runtime
 
 
@@ -57,3 +58,4 @@ class Node:
     helpers: dict[str, str | None] | None = None  # versions of crictl and the default OCI runtime; None: not collected
     fault_files: dict[str, Observation] | None = None  # by the names in _data/tables/faults.yml; None: not collected
     answers: Answers | None = None  # of the API server, ahead of an upgrade; None: this host asked nothing
+    rehearsal: Rehearsal | None = None  # None: the run made no trials

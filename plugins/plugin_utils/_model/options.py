@@ -289,6 +289,16 @@ UNSAVED: dict[str, tuple[object, Declaration]] = {
         300,
         Declaration(kind="count", description="How many seconds a drain may take.", roles=_DRAINING, shown=True),
     ),
+    "rehearse": (
+        False,
+        Declaration(
+            kind="boolean",
+            description="Rehearse with all of the target's programs, as the playbook C(rehearse) does. Without it, "
+            "C(kubeadm_upgrade) tries only kubeadm and the kubelet, and an audit tries none.",
+            roles=("audit", "kubeadm_upgrade"),
+            shown=True,
+        ),
+    ),
     "before_node": (
         None,
         Declaration(
