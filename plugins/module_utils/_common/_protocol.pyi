@@ -230,7 +230,7 @@ class Plan(TypedDict):
 # The module node_change. `_changes.py` pairs each operation with its request.
 
 Operation: TypeAlias = Literal[
-    "apply", "prepare", "undo", "last_run", "lock", "unlock", "drain", "uncordon",
+    "apply", "prepare", "undo", "last_run", "lock", "unlock", "drain", "uncordon", "note_pods", "verify_pods",
     "upgrade_progress", "upgrade_note", "upgrade_kubeadm",
 ]  # fmt: skip
 Outcome: TypeAlias = Literal["repaired", "unchanged", "refused", "restored", "failed"]
@@ -298,6 +298,11 @@ class DrainRequest(NodeRequest):
 
 class UncordonRequest(NodeRequest):
     version: NotRequired[str | None]  # the kubelet version to wait for
+
+class PodsRequest(NodeRequest):
+    target: str
+    image: str  # for the test pod: the runtime's pause image, without which no sandbox starts anyway
+    new_kubelet: bool
 
 class UpgradeRequest(ChangeRequest):
     kubeconfig: str | None

@@ -68,6 +68,10 @@ def perform(
 def perform(
     task: Task, operation: Literal["uncordon"], request: protocol.UncordonRequest, check: bool = False
 ) -> Outcome: ...
+@overload
+def perform(
+    task: Task, operation: Literal["note_pods", "verify_pods"], request: protocol.PodsRequest, check: bool = False
+) -> Outcome: ...
 def perform(task: Task, operation: protocol.Operation, request: Mapping[str, Any], check: bool = False) -> Outcome:
     """Run an operation that changes a node or its cluster. With `check`, or in check mode, it only predicts."""
     check = check or task.check_mode

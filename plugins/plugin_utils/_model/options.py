@@ -217,8 +217,8 @@ class Options:
         default=None,
         metadata=Declaration(
             kind="text",
-            description="A directory on the controller for C(report.json), C(report.html), C(junit.xml) and "
-            "C(images.txt). They are written on failure too.",
+            description="A directory on the controller for C(report.json), C(report.html), C(junit.xml), "
+            "C(images.txt) and C(mirror.json). They are written on failure too.",
             this_run_only=True,
         ),
     )
@@ -281,8 +281,63 @@ UNSAVED: dict[str, tuple[object, Declaration]] = {
         None,
         Declaration(
             kind="credentials",
-            description="The credentials for an alias, as a mapping with C(username) and C(password).",
-            roles=_ALIASING,
+            description="The credentials for pushing an alias or a mirror's images, as a mapping with C(username) "
+            "and C(password).",
+            roles=(*_ALIASING, "mirror"),
+        ),
+    ),
+    "mirror_from": (
+        None,
+        Declaration(
+            kind="repository",
+            description="The repository to copy images from. The default is each image's upstream registry.",
+            roles=("mirror",),
+            this_run_only=True,
+        ),
+    ),
+    "mirror_from_auth": (
+        None,
+        Declaration(
+            kind="credentials",
+            description="The credentials for C(lockstep_mirror_from), as a mapping with C(username) and C(password).",
+            roles=("mirror",),
+            this_run_only=True,
+        ),
+    ),
+    "mirror_ca_file": (
+        None,
+        Declaration(
+            kind="text",
+            description="A PEM file on the controller, with CAs to trust beside the system's.",
+            roles=("mirror",),
+            this_run_only=True,
+        ),
+    ),
+    "mirror_list": (
+        None,
+        Declaration(
+            kind="text",
+            description="Copy the images of this C(mirror.json), or of the one in this directory, and contact no host.",
+            roles=("mirror",),
+            this_run_only=True,
+        ),
+    ),
+    "mirror_save_to": (
+        None,
+        Declaration(
+            kind="text",
+            description="Save the images and their list in this directory on the controller, and push nothing.",
+            roles=("mirror",),
+            this_run_only=True,
+        ),
+    ),
+    "mirror_load_from": (
+        None,
+        Declaration(
+            kind="text",
+            description="Push the images that were saved in this directory, and contact no host.",
+            roles=("mirror",),
+            this_run_only=True,
         ),
     ),
     "drain_timeout": (
