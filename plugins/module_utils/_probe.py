@@ -1,8 +1,9 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
-"""Ask registries and package sources from a node. Nothing on it is changed."""
+"""Ask registries, package sources and the API server from a node. Nothing on it is changed."""
 
 from typing import TYPE_CHECKING
 
+from ._cluster import _questions
 from ._packaging import _package_offers
 from ._registries import _image_probe
 
@@ -16,4 +17,6 @@ def probe(request: "ProbeRequest") -> "ProbeReply":
         reply["images"] = _image_probe.probe(request["images"])
     if "packages" in request:
         reply["packages"] = _package_offers.probe(request["packages"])
+    if "cluster" in request:
+        reply["cluster"] = _questions.ask(request["cluster"])
     return reply

@@ -25,7 +25,7 @@ SOCKET_ANNOTATION = "kubeadm.alpha.kubernetes.io/cri-socket"
 _SYSTEM = "/api/v1/namespaces/kube-system"
 _CONTROL_PLANE_LABELS = ("node-role.kubernetes.io/control-plane", "node-role.kubernetes.io/master")
 _START_SECONDS = 120
-_ODD_REPLY = (LookupError, TypeError, AttributeError, ValueError)
+ODD_REPLY = (LookupError, TypeError, AttributeError, ValueError)
 
 
 def collect(kubeconfig: str) -> Json:
@@ -79,7 +79,7 @@ def _collect_with(kubeconfig: str) -> Json:
                         raise
     except NodeError as error:
         reply.update(error=str(error), down=isinstance(error, NoAnswer))
-    except _ODD_REPLY:
+    except ODD_REPLY:
         reply["error"] = f"the server in {kubeconfig} does not answer as a Kubernetes API server does"
     return reply
 

@@ -8,6 +8,7 @@ import json
 import os
 import socket
 import ssl
+import time
 from typing import Iterator, Optional, Tuple
 from urllib.parse import SplitResult, quote, urlsplit
 
@@ -20,6 +21,7 @@ TIMEOUT = 6.0
 MAX_REPLY_BYTES = 64 * 1024 * 1024
 PAGE_SIZE = 250
 MAX_PAGES = 400
+RETRY_PAUSE = 1.0
 _NOT_THERE = (errno.ECONNREFUSED, errno.EHOSTUNREACH, errno.ENETUNREACH)
 
 
@@ -162,6 +164,16 @@ class Client(JsonClient):
 
     def patch(self, path: str, merge_patch: Json) -> Json:
         return self._json("PATCH", path, json.dumps(merge_patch).encode())
+
+    def _json(self, method: str, path: str, body: Optional[bytes] = None) -> Json:
+        """A busy server throttles with 429, and one that has lost etcd for a moment answers 500."""
+        try:
+            return super()._json(method, path, body)
+        except ApiError as error:
+            if error.status not in (429, 500):
+                raise
+        time.sleep(RETRY_PAUSE)
+        return super()._json(method, path, body)
 
     def items(self, path: str) -> Iterator[Json]:
         """The objects of a list, a page at a time."""

@@ -4,10 +4,12 @@
 from __future__ import annotations
 
 from .._fixes.diagnostic import ON_A_TREE, Diagnostic, Skip
+from .._model.answers import Answers
 from .._model.fleet import Cluster, Host
 from .._policy.fleet import joined_hosts
 
 NO_CONTROL_PLANE = Skip("no control-plane host was read, and a kubelet may not list the cluster")
+NOT_ASKED = Skip("the API server was not asked about this target when the nodes were read")
 BRING_IT_UP = "See cluster-unhealthy, and audit again once the API server answers."
 
 
@@ -30,6 +32,24 @@ def unanswered(cluster: Cluster, what: str) -> Diagnostic | Skip:
     reason = reasons[0] if reasons else "there is no admin.conf"
     remedy = "Set lockstep_kubeconfig to an administrator's kubeconfig on a control-plane host."
     return Diagnostic("unknown", f"{what} could not be listed: {reason}", remedy, hosts=names)
+
+
+def answers(cluster: Cluster) -> Answers:
+    """The answers to the questions that are asked once for the cluster."""
+    return (cluster.admin and cluster.admin.node.answers) or Answers()
+
+
+def no_answer(cluster: Cluster, question: str, what: str, host: Host | None = None) -> Diagnostic | Skip:
+    """Say why a question about `what`, such as `the drains`, has no answer. `host` is given if each host asks it."""
+    host = host or cluster.admin
+    if host is None:
+        return unanswered(cluster, what)
+    problem = host.node.answers.errors.get(question) if host.node.answers else None
+    if problem is None:
+        return NOT_ASKED
+    remedy = "Audit again. If the request was forbidden, set lockstep_kubeconfig to an administrator's kubeconfig."
+    summary = f"the API server could not be asked about {what}"
+    return Diagnostic("unknown", summary, remedy, problem.message, hosts=(host.name,))
 
 
 def node_name(host: Host) -> str:

@@ -6,17 +6,26 @@ from __future__ import annotations
 import datetime
 from collections.abc import Collection
 from dataclasses import replace
+from fnmatch import fnmatchcase
 
 from .._base.host_patterns import matches
 from .._model.fleet import Host
 from .._model.options import Options, Waiver
 
 
-def waiver_for(check_id: str, host: Host, nodes: Collection[str] = ()) -> Waiver | None:
+def waiver_for(check_id: str, host: Host, nodes: Collection[str] = (), api_object: str | None = None) -> Waiver | None:
     """With `nodes` the finding is about those Nodes and only shown on `host`, so each of them must be covered."""
     waivers = [one for one in host.options.ignore if one.check == check_id and not has_expired(one, host.cluster.now)]
+    waivers = [one for one in waivers if one.object is None or _names(one.object, api_object)]
     covering = [next((one for one in waivers if _covers(one, name)), None) for name in nodes or [host.name]]
     return covering[0] if all(covering) else None
+
+
+def _names(pattern: str, api_object: str | None) -> bool:
+    """`Pod shop/cache` is named by itself, by `shop/cache`, and by a glob such as `pod shop/*`."""
+    if api_object is None:
+        return False
+    return fnmatchcase((api_object if " " in pattern else api_object.partition(" ")[2]).lower(), pattern.lower())
 
 
 def _covers(waiver: Waiver, name: str) -> bool:

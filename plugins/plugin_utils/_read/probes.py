@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
-"""What registries and package sources answered when a node asked them."""
+"""What registries, package sources and the API server answered when a node asked them."""
 
 from __future__ import annotations
 
@@ -7,7 +7,9 @@ from dataclasses import replace
 
 from .._base.secrets import mask
 from .._base.shapes import Json
+from .._model.answers import Answers
 from .._model.base import Problem
+from .._model.codec import decode
 from .._model.images import Pull
 from .._model.node import Node
 from .._model.packages import Offer, SigningKey
@@ -21,7 +23,14 @@ def with_probes(node: Node, replies: Json) -> Node:
         node = with_images(node, replies["images"])
     if "packages" in replies:
         node = with_offers(node, replies["packages"])
+    if "cluster" in replies:
+        node = replace(node, answers=_answers(replies["cluster"]))
     return mask_facts(node)
+
+
+def _answers(reply: Json) -> Answers:
+    errors = {name: Problem(message, certain=False) for name, message in reply["errors"].items()}
+    return replace(decode(Answers, reply["answers"]), errors=errors)
 
 
 def with_images(node: Node, reply: Json) -> Node:

@@ -142,14 +142,21 @@ def _waiver(value: Any) -> Waiver:
     if not isinstance(value, Mapping):
         return Waiver(_check_id(value))
     for key in value:
-        one_of("check", "hosts", "reason", "until")(key)
+        one_of("check", "hosts", "object", "reason", "until")(key)
     reason, until = value.get("reason"), value.get("until")
     try:
         last_day = datetime.date.fromisoformat(str(until)[:10]).isoformat() if until else None
     except ValueError:
         raise ValueError(f"has until: {until!r}, which is not a date such as 2027-01-31") from None
     patterns = _waived_hosts(value["hosts"]) if "hosts" in value else None
-    return Waiver(_check_id(value.get("check")), patterns, str(reason) if reason else None, last_day)
+    named = _waived_object(value["object"]) if "object" in value else None
+    return Waiver(_check_id(value.get("check")), patterns, str(reason) if reason else None, last_day, object=named)
+
+
+def _waived_object(value: Any) -> str:
+    if not isinstance(value, str) or not re.fullmatch(r"([A-Za-z]+ +)?[^\s/,]+(/[^\s/,]+)?", value.strip()):
+        raise ValueError(f"has a waiver for the object {value!r}: name one, such as 'Pod shop/cache' or shop/cache")
+    return " ".join(value.split())
 
 
 def _waived_hosts(value: Any) -> list[str]:
