@@ -205,7 +205,8 @@ def _watched(client: _kube.Client, request: "PodsRequest", pods: List[Json]) -> 
 
 def _is_ready(pod: Json) -> bool:
     return "deletionTimestamp" not in pod["metadata"] and any(
-        (condition["type"], condition["status"]) == ("Ready", "True") for condition in pod["status"].get("conditions", [])
+        (condition["type"], condition["status"]) == ("Ready", "True")
+        for condition in pod["status"].get("conditions", [])
     )
 
 

@@ -15,7 +15,10 @@ LABEL = "lockstep.k8s/test-pod"
 
 # A quota or a policy may refuse it in one namespace, or insist on limits.
 _NAMESPACES = ("kube-system", "kube-public", "default")
-_RESOURCES: List[Json] = [{}, {"requests": {"cpu": "1m", "memory": "16Mi"}, "limits": {"cpu": "100m", "memory": "64Mi"}}]
+_RESOURCES: List[Json] = [
+    {},
+    {"requests": {"cpu": "1m", "memory": "16Mi"}, "limits": {"cpu": "100m", "memory": "64Mi"}},
+]
 
 
 def create(client: _kube.Client, node: Json, image: str, dry_run: bool = False) -> Optional[str]:
