@@ -231,7 +231,7 @@ class Plan(TypedDict):
 
 Operation: TypeAlias = Literal[
     "apply", "prepare", "undo", "last_run", "lock", "unlock", "drain", "uncordon", "note_pods", "verify_pods",
-    "upgrade_progress", "upgrade_note", "upgrade_kubeadm",
+    "upgrade_route", "upgrade_progress", "upgrade_note", "upgrade_kubeadm",
 ]  # fmt: skip
 Outcome: TypeAlias = Literal["repaired", "unchanged", "refused", "restored", "failed"]
 
@@ -310,6 +310,9 @@ class UpgradeRequest(ChangeRequest):
 
 class UpgradeProgress(TypedDict):
     steps: dict[str, str]  # the state of each step
+
+class RouteRequest(ChangeRequest):
+    route: dict[str, Any]  # the fields of StoredRoute
 
 class UpgradeNote(UpgradeRequest):
     step: str

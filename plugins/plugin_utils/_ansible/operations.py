@@ -105,6 +105,10 @@ def upgrade_progress(task: Task, request: protocol.UpgradeRequest) -> protocol.U
     return cast("protocol.UpgradeProgress", _change(task, "upgrade_progress", request))
 
 
+def upgrade_route(task: Task, request: protocol.RouteRequest) -> None:
+    _change(task, "upgrade_route", request)
+
+
 def upgrade_note(task: Task, request: protocol.UpgradeNote) -> None:
     _change(task, "upgrade_note", request)
 

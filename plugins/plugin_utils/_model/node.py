@@ -21,6 +21,7 @@ from .kubelet import Kubelet
 from .kubespray import Kubespray
 from .packages import Packages
 from .rehearsal import Rehearsal
+from .route import StoredRoute
 from .runtime import Runtime
 
 
@@ -59,3 +60,4 @@ class Node:
     fault_files: dict[str, Observation] | None = None  # by the names in _data/tables/faults.yml; None: not collected
     answers: Answers | None = None  # of the API server, ahead of an upgrade; None: this host asked nothing
     rehearsal: Rehearsal | None = None  # None: the run made no trials
+    route: StoredRoute | None = None  # of an upgrade through several minor versions, on a control-plane host

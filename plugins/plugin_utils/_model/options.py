@@ -263,6 +263,15 @@ class Options:
             shown=True,
         ),
     )
+    through_minors: bool | None = field(
+        default=None,
+        metadata=Declaration(
+            kind="boolean",
+            description="Reach a target that is several minor versions ahead, with one upgrade for each minor "
+            "version. An audit then judges the first of these steps in full, and the later ones in part.",
+            shown=True,
+        ),
+    )
 
 
 # These are read where they are used, with `Task.setting`, and are never saved. Each stands with its default.
@@ -361,6 +370,16 @@ UNSAVED: dict[str, tuple[object, Declaration]] = {
             description="A task file to run on each node before it is upgraded. C(lockstep_upgrade_phase) is "
             "V(control_plane) or V(kubelet) there. On a control-plane host the file runs once for "
             "each phase.",
+            roles=("kubeadm_upgrade",),
+            this_run_only=True,
+        ),
+    ),
+    "between_minors": (
+        None,
+        Declaration(
+            kind="task_file",
+            description="A task file to run between two steps of C(lockstep_through_minors), on one control-plane "
+            "host of each cluster. C(lockstep_reached_version) and C(lockstep_next_version) are set there.",
             roles=("kubeadm_upgrade",),
             this_run_only=True,
         ),
