@@ -35,7 +35,7 @@ _API_AWAY = re.compile(
 
 def drain(request: "DrainRequest") -> "Reply":
     """Cordon the Node and evict its pods. If that is blocked, lift the cordon again."""
-    node, check = _Node(request), request.get("check", False)
+    node, check = Node(request), request.get("check", False)
     try:
         if not _process.which("kubectl"):
             raise NodeError("kubectl is not installed on the control-plane host")
@@ -56,7 +56,7 @@ def drain(request: "DrainRequest") -> "Reply":
 
 def uncordon(request: "UncordonRequest") -> "Reply":
     """Wait until the Node is Ready, at the kubelet "version" if one is given, then lift our cordon."""
-    node = _Node(request)
+    node = Node(request)
     if request.get("check"):
         return reply("repaired", f"Would uncordon {node.name}, unless somebody else had cordoned it.")
     try:
@@ -69,7 +69,7 @@ def uncordon(request: "UncordonRequest") -> "Reply":
     return reply("unchanged", f"{node.name} has no cordon of ours.")
 
 
-class _Node:
+class Node:
     def __init__(self, request: "NodeRequest") -> None:
         self.name: str = request["node"]
         self.kubeconfig: str = request.get("kubeconfig") or _kube.ADMIN_CONF
@@ -110,7 +110,7 @@ class _Node:
         client.patch(f"{self._path}?fieldManager={MANAGER}", {"metadata": metadata, "spec": spec})
 
 
-def _evict(node: _Node, request: "DrainRequest") -> List[str]:
+def _evict(node: Node, request: "DrainRequest") -> List[str]:
     """Return warnings, or raise NodeError with what blocks the drain."""
     seconds = request.get("timeout") or DRAIN_SECONDS
     deadline = time.monotonic() + seconds
@@ -146,7 +146,7 @@ def _refusal(result: _process.Result) -> str:
     return f"{pods}. Move those pods, or put kubectl's flag for them in lockstep_drain_options"
 
 
-def _pods_to_evict(node: _Node) -> List[Json]:
+def _pods_to_evict(node: Node) -> List[Json]:
     return [
         pod
         for pod in node.items("/api/v1/pods?fieldSelector=" + quote("spec.nodeName=" + node.name, safe=""))
@@ -155,7 +155,7 @@ def _pods_to_evict(node: _Node) -> List[Json]:
     ]
 
 
-def _blockers(node: _Node, pods: List[Json], result: _process.Result, seconds: int) -> str:
+def _blockers(node: Node, pods: List[Json], result: _process.Result, seconds: int) -> str:
     held = {f"{namespace}/{name}" for name, namespace in _BUDGET.findall(result.err)}
     blocked = [pod for pod in pods if _name(pod) in held]
     if not blocked:
@@ -188,7 +188,7 @@ def _some(names: List[str]) -> str:
     return ", ".join(sorted(names)[:NAMED]) + (f" and {len(names) - NAMED} more" if len(names) > NAMED else "")
 
 
-def _give_up(node: _Node, reason: str, check: bool, inherited: bool) -> "Reply":
+def _give_up(node: Node, reason: str, check: bool, inherited: bool) -> "Reply":
     if check:
         return reply("restored", f"The drain of {node.name} would be blocked: {reason}. Nothing was changed.")
     blocked = f"The drain of {node.name} is blocked: {reason}."
@@ -202,7 +202,7 @@ def _give_up(node: _Node, reason: str, check: bool, inherited: bool) -> "Reply":
     return reply("restored", f"{blocked} {cordon}, and nothing was changed on it, but other pods may have moved.")
 
 
-def _wait_until_ready(node: _Node, version: Optional[str], seconds: int) -> None:
+def _wait_until_ready(node: Node, version: Optional[str], seconds: int) -> None:
     """A Node stays Ready for most of a minute after its kubelet has died, so the kubelet must be heard from anew.
 
     A new version shows that the status is the new kubelet's. Otherwise a second renewal gives it time to post one.
