@@ -71,6 +71,7 @@ _OTHER_FILES = (
     "/var/lib/kubelet/pki/kubelet-server-current.pem",
     "/var/lib/kubelet/pki/kubelet.crt",
     "/var/lib/lockstep/old-manifests/unverified",
+    "/var/lib/lockstep/route.json",
     "/var/lib/etcd",
     "/var/lib/rancher",
     "/var/snap",

@@ -47,6 +47,7 @@ class Check:
     role: Role | None
     every_role: bool
     kubespray: WithKubespray | None
+    later_steps: bool
 
     def __reduce__(self) -> tuple[Callable[[str], Check], tuple[str]]:
         """A check goes from fork to fork by its id."""
@@ -88,6 +89,7 @@ def check(
     role: Role | None = None,
     every_role: bool = False,
     kubespray: WithKubespray | None = None,
+    later_steps: bool = False,
 ) -> Callable[[Callable[[Any], Verdicts]], Check]:
     """Declare a check: a function that yields Diagnostics and Skips.
 
@@ -100,6 +102,8 @@ def check(
     role: the role that, when it is used alone, repairs these findings and fails on them.
     every_role: the findings fail every role.
     kubespray: the inventory variables behind the fault, and when a run of kubespray corrects it.
+    later_steps: it is also run for each later step of a route, on today's hosts with that step as their target.
+        So it must not judge what an earlier step changes, such as versions.
 
     The docstring is the check's reference page. Its first paragraph says what is wrong, and the second why that
     matters (findings repeat it). A later one begins with `Fix:`, and one may begin with `Quiet:`.
@@ -109,7 +113,7 @@ def check(
         if check_id in _CHECKS:
             raise ValueError(f"the check id {check_id} is taken by {_CHECKS[check_id].function.__module__}")
         declared = Check(
-            check_id, function, severities, scope, needs, partly_needs, repair, role, every_role, kubespray
+            check_id, function, severities, scope, needs, partly_needs, repair, role, every_role, kubespray, later_steps
         )
         _CHECKS[check_id] = declared
         return declared

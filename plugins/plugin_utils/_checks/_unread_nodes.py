@@ -6,6 +6,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from .._base import version as _version
+from .._base.errors import present
 from .._fixes.diagnostic import Diagnostic, Severity
 from .._model.fleet import Host
 from .._model.kubeadm import ApiNode
@@ -20,8 +21,11 @@ def unread_skews(host: Host, kind: str) -> Iterator[tuple[Skew, list[str]]]:
     for node in _unread(host):
         if version := _version.parse(node.kubelet_version):
             names.setdefault(version, []).append(node.name)
+    goal = host.cluster.version
+    if host.cluster.is_later_step and host.cluster.walks:  # the earlier steps move the cluster, and not these Nodes
+        goal = max(step.version for step in host.cluster.route if step.version.minor < present(host.cluster.target).minor)
     for version in sorted(names):
-        skew = outside_limits(host, version, host.cluster.version) if host.cluster.version else None
+        skew = outside_limits(host, version, goal) if goal else None
         if skew and skew.kind == kind:
             yield skew, sorted(names[version])
 

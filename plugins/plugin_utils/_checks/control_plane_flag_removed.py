@@ -28,6 +28,7 @@ _STORED = "Remove it from the component's extraArgs (`kubectl -n kube-system edi
     kubespray=WithKubespray(
         "the kube_kubeadm_*_extra_args variables", rewrites_file, holds="arguments", suffixes=("_args",)
     ),
+    later_steps=True,
 )
 def control_plane_flag_removed(host: Host) -> Verdicts:
     """The `extraArgs` of a control-plane component or of etcd hold a flag that the target rejects.

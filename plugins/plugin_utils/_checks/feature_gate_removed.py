@@ -48,6 +48,7 @@ class _Place:
         holds="arguments",
         suffixes=("_gates", "_flags", "_args"),
     ),
+    later_steps=True,
 )
 def feature_gate_removed(host: Host) -> Verdicts:
     """A component sets a feature gate that its version or the target lacks, or refuses with that value.

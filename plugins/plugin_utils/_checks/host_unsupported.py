@@ -33,6 +33,7 @@ def _kubespray_accepts(host: Host, kubespray: Kubespray, diagnostic: Diagnostic)
         _kubespray_accepts,
         rendered=False,
     ),
+    later_steps=True,
 )
 def host_unsupported(host: Host) -> Verdicts:
     """The target's kubeadm or kubelet refuses this host: cgroup v1, an old kernel, or active swap.

@@ -23,6 +23,7 @@ _FORM = f'Write the file as the single line {KUBEADM_VARIABLE}="--name=value --n
     needs=(KUBELET_UNIT,),
     repair=Repair(order=30),  # before the repairs that edit the same file
     role="kubelet_config",
+    later_steps=True,
 )
 def kubeadm_flags_unreadable(host: Host) -> Verdicts:
     """`kubeadm-flags.env` is missing on a joined node, or is in a form that the target's kubeadm rejects or garbles.

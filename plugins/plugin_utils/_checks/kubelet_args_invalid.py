@@ -23,6 +23,7 @@ from ._registry import Verdicts, check
     severities=("blocker", "info", "unknown"),
     needs=(KUBELET_UNIT,),
     kubespray=WithKubespray("kubelet_custom_flags, kubelet_config_extra_args and kubelet_swap_behavior", rewrites_file),
+    later_steps=True,
 )
 def kubelet_args_invalid(host: Host) -> Verdicts:
     """The kubelet's unit, one of its environment files or its config file is invalid.

@@ -35,6 +35,7 @@ _RENAMED = {
     repair=Repair(),
     role="kubelet_config",
     kubespray=WithKubespray("kubelet_custom_flags", rewrites_file, holds="arguments", suffixes=("_flags",)),
+    later_steps=True,
 )
 def kubelet_flag_removed(host: Host) -> Verdicts:
     """The kubelet is given a flag that its version, or the target, rejects.

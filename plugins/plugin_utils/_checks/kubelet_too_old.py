@@ -17,6 +17,7 @@ from ._unread_nodes import unread_diagnostic, unread_skews, without_version
     repair=PACKAGE_REPAIR,
     role="kubelet_version",
     kubespray=WithKubespray("kube_version", reinstalls_before_joining),
+    later_steps=True,
 )
 def kubelet_too_old(host: Host) -> Verdicts:
     """The kubelet is older than the version skew policy or kubeadm allows, or will be after the upgrade.
@@ -30,12 +31,12 @@ def kubelet_too_old(host: Host) -> Verdicts:
     Every Node of the cluster counts. If a Node's host was not read, it is judged by the version that the Node reports,
     and the finding is shown on the host that listed the Nodes. To waive it, name that Node. It is only a warning if
     this run has just workers and the control plane is at the target already. A Node that reports no version stops
-    kubeadm too.
+    kubeadm too. With `lockstep_through_minors`, such a Node is left behind, so it must suit every step.
 
     Quiet: the kubelet has the control plane's minor version, however far off the target is.
     """
     skew = skew_of(host)
-    if skew and skew.kind == "too-old":
+    if skew and skew.kind == "too-old" and not host.cluster.is_later_step:
         yield version_diagnostic(host, skew, "blocker", _fault(host, skew))
     for unread, nodes in unread_skews(host, "too-old"):
         yield unread_diagnostic(host, unread, nodes, _fault(host, unread))

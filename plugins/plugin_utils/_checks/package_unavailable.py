@@ -18,7 +18,7 @@ _OTHER_SOURCE = "or name another source with lockstep_package_repository"
 _NOTICE = 30 * 24 * 3600
 
 
-@check("package-unavailable", severities=("blocker", "warning", "unknown"), role="kubelet_version")
+@check("package-unavailable", severities=("blocker", "warning", "unknown"), role="kubelet_version", later_steps=True)
 def package_unavailable(host: Host) -> Verdicts:
     """The package source for the needed minor version does not offer the needed version, or cannot be verified.
 

@@ -31,6 +31,7 @@ _NEEDS = (("needs_cri_v1", "cri_v1", "CRI v1"), ("needs_reported_driver", "repor
         reinstalls,
         pins=("containerd_version", "crio_version", "docker_version"),
     ),
+    later_steps=True,
 )
 def runtime_unsupported(host: Host) -> Verdicts:
     """The kubelet of the target cannot use this runtime.

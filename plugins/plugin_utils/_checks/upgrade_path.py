@@ -10,11 +10,10 @@ from .._data.load import HOW_TO_ADD
 from .._fixes.diagnostic import Diagnostic
 from .._model.fleet import Cluster
 from .._policy.fleet import joined_hosts
+from .._policy.route import uses_kubespray
 from ._api import BRING_IT_UP
 from ._kubespray import WithKubespray
 from ._registry import Verdicts, check
-
-_MAX_STEPS = 12
 
 
 @check("upgrade-path", severities=("blocker", "unknown"), scope="cluster", kubespray=WithKubespray("kube_version"))
@@ -24,7 +23,9 @@ def upgrade_path(cluster: Cluster) -> Verdicts:
     kubeadm upgrades a cluster one minor version at a time, and `--force` does not change that. Downgrades are not
     supported.
 
-    Fix: upgrade through each minor version in turn, with an audit before each step. The finding lists the steps.
+    Fix: with `lockstep_through_minors=true`, `kubeadm_upgrade` goes through each minor version in turn. Or make the
+    steps one by one: the report opens with [the route](../upgrade.md#several-minor-versions). Each step between needs a
+    patch release that the package source offers to all hosts.
 
     Quiet: an upgrade to this target is half done. A target that is newer than the release data gives *unknown*, and so
     does a cluster whose version cannot be determined. If no control-plane host is read, a worker asks the API server
@@ -49,6 +50,8 @@ def upgrade_path(cluster: Cluster) -> Verdicts:
             "and no host could ask the API server",
             "Include a control-plane host in the run.",
         )
+    yield from _without_patch(cluster) if cluster.walks else ()
+    target = cluster.final_target or target
     if target.minor_version > releases.newest_minor_version():
         newest = Version(*releases.newest_minor_version()).short
         summary = f"Kubernetes {target.short} is newer than the release data, which ends at {newest}"
@@ -79,11 +82,14 @@ def _blockers(cluster: Cluster, oldest: Version, target: Version) -> Verdicts:
             expected=f"{newest} or later",
         )
     elif _skips(oldest, target):
-        steps = _steps(oldest, target)
+        steps = [str(step) for step in cluster.route] or [f"{oldest.major}.{oldest.minor + 1}", "...", str(target)]
+        remedy = f"Upgrade one minor version at a time: {' -> '.join([str(oldest), *steps])}."
+        if cluster.route and not uses_kubespray([host.node for host in cluster.hosts]):
+            remedy += " With lockstep_through_minors=true, kubeadm_upgrade does that in one run."
         yield Diagnostic(
             "blocker",
             f"{oldest} cannot go to {target} in one step",
-            f"Upgrade one minor version at a time, and audit before each: {' -> '.join([str(oldest), *steps])}.",
+            remedy,
             found=str(oldest),
             expected=steps[0],
         )
@@ -103,10 +109,9 @@ def _skips(start: Version, target: Version) -> bool:
     return target.minor_version > (start.major, start.minor + 1)
 
 
-def _steps(start: Version, target: Version) -> list[str]:
-    between = range(start.minor + 1, target.minor)
-    steps = []
-    for minor in between[:_MAX_STEPS]:
-        patch = releases.newest_patch((start.major, minor))
-        steps.append(str(patch) if patch and patch.patch else f"{start.major}.{minor}")
-    return [*steps, *(["..."] if between[_MAX_STEPS:] else []), str(target)]
+def _without_patch(cluster: Cluster) -> Verdicts:
+    """package-unavailable names a source that lacks the whole minor version, or that cannot be reached."""
+    for step in cluster.steps_ahead[:-1]:
+        if step.origin == "not-offered":
+            summary = f"no patch release of {step} is offered to all hosts"
+            yield Diagnostic("blocker", summary, "Add one to the package source of each host.", expected=str(step))

@@ -52,6 +52,24 @@ def installing(version: Version | None) -> list[Version]:
     return [release for release, row in _rows().items() if version and version.short in row["minors"]]
 
 
+def default_version(release: Version) -> Version:
+    return _version.known(_rows()[release]["kube_version"])
+
+
+def leading_to(minor: Version, patch: Version | None) -> tuple[Version, ...]:
+    """The releases that take a cluster to this minor from the one before. kubespray allows no release to be skipped.
+
+    That is the newest one that has the minor as its default, and those after it up to the first that has `patch`.
+    """
+    newest = {release.minor_version: release for release in installing(minor)}
+    series = [release for release in newest.values() if default_version(release).minor >= minor.minor]
+    for count, release in enumerate(series, 1):
+        known = _rows()[release]["minors"][minor.short]
+        if patch and patch.patch <= known["max_patch"] and patch.patch not in known.get("missing", ()):
+            return tuple(series[:count])
+    return tuple(series[:1])
+
+
 def agreed(version: Version | None, key: str) -> str | None:
     """A default that is the same in every release that can install this version."""
     values = {_rows()[release][key] for release in installing(version)}

@@ -4,6 +4,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field
+from functools import cached_property
 
 from .._base import version as _version
 from .._base.version import Version
@@ -11,6 +12,7 @@ from .base import Setting
 from .kubeadm import Api, KubeadmConfig
 from .node import Node
 from .options import Options
+from .route import Step
 
 
 @dataclass(frozen=True)
@@ -20,6 +22,7 @@ class Wanted:
     repository: Setting | None = None  # where that kubeadm will pull from
     pause_image: str | None = None  # what the runtime is to use; None where the tag is not known
     kubeadm_pause_image: str | None = None  # what that kubeadm pulls, whatever the runtime uses
+    any_patch: bool = False  # only the target's minor version is settled, and its patch is our assumption
 
 
 @dataclass(eq=False)
@@ -30,7 +33,7 @@ class Cluster:
     hosts: list[Host] = field(default_factory=list, repr=False)
     api_servers: dict[str, Version] = field(default_factory=dict)  # by control-plane host
     version: Version | None = None  # the oldest API server's; None before `init`, or if it cannot be learned
-    target: Version | None = None
+    target: Version | None = None  # if it `walks`, that of the first step that is not done
     repository: Setting | None = None  # today's
     config: KubeadmConfig | None = None  # stored; before `init`, the given file
     api: Api | None = None  # the most complete answers that any host got
@@ -38,6 +41,22 @@ class Cluster:
     left_out: list[str] = field(default_factory=list)  # hosts of the inventory that this run did not read
     now: float = 0
     is_whole_run: bool = True  # the run read no host of another cluster
+    route: list[Step] = field(default_factory=list)  # empty if there is only one step
+    at_steps: list[Cluster] = field(default_factory=list, repr=False)  # this cluster, with each step ahead as its target
+    walks: bool = False  # lockstep_through_minors is set, and the cluster is not kubespray's
+    is_later_step: bool = False  # other steps of the route come before `target`
+
+    @cached_property
+    def by_name(self) -> dict[str, Host]:
+        return {host.name: host for host in self.hosts}
+
+    @property
+    def steps_ahead(self) -> list[Step]:
+        return [step for step in self.route if not step.done]
+
+    @property
+    def final_target(self) -> Version | None:
+        return self.route[-1].version if self.route else self.target
 
     @property
     def half_done(self) -> bool:

@@ -14,10 +14,11 @@ from .._model.base import Setting
 from .._model.fleet import Cluster, Host, Wanted
 from .._model.kubeadm import StaticPod
 from .._model.node import Node
+from .._model.route import Step
 from .aliases import HostInput, find_aliases
 from .images.needed import release_of
 from .waivers import without_ambiguous_groups
-from .wanted import cluster_target, wanted_of
+from .wanted import set_target, wanted_of
 
 NOT_JOINED = "not joined"
 _LOOPBACK = ("localhost:", "127.", "[::1]")
@@ -69,19 +70,44 @@ def build_fleet(inputs: Iterable[HostInput], now: float, left_out: Sequence[str]
         cluster = Cluster(name, left_out=unread, now=now, is_whole_run=len(groups) == 1)
         nodes = [node for node, _ in group]
         _describe(cluster, nodes)
-        release = cache(partial(release_of, nodes=nodes))
-        cluster.target = cluster_target(
-            cluster, [*group, *(one for node in nodes for one in by_alias[node.name])], notes
-        )
-        cluster.hosts = [
-            Host(node, options, cluster, wanted_of(node, options, cluster, release)) for node, options in group
-        ]
-        admins = (host for host in cluster.hosts if host.node.kubeadm.api is cluster.api)
-        cluster.admin = next(admins) if cluster.api and cluster.api.admin else None
+        step = set_target(cluster, [*group, *(one for node in nodes for one in by_alias[node.name])], notes)
+        _add_hosts(cluster, group, step)
+        cluster.at_steps = _at_steps(cluster, group)
         if cluster.api is None and cluster.version and any(node.kubeadm.api for node, _ in group):
             notes.append(f"No host of {name} reached the API server: its version is that of the manifests.")
         fleet.clusters.append(cluster)
     return fleet
+
+
+def _add_hosts(cluster: Cluster, group: list[HostInput], step: Step | None) -> None:
+    release = cache(partial(release_of, nodes=[node for node, _ in group]))
+    cluster.hosts = [
+        Host(node, options, cluster, wanted_of(node, options, cluster, release, step)) for node, options in group
+    ]
+    admins = (host for host in cluster.hosts if host.node.kubeadm.api is cluster.api)
+    cluster.admin = next(admins) if cluster.api and cluster.api.admin else None
+
+
+def _at_steps(cluster: Cluster, group: list[HostInput]) -> list[Cluster]:
+    """Today's cluster, once for each step ahead, with that step as its target. Each leads to those after it."""
+    clusters: list[Cluster] = []
+    for index, step in reversed(list(enumerate(cluster.steps_ahead))):
+        at_step = replace(cluster, target=step.version, is_later_step=index > 0)
+        _add_hosts(at_step, [(_at_step(node, step), options) for node, options in group], step)
+        at_step.at_steps = clusters = [at_step, *clusters]
+    return clusters
+
+
+def _at_step(node: Node, step: Step) -> Node:
+    """What a kubespray checkout would write holds only for the version that it installs."""
+    if node.kubespray is None or node.kubespray.installs(step.version):
+        return node
+    return replace(node, kubespray=replace(node.kubespray, future=None))
+
+
+def along_route(host: Host) -> list[Host]:
+    """The host as it is judged for each step that is ahead. With only one step, that is the host itself."""
+    return [cluster.by_name[host.name] for cluster in host.cluster.at_steps] or [host]
 
 
 def joined_hosts(cluster: Cluster) -> list[Host]:

@@ -15,16 +15,34 @@ from .._model.base import Setting
 from .._model.fleet import Cluster, Wanted
 from .._model.node import Node
 from .._model.options import Options
+from .._model.route import Step
 from .images.pause import wanted_pause_image
 from .images.repositories import SUCCESSOR, UPSTREAM, upgrade_rewrites
+from .route import plan_route, uses_kubespray
 
 
 def is_bare_minor(text: str) -> bool:
     return text.count(".") == 1
 
 
-def cluster_target(cluster: Cluster, group: Sequence[tuple[Node, Options]], notes: list[str]) -> Version | None:
+def set_target(cluster: Cluster, group: Sequence[tuple[Node, Options]], notes: list[str]) -> Step | None:
+    """Give the cluster its target and its route. Return the step that the target is, if there is a route."""
     ordered = sorted(group, key=lambda entry: (not entry[0].kubeadm.joined, entry[0].role != "control_plane"))
+    nodes = [node for node, _ in ordered if node.role]
+    text = next((options.target_version for _, options in ordered if options.target_version), "")
+    cluster.walks = bool(ordered[0][1].through_minors) and not uses_kubespray(nodes)
+    cluster.target = _target(cluster, ordered)
+    if cluster.target:
+        cluster.route = plan_route(cluster, nodes, cluster.target, any_patch=is_bare_minor(text))
+    step = cluster.steps_ahead[0 if cluster.walks else -1] if cluster.steps_ahead else None
+    if step:
+        cluster.target = step.version
+    if is_bare_minor(text):
+        notes.append(f"The target {text} names no patch, so {cluster.final_target} is assumed.")
+    return step
+
+
+def _target(cluster: Cluster, ordered: Sequence[tuple[Node, Options]]) -> Version | None:
     named = [(node, options.target_version) for node, options in ordered if options.target_version]
     if named:
         first, text = named[0]
@@ -35,8 +53,6 @@ def cluster_target(cluster: Cluster, group: Sequence[tuple[Node, Options]], note
                     f"lockstep_target_version is {text} for {first.name} and {other} for {node.name}, "
                     "but they are one cluster"
                 )
-        if is_bare_minor(text):
-            notes.append(f"The target {text} names no patch, so {target} is assumed.")
         return target
     for node, _ in ordered:
         if node.kubespray and node.kubespray.version:
@@ -47,15 +63,23 @@ def cluster_target(cluster: Cluster, group: Sequence[tuple[Node, Options]], note
 
 
 def wanted_of(
-    node: Node, options: Options, cluster: Cluster, release_of: Callable[[Version], KubeadmRelease | None]
+    node: Node,
+    options: Options,
+    cluster: Cluster,
+    release_of: Callable[[Version], KubeadmRelease | None],
+    step: Step | None,
 ) -> Wanted:
     target = _with_patch(options.target_version, cluster) if options.target_version else cluster.target
+    any_patch = is_bare_minor(options.target_version or "")
+    # A host that is to join, or a standalone etcd host, may have a target of its own.
+    if step and target and cluster.final_target and target.short == cluster.final_target.short:
+        target, any_patch = step.version, not step.is_exact
     version = target or _current_version(node, cluster)
     repository = _repository(node, options, cluster, version)
     release, arch = release_of(version) if version else None, node.machine.arch if node.machine else "amd64"
     kubeadm_pause = release.pause_image(repository.value, arch) if release and repository else None
     pause = wanted_pause_image(node, options, target, kubeadm_pause)
-    return Wanted(target, version, repository, pause, kubeadm_pause)
+    return Wanted(target, version, repository, pause, kubeadm_pause, any_patch)
 
 
 def _with_patch(text: str, cluster: Cluster) -> Version:

@@ -21,6 +21,7 @@ from .kubeadm.kubeadm import has_joined, read_kubeadm
 from .kubelet.kubelet import read_kubelet
 from .packages.packages import read_packages
 from .probes import with_probes
+from .route import read_route
 from .runtime.images import read_images
 from .runtime.runtime import read_runtime
 
@@ -71,6 +72,7 @@ def read_node(name: str, evidence: Evidence, options: Options, groups: Collectio
         disks=read_disks(evidence, kubelet, runtime, packages),
         helpers=read_helpers(evidence, runtime),
         fault_files=read_fault_files(evidence.files, kubelet),
+        route=read_route(evidence.files, options) if kubeadm.pod("kube-apiserver") else None,
     )
     return with_probes(node, evidence.answers.get("probe", {}))
 

@@ -15,7 +15,7 @@ from . import spelling
 from .parsers import KINDS
 
 PREFIX = "lockstep_"
-_SET_BY_ROLES = ("report", "upgrade_phase")
+_SET_BY_ROLES = ("report", "upgrade_phase", "reached_version", "next_version")
 
 
 @dataclass(frozen=True)

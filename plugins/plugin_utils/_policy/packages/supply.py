@@ -11,7 +11,6 @@ from ..._base import version as _version
 from ..._base.version import Version
 from ..._model.fleet import Host
 from ..._model.packages import Packages
-from ..wanted import is_bare_minor
 from .skew import skew_of
 
 MANAGERS = ("apt", "dnf")
@@ -84,7 +83,7 @@ def need_for_target(host: Host) -> Need | None:
         return None
     if host.cluster.version and target.minor_version < host.cluster.version.minor_version:
         return None
-    any_patch = is_bare_minor(host.options.target_version or "")
+    any_patch = host.wanted.any_patch
     release = target.short if any_patch else str(target)
     names = tuple(name for name, version in packages.installed.items() if not is_release(version, release))
     # A kubectl of another version stops nothing.

@@ -13,6 +13,7 @@ from ..._model.images import key
 from ..._model.node import Node
 from ..._read.probes import pull_of
 from ..._read.registries import routes
+from ..fleet import along_route
 from ..images.needed import alias_sources, needed_from, pause_in_use, repositories_to_ask, stored_images
 
 if TYPE_CHECKING:
@@ -24,10 +25,14 @@ def needs(host: Host) -> list[str]:
     node = host.node
     if not node.live or not host.options.probe_images or node.runtime is None or not node.runtime.loads:
         return []
-    copied = node.kubespray is not None and node.kubespray.images_copied
-    listed = [image for repository in repositories_to_ask(host) for image in needed_from(host, repository)]
-    names = _pause_images(host) + stored_images(host) + ([] if copied else [image.name for image in listed])
+    names = [name for at_step in along_route(host) for name in _of_step(at_step)]
     return list({key(name): name for name in names if not node.images.holds(name)}.values())
+
+
+def _of_step(host: Host) -> list[str]:
+    copied = host.node.kubespray is not None and host.node.kubespray.images_copied
+    listed = [image for repository in repositories_to_ask(host) for image in needed_from(host, repository)]
+    return _pause_images(host) + stored_images(host) + ([] if copied else [image.name for image in listed])
 
 
 def request(host: Host, evidence: Evidence, needs: Sequence[str]) -> ImageProbe:

@@ -10,6 +10,7 @@ from ..._model.evidence import Evidence
 from ..._model.fleet import Host
 from ..._read.packages.packages import shown_url
 from ..._read.packages.sources import disabled_repositories, read_sources, serving, source_sets
+from ..fleet import along_route
 from ..packages.package_source import switch_source
 from ..packages.supply import Need, need_for_repair, need_for_target
 
@@ -20,7 +21,14 @@ if TYPE_CHECKING:
 def needs(host: Host) -> list[Need]:
     if not host.node.live or not host.options.probe_packages:
         return []
-    return [need for need in (need_for_target(host), need_for_repair(host)) if need]
+    found = [need for need in (*map(need_for_target, along_route(host)), need_for_repair(host)) if need]
+    offers = host.node.packages.offers if host.node.packages else {}
+    return found if any(need.version.short not in offers for need in found) else []
+
+
+def decide_route(host: Host) -> bool:
+    """Whether the host has yet to ask for a patch release of the route, on which every other question depends."""
+    return any(not step.is_exact for step in host.cluster.steps_ahead) and bool(needs(host))
 
 
 def request(host: Host, evidence: Evidence, needs: list[Need]) -> PackageProbe:
