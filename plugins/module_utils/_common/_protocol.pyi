@@ -231,7 +231,7 @@ class Plan(TypedDict):
 
 Operation: TypeAlias = Literal[
     "apply", "prepare", "undo", "last_run", "lock", "unlock", "drain", "uncordon", "note_pods", "verify_pods",
-    "upgrade_route", "upgrade_progress", "upgrade_note", "upgrade_kubeadm",
+    "upgrade_route", "etcd_snapshot", "upgrade_progress", "upgrade_note", "upgrade_kubeadm",
 ]  # fmt: skip
 Outcome: TypeAlias = Literal["repaired", "unchanged", "refused", "restored", "failed"]
 
@@ -318,6 +318,25 @@ class UpgradeNote(UpgradeRequest):
     step: str
     state: str
     steady: NotRequired[bool]  # first wait until the API server has been healthy for a while
+
+class SnapshotRequest(TypedDict):
+    directory: str
+    time: str  # the controller's, which orders the snapshots
+    keep: int
+    pinned: bool
+    etcd: bool  # save etcd's data, and not only this host's files
+    paths: list[str]  # files that the control plane reads, wherever they are
+    versions: dict[str, str]  # what runs now
+    target: str | None  # of the upgrade that follows
+    begun: bool  # that upgrade has reached an API server
+    kubeadm_copies: bool  # kubeadm's own copy of etcd's data must fit as well
+    reserve: int  # the bytes that must stay free there
+
+class SnapshotReply(TypedDict):
+    path: str
+    etcd: bool
+    pinned: bool
+    new: bool  # False for the one that an earlier run saved before this upgrade
 
 class KubeadmRequest(UpgradeRequest):
     stage: Literal["run", "put_back", "release", "verify"]

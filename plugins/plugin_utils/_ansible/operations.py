@@ -101,6 +101,10 @@ def last_run(task: Task, request: protocol.LastRunRequest) -> protocol.LastRun:
     return cast("protocol.LastRun", _change(task, "last_run", request))
 
 
+def etcd_snapshot(task: Task, request: protocol.SnapshotRequest) -> protocol.SnapshotReply:
+    return cast("protocol.SnapshotReply", _change(task, "etcd_snapshot", request))
+
+
 def upgrade_progress(task: Task, request: protocol.UpgradeRequest) -> protocol.UpgradeProgress:
     return cast("protocol.UpgradeProgress", _change(task, "upgrade_progress", request))
 

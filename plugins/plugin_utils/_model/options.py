@@ -272,6 +272,25 @@ class Options:
             shown=True,
         ),
     )
+    etcd_snapshot: bool | None = field(
+        default=None,
+        metadata=Declaration(
+            kind="boolean",
+            description="V(false) upgrades without a snapshot of etcd. By default C(kubeadm_upgrade) saves one, "
+            "and the audit requires room for it.",
+            shown=True,
+        ),
+    )
+    etcd_snapshot_dir: str | None = field(
+        default=None,
+        metadata=Declaration(
+            kind="node_path",
+            description="The directory on this host for snapshots of etcd. The default is "
+            "V(/var/lib/lockstep/snapshots).",
+            shown=True,
+            fixed_when_read=True,
+        ),
+    )
 
 
 # These are read where they are used, with `Task.setting`, and are never saved. Each stands with its default.
@@ -360,6 +379,15 @@ UNSAVED: dict[str, tuple[object, Declaration]] = {
             description="Rehearse with all of the target's programs, as the playbook C(rehearse) does. Without it, "
             "C(kubeadm_upgrade) tries only kubeadm and the kubelet, and an audit tries none.",
             roles=("audit", "kubeadm_upgrade"),
+            shown=True,
+        ),
+    ),
+    "etcd_snapshot_keep": (
+        3,
+        Declaration(
+            kind="count",
+            description="How many snapshots of etcd a host keeps, besides the pinned ones.",
+            roles=("kubeadm_upgrade", "etcd_snapshot"),
             shown=True,
         ),
     ),
