@@ -309,6 +309,7 @@ class UpgradeRequest(ChangeRequest):
     target: str
 
 class UpgradeProgress(TypedDict):
+    target: str  # of the latest upgrade, which may not be the one that was asked about
     steps: dict[str, str]  # the state of each step
 
 class RouteRequest(ChangeRequest):
