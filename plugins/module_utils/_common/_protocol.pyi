@@ -330,6 +330,7 @@ class SnapshotRequest(TypedDict):
     versions: dict[str, str]  # what runs now
     target: str | None  # of the upgrade that follows
     begun: bool  # that upgrade has reached an API server
+    resumes: bool  # if it is under way, the snapshot from before it will do
     kubeadm_copies: bool  # kubeadm's own copy of etcd's data must fit as well
     reserve: int  # the bytes that must stay free there
 
