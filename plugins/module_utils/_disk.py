@@ -14,18 +14,23 @@ from ._runtime._cri import TIMEOUT, socket_path
 from ._runtime._grpc import call
 
 MIB = 1 << 20
-KUBEADM_TMP = "/etc/kubernetes/tmp"
+KUBERNETES = "/etc/kubernetes"
+KUBEADM_TMP = KUBERNETES + "/tmp"
+SNAPSHOTS = _journal.HOME + "/snapshots"
 KUBELET_ROOT = "/var/lib/kubelet"
 PROGRAMS = "/usr/bin"
 PACKAGE_CACHES = {"apt": "/var/cache/apt/archives", "dnf": "/var/cache/dnf"}
-USUAL_DIRECTORIES = (KUBEADM_TMP, KUBELET_ROOT, PROGRAMS, _journal.HOME, *PACKAGE_CACHES.values())
+USUAL_DIRECTORIES = (KUBEADM_TMP, SNAPSHOTS, KUBELET_ROOT, PROGRAMS, _journal.HOME, *PACKAGE_CACHES.values())
 SPARE = 32 * MIB
 # etcd dies at the first write that fails. It allocates its log 64 MB at a time, and one file ahead.
 SPARE_BESIDE_ETCD = 256 * MIB
 
 
-def require_room(needs: Dict[str, int], purpose: str = "this step") -> None:
-    """Raise NodeError unless `needs`, in bytes by directory, fit with room to spare. A directory need not exist yet."""
+def require_room(needs: Dict[str, int], purpose: str = "this step", reserves: Optional[Dict[str, int]] = None) -> None:
+    """Raise NodeError unless `needs` fit, with `reserves` or the usual room to spare.
+
+    Both are in bytes by directory. A directory need not exist yet.
+    """
     data = _etcd_config.load().data_directory
     etcd_device = file_system(data)["device"] if data else None
     systems = {path: file_system(path) for path, size in needs.items() if size}
@@ -33,6 +38,7 @@ def require_room(needs: Dict[str, int], purpose: str = "this step") -> None:
         paths = [path for path, other in systems.items() if other["device"] == system["device"]]
         needed = sum(needs[path] for path in paths)
         spare = SPARE_BESIDE_ETCD if system["device"] == etcd_device else SPARE
+        spare = max([spare, *((reserves or {}).get(path, 0) for path in paths)])
         # Some file systems, such as ramfs, give no size.
         if system["size"] and needed + spare > system["free"]:
             raise NodeError(
@@ -43,7 +49,7 @@ def require_room(needs: Dict[str, int], purpose: str = "this step") -> None:
 
 def require_room_for_kubeadm() -> None:
     """Raise NodeError unless the copy of etcd's data fits that `kubeadm upgrade` makes."""
-    size = _etcd_copy(_etcd_config.load())
+    size = etcd_copy(_etcd_config.load())
     try:
         require_room({KUBEADM_TMP: size}, "kubeadm's copy of etcd's data")
     except NodeError as error:
@@ -76,7 +82,7 @@ def etcd_files() -> Json:
     except NodeError:  # cluster-unhealthy reports it
         return {}
     data = config.data_directory
-    return {"space": space(data) if data else None, "size": _etcd_copy(config), "backups": old_backups()}
+    return {"space": space(data) if data else None, "size": etcd_copy(config), "backups": old_backups()}
 
 
 def old_backups() -> Dict[str, int]:
@@ -111,7 +117,8 @@ def amount(size: float) -> str:
     return f"{size / (1 << 30):.1f} GiB" if size >= 10 << 30 else f"{size / MIB:.0f} MiB"
 
 
-def _etcd_copy(config: _etcd_config.Config) -> int:
+def etcd_copy(config: _etcd_config.Config) -> int:
+    """The size of the copy that `kubeadm upgrade` makes."""
     return tree_size(config.data_directory) if config.static_pod and config.data_directory else 0
 
 

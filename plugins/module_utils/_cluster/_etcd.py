@@ -1,16 +1,19 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
-"""Ask etcd for its members, and each member for its health. etcd's client port speaks JSON as well as gRPC."""
+"""Ask etcd for its members, and each member for its health and size. The client port speaks JSON and gRPC."""
 
 import contextlib
 import json
+import re
 import socket
 import time
 from concurrent.futures import ThreadPoolExecutor
-from typing import Dict, List, Optional
+from typing import Dict, Iterator, List, Optional
 from urllib.parse import urlsplit
 
 from .._common._process import NodeError
 from .._common._types import Json
+from .._runtime import _grpc
+from .._runtime._protobuf import Message
 from . import _etcd_config, _kubeconfig
 from ._etcd_config import Config, Credentials
 from ._kube_client import TIMEOUT, ApiError, JsonClient, TimedOut, Unreachable
@@ -19,8 +22,54 @@ from ._kube_client import TIMEOUT, ApiError, JsonClient, TimedOut, Unreachable
 WAIT_SECONDS = 60
 OWN_WAIT_SECONDS = 20  # for this host's member, if nothing listens; one that is only slow gets the full wait
 PAUSE_SECONDS = 2
+STREAM_SECONDS = 60  # between two parts of a snapshot
 
+_METRICS = {
+    "etcd_server_quota_backend_bytes": "quota",
+    "etcd_mvcc_db_total_size_in_bytes": "size",
+    "etcd_mvcc_db_total_size_in_use_in_bytes": "in_use",
+}
+_DETAILS = ("version", "alarms", "size", "in_use", "quota", "quota_error")
 _ODD_REPLY = (LookupError, TypeError, AttributeError, ValueError)
+
+
+class Client(JsonClient):
+    def stream(self, method: str) -> Iterator[Message]:
+        """The replies of a gRPC call. Unlike JSON, which can be turned off, this works wherever the API server does."""
+        if self._context:
+            self._context.set_alpn_protocols(["h2"])
+        try:
+            with contextlib.closing(self._connect()) as connection:
+                yield from _grpc.stream(connection.sock, method, STREAM_SECONDS)
+        except _grpc.CallFailed as error:
+            raise NodeError(f"etcd at {self.server}: {error}") from None
+        except (OSError, ValueError, KeyError) as error:
+            raise self._explain(error) from None
+
+
+def is_full(size: int, in_use: int, quota: int) -> bool:
+    """Whether the writes of an upgrade would raise NOSPACE. The quota counts the file, whose free pages are reused."""
+    return quota > 0 and (size >= quota or quota - in_use < max(quota // 100, 2 << 20))
+
+
+def require_writable() -> None:
+    """Raise NodeError if etcd has an alarm, or is about to raise one."""
+    for member in (collect() or {}).get("members") or ():
+        if member["alarms"]:
+            raise NodeError(f"etcd has the alarm {' and '.join(member['alarms'])}, so it refuses every write")
+        if member["quota"] and is_full(member["size"], member["in_use"], member["quota"]):
+            raise NodeError(f"the database of the etcd member {member['name']} is at its quota")
+
+
+def snapshot() -> Iterator[Message]:
+    """The parts of a snapshot, from a member that is up to date: this host's, if it can."""
+    state = collect(quotas=False) or {"members": None, "error": "this host neither uses nor runs etcd"}
+    members = sorted(state["members"] or (), key=lambda one: not one["own"])
+    fit = [one for one in members if not one["learner"] and (one["state"] == "healthy" or one["alarms"] == ["NOSPACE"])]
+    if not fit:
+        raise NodeError(f"no etcd member is healthy: {members[0]['reason'] if members else state['error']}")
+    client = connect(fit[0]["url"], _etcd_config.load().credentials[fit[0]["credentials"]])
+    return client.stream("/etcdserverpb.Maintenance/Snapshot")
 
 
 def require_other_members_healthy() -> None:
@@ -28,7 +77,7 @@ def require_other_members_healthy() -> None:
     started = time.monotonic()
     own_down = True
     while True:
-        state = collect()
+        state = collect(quotas=False)
         objection = state and _objection(state)
         if not state or not objection:
             return
@@ -58,7 +107,7 @@ def _objection(state: Json) -> Optional[str]:
     )
 
 
-def collect() -> Optional[Json]:
+def collect(quotas: bool = True) -> Optional[Json]:
     """None on a host that neither uses nor runs etcd. Otherwise "members", or None there and an "error".
 
     A member's "state" is healthy, unhealthy (it says so itself), down, unstarted, or unknown (it could not be asked).
@@ -95,17 +144,22 @@ def collect() -> Optional[Json]:
     members = [dict(member, own=member is own, **_health(member, answers)) for member in listed]
     if not here and any(one["own"] and one["state"] == "down" for one in members):
         state.update(own_down=True, own_slow=any(answer.get("slow") for answer in answers.values()))
+    # A member's own host asks for its quota. An external etcd may have no host in the inventory.
+    asked = [one for one in members if quotas and one["alarms"] is not None and (one["own"] or own is None)]
+    with ThreadPoolExecutor(len(asked) or 1) as pool:
+        for member, metrics in zip(asked, pool.map(lambda one: _metrics(config, one), asked)):
+            member.update(metrics)
     return dict(state, members=members)
 
 
-def connect(url: str, credentials: Credentials) -> JsonClient:
+def connect(url: str, credentials: Credentials) -> Client:
     secure = not url.startswith("http://")
     authority, certificate, key = (
         _kubeconfig.read(path) if path and secure else None
         for path in (credentials.authority, credentials.certificate, credentials.key)
     )
     loaded = _kubeconfig.Credentials(url, None, None, True, authority, certificate, key, None)
-    return JsonClient(loaded, credentials.origin, "etcd", TIMEOUT, "https" if secure else "http")
+    return Client(loaded, credentials.origin, "etcd", TIMEOUT, "https" if secure else "http")
 
 
 def _ask_all(config: Config, urls: List[str]) -> Dict[str, Json]:
@@ -116,12 +170,12 @@ def _ask_all(config: Config, urls: List[str]) -> Dict[str, Json]:
 
 def _ask(config: Config, url: str) -> Json:
     failures = []
-    for credentials in config.credentials:
+    for index, credentials in enumerate(config.credentials):
         answer: Json = {}
         try:
             with contextlib.closing(connect(url, credentials)) as client:
                 _query_member(client, answer)
-            return answer
+            return dict(answer, url=url, credentials=index)
         except Unreachable as error:
             return dict(
                 answer, state="unhealthy" if answer else "down", reason=str(error), slow=isinstance(error, TimedOut)
@@ -141,17 +195,38 @@ def _query_member(client: JsonClient, answer: Json) -> None:
     except ApiError as error:
         # A learner lists nobody, but it does give its status.
         answer["refused"] = str(error)
+    status: Json = {}
     with contextlib.suppress(ApiError):
         status = client.post("/v3/maintenance/status", {})
-        answer["id"] = _hex(status["header"]["member_id"])
+        answer.update(id=_hex(status["header"]["member_id"]), version=str(status.get("version", "")))
+        answer.update(size=int(status.get("dbSize", 0)), in_use=int(status.get("dbSizeInUse", 0)))
         if not int(status.get("leader", 0)):
             answer.update(state="unhealthy", reason="it has no leader")
             return
     health = json.loads(client.request("GET", "/health")[1].decode("utf-8"))
+    # Each member knows the alarms of all. With the JSON gateway off, only the health check names one.
+    said = " ".join([*status.get("errors", ()), health.get("reason") or ""])
+    answer["alarms"] = sorted(set(re.findall(r"(?:alarm:|ALARM )([A-Z]+)", said)))
     if health["health"] == "true":
         answer.update(state="healthy", reason=answer.get("refused"))
     else:
         answer.update(state="unhealthy", reason=f"its health check fails: {health.get('reason') or 'no reason'}"[:200])
+
+
+def _metrics(config: Config, member: Json) -> Json:
+    """They have the quota in effect, wherever it was set."""
+    try:
+        with contextlib.closing(connect(member["url"], config.credentials[member["credentials"]])) as client:
+            status, content = client.request("GET", "/metrics")
+    except NodeError as error:
+        return {"quota_error": str(error)}
+    text = content.decode("utf-8", "replace")
+    values = dict(re.findall(r"(?m)^(etcd_\w+) (-?[\d.]+(?:e\+\d+)?)$", text))
+    if not _METRICS.keys() <= values.keys():
+        return {"quota_error": f"etcd at {client.server} answered GET /metrics with {status}, and gave no quota"}
+    version = re.search(r'(?m)^etcd_server_version{server_version="([^"]+)', text)
+    sizes = {key: int(float(values[name])) for name, key in _METRICS.items()}
+    return dict(sizes, version=version and version.group(1))
 
 
 def _member(item: Json) -> Json:
@@ -172,7 +247,8 @@ def _hex(number: str) -> str:
 
 def _health(member: Json, answers: Dict[str, Json]) -> Json:
     if not member["client_urls"]:
-        return {"state": "unstarted", "reason": f"it was added as {', '.join(member['peer_urls'])} and never started"}
+        reason = f"it was added as {', '.join(member['peer_urls'])} and never started"
+        return dict(dict.fromkeys(_DETAILS), state="unstarted", reason=reason)
     its_own = [answer for answer in answers.values() if answer.get("id") == member["id"]]
     for url in [] if its_own else member["client_urls"]:
         if member["id"] and answers[url].get("id"):
@@ -181,7 +257,8 @@ def _health(member: Json, answers: Dict[str, Json]) -> Json:
         else:
             its_own.append(answers[url])
     best = min(its_own, key=lambda answer: ("healthy", "unhealthy", "unknown", "down").index(answer["state"]))
-    return {"state": best["state"], "reason": None if best["state"] == "healthy" else best["reason"]}
+    details = {key: best.get(key) for key in ("state", "url", "credentials", *_DETAILS)}
+    return dict(details, reason=None if best["state"] == "healthy" else best["reason"])
 
 
 def _own(config: Config, members: List[Json], answers: Dict[str, Json]) -> Optional[Json]:

@@ -1,10 +1,10 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
-"""One unary gRPC call over a Unix socket. Nodes need neither crictl nor a gRPC library for that."""
+"""One gRPC call. Nodes need neither crictl nor a gRPC library for that."""
 
 import socket
 import struct
 import time
-from typing import Dict, List, Optional, Sequence, Tuple
+from typing import Callable, Dict, Iterator, List, Optional, Sequence, Tuple
 from urllib.parse import unquote
 
 from .._common._process import NodeError
@@ -21,6 +21,7 @@ _END_HEADERS = 4
 _INITIAL_WINDOW_SIZE = 4
 _MAX_FRAME_BYTES = 16384  # the default, which we never raise
 _MAX_HEADER_BYTES = 65536
+_TOO_LARGE = f"the reply is larger than {MAX_REPLY_BYTES >> 20} MiB"
 
 
 class CallFailed(NodeError):
@@ -40,13 +41,14 @@ def call(
             link.settimeout(timeout)
             link.connect(path)
             link.sendall(_opening(method, request, metadata))
-            headers, body = _read_reply(link, time.monotonic() + timeout)
-        status = int(headers["grpc-status"])
-        if status:
-            raise CallFailed(_unescape(headers.get("grpc-message", "")) or f"gRPC status {status}", status)
+            deadline, body = time.monotonic() + timeout, bytearray()
+            for data in _read_reply(link, lambda: deadline):
+                body += data
+                if len(body) > MAX_REPLY_BYTES:
+                    raise OSError(_TOO_LARGE)
         if body[:5] != struct.pack(">BI", 0, max(len(body) - 5, 0)):
             raise ValueError("not one plain message")
-        return Message(body[5:])
+        return Message(bytes(body[5:]))
     except socket.timeout:
         raise CallFailed(f"{path} did not answer within {timeout:g} s") from None
     except OSError as error:
@@ -55,12 +57,29 @@ def call(
         raise CallFailed(f"{path} does not answer in gRPC") from None
 
 
+def stream(link: socket.socket, method: str, timeout: float) -> Iterator[Message]:
+    """Each reply of a call that takes an empty request. `timeout` bounds the wait for the next frame."""
+    link.sendall(_opening(method, b"", ()))
+    pending, taken = b"", 0
+    for data in _read_reply(link, lambda: time.monotonic() + timeout):
+        pending, taken = pending + data, taken + len(data)
+        if taken >= MAX_REPLY_BYTES:  # half of the windows
+            link.sendall(b"".join(_frame(_WINDOW_UPDATE, 0, one, struct.pack(">I", taken)) for one in (0, 1)))
+            taken = 0
+        while len(pending) >= 5 + int.from_bytes(pending[1:5], "big"):
+            end = 5 + int.from_bytes(pending[1:5], "big")
+            yield Message(pending[5:end])
+            pending = pending[end:]
+        if len(pending) > MAX_REPLY_BYTES:
+            raise OSError(_TOO_LARGE)
+
+
 def _frame(kind: int, flags: int, stream: int, payload: bytes = b"") -> bytes:
     return len(payload).to_bytes(3, "big") + struct.pack(">BBI", kind, flags, stream) + payload
 
 
 def _opening(method: str, request: bytes, metadata: Sequence[_hpack.Header]) -> bytes:
-    """All that we send unasked. The windows are opened to the limit at once, so no flow control follows."""
+    """All that we send unasked. The windows are opened so far that only a stream needs flow control."""
     headers = [
         (":method", "POST"),
         (":scheme", "http"),
@@ -80,14 +99,15 @@ def _opening(method: str, request: bytes, metadata: Sequence[_hpack.Header]) -> 
     )
 
 
-def _read_reply(link: socket.socket, deadline: float) -> Tuple[Dict[str, str], bytes]:
+def _read_reply(link: socket.socket, deadline: Callable[[], float]) -> Iterator[bytes]:
+    """The body, a frame at a time. A call that has failed raises CallFailed at the end."""
     headers: Dict[str, str] = {}
     table: List[_hpack.Header] = []
-    body, block, ended = bytearray(), b"", False
-    while len(body) <= MAX_REPLY_BYTES and len(block) <= _MAX_HEADER_BYTES:
-        kind, flags, payload = _read_frame(link, deadline)
+    block, ended = b"", False
+    while len(block) <= _MAX_HEADER_BYTES:
+        kind, flags, payload = _read_frame(link, deadline())
         if kind == _DATA:
-            body += payload
+            yield payload
         elif kind in (_HEADERS, _CONTINUATION):
             block += payload
             ended = ended or bool(kind == _HEADERS and flags & _END_STREAM)
@@ -95,12 +115,18 @@ def _read_reply(link: socket.socket, deadline: float) -> Tuple[Dict[str, str], b
                 headers.update(_hpack.decode(block, table))
                 block = b""
                 if ended:
-                    return headers, bytes(body)
+                    return _require_success(headers)
         elif kind in (_SETTINGS, _PING) and not flags & _ACK:
             link.sendall(_frame(kind, _ACK, 0, payload if kind == _PING else b""))
         elif kind == _RESET or (kind == _GOAWAY and any(payload[4:8])):
             raise OSError("the daemon broke off the call")
-    raise OSError(f"the reply is larger than {MAX_REPLY_BYTES >> 20} MiB")
+    raise OSError(_TOO_LARGE)
+
+
+def _require_success(headers: Dict[str, str]) -> None:
+    status = int(headers["grpc-status"])
+    if status:
+        raise CallFailed(_unescape(headers.get("grpc-message", "")) or f"gRPC status {status}", status)
 
 
 def _read_frame(link: socket.socket, deadline: float) -> Tuple[int, int, bytes]:

@@ -15,10 +15,18 @@ from .._common._polling import attempts
 from .._common._process import NodeError
 from .._common._types import Json
 from .._host import _journal
-from . import _kubeadm, _old_manifests
+from . import _kubeadm, _old_manifests, _snapshot
 
 if TYPE_CHECKING:
-    from .._common._protocol import KubeadmReply, KubeadmRequest, UpgradeNote, UpgradeProgress, UpgradeRequest
+    from .._common._protocol import (
+        KubeadmReply,
+        KubeadmRequest,
+        SnapshotReply,
+        SnapshotRequest,
+        UpgradeNote,
+        UpgradeProgress,
+        UpgradeRequest,
+    )
 
 
 FORMAT = 1
@@ -65,7 +73,17 @@ def kubeadm(request: "KubeadmRequest") -> "KubeadmReply":
             raise NodeError(f"{error.filename or _journal.HOME} cannot be written: {error.strerror}") from None
 
 
+def etcd_snapshot(request: "SnapshotRequest") -> "SnapshotReply":
+    """Save a snapshot, unless the upgrade is under way and has one from before it began."""
+    with _lock(_journal.LOCK_SECONDS):
+        steps = _load(request["target"] or "")
+        earlier = _snapshot.from_before(request, "apply" in steps or "node" in steps) if request["resumes"] else None
+        return earlier or _snapshot.save(request)
+
+
 def _run(request: "KubeadmRequest") -> "KubeadmReply":
+    if request["control_plane"]:
+        _etcd.require_writable()
     _await_api(request, 0, secrets=request["control_plane"])
     if request["control_plane"]:
         _etcd.require_other_members_healthy()

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
-"""The part of `cluster-unhealthy` that judges etcd. It goes by etcd's own member list."""
+"""etcd's members as all hosts see them, and the part of `cluster-unhealthy` that judges their health."""
 
 from __future__ import annotations
 
@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from urllib.parse import urlsplit
 
-from .._fixes.diagnostic import Diagnostic, Severity, Skip
+from .._fixes.diagnostic import ON_A_TREE, Diagnostic, Severity, Skip
 from .._model.etcd import Etcd, EtcdMember
 from .._model.fleet import Cluster, Host
 
@@ -44,9 +44,38 @@ class EtcdHealth:
 
     def explains(self, host: Host) -> bool:
         """Whether a member's finding says why this host's API server fails."""
-        return self.quorum_lost or any(
-            one.host is host and (one.dead or one.member.state == "unhealthy") for one in self.unhealthy
+        corrupt = any("CORRUPT" in (one.member.alarms or ()) for one in self.unhealthy)
+        return (
+            self.quorum_lost
+            or corrupt
+            or any(one.host is host and (one.dead or one.member.state == "unhealthy") for one in self.unhealthy)
         )
+
+
+def members(cluster: Cluster) -> list[tuple[Host, EtcdMember]]:
+    """Each member once, with the host that knows most of it: its own, or else one that asked for its quota."""
+    seen = [(host, member) for host in cluster.hosts if host.node.etcd for member in host.node.etcd.members]
+    seen.sort(key=lambda pair: (pair[1].quota is None, not pair[1].own, pair[1].alarms is None))
+    best: dict[str, tuple[Host, EtcdMember]] = {}
+    for host, member in seen:
+        best.setdefault(_key(member), (host, member))
+    return sorted(best.values(), key=lambda pair: pair[1].name)
+
+
+def alarms(cluster: Cluster) -> list[str]:
+    return sorted({alarm for _, member in members(cluster) for alarm in member.alarms or ()})
+
+
+def not_collected(cluster: Cluster) -> Iterator[Skip]:
+    """For the checks of etcd's alarms and size. `cluster-unhealthy` reports a member that does not answer."""
+    planes = [host.node for host in cluster.hosts if host.node.role != "worker"]
+    if any(not node.live for node in planes):
+        yield ON_A_TREE
+    elif any(
+        node.etcd is None or any(one.state == "healthy" and one.alarms is None for one in node.etcd.members)
+        for node in planes
+    ):
+        yield Skip("the saved report does not have etcd's alarms and size")
 
 
 def etcd_health(cluster: Cluster) -> EtcdHealth:
@@ -71,6 +100,8 @@ def etcd_verdicts(cluster: Cluster, health: EtcdHealth, reported: set[str]) -> I
         yield _NOT_COLLECTED
     by_reason: dict[str | None, list[UnhealthyMember]] = {}
     for one in health.unhealthy:
+        if one.member.alarms:
+            continue  # etcd-alarm reports it
         if one.member.state != "unhealthy" or one.member.learner:
             yield _not_serving(one, health.quorum_lost)
         elif not health.quorum_lost:
@@ -80,7 +111,7 @@ def etcd_verdicts(cluster: Cluster, health: EtcdHealth, reported: set[str]) -> I
         yield Diagnostic(
             "blocker",
             f"the etcd members {names} are unhealthy" if group[1:] else f"the etcd member {names} is unhealthy",
-            f"See why with `etcdctl endpoint health --cluster`, `etcdctl alarm list` and {_LOG}.",
+            f"See why with `etcdctl endpoint health --cluster` and {_LOG}.",
             found=reason,
             hosts=tuple(dict.fromkeys((one.host or one.seen_from[0]).name for one in group)),
         )

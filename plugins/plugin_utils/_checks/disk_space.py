@@ -13,6 +13,7 @@ from .._model.base import Source
 from .._model.disk import Disks, Space
 from .._model.fleet import Host
 from .._model.kubelet import Kubelet
+from .._policy import etcd_snapshot
 from .._policy.images.needed import needed_from
 from .._policy.kubeadm_step import steps
 from .._policy.packages.supply import need_for_target
@@ -23,6 +24,7 @@ from ._registry import Verdicts, check
 _IMAGE = 130 * MIB
 _PACKAGE = 20 * MIB
 _BINARY = 100 * MIB
+_SNAPSHOT = "the snapshot of etcd"
 
 _DEFAULT_EVICTION = {"nodefs.available": "10%", "imagefs.available": "15%"}
 _QUANTITY = re.compile(r"(\d+(?:\.\d*)?(?:[eE]\d{1,2})?)(%|[kMGT]|[KMGT]i)?")
@@ -39,10 +41,12 @@ class _Write:
 def disk_space(host: Host) -> Verdicts:
     """What the upgrade will write does not fit on a host's disk with room to spare, or etcd's disk is nearly full.
 
-    kubeadm copies all of etcd's data to `/etc/kubernetes/tmp` at each upgrade, and keeps the copy. If that fills the
-    disk, etcd dies at its next write. Below its eviction threshold, the kubelet evicts pods and deletes images.
+    kubeadm copies all of etcd's data to `/etc/kubernetes/tmp` at each upgrade, and keeps the copy. Before that,
+    `kubeadm_upgrade` saves a snapshot. If those fill the disk, etcd dies at its next write. Below its eviction
+    threshold, the kubelet evicts pods and deletes images.
 
     Fix: free or add space. Delete the `kubeadm-backup-*` directories of earlier upgrades once you no longer need them.
+    `lockstep_etcd_snapshot_dir` moves the snapshot to another disk.
 
     Quiet: for etcd's copy, when etcd is external or kubeadm is told not to upgrade it; for packages and images
     that the host has already. The sizes of packages and images are estimates.
@@ -66,8 +70,10 @@ def _writes(host: Host, disks: Disks) -> Iterator[_Write]:
     target = host.wanted.target
     if target is None:
         return
-    if disks.etcd_size and disks.kubeadm_tmp and _copies_etcd(host):
+    if disks.etcd_size and disks.kubeadm_tmp and copies_etcd(host):
         yield _Write("kubeadm's copy of etcd's data", disks.kubeadm_tmp, disks.etcd_size)
+    if disks.snapshots and etcd_snapshot.is_due(host):
+        yield _Write(_SNAPSHOT, disks.snapshots, etcd_snapshot.size(host))
     if need := need_for_target(host):
         packed = len(need.names) * _PACKAGE
         # The old binary stays until the new one is complete. The old packages are kept for a rollback.
@@ -79,21 +85,26 @@ def _writes(host: Host, disks: Disks) -> Iterator[_Write]:
         yield _Write("images", disks.images, len(absent) * _IMAGE)
 
 
-def _copies_etcd(host: Host) -> bool:
+def copies_etcd(host: Host) -> bool:
     """kubeadm copies the data first, and only then checks whether etcd's version changes."""
     running = host.cluster.api_servers.get(host.name)
     return running not in (None, host.wanted.target) and any("etcd" not in one.leaves for one in steps(host).values())
 
 
-def _shortage(host: Host, disks: Disks, space: Space, writes: list[_Write]) -> Iterator[Diagnostic]:
+def reserve_on(host: Host, disks: Disks, space: Space, *, written: bool = True) -> tuple[str, int]:
+    """Why space must stay free on a file system, and how much."""
     reserves = {"to spare": SPARE}
     if _is_on(disks.etcd, space.device):
         reserves["to spare for etcd"] = SPARE_BESIDE_ETCD
     for signal, watched in (("nodefs.available", disks.kubelet), ("imagefs.available", disks.images)):
-        if writes and host.node.kubelet and _is_on(watched, space.device):
+        if written and host.node.kubelet and _is_on(watched, space.device):
             threshold = _eviction_threshold(host.node.kubelet, signal, space.size)
             reserves[f"for the kubelet's eviction threshold {signal}"] = threshold
-    why, reserve = max(reserves.items(), key=lambda item: item[1])
+    return max(reserves.items(), key=lambda item: item[1])
+
+
+def _shortage(host: Host, disks: Disks, space: Space, writes: list[_Write]) -> Iterator[Diagnostic]:
+    why, reserve = reserve_on(host, disks, space, written=bool(writes))
     needed = sum(write.size for write in writes) + reserve
     if needed <= space.free:
         return
@@ -103,6 +114,8 @@ def _shortage(host: Host, disks: Disks, space: Space, writes: list[_Write]) -> I
     if disks.kubeadm_backups and _is_on(disks.kubeadm_tmp, space.device):
         old = [f"{path} ({amount(size)})" for path, size in disks.kubeadm_backups.items()]
         remedy += f" Earlier upgrades left {some(old)}: delete those that you no longer need."
+    if _SNAPSHOT in sizes:
+        remedy += " lockstep_etcd_snapshot_dir moves the snapshot."
     yield Diagnostic(
         "blocker" if writes else "warning",
         f"{space.directory} has no room for {' and '.join(sizes)}" if writes else "etcd's disk is nearly full",

@@ -30,3 +30,4 @@ class Disks:
     backups: Space | None = None
     etcd_size: int = 0  # of a static pod's data directory
     kubeadm_backups: dict[str, int] = field(default_factory=dict)  # by directory
+    snapshots: Space | None = None  # where snapshots of etcd go

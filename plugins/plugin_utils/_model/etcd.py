@@ -16,6 +16,13 @@ class EtcdMember:
     peer_urls: list[str] = field(default_factory=list)
     learner: bool = False
     own: bool = False  # it runs on this host
+    # The rest is None where the member did not say, or was not asked. Sizes are in bytes.
+    version: str | None = None
+    alarms: list[str] | None = None  # of any member: NOSPACE, CORRUPT
+    size: int | None = None  # of its database file
+    in_use: int | None = None
+    quota: int | None = None  # negative if it is turned off
+    quota_error: str | None = None
 
 
 @dataclass(frozen=True)

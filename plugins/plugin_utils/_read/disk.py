@@ -14,7 +14,11 @@ from .._model.runtime import Runtime
 
 
 def read_disks(
-    evidence: Evidence, kubelet: Kubelet | None, runtime: Runtime | None, packages: Packages | None
+    evidence: Evidence,
+    kubelet: Kubelet | None,
+    runtime: Runtime | None,
+    packages: Packages | None,
+    snapshots: str | None = None,
 ) -> Disks | None:
     if not evidence.live:
         return None
@@ -35,6 +39,7 @@ def read_disks(
         backups=measured(_journal.HOME),
         etcd_size=etcd.get("size", 0),
         kubeadm_backups=etcd.get("backups", {}),
+        snapshots=measured((snapshots or _disk.SNAPSHOTS) if evidence.ask("etcd") else None),
     )
 
 

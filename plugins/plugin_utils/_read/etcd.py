@@ -32,4 +32,10 @@ def _member(item: Json) -> EtcdMember:
         peer_urls=[mask(url) for url in item["peer_urls"]],
         learner=item["learner"],
         own=item["own"],
+        version=item["version"] and mask(item["version"]),
+        alarms=item["alarms"],
+        size=item["size"],
+        in_use=item["in_use"],
+        quota=item["quota"],
+        quota_error=item["quota_error"] and mask(item["quota_error"]),
     )

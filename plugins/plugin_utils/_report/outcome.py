@@ -131,7 +131,8 @@ def closing(report: Json) -> list[str]:
     tally = ", ".join(f"{len(hosts[outcome])} {title}" for outcome, title in _TITLES.items() if outcome in hosts)
     last = sentence(report) or ("there is nothing to do" if run["check_mode"] else "nothing was changed")
     last = f"check mode changed nothing; {last}" if run["check_mode"] else last
-    return [*([f"{run['playbook']}: {tally}"] if tally else []), f"{last[0].upper()}{last[1:]}."]
+    saved = [f"snapshot of etcd: {one['path']} on {one['host']}" for one in run.get("snapshots", ()) if one["etcd"]]
+    return [*([f"{run['playbook']}: {tally}"] if tally else []), *saved, f"{last[0].upper()}{last[1:]}."]
 
 
 def _by_outcome(report: Json) -> dict[str, list[str]]:

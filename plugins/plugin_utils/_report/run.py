@@ -36,6 +36,7 @@ class RunRecord:
     check_mode: bool = False
     message: str = ""
     nodes: dict[str, NodeRecord] = field(default_factory=dict)
+    snapshots: list[Json] = field(default_factory=list)  # of etcd, each with host, path, etcd, pinned and target
 
 
 def versions(node: Node) -> dict[str, str]:

@@ -79,6 +79,12 @@ def read_missing(
     return list(missing.values())
 
 
+def input_files(manifests: Manifests) -> list[str]:
+    """The host's files that the control plane's flags name, such as the encryption configuration."""
+    uses = (use for one in manifests.own.values() for use in _of_flags(one.name, one.flags, _mounts(one)))
+    return sorted({use.found.path for use in uses if use.found.fault != "unmounted"})
+
+
 def _judged(evidence: Evidence, use: _Use) -> MissingPath | None:
     if use.found.fault == "unmounted":
         return use.found
