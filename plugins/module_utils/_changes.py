@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any, Callable, Dict
 from ._change import _apply, _drain, _package_fetch, _rollback
 from ._cluster import _lease
 from ._common._types import Json
-from ._upgrading import _node_pods, _upgrade
+from ._upgrading import _node_pods, _route, _upgrade
 
 if TYPE_CHECKING:
     from ._common._protocol import ApplyRequest, Operation, Reply
@@ -27,6 +27,7 @@ _OPERATIONS: Dict["Operation", Callable[[Any], object]] = {
     "undo": _rollback.undo,
     "drain": _drain.drain,
     "uncordon": _drain.uncordon,
+    "upgrade_route": _route.store,
     "note_pods": _node_pods.note,
     "verify_pods": _node_pods.verify,
     "etcd_snapshot": _upgrade.etcd_snapshot,

@@ -41,15 +41,15 @@ _NO_SECRETS = "/api/v1/secrets?fieldSelector=metadata.name%3Dlockstep.k8s.none"
 
 
 def progress(request: "UpgradeRequest") -> "UpgradeProgress":
-    """Return the steps noted for "target", after waiting for what a run that was cut off left in motion."""
-    steps = _load(request["target"])
-    if steps and not request.get("check"):
+    """Return the noted target and its steps, after waiting for what a run that was cut off left in motion."""
+    noted = _noted()
+    if noted["steps"] and not request.get("check"):
         with _lock(_kubeadm.SECONDS):
-            steps = _load(request["target"])
-        if "begun" in steps.values():
+            noted = _noted()
+        if "begun" in noted["steps"].values():
             with contextlib.suppress(NodeError):  # the audit that follows names it
                 _await_api(request, 0, secrets=os.path.exists(_old_manifests.UNVERIFIED))
-    return {"steps": steps}
+    return noted
 
 
 def note(request: "UpgradeNote") -> Json:
@@ -185,14 +185,19 @@ def _lock(seconds: float) -> Iterator[None]:
 
 
 def _load(target: str) -> Dict[str, str]:
+    noted = _noted()
+    return noted["steps"] if noted["target"] == target else {}
+
+
+def _noted() -> "UpgradeProgress":
     try:
         with open(PROGRESS, encoding="utf-8") as stream:
             noted = json.load(stream)
         if noted["format"] != FORMAT:
             raise NodeError(f"{PROGRESS} was written by a newer release of lockstep.k8s: use that release")
-        return dict(noted["steps"]) if noted["target"] == target else {}
+        return {"target": noted["target"], "steps": dict(noted["steps"])}
     except (FileNotFoundError, ValueError, KeyError, TypeError):
-        return {}  # every step can be repeated
+        return {"target": "", "steps": {}}  # every step can be repeated
 
 
 def _save(target: str, step: str, state: str) -> None:

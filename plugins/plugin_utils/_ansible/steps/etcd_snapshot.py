@@ -34,13 +34,14 @@ _REQUEST = Key["SnapshotRequest"]("etcd-snapshot")
 _KEEP = cast(int, VARIABLES["etcd_snapshot_keep"].default)
 
 
-def plan_for_upgrade(task: Task, selected: Collection[NodeUpgrade], *, pinned: bool = False) -> list[str]:
+def plan_for_upgrade(task: Task, selected: Collection[NodeUpgrade]) -> list[str]:
     """The hosts that save something, in each cluster that has a control plane left to upgrade."""
     names = []
     for cluster in dict.fromkeys(each.host.cluster for each in selected if each.phase == CONTROL_PLANE):
         hosts = control_planes(cluster)
         if hosts and hosts[0].options.etcd_snapshot is not False:
-            names += _plan(task, hosts, resumes=True, pinned=pinned)
+            first_of_route = cluster.walks and len(cluster.steps_ahead) == len(cluster.route) > 1
+            names += _plan(task, hosts, resumes=True, pinned=first_of_route)
     return names
 
 
