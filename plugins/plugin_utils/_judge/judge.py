@@ -3,7 +3,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from itertools import product
 
@@ -11,13 +11,15 @@ from ...module_utils._common._serve import describe_bug, frames
 from .._checks._registry import Check, all_checks
 from .._checks.node_not_in_inventory import node_not_in_inventory
 from .._checks.node_unreachable import node_unreachable
-from .._fixes.diagnostic import Diagnostic, Skip
+from .._fixes.diagnostic import Diagnostic, Fix, Skip
 from .._model.fleet import Cluster, Host
 from .._model.options import Waiver
+from .._model.route import Step
 from .._policy.fleet import Fleet
 from .._policy.waivers import waiver_for
 from .advice import advise
 from .future import future_host, is_same_fault, traced
+from .route import add_steps
 
 
 @dataclass(frozen=True)
@@ -29,6 +31,8 @@ class Finding:
     diagnostic: Diagnostic
     waiver: Waiver | None = None
     carries_fix: bool = True  # of the hosts that share a cluster's diagnostic, one carries out the fix
+    step: Step | None = None  # of the cluster's route: the first that this stops
+    later_fix: Fix | None = None  # what kubeadm_upgrade does about it when it comes to that step
 
     @property
     def counts(self) -> bool:
@@ -45,14 +49,20 @@ class Judgement:
 
 
 def judge(fleet: Fleet) -> Judgement:
+    judgement = _judge(fleet, all_checks().values())
+    add_steps(judgement, _judge)
+    _record_hidden(judgement)
+    return judgement
+
+
+def _judge(fleet: Fleet, checks: Iterable[Check]) -> Judgement:
     judgement = Judgement(fleet)
-    for check in all_checks().values():
+    for check in checks:
         for hosts, verdict in _verdicts(check, judgement):
             if isinstance(verdict, Skip):
                 judgement.skipped.setdefault((check.id, verdict.reason), []).extend(host.name for host in hosts)
             elif hosts:
                 judgement.findings += _findings_of(check, hosts, verdict)
-    _record_hidden(judgement)
     return judgement
 
 
@@ -142,7 +152,7 @@ def _run(check: Check, subject: Host | Cluster, tracebacks: list[str]) -> list[D
 
 
 def _findings_of(check: Check, hosts: list[Host], diagnostic: Diagnostic) -> list[Finding]:
-    waivers = [waiver_for(check.id, host, diagnostic.nodes) for host in hosts]
+    waivers = [waiver_for(check.id, host, diagnostic.nodes, diagnostic.object) for host in hosts]
     if diagnostic.fix and any(waivers) and not all(waivers):
         # The one repair would change the cluster for the waived hosts too.
         remedy = f"{diagnostic.remedy} It is not repaired while it is waived for some of its hosts."

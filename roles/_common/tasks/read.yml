@@ -2,14 +2,10 @@
 - name: Read the hosts
   lockstep.k8s.internal.read_host:
 
-- name: Work out what the hosts must be able to fetch
-  lockstep.k8s.internal.plan_probes:
-  register: _lockstep_probes
-  run_once: true
-  any_errors_fatal: true
+- name: Probe
+  ansible.builtin.import_tasks: probe.yml
 
-- name: Ask registries and package sources
-  lockstep.k8s.internal.probe:
-  when: _lockstep_probes.hosts | default(0) > 0
-  run_once: "{{ _lockstep_probes.hosts | default(0) == 0 }}"
-  throttle: 20
+- name: With the route's patch releases known, ask for the rest
+  ansible.builtin.include_tasks: probe.yml
+  when: _lockstep_probes.again | default(false)
+  run_once: "{{ not _lockstep_probes.again | default(false) }}"
