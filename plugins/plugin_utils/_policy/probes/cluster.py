@@ -6,19 +6,48 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
-from ..._base.errors import present
 from ..._model.fleet import Host
+from .. import joining
 
 if TYPE_CHECKING:
     from ....module_utils._common._protocol import ClusterProbe
 
+
+def _control_planes(host: Host) -> list[str]:
+    nodes = (host.cluster.api and host.cluster.api.nodes) or ()
+    return [node.name for node in nodes if node.control_plane and node.ready]
+
+
+def _endpoints(host: Host) -> list[str]:
+    endpoint = joining.stored_endpoint(host.cluster)
+    return [endpoint.value] if endpoint else []
+
+
+def _authorities(host: Host) -> list[str]:
+    certificates = host.node.kubeadm.certificates
+    return [one.source.file for one in certificates if one.user == "authority" and not (one.embedded or one.problem)]
+
+
+def _changes_minor(host: Host) -> bool | None:
+    target, today = host.cluster.target, host.cluster.version
+    return bool(target and today and target.minor_version > today.minor_version) or None
+
+
 # By the names in `module_utils/_cluster/_questions.py`. Each gives the question's argument, or None to leave it out.
 Questions = dict[str, Callable[[Host], Any]]
-_ONCE_FOR_THE_CLUSTER: Questions = {}
-_ON_EACH_CONTROL_PLANE: Questions = {}
+_ONCE_FOR_THE_CLUSTER: Questions = {
+    "kubeadm_objects": _control_planes,
+    "cluster_info": _endpoints,
+}
+_ON_EACH_CONTROL_PLANE: Questions = {
+    "unusable_keys": _authorities,
+    "deprecated": _changes_minor,
+}
 
 
 def needs(host: Host) -> list[tuple[str, Any]]:
+    if start := joining.joins_at(host):
+        return [("discovery", {"start": start, "endpoints": _endpoints(host)})]
     api = host.node.kubeadm.api
     if host.cluster.target is None or api is None or not api.admin:
         return []
@@ -30,4 +59,5 @@ def needs(host: Host) -> list[tuple[str, Any]]:
 
 
 def request(host: Host, needed: list[tuple[str, Any]]) -> ClusterProbe:
-    return {"kubeconfig": present(host.node.kubeadm.api).kubeconfig, "questions": dict(needed)}
+    api = host.node.kubeadm.api
+    return {"kubeconfig": api.kubeconfig if api else "", "questions": dict(needed)}
