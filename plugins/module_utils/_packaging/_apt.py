@@ -85,20 +85,29 @@ def fetch(source_set: Dict[str, str], wanted: Dict[str, str], enable: List[str])
         config, _ = _private_lists(directory)
         listed = _listed(list(wanted), config)
         for name, version in wanted.items():
-            if version in listed.get(name, []):
-                # `download` writes to the current directory, and to no other.
-                argv = [
-                    "sh",
-                    "-c",
-                    'cd "$0" && exec "$@"',
-                    directory,
-                    "apt-get",
-                    *config,
-                    "download",
-                    f"{name}={version}",
-                ]
-                if not run(argv, timeout=DOWNLOAD_SECONDS).status:
-                    yield from ((name, path) for path in glob.glob(f"{directory}/{name}_*{SUFFIX}"))
+            if version in listed.get(name, []) and not _download_to(directory, config, [f"{name}={version}"]).status:
+                yield from ((name, path) for path in glob.glob(f"{directory}/{name}_*{SUFFIX}"))
+
+
+def fetch_release(
+    directory: str, source_set: Dict[str, str], names: List[str], release: str, enable: List[str]
+) -> Dict[str, str]:
+    """Download packages to the source set's scratch directory, and return each one's file. apt has verified them."""
+    config, update = _private_lists(directory)
+    try:
+        specs = _specs(names, release, config)
+    except NodeError as error:
+        raise NodeError(": ".join(filter(None, (str(error), _update_error(update))))) from None
+    result = _download_to(directory, config, specs)
+    if result.status:
+        raise _failure("apt-get download", result)
+    return {name: path for name in names for path in glob.glob(f"{directory}/{name}_*{SUFFIX}")}
+
+
+def _download_to(directory: str, config: List[str], specs: List[str]) -> Result:
+    """`download` writes to the current directory, and to no other."""
+    argv = ["sh", "-c", 'cd "$0" && exec "$@"', directory, "apt-get", *config, "download", *specs]
+    return run(argv, timeout=DOWNLOAD_SECONDS)
 
 
 def require_consistent() -> None:

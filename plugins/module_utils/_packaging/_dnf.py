@@ -95,6 +95,27 @@ def fetch(source_set: Dict[str, str], wanted: Dict[str, str], enable: List[str])
                 yield name, path
 
 
+def fetch_release(
+    directory: str, source_set: Dict[str, str], names: List[str], release: str, enable: List[str]
+) -> Dict[str, str]:
+    """Download packages to the source set's scratch directory, verify them, and return each one's file."""
+    options = [*_private(directory, source_set, enable), "--disableplugin=versionlock", "--setopt=keepcache=1"]
+    # To check a signature itself, dnf would import the key into the node's rpm database.
+    options += ["--setopt=*.gpgcheck=0", "--setopt=install_weak_deps=0"]
+    specs = [f"{name}-{release.replace('-', '~')}" for name in names]
+    result = _dnf([*options, "install", "--downloadonly", *specs], DOWNLOAD_SECONDS)
+    if result.status:
+        raise NodeError(f"dnf cannot download {', '.join(names)} {release}: {_error_text(result)}")
+    repositories, found = _dnf_key.options_of(source_set), {}
+    for name in names:
+        for path in glob.glob(f"{directory}/cache/*/packages/{name}-[0-9]*{SUFFIX}"):
+            repository = path.split("/")[-3].rpartition("-")[0]  # dnf adds a hash to its name
+            if _dnf_key.checks_packages(repositories[repository]):
+                _dnf_key.verify(repositories[repository], path, directory)
+            found[name] = path
+    return found
+
+
 def require_consistent() -> None:
     """dnf leaves other packages alone, whatever their state."""
 

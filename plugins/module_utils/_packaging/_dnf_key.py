@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
-"""Learn whether dnf would accept a package's signature, from its header alone. The node imports no key."""
+"""Learn whether dnf would accept a package's signature. The node imports no key."""
 
 import base64
 import configparser
@@ -15,7 +15,7 @@ from typing import Dict, List, Mapping, Tuple
 from urllib.parse import quote, unquote, urlsplit
 
 from .._common import _network
-from .._common._process import run
+from .._common._process import NodeError, run
 from .._common._types import Json
 from . import _openpgp
 from ._package_tools import ASK_SECONDS, edited, edited_directory
@@ -83,11 +83,7 @@ def of_package(options: Options, url: str, directory: str) -> Json:
         keyrings, failure = _published(options)
         if failure:
             return {**key, **failure}
-        database = ["--dbpath", f"{directory}/rpmdb"]
-        for keyring in keyrings.values():
-            with open(f"{directory}/key.asc", "wb") as stream:  # rpmkeys cannot import from a pipe
-                stream.write(keyring)
-            run(["rpmkeys", *database, "--import", f"{directory}/key.asc"], timeout=ASK_SECONDS)
+        database = _private_database(keyrings, directory)
         key = _openpgp.longest_lived(names, keyrings)
         if "OK" in _verdicts(package, database):
             return key
@@ -96,6 +92,30 @@ def of_package(options: Options, url: str, directory: str) -> Json:
         return {"error": error, "certain": True}
     error = f"rpm does not accept the signature by the key {key['id']}"
     return {**key, "error": error, "certain": has_expired(key) or "BAD" in verdicts, "expired": has_expired(key)}
+
+
+def verify(options: Options, package: str, directory: str) -> None:
+    """Raise NodeError unless a whole package is signed with a key that the node has imported, or that gpgkey names."""
+
+    def accepted(database: List[str]) -> bool:
+        whole = not run(["rpmkeys", *database, "--checksig", package], timeout=ASK_SECONDS).status
+        return whole and "OK" in _verdicts(package, database)
+
+    if not accepted([]):
+        keyrings, failure = _published(options)
+        if not accepted(_private_database(keyrings, directory)):
+            reason = failure.get("error", "it has no valid signature by a key that is imported or in gpgkey")
+            raise NodeError(f"{os.path.basename(package)} cannot be verified: {reason}")
+
+
+def _private_database(keyrings: Dict[str, bytes], directory: str) -> List[str]:
+    """Options with which rpmkeys trusts these keys, and not the node's."""
+    database = ["--dbpath", f"{directory}/rpmdb"]
+    for keyring in keyrings.values():
+        with open(f"{directory}/key.asc", "wb") as stream:  # rpmkeys cannot import from a pipe
+            stream.write(keyring)
+        run(["rpmkeys", *database, "--import", f"{directory}/key.asc"], timeout=ASK_SECONDS)
+    return database
 
 
 def has_expired(key: Json) -> bool:

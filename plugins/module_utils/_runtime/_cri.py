@@ -94,8 +94,7 @@ class Runtime:
     def foreign_architecture(self, image: Json) -> Optional[str]:
         """The architecture that an image names, if this machine has another and no container runs the image."""
         try:
-            info = self._call("ImageService/ImageStatus", field(1, field(1, image["id"])) + field(2, True)).mapping(2)
-            arch = json.loads(info["info"])["imageSpec"]["architecture"]
+            arch = self.image_spec(image["id"])["architecture"]
             if not re.fullmatch(r"[\w-]{1,16}", arch) or _platform.runs_here(arch):
                 return None
             in_use = {container["image"] for container in self.containers() if container["running"]}
@@ -107,6 +106,16 @@ class Runtime:
         """The image that the kubelet would find under this name."""
         reply = self._call("ImageService/ImageStatus", field(1, field(1, reference)))
         return _image(reply.message(1)) if reply.has(1) else None
+
+    def image_spec(self, reference: str) -> Json:
+        """The image's OCI configuration. Raises LookupError or ValueError where the runtime does not report it."""
+        info = self._call("ImageService/ImageStatus", field(1, field(1, reference)) + field(2, True)).mapping(2)
+        spec: Json = json.loads(info["info"])["imageSpec"]
+        return spec
+
+    def image_directory(self) -> str:
+        """Where the runtime keeps its images."""
+        return self._call("ImageService/ImageFsInfo").messages(1)[0].message(2).text(1)
 
     def pull(self, reference: str, timeout: float = PULL_TIMEOUT) -> None:
         """Pull as kubeadm does: with no credentials but those in the runtime's own settings."""
