@@ -41,6 +41,7 @@ class HostRecord:
     before: dict[str, str]
     outcome: str = "unchanged"  # as in NodeRecord
     repair: Outcome | None = None
+    earlier_repairs: list[Outcome] = field(default_factory=list)  # before earlier steps of a route
     refusals: list[tuple[str, str]] = field(default_factory=list)  # of the planner: the check, and the reason
     steps: list[str] = field(default_factory=list)
     current: str | None = None
@@ -181,7 +182,7 @@ def repairs(run: Run) -> list[Json]:
     merged: dict[str, Json] = {}
     for name, host in sorted(run.hosts.items()):
         entries = [{**_entry(Outcome("refused", why)), "check": check} for check, why in host.refusals]
-        for entry in [_entry(host.repair), *entries] if host.repair else entries:
+        for entry in [*map(_entry, filter(None, [*host.earlier_repairs, host.repair])), *entries]:
             merged.setdefault(repr(entry), {"hosts": [], **entry})["hosts"].append(name)
     return sorted(merged.values(), key=lambda entry: get_args(OutcomeName).index(entry["outcome"]))
 
