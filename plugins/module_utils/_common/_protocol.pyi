@@ -96,6 +96,30 @@ class ProbeReply(TypedDict, total=False):
     images: ImageProbeReply
     packages: dict[str, MinorAnswer]  # by minor version
 
+# The module node_rehearse. `_rehearse.py` pairs each operation with its function.
+
+class ProgramPackages(TypedDict):
+    manager: str
+    source_sets: list[dict[str, str]]
+    enable: list[str]
+
+class ProgramFile(TypedDict):
+    """With neither a URL nor an upload, only the cache is asked."""
+
+    checksum: str  # such as sha256:HEX
+    upload: NotRequired[str]  # a path on the node, which is removed
+    url: NotRequired[str]
+    validate_certs: NotRequired[bool]
+    environment: NotRequired[dict[str, str]]  # proxy variables
+
+class ProgramsRequest(TypedDict):
+    """It has either `packages` or `files`."""
+
+    version: str
+    names: list[str]  # of kubeadm and kubelet
+    packages: NotRequired[ProgramPackages]
+    files: NotRequired[dict[str, ProgramFile]]  # by name
+
 # The parts of a transaction. The journal stores these keys, so none may be renamed, and a new one is NotRequired.
 
 Stamp: TypeAlias = str | list[str]  # a file's SHA-256, or the names in a directory

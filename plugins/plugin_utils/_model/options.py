@@ -372,6 +372,17 @@ UNSAVED: dict[str, tuple[object, Declaration]] = {
         300,
         Declaration(kind="count", description="How many seconds a drain may take.", roles=_DRAINING, shown=True),
     ),
+    "programs_dir": (
+        None,
+        Declaration(
+            kind="text",
+            description="A directory on the controller with the binaries that a rehearsal tries, such as "
+            "C(v1.34.3/amd64/kubeadm) and C(v1.34.3/amd64/kubelet). A C(kubeadm.sha256) or C(kubelet.sha256) beside "
+            "them is verified. By default, each node fetches them from where the upgrade will.",
+            roles=("audit", "kubeadm_upgrade"),
+            shown=True,
+        ),
+    ),
     "rehearse": (
         False,
         Declaration(
