@@ -2,7 +2,7 @@
 """Run the target's programs where they can do no harm: in a transient systemd unit that tests itself first.
 
 systemd gives the unit its private network, its read-only view of the host, its system call filter and its caps, and
-kills whatever is left in it. `_supervisor.py` adds what systemd 239 cannot: a root and a PID namespace for each program.
+kills whatever is left in it. `_supervisor.py` adds what systemd 239 cannot: each program's root and PID namespace.
 NodeError always means that a trial cannot be made, and never that a program refused something.
 """
 

@@ -14,7 +14,7 @@ from .._runtime._image_store import open_store
 from .._runtime._protobuf import Message, field
 
 _SECONDS = 30
-_DOCKERS_CONTAINERD = ("/var/run/docker/containerd/containerd.sock", "/run/containerd/containerd.sock")
+_CONTAINERD = "/run/containerd/containerd.sock"
 
 
 class Image(NamedTuple):
@@ -55,7 +55,7 @@ def _of_docker(name: str) -> Image:
         layers = [data["UpperDir"], *filter(None, data.get("LowerDir", "").split(":"))]
     else:  # containerd keeps Docker's images
         info = _docker("info", "--format", "{{json .}}")
-        path = (info.get("Containerd") or {}).get("Address") or [*filter(os.path.exists, _DOCKERS_CONTAINERD)][0]
+        path = (info.get("Containerd") or {}).get("Address") or _CONTAINERD
         layers = _snapshot(path, "moby", info["Driver"], found["RootFS"]["Layers"])
     return _image(layers, found["Config"])
 
