@@ -38,3 +38,16 @@ kubeadm_upgrade:
     - Stops before any change on a blocker that it cannot repair. Then every control plane goes, one by one, before
       any kubelet. The first failure stops it, and a second run continues from there. Check mode prints the plan.
   example: {lockstep_target_version: 1.34.3}
+mirror:
+  short_description: Copy the images of an upgrade into a mirror
+  description:
+    - Runs skopeo on the controller, for every image that the route to the target needs. It reads the hosts or a saved
+      list, and changes no host. Digests are kept, and a tag that differs is never overwritten.
+  example: {lockstep_target_version: 1.34.3, lockstep_image_repository: registry.example.com/k8s}
+etcd_snapshot:
+  short_description: Save a snapshot of etcd, with each control plane's files
+  description:
+    - Run it ahead of kubespray, or of any change that you may want to undo. C(kubeadm_upgrade) saves its own.
+    - Each run saves a new snapshot on the first control plane, verifies it, prints where it is, and removes the oldest.
+      Nothing leaves the hosts. The play stops if there is no room for it.
+  example: {lockstep_etcd_snapshot_keep: 5}

@@ -22,6 +22,7 @@ from ._registry import Repair, Verdicts, check
     severities=("blocker", "info", "unknown"),
     partly_needs=(INSTALLED_RUNTIME,),
     repair=Repair(),
+    later_steps=True,
     role="image_repository",
     kubespray=WithKubespray("kube_image_repo"),
 )
@@ -33,8 +34,9 @@ def image_unavailable(host: Host) -> Verdicts:
     It is also unknown if the image on the node states another architecture and the registry does not show whether that
     is true.
 
-    Fix: copy the image into the registry; `images.txt` lists all that it must hold. If `lockstep_fix` names this check,
-    reconcile pulls the target's images before the upgrade.
+    Fix: run the playbook `mirror`, which copies the missing images of every step into the registry. They are one
+    finding, with any pause image that is missing too. If `lockstep_fix` names this check, reconcile pulls the target's
+    images before the upgrade.
 
     Quiet: without a target, a host to join or a repository to move to; for etcd when it is external; for CoreDNS and
     kube-proxy when they are disabled. The pause image has its own check.
@@ -61,7 +63,7 @@ def image_unavailable(host: Host) -> Verdicts:
 
 
 def _lacking(host: Host, needed: list[Image]) -> Iterator[Diagnostic | Skip]:
-    """Each missing image is a finding of its own. A registry that does not answer gives one finding for all."""
+    """Each missing image is a diagnostic of its own. A registry that does not answer gives one for all."""
     images, role = host.node.images, f"for Kubernetes {host.wanted.version}"
     unverified: dict[str, list[str]] = {}
     for image in needed:

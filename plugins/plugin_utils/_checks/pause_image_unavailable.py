@@ -29,6 +29,7 @@ from ._registry import Repair, Verdicts, check
     severities=("blocker", "info", "unknown"),
     partly_needs=(INSTALLED_RUNTIME,),
     repair=Repair(),
+    later_steps=True,
     role="pause_image",
     kubespray=WithKubespray(PAUSE_VARIABLES),
 )
@@ -38,9 +39,10 @@ def pause_image_unavailable(host: Host) -> Verdicts:
     No pod starts without the runtime's pause image. kubeadm pulls its own tag whatever the runtime uses, and runs a
     health-check Job with it on any schedulable node; when that fails, it reports a timeout and names no image.
 
-    Fix: push the tag. With `lockstep_alias_images`, reconcile gives the missing tag to the pause image in use: in the
-    registry, or on the node where no registry has it. If `lockstep_fix` names this check, reconcile also pulls an image
-    that the registry has and the node lacks.
+    Fix: run the playbook `mirror`, or push the tag. With `lockstep_alias_images`, reconcile gives the missing tag to
+    the pause image in use: in the registry, or on the node where no registry has it. If `lockstep_fix` names this
+    check, reconcile also pulls an image that the registry has and the node lacks. While other images are missing too,
+    the report lists this one with them, under `image-unavailable`; only a waiver of this check waives it.
 
     Quiet: for kubeadm's tag, without a target, and on a worker that takes no pods.
     """
@@ -90,6 +92,6 @@ def _judge(host: Host, image: str, role: str) -> Iterator[Diagnostic | Skip]:
     images = host.node.images
     pull = None if images.built_for(image) else images.pull(image)
     if isinstance(verdict, Diagnostic) and pull and pull.status == "missing" and alias_sources(host, image):
-        remedy = "Push that tag, or have reconcile give it to the pause image in use: lockstep_alias_images=true."
-        verdict = replace(verdict, remedy=remedy)
+        alias = "Or have reconcile give the tag to the pause image in use: lockstep_alias_images=true."
+        verdict = replace(verdict, remedy=f"{verdict.remedy} {alias}")
     yield replace(verdict, fix=alias_fix(host, image)) if isinstance(verdict, Diagnostic) else verdict

@@ -16,7 +16,8 @@ COPIED = Skip("kubespray copies the images to the nodes")
 CORRECT_HOSTS_FILE = "Correct that line. containerd reads the file at each pull, so it needs no restart."
 
 _REMEDIES = {
-    "missing": "Copy it into the registry. images.txt in lockstep_report_dir lists all that a mirror must hold.",
+    "missing": "Run `ansible-playbook lockstep.k8s.mirror` with this run's inventory and variables, to copy what is "
+    "missing into the registry. It can also work from mirror.json in lockstep_report_dir.",
     "wrong-architecture": "Copy it into the registry again with all its architectures, as `skopeo copy --all` does.",
     "refused": "Give the runtime credentials that may pull it, or load the image on the node.",
     "untrusted": "Have the runtime trust the registry's CA, or load the image on the node.",
@@ -109,6 +110,7 @@ def unavailable(host: Host, names: Sequence[str], role: str, *, certain: bool = 
         found=pull.status,
         expected=listed,
         source=cause.source if cause else None,
+        subject=names[0] if images.lacks(names[0]) else None,
     )
 
 
@@ -125,6 +127,7 @@ def _foreign(host: Host, image: str, role: str, arch: str, certain: bool) -> Dia
         remedy,
         found=arch,
         expected=image,
+        subject=image,
     )
 
 

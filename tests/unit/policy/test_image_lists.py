@@ -7,7 +7,8 @@ import pytest
 
 from plugins.plugin_utils._base.version import known
 from plugins.plugin_utils._data.kubeadm import release
-from plugins.plugin_utils._policy.images.needed import cluster_images, kubeadm_images
+from plugins.plugin_utils._policy.images.needed import kubeadm_images
+from plugins.plugin_utils._policy.images.sources import cluster_images
 from tests.support.images import Live
 
 RUNS = json.loads((Path(__file__).parents[2] / "data/kubeadm-image-lists.json").read_text())["runs"]

@@ -89,7 +89,7 @@ def cluster_images(cluster: Cluster) -> list[str]:
     names: dict[str, None] = {}
     for host in cluster.hosts:
         if host.node.role in ("control_plane", "worker") and host.wanted.repository:
-            names.update((image.name, None) for image in _listed(host, host.wanted.repository.value))
+            names.update((image.name, None) for image in listed(host, host.wanted.repository.value))
         if host.node.role and host.wanted.pause_image:
             names[host.wanted.pause_image] = None
     return list(names)
@@ -127,14 +127,14 @@ def needed_from(host: Host, repository: Setting | None) -> list[Image]:
     """kubeadm pulls its whole list on a control-plane host. A worker runs only what is scheduled on it."""
     if repository is None or host.node.role not in ("control_plane", "worker"):
         return []
-    images = _listed(host, repository.value)
+    images = listed(host, repository.value)
     if host.node.role == "control_plane":
         return images
     components = (*_ON_WORKERS, "pause") if _may_get_health_job(host) else _ON_WORKERS
     return [image for image in images if image.component in components]
 
 
-def _listed(host: Host, repository: str) -> list[Image]:
+def listed(host: Host, repository: str) -> list[Image]:
     release, version, node = release_for(host), host.wanted.version, host.node
     if release is None or version is None:
         return []
