@@ -34,9 +34,10 @@
 # What fails the run. An unknown fails whenever a blocker would. One of `blocker`, `warning`, `never`.
 # lockstep_fail_on: blocker
 
-# Waivers, each a check id or a mapping with `check`, `hosts`, `reason` and `until`. `hosts` takes names, globs, groups
-# and ranges such as `worker-[10:13]`; leave it out to mean every host. A name that is both a host's and a group's means
-# the host. Waived findings stay in the report, and are neither repaired nor counted.
+# Waivers, each a check id or a mapping with `check`, `hosts`, `object`, `reason` and `until`. `object` limits it to the
+# findings about one API object, such as `Pod shop/cache`. `hosts` takes names, globs, groups and ranges such as
+# `worker-[10:13]`; leave it out to mean every host. A name that is both a host's and a group's means the host. Waived
+# findings stay in the report, and are neither repaired nor counted.
 # lockstep_ignore: []
 
 # The package source for a minor, with `{minor}` in it. The default is today's source with the minor changed.
@@ -55,8 +56,8 @@
 # Ask package sources, from the nodes, whether they offer the needed version.
 # lockstep_probe_packages: true
 
-# A directory on the controller for `report.json`, `report.html`, `junit.xml` and `images.txt`. They are written on
-# failure too.
+# A directory on the controller for `report.json`, `report.html`, `junit.xml`, `images.txt` and `mirror.json`. They are
+# written on failure too.
 # lockstep_report_dir:
 
 # A directory on this host to treat as `/`, such as a mounted image. Nothing is run or asked over the network, links
@@ -69,3 +70,27 @@
 
 # Judge the nodes saved in these `report.json` files, directories or globs, and contact no host.
 # lockstep_from_reports: []
+
+# Further arguments of `kubectl drain`, such as `--delete-emptydir-data`, as a list or one string. The roles that drain
+# pass them to kubectl, and every audit takes them into account.
+# lockstep_drain_options:
+
+# Reach a target that is several minor versions ahead, with one upgrade for each minor version. An audit then judges the
+# first of these steps in full, and the later ones in part.
+# lockstep_through_minors:
+
+# `false` upgrades without a snapshot of etcd. By default `kubeadm_upgrade` saves one, and the audit requires room for
+# it.
+# lockstep_etcd_snapshot:
+
+# The directory on this host for snapshots of etcd. The default is `/var/lib/lockstep/snapshots`.
+# lockstep_etcd_snapshot_dir:
+
+# A directory on the controller with the binaries that a rehearsal tries, such as `v1.34.3/amd64/kubeadm` and
+# `v1.34.3/amd64/kubelet`. A `kubeadm.sha256` or `kubelet.sha256` beside them is verified. By default, each node fetches
+# them from where the upgrade will.
+# lockstep_programs_dir:
+
+# Rehearse with all of the target's programs, as the playbook `rehearse` does. Without it, `kubeadm_upgrade` tries only
+# kubeadm and the kubelet, and an audit tries none.
+# lockstep_rehearse: false

@@ -34,9 +34,10 @@
 # What fails the run. An unknown fails whenever a blocker would. One of `blocker`, `warning`, `never`.
 # lockstep_fail_on: blocker
 
-# Waivers, each a check id or a mapping with `check`, `hosts`, `reason` and `until`. `hosts` takes names, globs, groups
-# and ranges such as `worker-[10:13]`; leave it out to mean every host. A name that is both a host's and a group's means
-# the host. Waived findings stay in the report, and are neither repaired nor counted.
+# Waivers, each a check id or a mapping with `check`, `hosts`, `object`, `reason` and `until`. `object` limits it to the
+# findings about one API object, such as `Pod shop/cache`. `hosts` takes names, globs, groups and ranges such as
+# `worker-[10:13]`; leave it out to mean every host. A name that is both a host's and a group's means the host. Waived
+# findings stay in the report, and are neither repaired nor counted.
 # lockstep_ignore: []
 
 # The check ids that may be repaired. The default is all fixable blockers and warnings; a role used alone repairs all of
@@ -69,8 +70,8 @@
 # Ask package sources, from the nodes, whether they offer the needed version.
 # lockstep_probe_packages: true
 
-# A directory on the controller for `report.json`, `report.html`, `junit.xml` and `images.txt`. They are written on
-# failure too.
+# A directory on the controller for `report.json`, `report.html`, `junit.xml`, `images.txt` and `mirror.json`. They are
+# written on failure too.
 # lockstep_report_dir:
 
 # A directory on this host to treat as `/`, such as a mounted image. Nothing is run or asked over the network, links
@@ -81,18 +82,46 @@
 # `cri-o`, `docker`, `cri-dockerd`, `runc`, `crun` and `crictl`. A binary that is named here counts as installed.
 # lockstep_versions: {}
 
-# The credentials for an alias, as a mapping with `username` and `password`.
-# lockstep_registry_auth:
-
-# Further arguments of `kubectl drain`, such as `--delete-emptydir-data`, as a list or one string.
+# Further arguments of `kubectl drain`, such as `--delete-emptydir-data`, as a list or one string. The roles that drain
+# pass them to kubectl, and every audit takes them into account.
 # lockstep_drain_options:
+
+# Reach a target that is several minor versions ahead, with one upgrade for each minor version. An audit then judges the
+# first of these steps in full, and the later ones in part.
+# lockstep_through_minors:
+
+# `false` upgrades without a snapshot of etcd. By default `kubeadm_upgrade` saves one, and the audit requires room for
+# it.
+# lockstep_etcd_snapshot:
+
+# The directory on this host for snapshots of etcd. The default is `/var/lib/lockstep/snapshots`.
+# lockstep_etcd_snapshot_dir:
+
+# The credentials for pushing an alias or a mirror's images, as a mapping with `username` and `password`.
+# lockstep_registry_auth:
 
 # How many seconds a drain may take.
 # lockstep_drain_timeout: 300
 
+# A directory on the controller with the binaries that a rehearsal tries, such as `v1.34.3/amd64/kubeadm` and
+# `v1.34.3/amd64/kubelet`. A `kubeadm.sha256` or `kubelet.sha256` beside them is verified. By default, each node fetches
+# them from where the upgrade will.
+# lockstep_programs_dir:
+
+# Rehearse with all of the target's programs, as the playbook `rehearse` does. Without it, `kubeadm_upgrade` tries only
+# kubeadm and the kubelet, and an audit tries none.
+# lockstep_rehearse: false
+
+# How many snapshots of etcd a host keeps, besides the pinned ones.
+# lockstep_etcd_snapshot_keep: 3
+
 # A task file to run on each node before it is upgraded. `lockstep_upgrade_phase` is `control_plane` or `kubelet` there.
 # On a control-plane host the file runs once for each phase.
 # lockstep_before_node:
+
+# A task file to run between two steps of `lockstep_through_minors`, on one control-plane host of each cluster.
+# `lockstep_reached_version` and `lockstep_next_version` are set there.
+# lockstep_between_minors:
 
 # A task file to run on each node after it is upgraded.
 # lockstep_after_node:

@@ -60,10 +60,11 @@ argument_specs:
         type: list
         elements: raw
         default: []
-        description: Waivers, each a check id or a mapping with C(check), C(hosts), C(reason) and C(until). C(hosts)
-          takes names, globs, groups and ranges such as V(worker-[10:13]); leave it out to mean every host. A name
-          that is both a host's and a group's means the host. Waived findings stay in the report, and are neither
-          repaired nor counted.
+        description: Waivers, each a check id or a mapping with C(check), C(hosts), C(object), C(reason) and C(until).
+          C(object) limits it to the findings about one API object, such as V(Pod shop/cache). C(hosts) takes names,
+          globs, groups and ranges such as V(worker-[10:13]); leave it out to mean every host. A name that is both
+          a host's and a group's means the host. Waived findings stay in the report, and are neither repaired nor
+          counted.
       lockstep_fix:
         type: list
         elements: str
@@ -104,8 +105,8 @@ argument_specs:
         description: Ask package sources, from the nodes, whether they offer the needed version.
       lockstep_report_dir:
         type: str
-        description: A directory on the controller for C(report.json), C(report.html), C(junit.xml) and C(images.txt).
-          They are written on failure too.
+        description: A directory on the controller for C(report.json), C(report.html), C(junit.xml), C(images.txt)
+          and C(mirror.json). They are written on failure too.
       lockstep_root:
         type: str
         default: /
@@ -117,22 +118,52 @@ argument_specs:
         description: For a host with C(lockstep_root), a mapping with the versions of C(kubelet), C(kubeadm), C(kubectl),
           C(containerd), C(cri-o), C(docker), C(cri-dockerd), C(runc), C(crun) and C(crictl). A binary that is named
           here counts as installed.
-      lockstep_registry_auth:
-        type: raw
-        no_log: true
-        description: The credentials for an alias, as a mapping with C(username) and C(password).
       lockstep_drain_options:
         type: raw
         description: Further arguments of C(kubectl drain), such as V(--delete-emptydir-data), as a list or one
-          string.
+          string. The roles that drain pass them to kubectl, and every audit takes them into account.
+      lockstep_through_minors:
+        type: bool
+        description: Reach a target that is several minor versions ahead, with one upgrade for each minor version.
+          An audit then judges the first of these steps in full, and the later ones in part.
+      lockstep_etcd_snapshot:
+        type: bool
+        description: V(false) upgrades without a snapshot of etcd. By default C(kubeadm_upgrade) saves one, and
+          the audit requires room for it.
+      lockstep_etcd_snapshot_dir:
+        type: str
+        description: The directory on this host for snapshots of etcd. The default is V(/var/lib/lockstep/snapshots).
+      lockstep_registry_auth:
+        type: raw
+        no_log: true
+        description: The credentials for pushing an alias or a mirror's images, as a mapping with C(username) and
+          C(password).
       lockstep_drain_timeout:
         type: int
         default: 300
         description: How many seconds a drain may take.
+      lockstep_programs_dir:
+        type: str
+        description: A directory on the controller with the binaries that a rehearsal tries, such as C(v1.34.3/amd64/kubeadm)
+          and C(v1.34.3/amd64/kubelet). A C(kubeadm.sha256) or C(kubelet.sha256) beside them is verified. By default,
+          each node fetches them from where the upgrade will.
+      lockstep_rehearse:
+        type: bool
+        default: false
+        description: Rehearse with all of the target's programs, as the playbook C(rehearse) does. Without it, C(kubeadm_upgrade)
+          tries only kubeadm and the kubelet, and an audit tries none.
+      lockstep_etcd_snapshot_keep:
+        type: int
+        default: 3
+        description: How many snapshots of etcd a host keeps, besides the pinned ones.
       lockstep_before_node:
         type: str
         description: A task file to run on each node before it is upgraded. C(lockstep_upgrade_phase) is V(control_plane)
           or V(kubelet) there. On a control-plane host the file runs once for each phase.
+      lockstep_between_minors:
+        type: str
+        description: A task file to run between two steps of C(lockstep_through_minors), on one control-plane host
+          of each cluster. C(lockstep_reached_version) and C(lockstep_next_version) are set there.
       lockstep_after_node:
         type: str
         description: A task file to run on each node after it is upgraded.

@@ -59,10 +59,11 @@ argument_specs:
         type: list
         elements: raw
         default: []
-        description: Waivers, each a check id or a mapping with C(check), C(hosts), C(reason) and C(until). C(hosts)
-          takes names, globs, groups and ranges such as V(worker-[10:13]); leave it out to mean every host. A name
-          that is both a host's and a group's means the host. Waived findings stay in the report, and are neither
-          repaired nor counted.
+        description: Waivers, each a check id or a mapping with C(check), C(hosts), C(object), C(reason) and C(until).
+          C(object) limits it to the findings about one API object, such as V(Pod shop/cache). C(hosts) takes names,
+          globs, groups and ranges such as V(worker-[10:13]); leave it out to mean every host. A name that is both
+          a host's and a group's means the host. Waived findings stay in the report, and are neither repaired nor
+          counted.
       lockstep_fix:
         type: list
         elements: str
@@ -94,8 +95,8 @@ argument_specs:
         description: Ask package sources, from the nodes, whether they offer the needed version.
       lockstep_report_dir:
         type: str
-        description: A directory on the controller for C(report.json), C(report.html), C(junit.xml) and C(images.txt).
-          They are written on failure too.
+        description: A directory on the controller for C(report.json), C(report.html), C(junit.xml), C(images.txt)
+          and C(mirror.json). They are written on failure too.
       lockstep_root:
         type: str
         default: /
@@ -107,6 +108,21 @@ argument_specs:
         description: For a host with C(lockstep_root), a mapping with the versions of C(kubelet), C(kubeadm), C(kubectl),
           C(containerd), C(cri-o), C(docker), C(cri-dockerd), C(runc), C(crun) and C(crictl). A binary that is named
           here counts as installed.
+      lockstep_drain_options:
+        type: raw
+        description: Further arguments of C(kubectl drain), such as V(--delete-emptydir-data), as a list or one
+          string. The roles that drain pass them to kubectl, and every audit takes them into account.
+      lockstep_through_minors:
+        type: bool
+        description: Reach a target that is several minor versions ahead, with one upgrade for each minor version.
+          An audit then judges the first of these steps in full, and the later ones in part.
+      lockstep_etcd_snapshot:
+        type: bool
+        description: V(false) upgrades without a snapshot of etcd. By default C(kubeadm_upgrade) saves one, and
+          the audit requires room for it.
+      lockstep_etcd_snapshot_dir:
+        type: str
+        description: The directory on this host for snapshots of etcd. The default is V(/var/lib/lockstep/snapshots).
     examples: |
       - name: Repair the kubelet's flags, unit and CRI socket
         hosts: all
