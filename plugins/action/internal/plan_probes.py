@@ -15,4 +15,4 @@ class ActionModule(Action):
     def perform(self, task: Task) -> Json:
         with verdict.reporting_bad_input(task):
             gathered = gather(task)
-            return {"hosts": collect.plan_probes(task, () if gathered.from_reports else gathered.fleet.judged)}
+            return collect.plan_probes(task, () if gathered.from_reports else gathered.fleet.judged)

@@ -4,7 +4,7 @@
 from __future__ import annotations
 
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection
 from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import TYPE_CHECKING, TypeVar
@@ -24,6 +24,7 @@ from .._model.fleet import Host
 from .._model.node import Node
 from .._model.options import Options
 from .._policy.probes import all as probes
+from .._policy.probes import packages
 from .._read import round_trips
 from .._read.node import read_node
 from .._read.probes import with_probes
@@ -113,13 +114,16 @@ def kept_evidence(task: Task, host: Host) -> Evidence:
     return Evidence(files, host.node.live, answers, host.options.versions)
 
 
-def plan_probes(task: Task, hosts: Iterable[Host]) -> int:
-    """Work out what each host must ask registries and package sources, and return how many have a question."""
+def plan_probes(task: Task, hosts: Collection[Host]) -> Json:
+    """Work out what each host must ask. Return how many `hosts` have a question, and whether to ask `again` then."""
     task.store.clear(_QUESTIONS)
-    asking = {host: needs for host in hosts if (needs := probes.needs(host))}
+    first: dict[Host, probes.Needs] = {
+        host: {"packages": packages.needs(host)} for host in hosts if packages.decide_route(host)
+    }
+    asking = first or {host: needs for host in hosts if (needs := probes.needs(host))}
     for host, needs in asking.items():
         task.store.put(_QUESTIONS, (alone(host), needs), host.name)
-    return len(asking)
+    return {"hosts": len(asking), "again": bool(first)}
 
 
 def probe_and_keep(task: Task) -> None:
@@ -134,7 +138,7 @@ def probe_and_keep(task: Task) -> None:
 
 def alone(host: Host) -> Host:
     """A host without the rest of its cluster, which its fork need not load."""
-    return replace(host, cluster=replace(host.cluster, hosts=[], admin=None, api=None, left_out=[]))
+    return replace(host, cluster=replace(host.cluster, hosts=[], admin=None, api=None, left_out=[], at_steps=[]))
 
 
 def read_again(task: Task, host: Host) -> tuple[Host, Evidence]:
@@ -157,7 +161,8 @@ def probe(task: Task, evidence: Evidence, build_request: Callable[[], ProbeReque
 
 
 def probe_for(task: Task, host: Host, evidence: Evidence, needs: probes.Needs) -> Node:
-    evidence.answers["probe"] = dict(probe(task, evidence, lambda: probes.request(host, evidence, needs)))
+    replies = probe(task, evidence, lambda: probes.request(host, evidence, needs))
+    evidence.answers["probe"] = {**evidence.answers.get("probe", {}), **replies}
     return with_probes(host.node, evidence.answers["probe"])
 
 

@@ -21,9 +21,15 @@ def level(finding: ReportFinding) -> str:
 
 
 def ordered(report: Report) -> list[ReportFinding]:
-    """Blockers first and waived findings last; within a check, the most hosts first."""
+    """Blockers first and waived findings last; within a check, the most hosts first.
+
+    upgrade-path leads, because the others depend on the target.
+    """
     levels = (*SEVERITIES, "waived")
-    return sorted(report["findings"], key=lambda one: (levels.index(level(one)), one["check"], -len(one["hosts"])))
+    return sorted(
+        report["findings"],
+        key=lambda one: (levels.index(level(one)), one["check"] != "upgrade-path", one["check"], -len(one["hosts"])),
+    )
 
 
 def headline(report: Report) -> str:
@@ -143,6 +149,8 @@ def finding_fields(finding: ReportFinding, after: str = "") -> list[tuple[str, s
     hosts, command = finding["hosts"], finding.get("command")
     fields = [
         ("nodes", counted_hosts(hosts)),
+        ("step", finding.get("before_step")),
+        ("object", finding.get("object")),
         ("at", place(finding)),
         ("found", finding["found"]),
         ("want", finding["expected"]),

@@ -12,6 +12,7 @@ from typing import Any
 from .._base import imageref
 from .._base.secrets import mask_args
 from .._base.shapes import Json
+from .._checks._registry import all_checks
 from .._judge.judge import Finding, Judgement
 from .._model.base import Setting, Source
 from .._model.codec import encode
@@ -48,7 +49,7 @@ def build_report(
     counted = [seen for seen in judgement.findings if seen.counts]
     verdict = _verdict(counted) if fleet.clusters else "unknown"
     tally = Counter("waived" if finding["waived"] else finding["severity"] for finding in findings)
-    targets = {str(cluster.target) for cluster in fleet.clusters if cluster.target}
+    targets = {str(cluster.final_target) for cluster in fleet.clusters if cluster.target}
     nothing_found = not fleet.clusters and not counted
     return {
         "schema_version": SCHEMA_VERSION,
@@ -157,6 +158,7 @@ def _saved_options(options: Options) -> Options:
         package_repository=None,
         report_dir=None,
         from_reports=[],
+        drain_options=options.drain_options and mask_args(options.drain_options),
         kubeadm_options=options.kubeadm_options and mask_args(options.kubeadm_options),
         kubeadm_apply_options=options.kubeadm_apply_options and mask_args(options.kubeadm_apply_options),
     )
@@ -179,10 +181,25 @@ def _cluster(cluster: Cluster, counted: list[Finding]) -> Json:
         "name": cluster.name,
         "verdict": _verdict(own),
         "version": str(cluster.version) if cluster.version else None,
-        "target_version": str(cluster.target) if cluster.target else None,
+        "target_version": str(cluster.final_target) if cluster.target else None,
         "repository": _value(cluster.repository),
         "hosts": sorted(host.name for host in cluster.hosts),
+        "route": _route(cluster) if cluster.route else None,
     }
+
+
+def _route(cluster: Cluster) -> Json:
+    steps = [
+        {
+            "version": str(step),
+            "origin": step.origin,
+            "assumed_version": None if step.is_exact else str(step.version),
+            "kubespray": [f"v{release}" for release in step.kubespray],
+            "done": step.done,
+        }
+        for step in cluster.route
+    ]
+    return {"steps": steps, "later_checks": [check.id for check in all_checks().values() if check.later_steps]}
 
 
 def _findings(found: Iterable[Finding], commands: Commands) -> list[Json]:
@@ -200,6 +217,8 @@ def _findings(found: Iterable[Finding], commands: Commands) -> list[Json]:
             diagnostic.expected,
             diagnostic.source,
             diagnostic.remedy,
+            diagnostic.object,
+            seen.step,
         )
         key = (seen.check.id, *wording, diagnostic.fix is None, waiver and (waiver.reason, waiver.until), arguments)
         if key not in merged:
@@ -211,6 +230,8 @@ def _findings(found: Iterable[Finding], commands: Commands) -> list[Json]:
                 "found": diagnostic.found,
                 "expected": diagnostic.expected,
                 "source": _place(diagnostic.source),
+                "object": diagnostic.object,
+                "before_step": str(seen.step) if seen.step else None,
                 "why": seen.check.why,
                 "remedy": diagnostic.remedy,
                 "fixable": diagnostic.fix is not None,

@@ -14,7 +14,7 @@ from markupsafe import Markup
 
 from .._base import text
 from .._checks._registry import all_checks
-from . import digest, grid, outcome
+from . import digest, grid, outcome, route
 from .digest import Report
 
 # An image's last name with its tag, or a version. A digest is too long to keep on one line.
@@ -40,6 +40,7 @@ def render(report: Report) -> str:
         grid=grid,
         columns=grid.COLUMNS,
         uncovered=digest.uncovered(report),
+        routes=route.routes(report),
         groups=outcome.groups(report),
         checks=all_checks(),
         digest=digest,

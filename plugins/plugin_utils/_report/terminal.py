@@ -10,7 +10,7 @@ from itertools import groupby
 
 from .._base.shapes import Json
 from .._base.text import count, host_list, one_line, visible
-from . import digest, outcome
+from . import digest, outcome, route
 from .digest import Report, ReportFinding
 
 WIDTH = 100
@@ -22,7 +22,7 @@ _OUTCOMES = ("failed", "restored", "refused", "not-attempted", "planned", "repai
 def render(report: Report) -> str:
     verdict = [line for text in digest.verdict_lines(report) for line in _wrap(text)]
     findings = [*_findings(report, digest.ordered(report)), *_uncovered(report)]
-    body = [*_run(report), *_repairs(report), *findings, list(_skips(report)), list(_inventory_patch(report))]
+    body = [*_routes(report), *_run(report), *_repairs(report), *findings, list(_skips(report)), list(_inventory_patch(report))]
     end = [digest.node_counts(report), *(line for text in outcome.closing(report) for line in _wrap(text))]
     clusters = list(_clusters(report))
     head = [*verdict, *clusters, *(line for note in report["notes"] for line in _wrap(f"note: {note}"))]
@@ -67,6 +67,15 @@ def _command(finding: ReportFinding) -> Iterator[str]:
     yield line
     for note in digest.command_notes(finding):
         yield from _wrap(note, _MARGIN, _MARGIN)
+
+
+def _routes(report: Report) -> Iterator[list[str]]:
+    for one in route.routes(report):
+        lines = _wrap(one.title)
+        for number, step in enumerate(one.steps, 1):
+            lines += _wrap(f"{step.version}{step.note}", f"{number:3}. ", " " * 5)
+            lines += [line for text in step.work for line in _wrap(text, " " * 5 + "- ", " " * 7)]
+        yield lines + _wrap(one.scope, "  ", "  ")
 
 
 def _run(report: Report) -> Iterator[list[str]]:
@@ -129,6 +138,7 @@ def _full(report: Report, finding: ReportFinding, first_of_check: bool) -> Itera
 
 def _brief(finding: ReportFinding) -> Iterator[str]:
     yield from _hosts(finding["hosts"])
+    yield from _field("object", one_line(finding.get("object") or ""))
     yield from _field("at", one_line(digest.place(finding)))
     if finding["waived"] and (text := digest.waiver_text(finding)) != "waived":
         yield from _wrap(text, "  ", _MARGIN)

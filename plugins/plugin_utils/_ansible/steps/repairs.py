@@ -163,7 +163,10 @@ def _change(task: Task, change_set: ChangeSet) -> Change:
 def _record(task: Task, fleet_plan: FleetPlan, held_back: bool, obstacles: dict[str, str]) -> None:
     reason = "Not attempted, because the upgrade would be blocked after these repairs too." if held_back else ""
     with record.editing(task) as run:
-        run.hosts = {host.name: record.HostRecord(versions(host.node)) for host in fleet_plan.fleet.judged}
+        for host in fleet_plan.fleet.judged:  # on a route, each step adds to the record of those before
+            own = run.hosts.setdefault(host.name, record.HostRecord(versions(host.node)))
+            own.earlier_repairs += [own.repair] if own.repair else []
+            own.repair, own.refusals = None, []
         for host, planned in fleet_plan.plans.items():
             own = run.hosts[host.name]
             own.refusals = [(check, shown(why)) for check, why in planned.refusals]
@@ -177,7 +180,7 @@ def _record(task: Task, fleet_plan: FleetPlan, held_back: bool, obstacles: dict[
 
 def _detached(host: Host, findings: list[Finding], role: str | None) -> tuple[Host, list[Finding], str | None]:
     """The host with only the administrator's host of its cluster, so that its fork need not load all the others."""
-    cluster = replace(host.cluster, hosts=[], admin=None)
+    cluster = replace(host.cluster, hosts=[], admin=None, at_steps=[])
     own = replace(host, cluster=cluster)
     admin = host.cluster.admin
     cluster.admin = own if admin is host else admin and replace(admin, cluster=cluster)

@@ -82,9 +82,11 @@ def _with_record(task: Task, report: Json, gathered: Gathered, gate: bool) -> tu
     summary = record.summary(task, run, at_fault, {host.name: host.node for host in gathered.fleet.hosts})
     report = {**report, "repairs": record.repairs(run)}
     if gate and not at_fault:
-        if not report["failed"] or (report["verdict"] != "ready" and not report["repairs"]):
+        on_route = any(step.done for cluster in gathered.fleet.clusters for step in cluster.route)
+        if not report["failed"] or (report["verdict"] != "ready" and not report["repairs"] and not on_route):
             return report, []
-        summary = replace(summary, state="failed", message=f"The upgrade did not begin. {_headline(report)}")
+        what = "The next step of the route" if on_route else "The upgrade"
+        summary = replace(summary, state="failed", message=f"{what} did not begin. {_headline(report)}")
     return with_run(report, summary), at_fault
 
 
