@@ -46,7 +46,7 @@ def require_upgradable(cluster: Cluster) -> None:
     others = [
         node for node in (cluster.api and cluster.api.nodes) or () if node.control_plane and node.name not in read
     ]
-    if behind := [node.name for node in others if version.parse(node.kubelet_version) != cluster.target]:
+    if behind := [node.name for node in others if version.parse(node.kubelet_version) != cluster.final_target]:
         raise BadInput(f"every control plane goes before any kubelet, but this run leaves out {host_list(behind)}")
 
 

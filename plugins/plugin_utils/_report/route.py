@@ -20,7 +20,9 @@ _ORIGINS = {
     "not-asked": "the package source could not be asked for a patch release, so it is judged as {assumed_version}",
     "not-offered": "the package source offers no patch release of it to all hosts",
 }
-_SCOPE = "Later steps are judged only on flags, gates, images, packages and the runtime. Each is judged in full in turn."
+_SCOPE = (
+    "Later steps are judged only on flags, gates, images, packages and the runtime. Each is judged in full in turn."
+)
 
 
 @dataclass(frozen=True)

@@ -22,7 +22,14 @@ _OUTCOMES = ("failed", "restored", "refused", "not-attempted", "planned", "repai
 def render(report: Report) -> str:
     verdict = [line for text in digest.verdict_lines(report) for line in _wrap(text)]
     findings = [*_findings(report, digest.ordered(report)), *_uncovered(report)]
-    body = [*_routes(report), *_run(report), *_repairs(report), *findings, list(_skips(report)), list(_inventory_patch(report))]
+    body = [
+        *_routes(report),
+        *_run(report),
+        *_repairs(report),
+        *findings,
+        list(_skips(report)),
+        list(_inventory_patch(report)),
+    ]
     end = [digest.node_counts(report), *(line for text in outcome.closing(report) for line in _wrap(text))]
     clusters = list(_clusters(report))
     head = [*verdict, *clusters, *(line for note in report["notes"] for line in _wrap(f"note: {note}"))]

@@ -21,30 +21,12 @@
         name: lockstep.k8s._common
         tasks_from: read
 
-    - name: Repair the hosts
-      ansible.builtin.import_role:
-        name: lockstep.k8s._common
-        tasks_from: repair
-      vars:
-        _lockstep_for_upgrade: true
-        _lockstep_repair: "{{ 'lockstep_repair' in _lockstep_parts }}"
+    - name: Make the first step
+      ansible.builtin.import_tasks: step.yml
 
-    - name: Stop unless the fleet is ready
-      ansible.builtin.import_role:
-        name: lockstep.k8s._common
-        tasks_from: report
-      vars:
-        _lockstep_gate: true
-
-    - name: Plan the upgrade
-      lockstep.k8s.internal.plan_upgrade:
-        control_planes: "{{ 'lockstep_control_plane' in _lockstep_parts }}"
-        kubelets: "{{ 'lockstep_kubelet' in _lockstep_parts }}"
-      register: _lockstep_upgrade
-      run_once: true
-      any_errors_fatal: true
-
-    - name: Upgrade the control planes, then the kubelets
-      ansible.builtin.include_tasks: upgrade.yml
-      when: _lockstep_upgrade.hosts > 0 and not ansible_check_mode
-      run_once: "{{ _lockstep_upgrade.hosts == 0 or ansible_check_mode }}"
+    - name: Make the further steps of the route
+      ansible.builtin.include_tasks: step.yml
+      loop: "{{ range(0 if ansible_check_mode else _lockstep_upgrade.further_steps) | list }}"
+      loop_control:
+        loop_var: _lockstep_step
+      run_once: "{{ _lockstep_upgrade.further_steps == 0 or ansible_check_mode }}"

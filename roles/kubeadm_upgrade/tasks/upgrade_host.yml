@@ -4,6 +4,12 @@
     phase: "{{ lockstep_upgrade_phase }}"
     state: begun
 
+- name: Note which pods are ready
+  lockstep.k8s.internal.verify_pods:
+    node: "{{ _lockstep_turn.node_name }}"
+    kubeconfig: "{{ _lockstep_turn.kubeconfig }}"
+  delegate_to: "{{ _lockstep_turn.drained_by }}"
+
 - name: Run the tasks of lockstep_before_node
   ansible.builtin.include_tasks: "{{ _lockstep_upgrade.before_node }}"
   when: _lockstep_upgrade.before_node is string
@@ -46,6 +52,7 @@
       lockstep.k8s.internal.upgrade_progress:
         phase: kubelet
         state: settled
+      when: _lockstep_turn.control_plane
 
     - name: Wait until the node is Ready, and uncordon it
       lockstep.k8s.internal.uncordon:
@@ -57,6 +64,13 @@
 - name: Run the tasks of lockstep_after_node
   ansible.builtin.include_tasks: "{{ _lockstep_upgrade.after_node }}"
   when: _lockstep_upgrade.after_node is string
+
+- name: Verify that the node's pods are ready again, and that a new sandbox starts
+  lockstep.k8s.internal.verify_pods:
+    node: "{{ _lockstep_turn.node_name }}"
+    kubeconfig: "{{ _lockstep_turn.kubeconfig }}"
+    after: "{{ lockstep_upgrade_phase }}"
+  delegate_to: "{{ _lockstep_turn.drained_by }}"
 
 - name: Note on the node that this phase is done
   lockstep.k8s.internal.upgrade_progress:

@@ -26,7 +26,7 @@ from .. import collect, command_line, operations, record
 from ..gather import Gathered
 from ..operations import Outcome, shown
 from ..task import Json, Task
-from . import batches, lock
+from . import batches, lock, route
 
 if TYPE_CHECKING:
     from ....module_utils._common._protocol import ApplyRequest, UndoRequest
@@ -73,7 +73,11 @@ def plan(task: Task, gathered: Gathered, role: str | None, *, for_upgrade: bool,
         record.keep_report(
             task, document.build_report(judgement, gathered.inventory, command=command_line.describe(task))
         )
-    obstacles = _kubelet_obstacles(fleet_plan, empty_change_set) if for_upgrade else {}
+    obstacles: dict[str, str] = {}
+    if for_upgrade:
+        obstacles = route.later_obstacles(judgement, empty_change_set) | _kubelet_obstacles(
+            fleet_plan, empty_change_set
+        )
     held_back = for_upgrade and bool(changes) and (bool(obstacles) or fleet_plan.leave_a_blocker)
     _record(task, fleet_plan, held_back, obstacles)
     return {"read_more": [], **keep(task, {} if held_back else changes, "repaired")}
@@ -153,7 +157,8 @@ def _kubelet_obstacles(fleet_plan: FleetPlan, empty_change_set: Callable[[Host],
     """Why the upgrade could not restart a host's kubelet, by host. Its repairs' own restarts are judged with them."""
     restarted = {host for host, planned in fleet_plan.plans.items() if "kubelet" in planned.change_set.restarts}
     hosts = (host for host in fleet_plan.fleet.judged if host not in restarted)
-    return {host.name: shown(why) for host in hosts if (why := why_not_restart(host, empty_change_set))}
+    reasons = {host.name: why_not_restart(host, empty_change_set) for host in hosts}
+    return {name: f"Its kubelet cannot be upgraded: {shown(why)}" for name, why in reasons.items() if why}
 
 
 def _change(task: Task, change_set: ChangeSet) -> Change:
@@ -174,7 +179,7 @@ def _record(task: Task, fleet_plan: FleetPlan, held_back: bool, obstacles: dict[
                 own.outcome = "not-attempted"
                 own.repair = Outcome("not-attempted", reason, [shown(change) for change in planned.change_set.changes])
         for name, why in obstacles.items():
-            run.hosts[name].outcome, run.hosts[name].message = "refused", f"Its kubelet cannot be upgraded: {why}"
+            run.hosts[name].outcome, run.hosts[name].message = "refused", why
             run.stopped_by = run.stopped_by or name
 
 

@@ -23,13 +23,13 @@ from ..._policy.images.needed import needed_from
 from .. import collect, operations, record
 from ..gather import gather_for_change, is_placeholder
 from ..task import Json, Task
-from . import batches, lock, repairs, verdict
+from . import batches, lock, repairs, route, verdict
 
 if TYPE_CHECKING:
     from ....module_utils._common._protocol import UpgradeRequest
 
 HOST = Key[Host]("host-before-upgrade")
-_PROGRESS = Key[Progress]("progress")
+_PROGRESS = Key[tuple[str, Progress]]("progress")  # with the target that it was noted for
 
 
 def load_progress(task: Task) -> None:
@@ -42,14 +42,20 @@ def load_progress(task: Task) -> None:
                 "target": str(target),
                 "check": task.check_mode,
             }
-            steps = operations.upgrade_progress(task, request)["steps"]
-            task.store.put(_PROGRESS, steps, task.host)
+            noted = operations.upgrade_progress(task, request)
+            task.store.put(_PROGRESS, (noted["target"], noted["steps"]), task.host)
+
+
+def _progress(task: Task, host: Host) -> Progress:
+    target, steps = task.store.get(_PROGRESS, host.name) or ("", {})
+    return steps if target == str(host.wanted.target) else {}
 
 
 def require_upgradable(task: Task, fleet: Fleet) -> None:
     """Refuse, before any repair, what would stop the upgrade later."""
     for cluster in fleet.clusters:
         upgrade.require_upgradable(cluster)
+    route.require_walkable(fleet, task.variable("_lockstep_parts"), task.variable("_lockstep_all_parts"))
     hooks(task)
 
 
@@ -58,7 +64,7 @@ def plan(task: Task, phases: Collection[str]) -> Json:
     gathered = gather_for_change(task)
     projected = repairs.after_repairs(task, gathered.fleet)
     fleet = projected.fleet if projected else gathered.fleet
-    progress = {host.name: task.store.get(_PROGRESS, host.name) or {} for host in fleet.judged}
+    progress = {host.name: _progress(task, host) for host in fleet.judged}
     needed = [each for cluster in fleet.clusters for each in upgrade.node_upgrades(cluster, progress)]
     selected = [each for each in needed if each.phase in phases]
     behind = [each.host.name for each in needed if each.phase == CONTROL_PLANE and each not in selected]
@@ -72,9 +78,14 @@ def plan(task: Task, phases: Collection[str]) -> Json:
         task.store.put(HOST, collect.alone(each.host), each.host.name)
     hosts = list(dict.fromkeys(each.host for each in selected))
     for host in hosts:
-        turn = batches.Turn(host.cluster.name, {"images": _images(host)}, "not-attempted")
+        turn = batches.Turn(
+            host.cluster.name, {"images": _images(host), **batches.drain_variables(host)}, "not-attempted"
+        )
         task.store.put(batches.key_of("images"), turn, host.name)
-    with record.editing(task, write=bool(selected)) as run:
+    # A step is done only when nothing of it is left. After the last node, that may be just the user's tasks.
+    walking = route.walking(fleet) if phases and selected == needed else []
+    in_turn = list(dict.fromkeys([*hosts, *route.control_planes(walking)]))
+    with record.editing(task, write=bool(in_turn)) as run:
         for host in hosts:
             run.hosts[host.name].outcome = "planned" if task.check_mode else "not-attempted"
     kubelets = batches.stages(task, [each.host for each in selected if each.phase == KUBELET])
@@ -85,22 +96,23 @@ def plan(task: Task, phases: Collection[str]) -> Json:
         for applies in (True, False)
     )
     if selected or not needed:
-        task.say(_describe(selected, kubelets))
-    if not selected and not task.check_mode:
+        task.say(_describe(selected, kubelets, bool(walking)) + route.describe(task, walking))
+    if not in_turn and not task.check_mode:
         verdict.conclude(task, gathered, quietly=True)
     return {
-        "changed": bool(selected) and task.check_mode,
-        "hosts": len(hosts),
+        "changed": bool(in_turn) and task.check_mode,
+        "hosts": len(in_turn),
         "images": [{host.name: ["all hosts"] for host in hosts}],
         "control_planes": [stage for stage in (applying, following) if stage],
         "kubelets": kubelets,
-        "locks": lock.plan(task, hosts),
+        "locks": lock.plan(task, in_turn),
+        **route.plan(task, walking, set(hosts)),
         **hooks(task),
     }
 
 
 def hooks(task: Task) -> Json:
-    return {hook: task.setting(hook) for hook in ("before_node", "after_node")}
+    return {hook: task.setting(hook) for hook in ("before_node", "after_node", "between_minors")}
 
 
 def host_before(task: Task) -> Host:
@@ -111,6 +123,7 @@ def host_before(task: Task) -> Host:
 def _variables(node_upgrade: NodeUpgrade) -> Json:
     return {
         "version": str(node_upgrade.host.wanted.target),
+        "control_plane": node_upgrade.host.node.role == "control_plane",
         "kubeadm_arguments": kubeadm_step.arguments(node_upgrade.host, node_upgrade.kubeadm)
         if node_upgrade.kubeadm
         else [],
@@ -123,7 +136,9 @@ def _images(host: Host) -> list[str]:
     return [image.name for image in needed_from(host, host.wanted.repository) if image.certain]
 
 
-def _describe(selected: list[NodeUpgrade], kubelets: list[batches.Stage]) -> str:
+def _describe(selected: list[NodeUpgrade], kubelets: list[batches.Stage], on_route: bool) -> str:
+    if not selected and on_route:
+        return "\nEvery node has made this step of the route.\n"
     if not selected:
         return "\nEvery node is at the target: there is nothing to upgrade.\n"
     batch_of = {host: batch for stage in kubelets for host, [batch] in stage.items()}

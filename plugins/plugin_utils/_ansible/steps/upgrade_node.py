@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
+from ..._ansible_core.store import Key
 from ..._base.errors import CannotRepair
 from ..._base.version import Version
 from ..._fixes.change_set import ChangeSet
@@ -22,6 +23,8 @@ from . import repairs, run_kubeadm, upgrade
 
 if TYPE_CHECKING:
     from ....module_utils._common._protocol import ApplyRequest
+
+_PLANNED = Key["dict[str, ApplyRequest | None]"]("planned-install")
 
 
 def pull_images(task: Task, images: Sequence[str]) -> Json:
@@ -38,23 +41,13 @@ def pull_images(task: Task, images: Sequence[str]) -> Json:
 
 
 def install_packages(task: Task, names: Sequence[str], version: Version, *, download_only: bool) -> Json:
+    """The download leaves its plan for the install, so that a node is not read and planned while it is cordoned."""
+    what = f"{' and '.join(names)} {version}"
+
     def work() -> Outcome:
-        host, evidence = collect.read_again(task, upgrade.host_before(task))
-        if "kubelet" in names:
-            # Each control plane's own step has verified that its API server is at the target.
-            host = replace(host, cluster=replace(host.cluster, version=version, api_servers={}))
-
-        def plan() -> ApplyRequest | CannotRepair | None:
-            change_set = new_change_set(host, evidence)
-            try:
-                InstallVersion(version, tuple(names)).apply(change_set)
-            except CannotRepair as refusal:
-                return refusal  # the next round trip may fetch a file that it lacked
-            return _request(task, change_set)
-
-        request = collect.fetch_until_complete(task, evidence, plan)
-        if isinstance(request, CannotRepair):
-            raise request
+        planned = task.store.get(_PLANNED, task.host) or {}
+        request = planned[what] if what in planned else _plan_install(task, names, version)
+        task.store.put(_PLANNED, {what: request} if download_only else {}, task.host)
         if request is None:
             return Outcome("unchanged")
         if download_only:
@@ -62,8 +55,27 @@ def install_packages(task: Task, names: Sequence[str], version: Version, *, down
         request["drained"] = record.is_drained(task)
         return operations.perform(task, "apply", request)
 
-    title = f"{'download' if download_only else 'install'} {' and '.join(names)} {version}"
-    return record.result_of(record.step(task, title, work))
+    return record.result_of(record.step(task, f"{'download' if download_only else 'install'} {what}", work))
+
+
+def _plan_install(task: Task, names: Sequence[str], version: Version) -> ApplyRequest | None:
+    host, evidence = collect.read_again(task, upgrade.host_before(task))
+    if "kubelet" in names:
+        # Each control plane's own step has verified that its API server is at the target.
+        host = replace(host, cluster=replace(host.cluster, version=version, api_servers={}))
+
+    def plan() -> ApplyRequest | CannotRepair | None:
+        change_set = new_change_set(host, evidence)
+        try:
+            InstallVersion(version, tuple(names)).apply(change_set)
+        except CannotRepair as refusal:
+            return refusal  # the next round trip may fetch a file that it lacked
+        return _request(task, change_set)
+
+    request = collect.fetch_until_complete(task, evidence, plan)
+    if isinstance(request, CannotRepair):
+        raise request
+    return request
 
 
 def kubeadm(task: Task, arguments: list[str]) -> Json:
