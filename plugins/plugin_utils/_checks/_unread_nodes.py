@@ -21,9 +21,9 @@ def unread_skews(host: Host, kind: str) -> Iterator[tuple[Skew, list[str]]]:
     for node in _unread(host):
         if version := _version.parse(node.kubelet_version):
             names.setdefault(version, []).append(node.name)
-    goal = host.cluster.version
-    if host.cluster.is_later_step and host.cluster.walks:  # the earlier steps move the cluster, and not these Nodes
-        goal = max(step.version for step in host.cluster.route if step.version.minor < present(host.cluster.target).minor)
+    cluster, goal = host.cluster, host.cluster.version
+    if cluster.is_later_step and cluster.walks:  # the earlier steps move the cluster, and not these Nodes
+        goal = max(step.version for step in cluster.route if step.version < present(cluster.target))
     for version in sorted(names):
         skew = outside_limits(host, version, goal) if goal else None
         if skew and skew.kind == kind:

@@ -42,7 +42,7 @@ class Cluster:
     now: float = 0
     is_whole_run: bool = True  # the run read no host of another cluster
     route: list[Step] = field(default_factory=list)  # empty if there is only one step
-    at_steps: list[Cluster] = field(default_factory=list, repr=False)  # this cluster, with each step ahead as its target
+    at_steps: list[Cluster] = field(default_factory=list, repr=False)  # itself, with each step ahead as its target
     walks: bool = False  # lockstep_through_minors is set, and the cluster is not kubespray's
     is_later_step: bool = False  # other steps of the route come before `target`
 

@@ -17,11 +17,11 @@ from .._model.node import Node
 from .._model.route import Step
 from .aliases import HostInput, find_aliases
 from .images.needed import release_of
+from .joining import LOOPBACK
 from .waivers import without_ambiguous_groups
 from .wanted import set_target, wanted_of
 
 NOT_JOINED = "not joined"
-_LOOPBACK = ("localhost:", "127.", "[::1]")
 
 
 @dataclass
@@ -141,7 +141,7 @@ def _name(group: list[HostInput]) -> str:
     servers = Counter(node.kubeadm.server for node, _ in group if node.kubeadm.server and node.kubeadm.joined)
     if not servers:
         return next((node.name for node, _ in group if node.kubeadm.joined), NOT_JOINED)
-    return min(servers, key=lambda server: (server.startswith(_LOOPBACK), -servers[server], server))
+    return min(servers, key=lambda server: (server.startswith(LOOPBACK), -servers[server], server))
 
 
 def _describe(cluster: Cluster, nodes: list[Node]) -> None:

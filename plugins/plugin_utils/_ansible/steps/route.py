@@ -31,10 +31,8 @@ def walking(fleet: Fleet) -> list[Cluster]:
 
 def require_walkable(fleet: Fleet, parts: Collection[str], all_parts: Collection[str]) -> None:
     """`parts` are those of the role that --tags selects."""
-    if any(cluster.steps_ahead[1:] for cluster in walking(fleet)) and set(parts) not in (
-        set(all_parts),
-        {"lockstep_repair"},
-    ):
+    upgrades_in_part = set(parts) not in (set(all_parts), {"lockstep_repair"})
+    if upgrades_in_part and any(cluster.steps_ahead[1:] for cluster in walking(fleet)):
         raise BadInput(
             "with lockstep_through_minors, each step needs the whole of the one before: leave out --tags, "
             "or set lockstep_target_version to the next step"

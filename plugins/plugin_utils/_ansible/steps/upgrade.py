@@ -86,7 +86,7 @@ def plan(task: Task, phases: Collection[str]) -> Json:
     walking = route.walking(fleet) if phases and selected == needed else []
     in_turn = list(dict.fromkeys([*hosts, *route.control_planes(walking)]))
     with record.editing(task, write=bool(in_turn)) as run:
-        for host in hosts:
+        for host in in_turn:
             run.hosts[host.name].outcome = "planned" if task.check_mode else "not-attempted"
     kubelets = batches.stages(task, [each.host for each in selected if each.phase == KUBELET])
     control_planes = [each for each in selected if each.phase == CONTROL_PLANE]
