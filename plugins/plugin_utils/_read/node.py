@@ -69,7 +69,7 @@ def read_node(name: str, evidence: Evidence, options: Options, groups: Collectio
         images=read_images(evidence, runtime),
         interrupted=read_interrupted(evidence),
         etcd=read_etcd(evidence),
-        disks=read_disks(evidence, kubelet, runtime, packages),
+        disks=read_disks(evidence, kubelet, runtime, packages, options.etcd_snapshot_dir),
         helpers=read_helpers(evidence, runtime),
         fault_files=read_fault_files(evidence.files, kubelet),
         route=read_route(evidence.files, options) if kubeadm.pod("kube-apiserver") else None,

@@ -25,6 +25,11 @@
     _lockstep_phase: images
     _lockstep_host_tasks: "{{ ansible_parent_role_paths | first }}/tasks/pull_images.yml"
 
+- name: Save a snapshot of etcd, and the control planes' files
+  lockstep.k8s.internal.etcd_snapshot:
+    step: upgrade
+  when: inventory_hostname in _lockstep_upgrade.snapshots
+
 - name: Upgrade the control planes, one by one
   ansible.builtin.import_role:
     name: lockstep.k8s._common

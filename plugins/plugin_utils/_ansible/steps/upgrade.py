@@ -23,7 +23,7 @@ from ..._policy.images.needed import needed_from
 from .. import collect, operations, record
 from ..gather import gather_for_change, is_placeholder
 from ..task import Json, Task
-from . import batches, lock, repairs, route, verdict
+from . import batches, etcd_snapshot, lock, repairs, route, verdict
 
 if TYPE_CHECKING:
     from ....module_utils._common._protocol import UpgradeRequest
@@ -105,6 +105,7 @@ def plan(task: Task, phases: Collection[str]) -> Json:
         "images": [{host.name: ["all hosts"] for host in hosts}],
         "control_planes": [stage for stage in (applying, following) if stage],
         "kubelets": kubelets,
+        "snapshots": etcd_snapshot.plan_for_upgrade(task, selected),
         "locks": lock.plan(task, in_turn),
         **route.plan(task, walking, set(hosts)),
         **hooks(task),
