@@ -15,7 +15,7 @@ def test_the_same_or_the_next_minor_is_quiet(tmp_path, target):
 def test_a_skipped_minor_lists_the_steps(tmp_path):
     [diagnostic] = diagnostics(CHECK, control_plane(tmp_path, files=at("1.30.3")), target_version="1.33.4")
     assert diagnostic.severity == "blocker"
-    assert "1.30.3 -> 1.31.14 -> 1.32.13 -> 1.33.4" in diagnostic.remedy
+    assert "1.30.3 -> 1.31 -> 1.32 -> 1.33.4" in diagnostic.remedy
 
 
 @pytest.mark.parametrize("target", ["1.32.3", "1.33.3"])
