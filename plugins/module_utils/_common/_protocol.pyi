@@ -378,3 +378,14 @@ class KubeadmReply(TypedDict, total=False):
 
     failure: str | None
     api_away: bool
+
+class KubeadmTrial(TypedDict):
+    program: str
+    commands: list[list[str]]  # the arguments of each, with which it changes nothing; the first failure ends them
+    files: dict[str, str]  # texts by path, which only these commands see
+
+class KubeadmAnswer(TypedDict):
+    """Of one command. It may hold secrets."""
+
+    complaint: str | None
+    files: dict[str, str]  # those that it would write, by path

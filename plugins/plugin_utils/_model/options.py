@@ -244,6 +244,15 @@ class Options:
             fixed_when_read=True,
         ),
     )
+    rehearse: bool | None = field(
+        default=None,
+        metadata=Declaration(
+            kind="boolean",
+            description="Try all of the target's programs, as the role C(rehearse) does. Without it, "
+            "C(kubeadm_upgrade) tries only kubeadm and the kubelet, and the others try none.",
+            shown=True,
+        ),
+    )
     from_reports: list[str] = field(
         default_factory=list,
         metadata=Declaration(
@@ -379,17 +388,6 @@ UNSAVED: dict[str, tuple[object, Declaration]] = {
             description="A directory on the controller with the binaries that a rehearsal tries, such as "
             "C(v1.34.3/amd64/kubeadm) and C(v1.34.3/amd64/kubelet). A C(kubeadm.sha256) or C(kubelet.sha256) beside "
             "them is verified. By default, each node fetches them from where the upgrade will.",
-            roles=("audit", "kubeadm_upgrade"),
-            shown=True,
-        ),
-    ),
-    "rehearse": (
-        False,
-        Declaration(
-            kind="boolean",
-            description="Rehearse with all of the target's programs, as the playbook C(rehearse) does. Without it, "
-            "C(kubeadm_upgrade) tries only kubeadm and the kubelet, and an audit tries none.",
-            roles=("audit", "kubeadm_upgrade"),
             shown=True,
         ),
     ),
