@@ -19,6 +19,7 @@ from .._policy.fleet import Fleet
 from .._policy.waivers import waiver_for
 from .advice import advise
 from .future import future_host, is_same_fault, traced
+from .rehearsal import settle
 from .route import add_steps
 
 
@@ -63,6 +64,7 @@ def _judge(fleet: Fleet, checks: Iterable[Check]) -> Judgement:
                 judgement.skipped.setdefault((check.id, verdict.reason), []).extend(host.name for host in hosts)
             elif hosts:
                 judgement.findings += _findings_of(check, hosts, verdict)
+    settle(judgement)
     return judgement
 
 

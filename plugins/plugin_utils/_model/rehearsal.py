@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from .base import Source
+from .kubeadm import Drift
 
 
 @dataclass(frozen=True)
@@ -17,8 +18,7 @@ class Trial:
     outcome: Literal["passed", "refused", "not-tried", "not-needed"]
     message: str = ""  # a refusal in the program's own words, or why no trial was made
     untried: list[str] = field(default_factory=list)  # what a trial that was made left out, each a noun phrase
-    subjects: list[str] = field(default_factory=list)  # the flags, keys, gates and paths that a refusal names
-    source: Source | None = None  # where the first of those is set
+    source: Source | None = None  # of the setting that a refusal names
 
 
 @dataclass(frozen=True)
@@ -33,8 +33,10 @@ class FileChange:
 class Rehearsal:
     target: str | None  # the version whose programs were tried
     asked: bool  # the user asked for it, so a trial that could not be made is an unknown
-    trials: list[Trial]
+    trials: list[Trial]  # a program that names several faults has one for each
     changes: list[FileChange] | None = None  # None: the future files are not known
+    drift: list[Drift] | None = None  # what the future files really undo; None unless all of them are known
+    outdated: bool = False  # the host has been changed since
 
-    def trial(self, program: str) -> Trial | None:
-        return next((trial for trial in self.trials if trial.program == program), None)
+    def passed(self, program: str) -> bool:
+        return {trial.outcome for trial in self.trials if trial.program == program} == {"passed"}

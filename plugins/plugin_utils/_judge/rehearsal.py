@@ -1,0 +1,146 @@
+# SPDX-License-Identifier: GPL-3.0-or-later
+"""Weigh what the target's programs said against what the checks found."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from .._checks.control_plane_flag_removed import control_plane_flag_removed
+from .._checks.feature_gate_removed import feature_gate_removed
+from .._checks.kubelet_flag_removed import kubelet_flag_removed
+from .._checks.rehearsal_refused import diagnostic, rehearsal_refused
+from .._model.fleet import Host
+from .._model.kubeadm import CONTROL_PLANE
+from .._model.rehearsal import Rehearsal, Trial
+from .._policy.fleet import along_route
+from .._policy.rehearsal import rehearsal_of
+from .future import future_host
+
+if TYPE_CHECKING:
+    from .judge import Finding, Judgement
+
+# The checks that judge by our tables of flags and gates, and the programs that each speaks for.
+_TABLES = {
+    kubelet_flag_removed.id: ("kubelet",),
+    control_plane_flag_removed.id: CONTROL_PLANE,
+    feature_gate_removed.id: ("kubelet", *CONTROL_PLANE),
+}
+# kubeadm's words for the causes that are not one setting.
+_KUBEADMS_WORDS = {
+    "upgrade-path": "version to upgrade to",
+    "kubelet-too-old": "kubelets in this cluster that are too old",
+    "cluster-unhealthy": "ControlPlaneNodesReady",
+    "kubeadm-config-api": "uses an old API spec",
+    "kubeadm-arguments-invalid": "unknown flag|can not mix",
+    "cri-socket-mismatch": "cri-socket annotation|multiple CRI endpoints",
+    "runtime-cri-disabled": r"ERROR CRI\]",
+    "host-unsupported": r"ERROR SystemVerification\]",
+}
+
+
+def settle(judgement: Judgement) -> None:
+    """Withdraw what a program has disproved, and make one finding of a refusal and a blocker with the same cause."""
+    findings = [seen for seen in judgement.findings if not _is_disproved(seen)]
+    blockers = _blockers(findings)
+    confirmed: dict[int, str] = {}
+    merged = set()
+    for host, rehearsal, trial in _refusals(judgement):
+        for seen in _same_cause(blockers, host, trial):
+            confirmed.setdefault(id(seen), f"{trial.program}: {trial.message}")
+            merged.add((host, diagnostic(rehearsal, trial)))
+    judgement.findings = [
+        replace(seen, diagnostic=replace(seen.diagnostic, confirmed=confirmed[id(seen)]))
+        if id(seen) in confirmed
+        else seen
+        for seen in findings
+        if not (seen.check is rehearsal_refused and (seen.host, seen.diagnostic) in merged)
+    ]
+
+
+def after_repairs(judgement: Judgement) -> dict[str, Rehearsal]:
+    """By host, what its rehearsal still says of a fleet whose repairs are planned. It is made again after them."""
+    blockers = _blockers(judgement.findings)
+    fixable = [seen for seen in blockers if seen.diagnostic.fix]
+    return {
+        host.name: replace(
+            rehearsal,
+            trials=[
+                trial
+                for trial in rehearsal.trials
+                if trial.outcome == "passed"
+                or not (_same_cause(blockers, host, trial) or _may_cure(fixable, host, trial))
+            ],
+        )
+        for host in judgement.fleet.judged
+        if (rehearsal := host.node.rehearsal)
+    }
+
+
+def _blockers(findings: list[Finding]) -> list[Finding]:
+    others = (seen for seen in findings if seen.check is not rehearsal_refused)
+    return [seen for seen in others if seen.counts and seen.diagnostic.severity == "blocker"]
+
+
+def _refusals(judgement: Judgement) -> Iterator[tuple[Host, Rehearsal, Trial]]:
+    for host in judgement.fleet.judged:
+        if rehearsal := host.node.rehearsal and rehearsal_of(along_route(host)[0]):
+            yield from ((host, rehearsal, trial) for trial in rehearsal.trials if trial.outcome == "refused")
+
+
+def _bears_on(seen: Finding, host: Host) -> bool:
+    source = seen.diagnostic.source
+    is_shared = seen.check.scope == "cluster" or (source is not None and source.kind == "ConfigMap")
+    return seen.host is host or (is_shared and seen.host.cluster is host.cluster)
+
+
+def _same_cause(blockers: list[Finding], host: Host, trial: Trial) -> list[Finding]:
+    return [seen for seen in blockers if trial.outcome == "refused" and _bears_on(seen, host) and _names(trial, seen)]
+
+
+def _names(trial: Trial, seen: Finding) -> bool:
+    subject, source, words = seen.diagnostic.subject, seen.diagnostic.source, _KUBEADMS_WORDS.get(seen.check.id)
+    if source and source.line and source == trial.source and not subject:
+        return True
+    if words and trial.program == "kubeadm" and re.search(words, trial.message):
+        return True
+    # A file is the cause only where neither side knows more.
+    name = subject or (source.file if source and not (trial.source and trial.source.line) else None)
+    return name is not None and bool(re.search(rf"(?<![\w/])(?<!\w-){re.escape(name)}(?![\w/-])", trial.message))
+
+
+def _may_cure(fixable: list[Finding], host: Host, trial: Trial) -> bool:
+    """Repairs edit neither the control plane's settings nor a kubelet setting that no check has named."""
+    is_open = trial.outcome == "not-tried" or (trial.source is None and trial.program in ("kubeadm", "kubelet"))
+    return is_open and any(_bears_on(seen, host) for seen in fixable)
+
+
+def _is_disproved(seen: Finding) -> bool:
+    """Only for the target: what today's kubelet or a later release refuses was not tried."""
+    found, rehearsal = seen.diagnostic, rehearsal_of(seen.host)
+    if not rehearsal or seen.check.id not in _TABLES or found.blocks_restart_of:
+        return False
+    given = list(_given(seen.host))
+    if found.severity == "unknown":  # the target is newer than the tables
+        programs = {program for program, _ in given if program in _TABLES[seen.check.id]}
+    else:
+        programs = {program for program, name in given if name == found.subject and found.severity == "blocker"}
+    return bool(programs) and all(map(rehearsal.passed, programs))
+
+
+def _given(host: Host) -> Iterator[tuple[str, str]]:
+    """Each program of the host, with each flag and gate that it is set to get."""
+    api, kubespray = host.cluster.api, host.node.kubespray
+    is_control_plane = host.node.role == "control_plane"
+    if kubespray and kubespray.future:
+        host = future_host(host, kubespray.future)
+    kubelet, config = host.node.kubelet, host.cluster.config
+    if kubelet:
+        yield from (("kubelet", flag.name) for flag in kubelet.flags)
+        yield from (("kubelet", gate.name) for gate in (*kubelet.gates, *kubelet.hidden_gates))
+    gates = [*(api.gates if api else ()), *(config.gates if config else ())]
+    yield from ((gate.component, gate.name) for gate in gates if is_control_plane or gate.component == "kubelet")
+    for component, flags in config.extra_args.items() if config and is_control_plane else ():
+        yield from ((component, flag.name) for flag in flags)
