@@ -1,12 +1,13 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
 """Drain a node through kubectl, and lift only a cordon of our own. This runs on a control-plane host."""
 
+import contextlib
 import re
 import time
 from typing import TYPE_CHECKING, List, Optional
 from urllib.parse import quote
 
-from .._cluster import _apiedit, _kube
+from .._cluster import _apiedit, _drain_rules, _evictions, _kube
 from .._cluster._cordon import ANNOTATION, MANAGER, is_ours
 from .._common import _hangup, _process
 from .._common._polling import attempts
@@ -16,7 +17,7 @@ from .._common._types import Json
 from . import _verify
 
 if TYPE_CHECKING:
-    from .._common._protocol import DrainRequest, NodeRequest, Reply, UncordonRequest
+    from .._common._protocol import DrainRequest, DrainWait, NodeRequest, Reply, UncordonRequest
 
 
 DRAIN_SECONDS = 300
@@ -26,7 +27,7 @@ SLICE_SECONDS = 15
 NAMED = 10
 
 _LEASES = "/apis/coordination.k8s.io/v1/namespaces/kube-node-lease/leases/"
-_BUDGET = re.compile(r'evicting pods/"([^"]+)" -n "([^"]+)".*disruption budget')
+_DENIED = re.compile(r"""admission webhook "[^"]+" denied|\w*[Pp]olicy '[^']+' (?:with binding '[^']+' )?denied""")
 _OUT_OF_TIME = re.compile(r"global timeout reached|context deadline|timed out waiting")
 _API_AWAY = re.compile(
     r"connection (?:to the server .*)?(?:refused|reset)|Unable to connect|ServiceUnavailable|unexpected EOF|etcdserver:"
@@ -34,23 +35,32 @@ _API_AWAY = re.compile(
 
 
 def drain(request: "DrainRequest") -> "Reply":
-    """Cordon the Node and evict its pods. If that is blocked, lift the cordon again."""
-    node, check = Node(request), request.get("check", False)
+    """Cordon the Node and evict its pods. If that is blocked, lift the cordon again.
+
+    A reply with "wait" says what the drain waits for, and the controller sends that back to go on.
+    """
+    node, check, options = Node(request), request.get("check", False), request.get("options") or []
     try:
         if not _process.which("kubectl"):
             raise NodeError("kubectl is not installed on the control-plane host")
-        inherited = is_ours(node.read())
+        wait = request.get("wait") or {"since": time.monotonic(), "inherited": is_ours(node.read()), "reason": ""}
     except NodeError as error:
         return reply("restored", f"Cannot drain {node.name}: {error}. Nothing was changed.")
     try:
         with _hangup.watching():
-            if not check:
+            if not (check or wait["reason"]):
+                # kubectl finds some of these only once it has evicted other pods.
+                final = [one for one in _obstacles(node, options) if not _drain_rules.RULES[one["cause"]].waits]
+                if final:
+                    raise NodeError(_explain(final))
                 node.cordon()
-            warnings = _evict(node, request)
+            warnings = _predict(node, options) if check else _evict(node, request, wait)
     except _process.Interrupted:
-        return _give_up(node, "the run was interrupted", check, inherited)
+        return _give_up(node, "the run was interrupted", check, wait["inherited"])
     except NodeError as error:
-        return _give_up(node, str(error), check, inherited)
+        return _give_up(node, str(error), check, wait["inherited"])
+    if warnings is None:
+        return {**reply("unchanged", f"The drain of {node.name} is waiting: {wait['reason']}."), "wait": wait}
     return reply("repaired", f"{'Would drain' if check else 'Drained'} {node.name}.", warnings)
 
 
@@ -83,8 +93,9 @@ class Node:
         path = _LEASES + quote(self.name, safe="")
         return str(_apiedit.with_retries(self.kubeconfig, lambda client: client.get(path))["spec"].get("renewTime"))
 
-    def items(self, path: str) -> List[Json]:
-        return _apiedit.with_retries(self.kubeconfig, lambda client: list(client.items(path)))
+    def pods(self, options: List[str]) -> List[_evictions.Pod]:
+        selectors = {self.name: _drain_rules.pod_selector(options)}
+        return _apiedit.with_retries(self.kubeconfig, lambda client: list(_evictions.pods_to_evict(client, selectors)))
 
     def cordon(self) -> None:
         def work(client: _kube.Client) -> None:
@@ -110,78 +121,70 @@ class Node:
         client.patch(f"{self._path}?fieldManager={MANAGER}", {"metadata": metadata, "spec": spec})
 
 
-def _evict(node: Node, request: "DrainRequest") -> List[str]:
-    """Return warnings, or raise NodeError with what blocks the drain."""
-    seconds = request.get("timeout") or DRAIN_SECONDS
-    deadline = time.monotonic() + seconds
+def _predict(node: Node, options: List[str]) -> List[str]:
+    """Return warnings, or raise NodeError with what would block the drain."""
+    ready = _kube.is_ready(node.read())
+    found = [one for one in _obstacles(node, options) if ready or one["cause"] != "terminating"]
+    certain = [one for one in found if one["cause"] not in ("postponed", "unanswered")]
+    if certain:
+        raise NodeError(_explain(certain))
+    result = _kubectl(node, [*options, "--dry-run=client"], SLICE_SECONDS)
+    if result.status:
+        raise NodeError(_complaint(result))
+    return [f"The drain may yet be blocked: {_explain(found)}."] if found else []
+
+
+def _evict(node: Node, request: "DrainRequest", wait: "DrainWait") -> Optional[List[str]]:
+    """Return warnings, or raise NodeError with what blocks the drain. None: `wait` has a new reason to be shown."""
+    options, seconds = request.get("options") or [], request.get("timeout") or DRAIN_SECONDS
     while True:
         ready = _kube.is_ready(node.read())
-        limit = max(2, min(SLICE_SECONDS if ready else 3, int(deadline - time.monotonic())))
-        argv = ["kubectl", "--kubeconfig", node.kubeconfig, "drain", node.name, "--ignore-daemonsets"]
-        argv += [*(request.get("options") or []), f"--timeout={limit}s"]
-        result = _process.run(argv + ["--dry-run=server"] * bool(request.get("check")), limit + 60)
+        left = int(wait["since"] + seconds - time.monotonic())
+        result = _kubectl(node, options, max(2, min(SLICE_SECONDS if ready else 3, left)))
         if result.status == 0:
             return []
         if not (result.status == _process.TIMED_OUT or _OUT_OF_TIME.search(result.err) or _API_AWAY.search(result.err)):
-            raise NodeError(_refusal(result))
-        if request.get("check") and not _BUDGET.search(result.err):
-            return [f"kubectl's dry run did not end within {limit} s, so the drain may yet be blocked."]
-        pods = _pods_to_evict(node)
-        if not ready and all("deletionTimestamp" in pod["metadata"] for pod in pods):
+            raise NodeError(_explain(_obstacles(node, options)) or _complaint(result))
+        pods = node.pods(options)
+        if not ready and all(pod.deleted for pod in pods):
             return [f"{node.name} is not Ready, so its pods were evicted but may still be running there."]
-        if request.get("check") or time.monotonic() > deadline:
-            raise NodeError(_blockers(node, pods, result, seconds))
+        names = _some([f"{pod.namespace}/{pod.name}" for pod in pods])
+        reason = _explain(_obstacles(node, options)) or f"it still has {names or 'pods'}"
+        if time.monotonic() > wait["since"] + seconds:
+            raise NodeError(f"after {seconds} s, {reason}")
+        if request.get("reports_waits") and reason != wait["reason"]:
+            wait["reason"] = reason
+            return None
 
 
-def _refusal(result: _process.Result) -> str:
-    """kubectl says twice which pods need --force or --delete-emptydir-data; its last lines are the clear ones."""
-    lines = [
-        re.sub("^(?:cannot delete )+", "cannot delete ", line.strip())
-        for line in result.err.splitlines()
-        if line.startswith("cannot delete ")
-    ]
-    if not lines:
-        return result.stderr_summary
-    pods = "; ".join(line[:500] for line in dict.fromkeys(lines))
-    return f"{pods}. Move those pods, or put kubectl's flag for them in lockstep_drain_options"
+def _kubectl(node: Node, options: List[str], seconds: int) -> _process.Result:
+    argv = ["kubectl", "--kubeconfig", node.kubeconfig, "drain", node.name, "--ignore-daemonsets"]
+    return _process.run([*argv, *options, f"--timeout={seconds}s"], seconds + 60)
 
 
-def _pods_to_evict(node: Node) -> List[Json]:
-    return [
-        pod
-        for pod in node.items("/api/v1/pods?fieldSelector=" + quote("spec.nodeName=" + node.name, safe=""))
-        if "kubernetes.io/config.mirror" not in pod["metadata"].get("annotations", {})
-        and not any(owner["kind"] == "DaemonSet" for owner in pod["metadata"].get("ownerReferences", []))
-    ]
+def _complaint(result: _process.Result) -> str:
+    """A webhook's or a policy's own words can quote a pod's arguments and environment."""
+    denied = _DENIED.search(result.err)
+    return f"{denied[0]} an eviction" if denied else result.stderr_summary
 
 
-def _blockers(node: Node, pods: List[Json], result: _process.Result, seconds: int) -> str:
-    held = {f"{namespace}/{name}" for name, namespace in _BUDGET.findall(result.err)}
-    blocked = [pod for pod in pods if _name(pod) in held]
-    if not blocked:
-        return f"after {seconds} s it still has {_some([_name(pod) for pod in pods]) or 'pods'}"
+def _obstacles(node: Node, options: List[str]) -> List[Json]:
+    """kubectl has the last word, so a question that fails stops no drain."""
     try:
-        budgets = node.items("/apis/policy/v1/poddisruptionbudgets")
-    except NodeError:  # before 1.21, or for credentials that may not list them
-        budgets = []
-    names = [_name(budget) for budget in budgets if any(_covers(budget, pod) for pod in blocked)]
-    budget = f"the disruption budget {_some(names)}" if names else "a disruption budget"
-    return f"{budget} allows no eviction of {_some([_name(pod) for pod in blocked])}"
+        with contextlib.closing(_kube.Client(node.kubeconfig)) as client:
+            answer = _evictions.ask(client, {node.name: _drain_rules.pod_selector(options)})
+    except NodeError:
+        return []
+    return [one for one in answer["obstacles"] if not _drain_rules.allows(options, one["cause"])] if answer else []
 
 
-def _covers(budget: Json, pod: Json) -> bool:
-    selector, labels = budget["spec"].get("selector"), pod["metadata"].get("labels", {})
-    if selector is None or budget["metadata"]["namespace"] != pod["metadata"]["namespace"]:
-        return False
-    for rule in selector.get("matchExpressions", []):
-        found = labels.get(rule["key"]) in rule["values"] if rule.get("values") else rule["key"] in labels
-        if found != (rule["operator"] in ("In", "Exists")):
-            return False
-    return all(labels.get(key) == value for key, value in selector.get("matchLabels", {}).items())
-
-
-def _name(item: Json) -> str:
-    return f"{item['metadata']['namespace']}/{item['metadata']['name']}"
+def _explain(obstacles: List[Json]) -> str:
+    if not obstacles:
+        return ""
+    texts = [_drain_rules.describe(one["cause"], one["object"], one["detail"]) for one in obstacles]
+    pods = _some(list({pod for one in obstacles for pod in one["pods"]}))
+    flags = " ".join(sorted({_drain_rules.RULES[one["cause"]].flag for one in obstacles}))
+    return f"{_some(texts)}. That holds {pods}; to drain regardless, add {flags} to lockstep_drain_options"
 
 
 def _some(names: List[str]) -> str:

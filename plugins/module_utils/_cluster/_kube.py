@@ -94,11 +94,9 @@ def _parts(client: Client, version: str, admin: bool) -> Dict[str, Callable[[], 
     if name:
         parts["node"] = lambda: _node(client.get("/api/v1/nodes/" + quote(name, safe="")))
     if admin:
-        policy = "v1" if minor >= 21 else "v1beta1"
         parts.update(
             nodes=lambda: [_node(item) for item in client.items("/api/v1/nodes")],
             pods=lambda: _pods(client),
-            budgets=lambda: _closed_budgets(client, f"/apis/policy/{policy}/poddisruptionbudgets"),
             proxy_config=lambda: _config_map(client, ["kube-proxy"], "config.conf"),
             coredns=lambda: _coredns_image(client),
             corefile=lambda: _config_map(client, ["coredns"], "Corefile"),
@@ -162,21 +160,6 @@ def _pod(item: Json) -> Json:
         "stopped": (state.get("waiting") or state.get("terminated") or {}).get("reason"),
         "restarts": container.get("restartCount", 0),
     }
-
-
-def _closed_budgets(client: Client, path: str) -> List[Json]:
-    """The disruption budgets that allow no eviction now. Most allow some, and are not sent."""
-    return [
-        {
-            "name": f"{item['metadata']['namespace']}/{item['metadata']['name']}",
-            "pods": item.get("status", {}).get("expectedPods", 0),
-            "healthy": item.get("status", {}).get("currentHealthy", 0),
-            "needed": item.get("status", {}).get("desiredHealthy", 0),
-            "unhealthy_policy": item["spec"].get("unhealthyPodEvictionPolicy"),
-        }
-        for item in client.items(path)
-        if not item.get("status", {}).get("disruptionsAllowed")
-    ]
 
 
 def _coredns_image(client: Client) -> Optional[str]:

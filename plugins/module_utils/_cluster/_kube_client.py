@@ -6,10 +6,11 @@ import errno
 import http.client
 import json
 import os
+import re
 import socket
 import ssl
 import time
-from typing import Iterator, Optional, Tuple
+from typing import Dict, Iterator, List, Optional, Tuple
 from urllib.parse import SplitResult, quote, urlsplit
 
 from .._common import _network
@@ -22,6 +23,15 @@ MAX_REPLY_BYTES = 64 * 1024 * 1024
 PAGE_SIZE = 250
 MAX_PAGES = 400
 RETRY_PAUSE = 1.0
+_TABLE = "application/json;as=Table;g=meta.k8s.io;v=v1"
+_OPERATORS = {
+    "In": "{} in ({})",
+    "NotIn": "{} notin ({})",
+    "Exists": "{}",
+    "DoesNotExist": "!{}",
+    "Gt": "{}>{}",
+    "Lt": "{}<{}",
+}
 _NOT_THERE = (errno.ECONNREFUSED, errno.EHOSTUNREACH, errno.ENETUNREACH)
 
 
@@ -175,6 +185,31 @@ class Client(JsonClient):
         time.sleep(RETRY_PAUSE)
         return super()._json(method, path, body)
 
+    def find(self, path: str) -> Json:
+        """Like `get`, but empty if the object does not exist."""
+        try:
+            return self.get(path)
+        except ApiError as error:
+            if error.status != 404:
+                raise
+            return {}
+
+    def minor(self) -> int:
+        return int(re.findall(r"\d+", self.get("/version")["gitVersion"])[1])
+
+    @contextlib.contextmanager
+    def sending(self, headers: Dict[str, str]) -> Iterator[None]:
+        usual, self._headers = self._headers, {**self._headers, **headers}
+        try:
+            yield
+        finally:
+            self._headers = usual
+
+    def names(self, query: str) -> List[str]:
+        """Only the names in a list, from the server's cache. A selector would otherwise make it read all of etcd's."""
+        with self.sending({"Accept": _TABLE}):
+            return [row["cells"][0] for row in self.get(f"{query}&resourceVersion=0&includeObject=None")["rows"] or []]
+
     def items(self, path: str) -> Iterator[Json]:
         """The objects of a list, a page at a time."""
         token = ""
@@ -185,6 +220,14 @@ class Client(JsonClient):
             if not token:
                 return
         raise NodeError(f"{path} lists more than {PAGE_SIZE * MAX_PAGES} objects")
+
+
+def label_selector(selector: Json) -> str:
+    """An object's selector as a query, so that the server does the matching."""
+    terms = [f"{key}={value}" for key, value in (selector.get("matchLabels") or {}).items()]
+    for rule in selector.get("matchExpressions") or []:
+        terms.append(_OPERATORS[rule["operator"]].format(rule["key"], ",".join(rule.get("values") or [])))
+    return "labelSelector=" + quote(",".join(terms), safe="")
 
 
 def _split(what: str, address: str, scheme: str) -> SplitResult:

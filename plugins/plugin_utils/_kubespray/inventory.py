@@ -22,6 +22,7 @@ from . import arguments, groups, images, origin, pins
 from .assertions.run import assertions
 from .checkout import Checkout, find_checkout
 from .defaults import read_defaults
+from .drain import read_drain
 from .faults import read_faults
 from .render import facts
 from .render.files import Rendering, render, set_facts
@@ -155,6 +156,9 @@ def _read(base: Kubespray, scope: Scope, variables: Mapping[str, Any], node: Nod
         allows_cgroup_v1=bool(future and future.kubelet and future.kubelet.config.get("failCgroupV1") is False),
         skips_system_check=bool({"all", "systemverification"}.intersection(ignored or ())),
         ignored=ignored,
+        etcd_version=scope.setting("etcd_version") if control_plane else None,
+        drain=read_drain(scope),
+        skipped=_skipped_phases(scope),
     )
     return replace(read, unresolved=list(scope.unresolved.values()))
 
@@ -174,6 +178,13 @@ def _with_arguments(base: Kubespray, scope: Scope, control_plane: bool) -> Kubes
 def _ignored_preflight_errors(scope: Scope) -> list[str] | None:
     ignored = scope.value("kubeadm_ignore_preflight_errors")
     return [str(name).lower() for name in ignored] if isinstance(ignored, list) else None
+
+
+def _skipped_phases(scope: Scope) -> list[str]:
+    skipped = scope.value("kubeadm_init_phases_skip")
+    if isinstance(skipped, list):
+        return [str(name) for name in skipped]
+    return ["addon/coredns", *([] if images.proxy_deployed(scope) else ["addon/kube-proxy"])]
 
 
 def _variables(scope: Scope) -> dict[str, Variable]:

@@ -55,6 +55,7 @@ class KubeadmConfig:
     kubelet_switches: dict[str, bool] = field(default_factory=dict)  # only in a file: failSwapOn and the like
     problem: Problem | None = None
     own_gates: list[Setting] | None = None  # the names in kubeadm's own featureGates
+    endpoint: Setting | None = None  # controlPlaneEndpoint
 
 
 @dataclass(frozen=True)
@@ -155,6 +156,7 @@ class KubeadmStep:
     problems: list[Problem] = field(default_factory=list)  # of the config file and the patches
     for_workers: bool = False  # the config file has settings for this command that a worker would miss
     ignored: list[str] | None = None  # the preflight errors that it ignores, in lower case
+    skipped: list[str] | None = None  # the phases that it skips
 
 
 @dataclass(frozen=True)
@@ -221,7 +223,7 @@ class Api:
     kubelet_problem: Problem | None = None  # of the kubelet-config ConfigMap
     kubelet_tuned: bool = False  # that ConfigMap holds more than kubeadm's defaults
     pods: list[MirrorPod] | None = None
-    budgets: list[Budget] | None = None
+    budgets: list[Budget] | None = None  # only in reports of 0.1.1
     coredns_image: str | None = None
     corefile: list[str] = field(default_factory=list)  # the names in it: `PLUGIN` and `PLUGIN OPTION`
     mistyped: list[Problem] | None = None  # in the kubelet-config and kube-proxy ConfigMaps

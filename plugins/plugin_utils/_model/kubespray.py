@@ -54,6 +54,14 @@ class Future:
 
 
 @dataclass(frozen=True)
+class Drain:
+    options: list[str]  # kubectl's, of the last attempt
+    enabled: bool = True
+    always: bool = False  # also if the Node is cordoned or not Ready
+    must_succeed: bool = True
+
+
+@dataclass(frozen=True)
 class Kubespray:
     """Sources are inventory files; a setting without one is the checkout's default."""
 
@@ -82,6 +90,9 @@ class Kubespray:
     future: Future | None = None
     variables_file: str | None = None  # where a variable for the whole cluster can be added; it may not exist yet
     assertions: list[Assertion] | None = None  # the checkout's own that fail or were not checked
+    drain: Drain | None = None
+    skipped: list[str] | None = None  # the phases of kubeadm that it skips
+    etcd_version: Setting | None = None  # on a control-plane host; None: not known
 
     def installs(self, version: Version | None) -> bool:
         """Whether `pause_image` and `images`, which follow from kube_version, hold for this version."""

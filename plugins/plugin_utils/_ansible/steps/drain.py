@@ -14,10 +14,19 @@ if TYPE_CHECKING:
 
 def drain(task: Task, request: DrainRequest) -> Json:
     with orphan.ending_with_playbook():
-        outcome = record.step(task, "drain", lambda: operations.perform(task, "drain", request), cordons=True)
+        outcome = record.step(task, "drain", lambda: _drain_aloud(task, request), cordons=True)
     if outcome.name in ("restored", "refused"):  # it gave up, and lifted its cordon
         _uncordoned(task)
     return record.result_of(outcome)
+
+
+def _drain_aloud(task: Task, request: DrainRequest) -> operations.Outcome:
+    """Ansible shows nothing while a module runs, so the module returns whenever the drain waits for something new."""
+    request = {**request, "reports_waits": True}
+    while (outcome := operations.perform(task, "drain", request)).wait:
+        task.say(outcome.message)
+        request["wait"] = outcome.wait
+    return outcome
 
 
 def uncordon(task: Task, request: UncordonRequest) -> Json:

@@ -14,7 +14,7 @@ from ..._formats.yaml import yamlfile
 from ..._formats.yaml.yamlfile import Document, YamlError
 from ..._model.base import Problem
 from ..._model.evidence import Evidence
-from ..._model.kubeadm import Api, ApiNode, Budget, MirrorPod, OwnServer
+from ..._model.kubeadm import Api, ApiNode, MirrorPod, OwnServer
 from ..._model.options import Options
 from . import kubeadm_config
 from .config_values import mistyped
@@ -50,7 +50,7 @@ def config_map(reply: Json, part: str) -> tuple[Document | None, Problem | None]
 def read_api(reply: Json, options: Options) -> Api:
     stored = stored_config(reply)
     kubelet, kubelet_problem = config_map(reply, "kubelet_config")
-    proxy, _ = config_map(reply, "proxy_config")
+    proxy, proxy_problem = config_map(reply, "proxy_config")
     kubeconfig = reply.get("kubeconfig", "")
     admin_error = reply.get("admin_error")
     if options.kubeconfig and kubeconfig != options.kubeconfig:
@@ -74,10 +74,10 @@ def read_api(reply: Json, options: Options) -> Api:
         kubelet_problem=kubelet_problem,
         kubelet_tuned=kubelet is not None and is_tuned(kubelet),
         pods=_each(reply, "pods", lambda item: MirrorPod(**item)),
-        budgets=_each(reply, "budgets", lambda item: Budget(**item)),
         coredns_image=reply.get("coredns"),
         corefile=directives(reply["corefile"]["text"]) if reply.get("corefile") else [],
-        mistyped=[problem for document in (kubelet, proxy) if document for problem in mistyped(document)],
+        mistyped=[problem for document in (kubelet, proxy) if document for problem in mistyped(document)]
+        + ([proxy_problem] if proxy_problem else []),
     )
 
 

@@ -140,6 +140,7 @@ def _with_cluster(config: KubeadmConfig, cluster: Document) -> KubeadmConfig:
         repository=cluster.setting("imageRepository"),
         dns_repository=cluster.setting("dns", "imageRepository"),
         dns_tag=cluster.setting("dns", "imageTag"),
+        endpoint=cluster.setting("controlPlaneEndpoint"),
         etcd_repository=cluster.setting("etcd", "local", "imageRepository"),
         etcd_tag=cluster.setting("etcd", "local", "imageTag"),
         external_etcd=bool(cluster.get("etcd", "external") or cluster.get("etcd", "endpoints")),

@@ -93,6 +93,7 @@ def _step(files: Files, command: str, words: list[str], manifests: dict[str, Man
         problems=problems,
         for_workers=settings or any(patch.target == KUBELET for patch in patches.all),
         ignored=[str(name).lower() for name in ignored],
+        skipped=[str(name) for name in skipped],
     )
 
 
