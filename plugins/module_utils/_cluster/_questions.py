@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 from typing import TYPE_CHECKING, Any, Callable, Dict
 
 from .._common._process import NodeError
-from . import _deprecated, _discovery, _kube, _kubeadm_inputs
+from . import _admission, _deprecated, _discovery, _evictions, _kube, _kubeadm_inputs, _webhooks
 from ._kube_client import Client
 
 if TYPE_CHECKING:
@@ -14,6 +14,9 @@ if TYPE_CHECKING:
 
 # Each takes a client and the controller's argument, and returns the field of that name in `_model/answers.py`.
 _QUESTIONS: Dict[str, Callable[[Client, Any], Any]] = {
+    "drains": _evictions.ask,
+    "admission": _admission.ask,
+    "webhooks": _webhooks.ask,
     "kubeadm_objects": _kubeadm_inputs.objects,
     "cluster_info": _discovery.as_member,
     "deprecated": _deprecated.requested,

@@ -78,6 +78,12 @@ class MinorAnswer(TypedDict):
     certain: bool  # the source itself refused, so the error is not the network's
     key: Json | None  # the signing key's id, expires, location and expired; rpm's error, and certain
 
+class AdmissionQuestion(TypedDict):
+    phases: list[str]  # of `kubeadm upgrade apply`
+    images: dict[str, str]  # by component
+    node: str  # on which it runs
+    patched: bool  # kubeadm is given patches, which may change CoreDNS
+
 class ClusterProbe(TypedDict):
     kubeconfig: str
     questions: Json  # the argument of each, by its name in `_questions.py`
@@ -259,6 +265,13 @@ Operation: TypeAlias = Literal[
 ]  # fmt: skip
 Outcome: TypeAlias = Literal["repaired", "unchanged", "refused", "restored", "failed"]
 
+class DrainWait(TypedDict):
+    """How far a drain has come. The controller only sends it back."""
+
+    since: float  # by the node's monotonic clock
+    inherited: bool  # an earlier run left the cordon
+    reason: str
+
 class Reply(TypedDict):
     """The reply of every operation that has none of its own below."""
 
@@ -269,6 +282,7 @@ class Reply(TypedDict):
     changes: NotRequired[list[str]]
     services: NotRequired[dict[str, str]]  # `reload` or `restart`, by unit
     finished: NotRequired[Plan]  # the interrupted transaction that was finished; it never leaves the node
+    wait: NotRequired[DrainWait]  # the drain is not over, and the message says why
 
 class ChangeRequest(TypedDict):
     check: NotRequired[bool]  # predict, and change nothing
@@ -319,6 +333,8 @@ class NodeRequest(ChangeRequest):
 
 class DrainRequest(NodeRequest):
     options: NotRequired[list[str]]  # for kubectl
+    reports_waits: NotRequired[bool]  # reply whenever the drain waits for something new
+    wait: NotRequired[DrainWait]
 
 class UncordonRequest(NodeRequest):
     version: NotRequired[str | None]  # the kubelet version to wait for

@@ -31,6 +31,7 @@ class Outcome:
     message: str = ""
     changes: list[str] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
+    wait: protocol.DrainWait | None = None
 
     @property
     def succeeded(self) -> bool:
@@ -86,6 +87,7 @@ def perform(task: Task, operation: protocol.Operation, request: Mapping[str, Any
         shown(reply["message"]),
         list(dict.fromkeys([*(map(shown, reply["changes"]) if reply.get("changes") else planned), *restarts])),
         [shown(warning) for warning in reply.get("warnings", ())],
+        reply.get("wait"),
     )
 
 

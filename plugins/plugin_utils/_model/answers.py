@@ -6,6 +6,7 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 
 from .base import Problem
+from .dry_runs import Drains, Refusal, Webhook
 
 
 @dataclass(frozen=True)
@@ -63,3 +64,6 @@ class Answers:
     cluster_info: Discovery | None = None  # asked with credentials
     discovery: Discovery | None = None  # asked by a host that has not joined
     deprecated: DeprecatedRequests | None = None  # of this host's API server
+    drains: Drains | None = None
+    admission: list[Refusal] | None = None  # of kubeadm's writes
+    webhooks: list[Webhook] | None = None

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
 from ..._model.fleet import Host
-from .. import joining
+from .. import admission, drains, joining
 
 if TYPE_CHECKING:
     from ....module_utils._common._protocol import ClusterProbe
@@ -36,6 +36,9 @@ def _changes_minor(host: Host) -> bool | None:
 # By the names in `module_utils/_cluster/_questions.py`. Each gives the question's argument, or None to leave it out.
 Questions = dict[str, Callable[[Host], Any]]
 _ONCE_FOR_THE_CLUSTER: Questions = {
+    "drains": lambda host: drains.selectors(host.cluster) or None,
+    "admission": admission.question,
+    "webhooks": lambda host: bool(drains.drained(host.cluster)) or None,
     "kubeadm_objects": _control_planes,
     "cluster_info": _endpoints,
 }
