@@ -20,10 +20,11 @@ from .._model.fleet import Cluster, Host
 from .._model.node import Node
 from .._model.options import Options
 from .._plan.selection import extra_arguments
-from .._policy.images.needed import cluster_images
+from .._policy.images.sources import cluster_images, mirror_list
 from .._policy.waivers import has_expired
 from .command import Commands, Invocation
 from .digest import SEVERITIES
+from .missing_images import with_missing_images_merged
 
 SCHEMA_VERSION = 1
 _FAILING = {"never": (), "blocker": ("blocker", "unknown"), "warning": ("blocker", "unknown", "warning")}
@@ -33,6 +34,7 @@ NO_HOST = "No Kubernetes host was found: none has a kubelet, and none is in a gr
 def build_report(
     judgement: Judgement, inventory: Sequence[str] = (), notes: Iterable[str] = (), command: Invocation | None = None
 ) -> Json:
+    judgement = with_missing_images_merged(judgement)
     fleet = judgement.fleet
     findings = _findings(judgement.findings, Commands(judgement, command or Invocation()))
     skipped = [
@@ -65,6 +67,7 @@ def build_report(
         "skipped": skipped + hidden,
         "notes": list(dict.fromkeys([*([NO_HOST] * nothing_found), *notes, *fleet.notes, *_lapsed(judgement)])),
         "images": sorted({image for cluster in fleet.clusters for image in cluster_images(cluster)}),
+        "mirror": mirror_list(fleet.clusters),
         "repairs": [],
         "inventory_patch": None,
         "inventory": sorted(inventory or [host.name for host in fleet.hosts]),

@@ -179,6 +179,8 @@ def _repair(title: str, repair: Json) -> Iterator[str]:
 
 
 def _skips(report: Report) -> Iterator[str]:
+    if not report["complete"]:
+        yield from _wrap("incomplete: this run's settings left checks out, so the verdict holds only for the others")
     for reason, checks, hosts in digest.skips_by_reason(report):
         what = ", ".join(checks) if len(checks) <= 3 else count(len(checks), "check")
         details = " on ".join(filter(None, [what, host_list(hosts, 50)]))
