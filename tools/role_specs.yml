@@ -6,6 +6,13 @@ audit:
     - Reads every host of the play, judges them together, prints the report, and stops the play unless they are
       ready. It changes nothing on any node, and leaves the verdict and the findings in C(lockstep_report).
   example: {lockstep_target_version: 1.34.3}
+rehearse:
+  short_description: Try the upgrade with the target's own programs
+  description:
+    - Audits the fleet, then gives the target's kubeadm, kubelet and control plane what the upgrade will give them, in
+      an enclosure. It leaves one verdict in C(lockstep_report), and nothing on a node but pulled images and cached
+      programs.
+  example: {lockstep_target_version: 1.34.3}
 reconcile:
   short_description: Repair what the audit finds, then audit again
   description:
