@@ -12,10 +12,15 @@ import time
 from pathlib import Path
 
 from plugins.module_utils._common._process import NodeError
+from plugins.plugin_utils._checks._registry import all_checks
+from plugins.plugin_utils._policy.fleet import build_fleet
+from plugins.plugin_utils._policy.probes import cluster as questions
 from plugins.plugin_utils._read.node import read_node
+from plugins.plugin_utils._read.probes import with_probes
 from plugins.plugin_utils._read.round_trips import fetch_until_complete, first_round_trip
 from plugins.plugin_utils._variables.options import parse_options
 from tests.support import playbooks
+from tests.support.checks import run_check
 
 PROJECT = Path(__file__).resolve().parents[2]
 LAB = PROJECT / "tests/lab/lab"
@@ -133,6 +138,17 @@ class Lab:
         collect = functools.partial(self.call, node, "_collect.collect")
         evidence = first_round_trip(collect, parsed)
         return fetch_until_complete(evidence, collect, "/", lambda: read_node(node, evidence, parsed)), evidence
+
+    def verdicts(self, check_ids, hosts=("cp1",), **options):
+        """What cluster checks say, by check id, once the hosts have put their questions to the API server."""
+        parsed = parse_options({"target_version": "1.34.3", **options}, "all")
+        nodes = []
+        for host in build_fleet([(self.survey(name, **options)[0], parsed) for name in hosts], time.time()).judged:
+            needed = questions.needs(host)
+            reply = self.call(host.name, "_probe.probe", {"cluster": questions.request(host, needed)}) if needed else {}
+            nodes.append((with_probes(host.node, reply), parsed))
+        [cluster] = build_fleet(nodes, time.time()).clusters
+        return {name: run_check(all_checks()[name], cluster) for name in check_ids}
 
     def evidence(self, node, **options):
         return self.survey(node, **options)[1]
