@@ -338,6 +338,7 @@ class DrainRequest(NodeRequest):
 
 class UncordonRequest(NodeRequest):
     version: NotRequired[str | None]  # the kubelet version to wait for
+    restarted: NotRequired[bool]  # that kubelet has just been started, and was seen to stay up
 
 class PodsRequest(NodeRequest):
     target: str
