@@ -19,6 +19,10 @@ options:
   kubelet_version:
     description: The version that the Node must report first.
     type: str
+  restarted:
+    description: That kubelet has just been started, so its Lease is not waited for.
+    type: bool
+    default: false
 author: The lockstep.k8s contributors (!UNKNOWN)
 """
 

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 
 from .._checks._registry import Check, all_checks
 from .._checks.upgrade_path import upgrade_path
+from .._fixes.diagnostic import Diagnostic
 from .._model.fleet import Cluster
 from .._model.route import Step
 from .._policy.fleet import Fleet
@@ -52,7 +53,7 @@ def _with_steps(judgement: Judgement, cluster: Cluster, judge: Judge) -> list[Fi
 
 
 def _merge(known: list[Finding], seen: Finding, step: Step) -> None:
-    same = [index for index, other in enumerate(known) if is_same_fault(other.diagnostic, seen.diagnostic)]
+    same = [index for index, other in enumerate(known) if _is_same(other.diagnostic, seen.diagnostic)]
     if stopping := [index for index in same if _stops(known[index]) or known[index].step]:
         for index in stopping:
             known[index] = replace(known[index], step=known[index].step or step)
@@ -70,6 +71,11 @@ def _at(step: Step, seen: Finding) -> Finding:
     remedy = f"kubeadm_upgrade repairs this before the step to {step}."
     diagnostic = replace(diagnostic, severity="info", remedy=remedy, fix=None)
     return replace(seen, step=step, diagnostic=diagnostic, later_fix=seen.diagnostic.fix)
+
+
+def _is_same(one: Diagnostic, other: Diagnostic) -> bool:
+    """Each step expects images and packages of its own."""
+    return is_same_fault(one, other) and one.expected == other.expected
 
 
 def _stops(seen: Finding) -> bool:

@@ -154,6 +154,7 @@ def finding_fields(finding: ReportFinding, after: str = "") -> list[tuple[str, s
         ("at", place(finding)),
         ("found", finding["found"]),
         ("want", finding["expected"]),
+        ("tried", finding.get("confirmed") and f"confirmed by {finding['confirmed']}"),
         ("after", after),
         ("why", finding.get("why")),
         ("fix", finding["remedy"]),

@@ -22,6 +22,7 @@ from .._model.options import Options
 from .._plan.selection import extra_arguments
 from .._policy.images.sources import cluster_images, mirror_list
 from .._policy.waivers import has_expired
+from . import rehearsal
 from .command import Commands, Invocation
 from .digest import SEVERITIES
 from .missing_images import with_missing_images_merged
@@ -141,6 +142,7 @@ def _saved_node(host: Host) -> Json:
         "cluster": host.cluster.name or None,
         **describe_node(node),
         "repository": pause.repository if pause else None,
+        "rehearsal": rehearsal.describe(node),
         "read_at": timestamp(node.read_at or host.cluster.now),
         "options": encode(_saved_options(host.options)),
         "facts": encode(_saved_facts(node)),
@@ -160,6 +162,7 @@ def _saved_options(options: Options) -> Options:
         options,
         package_repository=None,
         report_dir=None,
+        rehearse=None,
         from_reports=[],
         drain_options=options.drain_options and mask_args(options.drain_options),
         kubeadm_options=options.kubeadm_options and mask_args(options.kubeadm_options),
@@ -235,6 +238,7 @@ def _findings(found: Iterable[Finding], commands: Commands) -> list[Json]:
                 "source": _place(diagnostic.source),
                 "object": diagnostic.object,
                 "before_step": str(seen.step) if seen.step else None,
+                "confirmed": None,
                 "why": seen.check.why,
                 "remedy": diagnostic.remedy,
                 "fixable": diagnostic.fix is not None,
@@ -247,6 +251,7 @@ def _findings(found: Iterable[Finding], commands: Commands) -> list[Json]:
         sharing[key].append(seen)
     for key, finding in merged.items():
         finding["hosts"] = sorted({seen.host.name for seen in sharing[key]})
+        finding["confirmed"] = next(filter(None, (seen.diagnostic.confirmed for seen in sharing[key])), None)
         if finding["fixable"] and not finding["waived"]:
             finding["command"] = commands.of(sharing[key])
     return sorted(merged.values(), key=lambda f: (f["waived"], SEVERITIES.index(f["severity"]), f["check"], f["hosts"]))

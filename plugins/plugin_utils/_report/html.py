@@ -14,7 +14,7 @@ from markupsafe import Markup
 
 from .._base import text
 from .._checks._registry import all_checks
-from . import digest, grid, outcome, route
+from . import digest, grid, outcome, rehearsal, route
 from .digest import Report
 
 # An image's last name with its tag, or a version. A digest is too long to keep on one line.
@@ -45,6 +45,7 @@ def render(report: Report) -> str:
         checks=all_checks(),
         digest=digest,
         outcome=outcome,
+        rehearsal=rehearsal,
         unbroken=_unbroken,
         text=text,
         style=Markup(style),

@@ -10,7 +10,7 @@ from itertools import groupby
 
 from .._base.shapes import Json
 from .._base.text import count, host_list, one_line, visible
-from . import digest, outcome, route
+from . import digest, outcome, rehearsal, route
 from .digest import Report, ReportFinding
 
 WIDTH = 100
@@ -22,14 +22,8 @@ _OUTCOMES = ("failed", "restored", "refused", "not-attempted", "planned", "repai
 def render(report: Report) -> str:
     verdict = [line for text in digest.verdict_lines(report) for line in _wrap(text)]
     findings = [*_findings(report, digest.ordered(report)), *_uncovered(report)]
-    body = [
-        *_routes(report),
-        *_run(report),
-        *_repairs(report),
-        *findings,
-        list(_skips(report)),
-        list(_inventory_patch(report)),
-    ]
+    body = [*_routes(report), *_run(report), *_repairs(report), *_rehearsal(report), *findings]
+    body += [list(_skips(report)), list(_inventory_patch(report))]
     end = [digest.node_counts(report), *(line for text in outcome.closing(report) for line in _wrap(text))]
     clusters = list(_clusters(report))
     head = [*verdict, *clusters, *(line for note in report["notes"] for line in _wrap(f"note: {note}"))]
@@ -102,6 +96,11 @@ def _run(report: Report) -> Iterator[list[str]]:
             yield _wrap(
                 f"{groups[0].title}: {digest.counted_hosts(rest)}; the reports in lockstep_report_dir have the details"
             )
+
+
+def _rehearsal(report: Report) -> Iterator[list[str]]:
+    for title, *lines in rehearsal.blocks(report):
+        yield [*_wrap(title), *(part for line in lines for part in ([line] if line[0] == " " else _wrap(line, "  ")))]
 
 
 def _uncovered(report: Report) -> Iterator[list[str]]:

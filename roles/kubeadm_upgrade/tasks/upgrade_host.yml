@@ -47,6 +47,7 @@
       lockstep.k8s.internal.install_packages:
         names: [kubelet, kubectl]
         version: "{{ _lockstep_turn.version }}"
+      register: _lockstep_install
 
     - name: Wait until the API server has settled
       lockstep.k8s.internal.upgrade_progress:
@@ -59,6 +60,7 @@
         node: "{{ _lockstep_turn.node_name }}"
         kubeconfig: "{{ _lockstep_turn.kubeconfig }}"
         kubelet_version: "{{ _lockstep_turn.version }}"
+        restarted: "{{ _lockstep_install.changed and not _lockstep_turn.control_plane }}"
       delegate_to: "{{ _lockstep_turn.drained_by }}"
 
 - name: Run the tasks of lockstep_after_node
