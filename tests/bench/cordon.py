@@ -43,38 +43,33 @@ def by_script(lab, worker):
         subprocess.run(ssh, input=f"{{ {script}; }} </dev/null", text=True, check=True, stdout=subprocess.DEVNULL)
 
 
-def by_playbook(lab, hosts):
-    run = lab.playbook("kubeadm_upgrade", "--limit", hosts, **VARIABLES, timeout=3600)
+def by_playbook(lab, name):
+    """Run it on cp1 and worker1, and return the seconds that it took."""
+    began = time.perf_counter()
+    run = lab.playbook(name, "--limit", "cp1,worker1", **VARIABLES, timeout=3600)
     if run.status:
         raise SystemExit(run.output[-6000:])
+    return time.perf_counter() - began
 
 
 def cordoned(lab, worker, upgrade):
-    """The seconds for which `upgrade` keeps a worker cordoned that has one pod to evict."""
+    """The seconds for which `upgrade` keeps a worker cordoned that has one pod to evict, and what it returns."""
     pod = f'{{"spec":{{"template":{{"spec":{{"nodeSelector":{{"kubernetes.io/hostname":"{worker}"}}}}}}}}}}'
     lab.kubectl("create", "deployment", worker, "--image=registry.k8s.io/pause:3.10")
     lab.kubectl("patch", "deployment", worker, "--patch", pod)
     lab.kubectl("rollout", "status", f"deployment/{worker}", "--timeout=180s")
     with watching(lab, f"node/{worker}", "{.spec.unschedulable}") as seen:
-        upgrade()
+        result = upgrade()
         live.wait_for("the watch to see the uncordon", lambda: not seen()[-1][1])
         began = next(at for at, value in seen() if value)
-        return next(at for at, value in seen() if at > began and not value) - began
-
-
-def timed(work):
-    began = time.perf_counter()
-    work()
-    return time.perf_counter() - began
+        return next(at for at, value in seen() if at > began and not value) - began, result
 
 
 def main():
     with live.started("cordon", init=True, workers=2) as lab:
-        rehearsal = timed(lambda: lab.playbook("rehearse", "--limit", "cp1,worker1", **VARIABLES, timeout=1800))
-        began = time.perf_counter()
-        ours = cordoned(lab, "worker1", lambda: by_playbook(lab, "cp1,worker1"))
-        upgrade = time.perf_counter() - began
-        script = cordoned(lab, "worker2", lambda: by_script(lab, "worker2"))
+        rehearsal = by_playbook(lab, "rehearse")
+        ours, upgrade = cordoned(lab, "worker1", lambda: by_playbook(lab, "kubeadm_upgrade"))
+        script, _ = cordoned(lab, "worker2", lambda: by_script(lab, "worker2"))
     print(f"cordoned: kubeadm_upgrade {ours:.1f} s, script {script:.1f} s: {ours / script:.2f} (at most {LIMIT})")
     print(f"cp1 and worker1: rehearse {rehearsal:.0f} s, kubeadm_upgrade {upgrade:.0f} s: {rehearsal / upgrade:.2f}")
 

@@ -8,6 +8,7 @@ import subprocess
 
 import pytest
 
+from plugins.module_utils._disk import SNAPSHOTS
 from tests.support.live import wait_for
 from tests.support.mirrors import mirror_in_lab
 from tests.support.playbooks import environment
@@ -82,7 +83,7 @@ def test_cut_off_in_each_kind_of_step_a_walk_of_two_minors_still_finishes(new_la
 
     cordoned = "kubectl --kubeconfig=/etc/kubernetes/admin.conf get node cp1 | grep -q SchedulingDisabled"
     cuts = [
-        ("Save a snapshot", "cp1", "true"),
+        ("Save a snapshot", "cp1", f"ls -A {SNAPSHOTS} | grep -q ."),
         ("Run kubeadm upgrade", "cp1", "grep -q v1.33.4 /etc/kubernetes/manifests/kube-apiserver.yaml"),
         ("Drain the node", "cp1", cordoned),
         ("Install the kubelet", "worker1", "grep -q 'upgrade kubelet:.* 1.33.4' /var/log/dpkg.log"),
@@ -110,8 +111,7 @@ def test_cut_off_in_each_kind_of_step_a_walk_of_two_minors_still_finishes(new_la
     ]
     assert {record["outcome"] for record in last.report["run"]["nodes"].values()} == {"upgraded"}
     # One snapshot is to be kept, and the route's first besides.
-    [snapshot] = last.report["run"]["snapshots"]
-    saved = lab.run("cp1", "ls", os.path.dirname(snapshot["path"])).split()
+    saved = lab.run("cp1", "ls", SNAPSHOTS).split()
     assert len(saved) == 2, saved
 
     again = lab.playbook("kubeadm_upgrade", **walk)
