@@ -28,7 +28,7 @@ def says_once(run, text):
 def test_a_healthy_fleet_is_ready_and_writes_its_reports(inventory):
     run = play("audit", inventory)
     assert (run.status, run.report["verdict"], run.changed) == (0, "ready", {"cp-1": 0, "worker-1": 0})
-    assert set(run.files) == {"report.json", "report.html", "junit.xml", "images.txt"}
+    assert set(run.files) == {"report.json", "report.html", "junit.xml", "images.txt", "mirror.json"}
     assert b"registry.k8s.io/pause:3.10.1\n" in run.files["images.txt"]
     assert "WARNING" not in run.output
 

@@ -105,6 +105,7 @@ def report(*findings, nodes=None, **changes):
         "findings": list(findings),
         "skipped": [],
         "images": [PAUSE],
+        "mirror": {"format": 1, "images": [], "steps": [], "notes": []},
         "inventory_patch": None,
         **changes,
     }

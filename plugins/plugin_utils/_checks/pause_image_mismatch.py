@@ -19,7 +19,7 @@ from .._model.fleet import Host
 from .._model.kubespray import Kubespray
 from .._model.runtime import Runtime
 from .._policy.images.pause import is_older, named_pause_image, wanted_pause_image
-from .._policy.images.repositories import UPSTREAM
+from .._policy.images.repositories import UPSTREAM, past_abandoned
 from ._kubespray import PAUSE_VARIABLES, WithKubespray, reinstalls, sets_wanted_images
 from ._needs import DOCKERSHIM_SETTINGS, TARGET_RUNTIME
 from ._registry import Repair, Verdicts, check
@@ -76,6 +76,8 @@ def pause_image_mismatch(host: Host) -> Verdicts:
         yield _nothing_wanted(host)
         return
     fix = None if blocked(host, wanted) else SetPauseImage(wanted)
+    if fix is None and used and not same_image(used.value, wanted):
+        wanted = past_abandoned(wanted, host.wanted.target)  # image-repository-retired asks for that move
     if used is None:
         yield not_known(host, *_chooser(host, runtime), "the default pause image")
     elif not same_image(used.value, wanted):

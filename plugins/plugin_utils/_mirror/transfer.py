@@ -69,14 +69,17 @@ def plan(images: Iterable[MirroredImage], places: Places) -> tuple[list[Transfer
     return list(transfers.values()), list(dict.fromkeys(left_out))
 
 
-def carry_out(transfer: Transfer, source_side: Side, destination_side: Side, *, check: bool) -> Result:
+def carry_out(
+    transfer: Transfer, source_side: Side, destination_side: Side, *, check: bool, lacking: bool = False
+) -> Result:
+    """`lacking`: a node has just found the image missing, so a tag that is there has lost a part, such as a layer."""
     destination = transfer.destination
     try:
         there = skopeo.digest(destination, destination_side)
         source, digest = _find(transfer, source_side)
         if there and there != (wanted := digest or transfer.digest or there):
             raise Failed(f"it differs, and is not overwritten: it is {there}, and {source} is {wanted}")
-        if there:
+        if there and not (lacking and digest):
             return Result(str(destination), "present", str(source), there)
         if digest is None:
             raise Failed(f"{' or '.join(map(str, transfer.sources))} does not exist")

@@ -24,6 +24,7 @@ def write_all(directory: str | os.PathLike[str], report: Report, patch: bytes | 
         "report.html": html.render(report).encode(),
         "junit.xml": junit.render(report).encode(),
         "images.txt": "".join(f"{one_line(image)}\n" for image in report["images"]).encode(),
+        "mirror.json": to_json(report["mirror"]).encode(),
         "report.json": to_json(report).encode(),
     }
     path = Path(os.path.expanduser(directory))

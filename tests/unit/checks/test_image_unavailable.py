@@ -15,10 +15,16 @@ TARGET = {"target_version": "1.34.3"}
 ETCD, PROXY = "registry.k8s.io/etcd:3.6.5-0", "registry.k8s.io/kube-proxy:v1.34.3"
 
 
-@pytest.mark.parametrize("status", ["missing", "wrong-architecture"])
-def test_blocks_the_hosts_that_need_the_image(tmp_path, status):
+@pytest.mark.parametrize(
+    ("status", "found"),
+    [
+        ("missing", [("blocker", f"{ETCD}, {PROXY}", "cp-1", "worker-1")]),
+        ("wrong-architecture", [("blocker", ETCD, "cp-1"), ("blocker", PROXY, "cp-1", "worker-1")]),
+    ],
+)
+def test_blocks_the_hosts_that_need_the_image(tmp_path, status, found):
     live = Live(tmp_path, **TARGET).probe({"etcd": status, "kube-proxy": status})
-    assert brief(live.findings(CHECK)) == [("blocker", ETCD, "cp-1"), ("blocker", PROXY, "cp-1", "worker-1")]
+    assert brief(live.findings(CHECK)) == found
 
 
 @pytest.mark.parametrize("status", ["refused", "untrusted", "rate-limited", "unreachable", "malformed", "unknown"])

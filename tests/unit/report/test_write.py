@@ -12,7 +12,7 @@ from tests.support.reports import CONTROLS, MARKUP, PAUSE, large_report, report,
 from tests.support.runtimes import KUBELET_CONFIG
 from tests.support.schema import report_in
 
-FILES = ["images.txt", "junit.xml", "report.html", "report.json"]
+FILES = ["images.txt", "junit.xml", "mirror.json", "report.html", "report.json"]
 
 
 def contents(directory):

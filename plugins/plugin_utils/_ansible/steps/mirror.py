@@ -32,7 +32,7 @@ def prepare(task: Task) -> Json:
 
 def fill(task: Task) -> Json:
     saved = _saved_list(task)
-    document = saved_list.load(saved) if saved else verdict.conclude(task, gather(task), quietly=True)["mirror"]
+    document, missing = (saved_list.load(saved), set()) if saved else _from_hosts(task)
     notes = [one_line(str(note)) for note in document["notes"]]
     if not document["images"]:
         hint = f"{saved} lists no image." if saved else "No image is known: give an inventory, or lockstep_mirror_list."
@@ -54,7 +54,8 @@ def fill(task: Task) -> Json:
         logins = {transfer.registry_of(places.mirror_from): from_auth} if places.mirror_from and from_auth else {}
         sides = skopeo.Side(logins, cert_dir), skopeo.Side(to_auth, cert_dir)
         for each in transfers:
-            results.append(transfer.carry_out(each, *sides, check=task.check_mode))
+            lacking = str(each.destination) in missing
+            results.append(transfer.carry_out(each, *sides, check=task.check_mode, lacking=lacking))
             task.say(_line(results[-1]))
     tally = Counter(result.status for result in results)
     summary = f"{count(len(results), 'image')}: {', '.join(f'{n} {status}' for status, n in sorted(tally.items()))}."
@@ -65,6 +66,14 @@ def fill(task: Task) -> Json:
         "fails": bool(failed),
         "msg": summary + (f" The reasons are above, for {', '.join(failed)}." if failed else ""),
     }
+
+
+def _from_hosts(task: Task) -> tuple[Json, set[str]]:
+    """The list, and the images that a node found missing in its registry."""
+    gathered = gather(task)
+    hosts = () if gathered.from_reports else gathered.fleet.judged
+    missing = {name for host in hosts for name, pull in host.node.images.pulls.items() if pull.status == "missing"}
+    return verdict.conclude(task, gathered, quietly=True)["mirror"], missing
 
 
 def _path(task: Task, name: str) -> Path | None:

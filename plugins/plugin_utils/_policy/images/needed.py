@@ -84,17 +84,6 @@ def kubeadm_images(
     return images
 
 
-def cluster_images(cluster: Cluster) -> list[str]:
-    """The images that a mirror must hold for the cluster's next step, or for today's cluster if there is none."""
-    names: dict[str, None] = {}
-    for host in cluster.hosts:
-        if host.node.role in ("control_plane", "worker") and host.wanted.repository:
-            names.update((image.name, None) for image in listed(host, host.wanted.repository.value))
-        if host.node.role and host.wanted.pause_image:
-            names[host.wanted.pause_image] = None
-    return list(names)
-
-
 def has_next_step(host: Host) -> bool:
     """Whether an upgrade, `init`, `join` or a move to another repository is still to come."""
     return bool(host.wanted.target or not host.node.kubeadm.joined or moving_to(host))
@@ -135,6 +124,7 @@ def needed_from(host: Host, repository: Setting | None) -> list[Image]:
 
 
 def listed(host: Host, repository: str) -> list[Image]:
+    """The whole list of the host's next step, whichever of it the host itself runs."""
     release, version, node = release_for(host), host.wanted.version, host.node
     if release is None or version is None:
         return []

@@ -31,6 +31,12 @@ def never_got(name: str, version: Version | None) -> bool:
     return retired(name) in _ABANDONED and holds("kubeadm", "is_missing_from_google_containers", version)
 
 
+def past_abandoned(name: str, version: Version | None) -> str:
+    """The successor's name for a repository or image that never got this version. Any other stays as it is."""
+    old = retired(name)
+    return rebased(name, old, SUCCESSOR) if old and never_got(name, version) else name
+
+
 def upgrade_rewrites(repository: str, target: Version | None) -> bool:
     """Whether the target's kubeadm itself replaces this stored repository with the successor."""
     return repository == _FROZEN and holds("kubeadm", "rewrites_k8s_gcr_io", target)

@@ -13,7 +13,7 @@ from ..._base.shapes import Json
 from ..._base.text import host_list
 from ..._model.fleet import Cluster, Host
 from .needed import Image, listed, pause_in_use, release_for
-from .repositories import SUCCESSOR, UPSTREAM, moving_to, never_got, rebased
+from .repositories import SUCCESSOR, UPSTREAM, moving_to, past_abandoned
 
 FORMAT = 1
 
@@ -55,9 +55,8 @@ def _at_every_step(cluster: Cluster) -> list[Host]:
 
 
 def _repository(host: Host) -> str:
-    """An abandoned repository has no new images, so the cluster must go to its successor."""
     wanted = host.wanted.repository
-    return wanted.value.rstrip("/") if wanted and not never_got(wanted.value, host.wanted.version) else SUCCESSOR
+    return past_abandoned(wanted.value.rstrip("/"), host.wanted.version) if wanted else SUCCESSOR
 
 
 def _needed(host: Host) -> Iterator[Image]:
@@ -65,7 +64,7 @@ def _needed(host: Host) -> Iterator[Image]:
     if repository and (host.node.role != "etcd" or host.node.kubespray):
         yield from listed(host, _repository(host))
     if pause:
-        yield Image("pause", rebased(pause, repository.value, _repository(host)) if repository else pause)
+        yield Image("pause", past_abandoned(pause, host.wanted.version))
 
 
 def _in_use(host: Host) -> Iterator[Image]:
