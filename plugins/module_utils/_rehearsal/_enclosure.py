@@ -15,7 +15,7 @@ import socket
 import stat
 import sys
 import threading
-from typing import Any, Dict, List, Mapping, NamedTuple, Optional, Sequence, Tuple
+from typing import Any, Callable, Dict, List, Mapping, NamedTuple, Optional, Sequence, Tuple, TypeVar
 
 from .._common._network import within
 from .._common._polling import attempts
@@ -24,7 +24,7 @@ from .._common._types import Json
 from . import _linux, _self_test, _supervisor
 from ._image_files import Image
 
-UNIT_PREFIX = "lockstep-rehearsal-"
+T = TypeVar("T")
 
 _KEPT_OUTPUT = 1 << 20  # bytes, of both the start and the end
 _START_SECONDS = 60
@@ -142,7 +142,7 @@ class Enclosure:
     """
 
     def __init__(self, seconds: int, memory: int, addresses: Sequence[str] = (), host: bool = False) -> None:
-        self._name = f"{UNIT_PREFIX}{os.urandom(4).hex()}.service"
+        self._name = f"lockstep-rehearsal-{os.urandom(4).hex()}.service"
         self._seconds, self._memory, self._addresses, self._host = seconds, memory, list(addresses), host
         self._processes = [Process("the enclosure")]
         self._open = contextlib.ExitStack()
@@ -171,7 +171,7 @@ class Enclosure:
         )
         self._await(process, "host_pid", "sockets")
         pid = process.told["host_pid"]
-        root = os.open(f"/proc/{pid}/root", os.O_PATH)
+        root = os.open(f"/proc/{pid}/root", os.O_RDONLY)
         self._open.callback(os.close, root)
         self._open.callback(setattr, process, "root", "")
         process.root = f"/proc/self/fd/{root}"
@@ -184,24 +184,14 @@ class Enclosure:
         os.kill(pid, _supervisor.GO)
         return process
 
-    def socket(self, family: int) -> "socket.socket":
-        """A stream socket in the enclosure's network."""
-        unit = self._processes[_supervisor.UNIT]
-        unit.poll()
+    def inside(self, work: Callable[[], T]) -> T:
+        """Do something in the enclosure's network. It gets a thread of its own, so this one stays in the host's."""
 
-        def make() -> "socket.socket":
+        def joined() -> T:
             _linux.join(self._network, _linux.NETWORK)
-            return socket.socket(family)
+            return work()
 
-        return within(_START_SECONDS, make)  # in a thread of its own, so that this one stays in the host's network
-
-    def connect(self, address: str, port: int, timeout: float) -> "socket.socket":
-        with contextlib.ExitStack() as on_error:
-            link = on_error.enter_context(self.socket(socket.AF_INET6 if ":" in address else socket.AF_INET))
-            link.settimeout(timeout)
-            link.connect((address, port))
-            on_error.pop_all()
-        return link
+        return within(self._seconds, joined)
 
     def _start_unit(self) -> None:
         """The unit opens our pipes through /proc, so nothing that is meant for it is ever on a disk."""
@@ -253,11 +243,11 @@ class Enclosure:
 
     def _await(self, process: Process, *keys: str) -> None:
         for count, _ in enumerate(attempts(_START_SECONDS, pause=0.01), 1):
-            ended = count % 100 == 0 and run(["systemctl", "is-active", self._name], _START_SECONDS).status
-            if process.poll() is None and all(key in process.told for key in keys):
-                return
-            if ended:
+            gone = count % 100 == 0 and run(["systemctl", "is-active", self._name], _START_SECONDS).status
+            if process.poll() is not None or gone:
                 break
+            if all(key in process.told for key in keys):
+                return
         raise NodeError(f"the enclosure did not start: see `journalctl -u {self._name}`")
 
     def _listen(self, events: int) -> None:

@@ -61,7 +61,7 @@ def build(program: Json, host: bool) -> Dict[str, int]:
         tree.write(tree.clear(path), text.encode("utf-8", "surrogateescape"), 0o644)
     if program["directory"]:
         tree.directory(program["directory"])
-    sockets = {path: os.open(os.path.dirname(tree.clear(path)), os.O_PATH) for path in program["sockets"]}
+    sockets = {path: os.open(os.path.dirname(tree.clear(path)), os.O_RDONLY) for path in program["sockets"]}
     tree.add_kernel()
     tree.mount()
     _linux.detach(_HOST)
@@ -69,6 +69,8 @@ def build(program: Json, host: bool) -> Dict[str, int]:
         _linux.detach(_IMAGE)
     for directory in (_HOST, _IMAGE):
         os.rmdir(directory)
+    # The kubelet wants a shared mount. All were made private first, so none shares anything with the host's.
+    _linux.mount("", "/", flags=_linux.RECURSIVE | _linux.SHARED)
     return sockets
 
 

@@ -42,9 +42,11 @@ def of_unit(unit: Json) -> Iterator[str]:
     if int(_read("/proc/self/oom_score_adj")) != OOM_SCORE:
         yield "it is not the OOM killer's first choice"
     shown = run(["systemctl", "show", "--property=RuntimeMaxUSec,KillMode", unit["name"]], timeout=30).out
-    if not re.search(r"^RuntimeMaxUSec=\d", shown, re.M):
+    if not shown:
+        yield "systemd does not say how it is set up"
+    elif not re.search(r"^RuntimeMaxUSec=\d", shown, re.M):
         yield "its time is not capped"
-    if "KillMode=control-group" not in shown:
+    if shown and "KillMode=control-group" not in shown:
         yield "its processes would outlive it"
 
 
