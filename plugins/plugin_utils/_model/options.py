@@ -251,6 +251,7 @@ class Options:
             description="Try all of the target's programs, as the role C(rehearse) does. Without it, "
             "C(kubeadm_upgrade) tries only kubeadm and the kubelet, and the others try none.",
             shown=True,
+            this_run_only=True,
         ),
     )
     from_reports: list[str] = field(
