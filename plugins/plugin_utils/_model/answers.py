@@ -34,7 +34,7 @@ class Discovery:
     refused: str | None = None  # the answer to an anonymous request for cluster-info
     broken: str | None = None  # what is wrong with cluster-info
     server: str | None = None  # the address in it
-    unreachable: dict[str, str] = field(default_factory=dict)  # errors by address
+    errors: dict[str, str] = field(default_factory=dict)  # by address
 
 
 @dataclass(frozen=True)
