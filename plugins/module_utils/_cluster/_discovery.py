@@ -21,7 +21,7 @@ def as_newcomer(question: Json) -> Json:
     except ApiError as error:
         return {"refused": str(error)}
     except NodeError as error:
-        return {"unreachable": {question["start"]: str(error)}}
+        return {"errors": {question["start"]: str(error)}}
 
 
 def as_member(client: Client, endpoints: List[str]) -> Json:
@@ -38,7 +38,7 @@ def _follow(client: JsonClient, endpoints: List[str]) -> Json:
     except (ValueError, LookupError, TypeError, AttributeError):
         return {"broken": "holds no kubeconfig with a server and a CA"}
     errors = {address: _connect(address, authority) for address in dict.fromkeys([server, *endpoints])}
-    return {"server": server, "unreachable": {address: error for address, error in errors.items() if error}}
+    return {"server": server, "errors": {address: error for address, error in errors.items() if error}}
 
 
 def _parse(config_map: Json) -> Tuple[str, bytes]:
