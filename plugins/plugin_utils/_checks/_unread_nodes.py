@@ -6,7 +6,6 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from .._base import version as _version
-from .._base.errors import present
 from .._fixes.diagnostic import Diagnostic, Severity
 from .._model.fleet import Host
 from .._model.kubeadm import ApiNode
@@ -21,9 +20,7 @@ def unread_skews(host: Host, kind: str) -> Iterator[tuple[Skew, list[str]]]:
     for node in _unread(host):
         if version := _version.parse(node.kubelet_version):
             names.setdefault(version, []).append(node.name)
-    cluster, goal = host.cluster, host.cluster.version
-    if cluster.is_later_step and cluster.walks:  # the earlier steps move the cluster, and not these Nodes
-        goal = max(step.version for step in cluster.route if step.version < present(cluster.target))
+    goal = host.cluster.reached_before or host.cluster.version  # a walk moves the cluster, and not these Nodes
     for version in sorted(names):
         skew = outside_limits(host, version, goal) if goal else None
         if skew and skew.kind == kind:

@@ -28,7 +28,9 @@ def needed_by(host: Host, name: str) -> str | None:
     if kubelet is None:
         return None
     running = _version.parse(kubelet.running.version) if kubelet.running else None
-    for version in filter(None, (installed, running, host.cluster.version)):
+    if host.cluster.reached_before:
+        installed = running = host.cluster.reached_before
+    for version in filter(None, (installed, running, host.cluster.reached_before or host.cluster.version)):
         dockershim = uses_dockershim(kubelet.flags, version.minor_version)
         is_default = name == "container-runtime" and dockershim
         is_relevant = installed is None or version.minor_version <= installed.minor_version

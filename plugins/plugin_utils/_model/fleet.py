@@ -55,6 +55,12 @@ class Cluster:
         return [step for step in self.route if not step.done]
 
     @property
+    def reached_before(self) -> Version | None:
+        """For a later step of a walk, the version that the cluster and the hosts of this run will have by then."""
+        earlier = [step.version for step in self.steps_ahead if self.target and step.version < self.target]
+        return earlier[-1] if earlier and self.walks else None
+
+    @property
     def final_target(self) -> Version | None:
         return self.route[-1].version if self.route else self.target
 

@@ -15,12 +15,13 @@ from plugins.plugin_utils._judge.judge import judge
 from plugins.plugin_utils._model.base import Problem
 from plugins.plugin_utils._model.packages import Offer, Packages
 from plugins.plugin_utils._plan.planner import new_change_set
-from plugins.plugin_utils._policy.fleet import along_route, build_fleet
+from plugins.plugin_utils._policy.fleet import Fleet, along_route, build_fleet
 from plugins.plugin_utils._policy.probes import packages as package_probes
 from plugins.plugin_utils._read.round_trips import of_local_tree
 from plugins.plugin_utils._report import html, terminal
 from plugins.plugin_utils._report.document import build_report
-from tests.support import packages
+from tests.support import clusters, packages
+from tests.support import kubespray as inventories
 from tests.support.schema import validate
 from tests.support.trees import VERSIONS, audit, control_plane, findings, fleet_of, plan, tree
 
@@ -145,6 +146,51 @@ def test_an_upgrade_assumes_no_patch(tmp_path):
     judgement = judge(fleet_of(plane(tmp_path), **WALK))
     obstacles = later_obstacles(judgement, lambda host: new_change_set(host, of_local_tree(host.options)))
     assert "lockstep_probe_packages" in obstacles["cp-1"]
+
+
+@pytest.mark.parametrize("refused", [False, True])
+def test_a_later_repair_that_would_be_refused_stops_the_run_now(tmp_path, refused):
+    def empty_change_set(host):
+        return new_change_set(host, of_local_tree(host.options))
+
+    key = 'KEY="-----BEGIN PRIVATE KEY-----\nZm9v\n-----END PRIVATE KEY-----"\n'
+    host = worker(tmp_path, files={DEFAULTS: GONE_IN_34[DEFAULTS] + key * refused})
+    judgement = judge(fleet_of(plane(tmp_path, stored={"steps": FIXED, "done": 0}), host, **WALK))
+    assert list(later_obstacles(judgement, empty_change_set)) == ["worker-1"] * refused
+
+
+def test_a_flag_that_only_today_s_kubelet_needs_is_removed_on_the_way(tmp_path):
+    host = worker(tmp_path, "1.23.17", {DEFAULTS: "KUBELET_EXTRA_ARGS=--container-runtime=remote\n"})
+    report = audit(plane(tmp_path, "1.23.17"), host, target_version="1.27.16", through_minors=True)
+    [finding] = findings(report, "kubelet-flag-removed")
+    assert (finding["severity"], finding["before_step"]) == ("info", "1.27.16")
+
+
+@pytest.mark.parametrize(("target", "stopped"), [("1.35.0", None), ("1.36.0", "1.36.0")])
+def test_a_worker_that_is_left_out_must_suit_every_step(tmp_path, target, stopped):
+    nodes = [clusters.api_node(name, kubelet_version="v1.32.3") for name in ("cp-1", "worker-1", "worker-2")]
+    answer = clusters.reply({"kubernetesVersion": "v1.32.3"}, version="v1.32.3", nodes=nodes)
+    hosts = clusters.live(plane(tmp_path), answer), worker(tmp_path)
+    members = [clusters.member(host, target_version=target, through_minors=True) for host in hosts]
+    found = findings(build_report(judge(build_fleet(members, time.time(), ["worker-2"]))), "kubelet-too-old")
+    assert [(one["before_step"], "worker-2" in one["summary"]) for one in found] == [(stopped, True)] * bool(stopped)
+
+
+def test_each_cluster_has_its_own_route(tmp_path):
+    hosts = plane(tmp_path, "1.31.2"), plane(tmp_path, "1.33.4", "cp-2")
+    members = [(host.node(**WALK), host.parsed_options(**WALK)) for host in hosts]
+    members = [(replace(node, kubeadm=replace(node.kubeadm, ca=node.name)), options) for node, options in members]
+    fleet = build_fleet(members, time.time())
+    assert [(len(one.route), one.target.short) for one in fleet.clusters] == [(3, "1.32"), (0, "1.34")]
+
+
+def test_kubespray_has_a_release_for_each_step_and_never_walks(tmp_path):
+    members = [(inventories.joined(), inventories.read(tmp_path, "kube_version: 1.34.3\n"))]
+    cluster = inventories.cluster_of(members, through_minors=True)
+    report = build_report(judge(Fleet([cluster], [], [], 0)))
+    assert "1. 1.33.7 with kubespray v2.29.1" in terminal.render(report)
+    assert "2. 1.34.3 with kubespray v2.30.0" in terminal.render(report)
+    assert "lockstep_through_minors" not in findings(report, "upgrade-path")[0]["remedy"]
 
 
 def test_tags_cannot_leave_a_part_of_each_step_out(tmp_path):
