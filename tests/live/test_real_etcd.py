@@ -1,19 +1,27 @@
-"""The guard before a restart, against real etcd members on this machine's loopback address."""
+"""The guard before a restart, the alarms, the quota and the snapshot, against real etcd members on the loopback address."""
 
+import base64
 import contextlib
+import json
+import os
 import shutil
 import socket
 import subprocess
 import tarfile
 import threading
+import tracemalloc
 
 import pytest
 import yaml
 
 from plugins.module_utils._cluster import _etcd, _etcd_config
 from plugins.module_utils._common._process import NodeError
+from plugins.module_utils._upgrading import _snapshot
 from tests.support.authority import Authority
 from tests.support.live import CACHE, wait_for
+from tests.support.snapshots import snapshot_request
+
+MIB = 1 << 20
 
 
 def free_url():
@@ -59,6 +67,11 @@ class Members:
         credentials = _etcd_config.Credentials("the test", str(self.ca), str(self.pem), str(self.pem))
         with contextlib.closing(_etcd.connect(self.clients["a"], credentials)) as client:
             return client.post(path, body)
+
+    def fill(self, mebibytes):
+        for number in range(mebibytes):
+            key, value = (base64.b64encode(one).decode() for one in (b"%d" % number, os.urandom(MIB)))
+            self.post("/v3/kv/put", {"key": key, "value": value})
 
     def add(self, **more):
         """etcd takes a new member only once the others have been connected for 5 s."""
@@ -185,3 +198,63 @@ def test_an_external_etcd_without_its_gateway_is_judged_by_its_endpoints(members
     etcd.stop("b")
     with pytest.raises(NodeError, match=f"these are not: .*{etcd.clients['b']}"):
         _etcd.require_other_members_healthy()
+
+
+def test_the_quota_in_effect_and_the_alarm_at_it(members, tmp_path, monkeypatch):
+    monkeypatch.setattr(_snapshot, "_ALWAYS", ())
+    etcd = members("ab", quota_backend_bytes=8 * MIB)
+    own, other = sorted(_etcd.collect()["members"], key=lambda one: one["name"])
+    assert (own["quota"], other["quota"], own["alarms"], other["version"][:4]) == (8 * MIB, None, [], "3.5.")
+    _etcd.require_writable()
+    etcd.fill(6)
+    wait_for("the writes to reach the file", lambda: min(one["in_use"] for one in _etcd.collect()["members"]) > 6 * MIB)
+    with pytest.raises(NodeError, match="at its quota"):
+        _etcd.require_writable()
+    with pytest.raises(NodeError, match="database space exceeded"):
+        etcd.fill(4)
+    wait_for("the alarm", lambda: [one["alarms"] for one in _etcd.collect()["members"]] == [["NOSPACE"]] * 2)
+    with pytest.raises(NodeError, match="the alarm NOSPACE"):
+        _etcd.require_writable()
+    # A full etcd is worth saving, and a corrupt one is not.
+    _snapshot.save(snapshot_request(tmp_path / "saved", etcd=True))
+    etcd.post("/v3/maintenance/alarm", {"action": "ACTIVATE", "memberID": int(own["id"], 16), "alarm": "CORRUPT"})
+    wait_for("both", lambda: [one["alarms"] for one in _etcd.collect()["members"]] == [["CORRUPT", "NOSPACE"]] * 2)
+    with pytest.raises(NodeError, match="no etcd member is healthy"):
+        _snapshot.save(snapshot_request(tmp_path / "saved", 2, etcd=True, keep=1))
+    assert len(os.listdir(tmp_path / "saved")) == 1
+
+
+def test_a_large_snapshot_is_streamed_without_the_gateway_and_etcdutl_takes_it(members, tmp_path, monkeypatch):
+    monkeypatch.setattr(_snapshot, "_ALWAYS", ())
+    etcd = members("a")
+    etcd.fill(40)  # more than the windows of HTTP/2
+    etcd.stop("a")
+    etcd.more["enable_grpc_gateway"] = "false"
+    etcd.start("a")
+    monkeypatch.setattr(_etcd_config, "is_loopback", lambda url: False)
+    (tmp_path / "manifests/etcd.yaml").unlink()
+    wait_for("etcd", lambda: list(states().values()) == ["healthy"])
+    [member] = _etcd.collect()["members"]
+    assert (member["quota"], member["size"] > 40 * MIB, member["version"][:4]) == (2 << 30, True, "3.5.")
+    tracemalloc.start()
+    saved = _snapshot.save(snapshot_request(tmp_path / "saved", etcd=True))["path"] + "/etcd.db"
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < 4 * MIB
+    with tarfile.open(CACHE / "tools/etcd-client.tar") as tar:
+        (tmp_path / "etcdutl").write_bytes(tar.extractfile("usr/local/bin/etcdutl").read())
+    (tmp_path / "etcdutl").chmod(0o755)
+    etcdutl = [tmp_path / "etcdutl", "snapshot"]
+    assert json.loads(subprocess.check_output([*etcdutl, "status", saved, "-wjson"]))["revision"] == 41
+    subprocess.run([*etcdutl, "restore", saved, "--data-dir", tmp_path / "restored"], check=True)
+
+    monkeypatch.setattr(_snapshot._disk, "file_system", lambda path: {"device": 1, "size": 1 << 30, "free": 60 * MIB})
+    with pytest.raises(NodeError, match=r"no room for the snapshot .* it needs 4\d MiB"):
+        _snapshot.save(snapshot_request(tmp_path / "saved", 2, etcd=True))
+    monkeypatch.setattr(_snapshot, "_require_room", lambda request, size: size > MIB and etcd.stop("a"))
+    with pytest.raises(NodeError, match="etcd at"):
+        _snapshot.save(snapshot_request(tmp_path / "saved", 3, etcd=True, keep=1))
+    assert [f"{path}/etcd.db" for path in (tmp_path / "saved").iterdir()] == [saved]
+    os.truncate(saved, os.path.getsize(saved) - 4096)
+    with pytest.raises(NodeError, match="checksum"):
+        _snapshot.verify(saved)

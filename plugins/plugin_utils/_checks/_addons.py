@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
-"""Check whether the target's kubeadm can upgrade CoreDNS and etcd from the versions that run now."""
+"""Check whether the target's kubeadm can upgrade CoreDNS from the version that runs now."""
 
 from __future__ import annotations
 
@@ -7,7 +7,7 @@ from collections.abc import Iterator
 
 from .._base import imageref, version
 from .._base.version import Version
-from .._data.facts import first_releases, holds
+from .._data.facts import holds
 from .._data.kubeadm import KubeadmRelease
 from .._data.load import load
 from .._fixes.diagnostic import Diagnostic, Severity
@@ -82,33 +82,3 @@ def _is_known(name: str, steps: list[Version]) -> bool:
         return False
     since, until = version.parse(data["since"].get(name)), version.parse(data["until"].get(name))
     return (since is None or since <= steps[0]) and (until is None or steps[-1] <= until)
-
-
-def _forgets_promotion(running: Version, wanted: Version) -> bool:
-    """Older etcd does not save that a learner was promoted, and newer etcd then refuses to start on that data."""
-    saves = holds("etcd", "saves_learner_promotion", running)
-    return not saves and holds("etcd", "needs_saved_learner_promotion", wanted)
-
-
-def etcd(host: Host, target: Version, release: KubeadmRelease) -> Iterator[Diagnostic]:
-    pod, config = host.node.kubeadm.pod("etcd"), host.cluster.config
-    image = imageref.parse(pod.image.value) if pod and pod.image else None
-    running, own = version.parse(image.tag if image else None), version.known(release.etcd)
-    if not pod or not pod.image or not running or (config and config.external_etcd):
-        return
-    pin = config.etcd_tag if config else None
-    wanted = version.parse(pin.value) if pin else own
-    snapshot = "Take a snapshot, then upgrade etcd"
-    if wanted and wanted.minor_version > (running.major, running.minor + 1):
-        summary = f"kubeadm {target} would take etcd from {running} to {wanted}, but etcd cannot skip a minor version"
-        remedy = f"{snapshot} one minor version at a time."
-        yield Diagnostic("blocker", summary, remedy, found=str(running), source=pod.image.source)
-    elif pin and wanted and wanted < own:
-        summary = f"etcd is pinned to {pin.value}, so kubeadm {target} will not move it to {release.etcd}"
-        remedy = "Unless you intend that, take a snapshot and remove etcd.local.imageTag from kubeadm-config."
-        yield Diagnostic("warning", summary, remedy, found=pin.value, expected=release.etcd, source=pin.source)
-    elif wanted and _forgets_promotion(running, wanted) and len(host.cluster.api_servers) > 1:
-        safe = first_releases("etcd", "saves_learner_promotion")[0]
-        summary = f"a member of etcd {running} may fail to start as {wanted}"
-        remedy = f"{snapshot} to the newest {safe.short} first, with the newest patch of your current minor version."
-        yield Diagnostic("warning", summary, remedy, str(running), f"{safe} or later", pod.image.source)

@@ -10,7 +10,7 @@ from .._base.version import Version
 from .._data import kubeadm as releases
 from .._fixes.diagnostic import Diagnostic, Severity
 from .._model.fleet import Host
-from . import _addons
+from . import _addons, _etcd_step
 from ._faults import known_faults
 from ._kubespray import WithKubespray
 from ._registry import Verdicts, check
@@ -52,7 +52,7 @@ def kubeadm_version(host: Host) -> Verdicts:
     release = releases.release(target)
     # kubespray brings its own CoreDNS and etcd.
     if release and not uses_kubespray:
-        yield from _addons.etcd(host, target, release)
+        yield from _etcd_step.by_kubeadm(host, target, release)
         if host is host.cluster.admin and host.cluster.api:
             yield from _addons.coredns(host.cluster.api, target, release)
 

@@ -10,6 +10,7 @@ from plugins.module_utils._common._process import NodeError
 from plugins.plugin_utils._checks.disk_space import disk_space
 from plugins.plugin_utils._fixes.diagnostic import Skip
 from plugins.plugin_utils._model.disk import Disks, Space
+from plugins.plugin_utils._model.etcd import Etcd, EtcdMember
 from plugins.plugin_utils._model.images import Images
 from plugins.plugin_utils._policy.fleet import build_fleet
 from tests.support.checks import run_check
@@ -19,6 +20,7 @@ from tests.support.trees import control_plane
 MIB = 1 << 20
 TMP = "/etc/kubernetes/tmp"
 CONFIG = "/var/lib/kubelet/config.yaml"
+ETCD = Etcd([EtcdMember("a", "cp-1", "healthy", size=100 * MIB)])
 
 
 def disks(free, *directories, size=10_000, **more):
@@ -30,7 +32,7 @@ def disks(free, *directories, size=10_000, **more):
 def judged(directory, measured, files=None, held=(), **options):
     options = {"target_version": "1.34.3", **options}
     node, parsed = member(live(control_plane(directory, files=files), reply()), **options)
-    node = replace(node, disks=measured, images=Images(held=list(held)))
+    node = replace(node, disks=measured, images=Images(held=list(held)), etcd=ETCD)
     return list(run_check(disk_space, build_fleet([(node, parsed)], time.time()).judged[0]))
 
 
@@ -53,6 +55,8 @@ def configured(text):
 ENOUGH = {
     "alone": ((), None, 292),
     "etcd": (("etcd",), None, 516),
+    "snapshot": (("snapshots",), None, 392),
+    "snapshot-and-nodefs": (("snapshots", "kubelet"), None, 1360),
     "nodefs": (("etcd", "kubelet"), None, 1260),
     "six-images-and-imagefs": (("kubelet", "images"), None, 260 + 780 + 1500),
     "switched-off": (("kubelet",), configured("evictionHard: {nodefs.available: 100%}"), 292),
@@ -80,6 +84,11 @@ def test_an_image_that_is_there_needs_no_room(tmp_path):
 )
 def test_where_kubeadm_makes_no_copy(tmp_path, case):
     assert judged(tmp_path, disks(10), **case) == []
+
+
+def test_a_snapshot_that_is_turned_off_or_saved_already_needs_no_room(tmp_path):
+    assert judged(tmp_path / "a", disks(292, "snapshots"), etcd_snapshot=False) == []
+    assert judged(tmp_path / "b", disks(10, "snapshots"), at("1.34.3")) == []
 
 
 def test_etcds_disk_is_watched_without_a_target(tmp_path):
