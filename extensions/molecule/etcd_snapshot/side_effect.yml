@@ -1,0 +1,3 @@
+---
+- name: Save another
+  ansible.builtin.import_playbook: converge.yml
