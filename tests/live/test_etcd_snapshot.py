@@ -69,19 +69,6 @@ def await_the_control_plane(lab):
     lab.kubectl("delete", "namespace", "alive")
 
 
-def test_an_alarm_is_one_blocker_and_stops_kubeadms_step(cluster):
-    alarm = {"memberID": post(cluster, "/v3/maintenance/status")["header"]["member_id"], "alarm": "NOSPACE"}
-    post(cluster, "/v3/maintenance/alarm", action="ACTIVATE", **alarm)
-    try:
-        # Under an alarm the controllers lose their Leases within seconds, so the audit is left to the fault table.
-        request = {"stage": "run", "control_plane": True}
-        with pytest.raises(NodeError, match="etcd has the alarm NOSPACE"):
-            cluster.call("cp1", "_upgrade.kubeadm", request)
-    finally:
-        post(cluster, "/v3/maintenance/alarm", action="DEACTIVATE", **alarm)
-    assert cluster.call("cp1", "_etcd.require_writable") is None
-
-
 @pytest.mark.slow
 def test_the_role_converges_and_verifies(cluster):
     with cluster.preserved("cp1", SNAPSHOTS):
@@ -92,6 +79,24 @@ def test_the_role_converges_and_verifies(cluster):
 def two(new_module_lab):
     """The tests that use it build on each other."""
     return new_module_lab(init=True, control_planes=2, workers=0, light=1)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("kind", ["NOSPACE", "CORRUPT"])
+def test_an_alarm_is_one_blocker_and_stops_kubeadms_step(two, kind):
+    alarm = {"memberID": post(two, "/v3/maintenance/status")["header"]["member_id"], "alarm": kind}
+    post(two, "/v3/maintenance/alarm", action="ACTIVATE", **alarm)
+    try:
+        run = two.playbook("kubeadm_upgrade", **UPGRADE)
+        with pytest.raises(NodeError, match=f"etcd has the alarm {kind}"):
+            two.call("cp2", "_upgrade.kubeadm", {"stage": "run", "control_plane": True})
+    finally:
+        post(two, "/v3/maintenance/alarm", action="DEACTIVATE", **alarm)
+    await_the_control_plane(two)
+    blockers = [one["check"] for one in run.report["findings"] if one["severity"] == "blocker"]
+    assert (run.status, blockers, set(run.changed.values())) == (2, ["etcd-alarm"], {0}), run.output
+    # Under CORRUPT reads fail too, so what the API server alone knows is unknown.
+    assert kind == "CORRUPT" or counting(run) == blockers, run.output
 
 
 @pytest.mark.slow
@@ -148,7 +153,10 @@ def move_etcd_to_a_service(lab, host):
     lab.put(host, "/etc/ssl/etcd/member.pem", member)
     lab.put(host, "/etc/ssl/etcd/ca.pem", lab.read("cp1", f"{PKI}/ca.crt"))
     settings = {
-        **{"NAME": "etcd1", "DATA_DIR": "/var/lib/etcd", "ENABLE_GRPC_GATEWAY": "false", "CLIENT_CERT_AUTH": "true"},
+        "NAME": "etcd1",
+        "DATA_DIR": "/var/lib/etcd",
+        "ENABLE_GRPC_GATEWAY": "false",
+        "CLIENT_CERT_AUTH": "true",
         **dict.fromkeys(("LISTEN_CLIENT_URLS", "ADVERTISE_CLIENT_URLS"), f"https://{address}:2379"),
         **dict.fromkeys(("LISTEN_PEER_URLS", "INITIAL_ADVERTISE_PEER_URLS"), f"http://{address}:2380"),
         **dict.fromkeys(("CERT_FILE", "KEY_FILE"), "/etc/ssl/etcd/member.pem"),

@@ -18,7 +18,7 @@ def read_disks(
     kubelet: Kubelet | None,
     runtime: Runtime | None,
     packages: Packages | None,
-    snapshots: str | None = None,
+    snapshots: str | None,
 ) -> Disks | None:
     if not evidence.live:
         return None
