@@ -14,10 +14,10 @@ from ._protobuf import Message
 MAX_REPLY_BYTES = 16 * 1024 * 1024  # the kubelet's own limit
 UNIMPLEMENTED = 12
 
-_PREFACE = b"PRI * HTTP/2.0\r\n\r\nSM\r\n\r\n"
-_DATA, _HEADERS, _RESET, _SETTINGS, _PING, _GOAWAY, _WINDOW_UPDATE, _CONTINUATION = 0, 1, 3, 4, 6, 7, 8, 9
-_END_STREAM = _ACK = 1
-_END_HEADERS = 4
+PREFACE = b"PRI * HTTP/2.0\r\n\r\nSM\r\n\r\n"
+DATA, HEADERS, RESET, SETTINGS, PING, GOAWAY, WINDOW_UPDATE, CONTINUATION = 0, 1, 3, 4, 6, 7, 8, 9
+END_STREAM = ACK = 1
+END_HEADERS = 4
 _INITIAL_WINDOW_SIZE = 4
 _MAX_FRAME_BYTES = 16384  # the default, which we never raise
 _MAX_HEADER_BYTES = 65536
@@ -64,7 +64,7 @@ def stream(link: socket.socket, method: str, timeout: float) -> Iterator[Message
     for data in _read_reply(link, lambda: time.monotonic() + timeout):
         pending, taken = pending + data, taken + len(data)
         if taken >= MAX_REPLY_BYTES:  # half of the windows
-            link.sendall(b"".join(_frame(_WINDOW_UPDATE, 0, one, struct.pack(">I", taken)) for one in (0, 1)))
+            link.sendall(b"".join(frame(WINDOW_UPDATE, 0, one, struct.pack(">I", taken)) for one in (0, 1)))
             taken = 0
         while len(pending) >= 5 + int.from_bytes(pending[1:5], "big"):
             end = 5 + int.from_bytes(pending[1:5], "big")
@@ -74,7 +74,7 @@ def stream(link: socket.socket, method: str, timeout: float) -> Iterator[Message
             raise OSError(_TOO_LARGE)
 
 
-def _frame(kind: int, flags: int, stream: int, payload: bytes = b"") -> bytes:
+def frame(kind: int, flags: int, stream: int, payload: bytes = b"") -> bytes:
     return len(payload).to_bytes(3, "big") + struct.pack(">BBI", kind, flags, stream) + payload
 
 
@@ -91,11 +91,11 @@ def _opening(method: str, request: bytes, metadata: Sequence[_hpack.Header]) -> 
     ]
     window = 2 * MAX_REPLY_BYTES
     return (
-        _PREFACE
-        + _frame(_SETTINGS, 0, 0, struct.pack(">HI", _INITIAL_WINDOW_SIZE, window))
-        + _frame(_WINDOW_UPDATE, 0, 0, struct.pack(">I", window))
-        + _frame(_HEADERS, _END_HEADERS, 1, _hpack.encode(headers))
-        + _frame(_DATA, _END_STREAM, 1, struct.pack(">BI", 0, len(request)) + request)
+        PREFACE
+        + frame(SETTINGS, 0, 0, struct.pack(">HI", _INITIAL_WINDOW_SIZE, window))
+        + frame(WINDOW_UPDATE, 0, 0, struct.pack(">I", window))
+        + frame(HEADERS, END_HEADERS, 1, _hpack.encode(headers))
+        + frame(DATA, END_STREAM, 1, struct.pack(">BI", 0, len(request)) + request)
     )
 
 
@@ -105,20 +105,20 @@ def _read_reply(link: socket.socket, deadline: Callable[[], float]) -> Iterator[
     table: List[_hpack.Header] = []
     block, ended = b"", False
     while len(block) <= _MAX_HEADER_BYTES:
-        kind, flags, payload = _read_frame(link, deadline())
-        if kind == _DATA:
+        kind, flags, payload = read_frame(link, deadline())
+        if kind == DATA:
             yield payload
-        elif kind in (_HEADERS, _CONTINUATION):
+        elif kind in (HEADERS, CONTINUATION):
             block += payload
-            ended = ended or bool(kind == _HEADERS and flags & _END_STREAM)
-            if flags & _END_HEADERS:
+            ended = ended or bool(kind == HEADERS and flags & END_STREAM)
+            if flags & END_HEADERS:
                 headers.update(_hpack.decode(block, table))
                 block = b""
                 if ended:
                     return _require_success(headers)
-        elif kind in (_SETTINGS, _PING) and not flags & _ACK:
-            link.sendall(_frame(kind, _ACK, 0, payload if kind == _PING else b""))
-        elif kind == _RESET or (kind == _GOAWAY and any(payload[4:8])):
+        elif kind in (SETTINGS, PING) and not flags & ACK:
+            link.sendall(frame(kind, ACK, 0, payload if kind == PING else b""))
+        elif kind == RESET or (kind == GOAWAY and any(payload[4:8])):
             raise OSError("the daemon broke off the call")
     raise OSError(_TOO_LARGE)
 
@@ -129,7 +129,7 @@ def _require_success(headers: Dict[str, str]) -> None:
         raise CallFailed(_unescape(headers.get("grpc-message", "")) or f"gRPC status {status}", status)
 
 
-def _read_frame(link: socket.socket, deadline: float) -> Tuple[int, int, bytes]:
+def read_frame(link: socket.socket, deadline: float) -> Tuple[int, int, bytes]:
     head = _read(link, 9, deadline)
     size = int.from_bytes(head[:3], "big")
     if size > _MAX_FRAME_BYTES:
