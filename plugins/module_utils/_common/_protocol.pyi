@@ -406,3 +406,72 @@ class KubeadmAnswer(TypedDict):
 
     complaint: str | None
     files: dict[str, str]  # those that it would write, by path
+
+class TrialAnswer(TypedDict):
+    outcome: Literal["passed", "refused", "not-tried"]
+    message: str  # a refusal in the program's words, or why there is no verdict; not masked yet
+
+class KubeletTrial(TypedDict):
+    program: str
+    arguments: list[str]
+    environment: dict[str, str]
+    directory: str  # the working directory
+    files: dict[str, str]  # texts by path, in place of the node's
+    root: str
+    named: list[str]  # what its settings may mean as paths; it gets those that are regular files
+    directories: list[str]  # it gets a copy of each
+    empty_directories: list[str]  # it gets each that exists, with only the named files in it
+    sockets: list[str]  # of the runtime; each that exists gets a stand-in
+    sockets_to_come: bool  # the others get one too
+    addresses: list[str]  # that its settings name; it gets those that are the node's
+    cgroup_driver: str | None  # that the runtime reports
+
+class KubeletAnswer(TypedDict):
+    answer: TrialAnswer
+    whole: bool  # its container manager started too
+
+class HttpProbe(TypedDict):
+    name: str
+    host: str
+    port: int
+    path: str
+    secure: bool
+
+class PodMount(TypedDict):
+    name: str
+    defined: bool  # the pod has a volume of this name
+    path: str
+    source: str | None  # on the host; None for an empty directory
+    writable: bool
+    host_path: str  # with `type`, the volume's hostPath
+    type: str
+
+class PodFileEdit(TypedDict):
+    path: str
+    source: str
+    pattern: str
+    replacement: str
+
+class TrialPod(TypedDict):
+    image: str  # empty if `command` is a binary of the host
+    command: list[str]
+    arguments: list[str]
+    environment: dict[str, str]
+    directory: str | None
+    user: int
+    group: int
+    mounts: list[PodMount]
+    files: dict[str, str]  # texts by their path in the pod
+    edits: list[PodFileEdit]
+    encryption_config: tuple[str, str] | None  # its path in the pod, and on the host
+    ready: HttpProbe
+    probes: list[HttpProbe]  # the manifest's own
+
+class ControlPlaneTrial(TypedDict):
+    runtime: Json
+    pods: dict[str, TrialPod]  # by component, and the stand-in for etcd
+    uses_own_etcd: bool
+    api_server_with_stand_in: TrialPod
+    etcd_data: list[str]  # directories of the host that no pod may see
+    addresses: list[str]  # that the manifests name; the pods get those that are the node's
+    advertised: list[str]  # they get this one in any case
