@@ -55,6 +55,7 @@ class Run:
     playbook: Playbook
     hosts: dict[str, HostRecord] = field(default_factory=dict)
     stopped_by: str | None = None  # the host after whose failure no further host is changed
+    snapshots: list[Json] = field(default_factory=list)  # as in RunRecord
     # The controller's clock orders the runs, as the nodes' clocks may differ.
     id: str = field(default_factory=lambda: f"{time.time_ns()}-{uuid.uuid4().hex}")
 
@@ -138,7 +139,7 @@ def _write(task: Task, run: Run, state: Literal["running", "failed"], message: s
     kept = task.store.get(_REPORT)
     if kept:
         directory, report = kept
-        so_far = RunRecord(run.playbook, state, False, message, _nodes(run, {}))
+        so_far = RunRecord(run.playbook, state, False, message, _nodes(run, {}), run.snapshots)
         write_all(directory, with_run({**report, "repairs": repairs(run)}, so_far))
     return kept is not None
 
@@ -218,7 +219,8 @@ def summary(task: Task, run: Run, at_fault: list[str], nodes: Mapping[str, Node]
         # A reason is a sentence of its own, or the rest of this one.
         joint = "." if reason[:1].isupper() else ":"
         message = f"{stopped.get(run.playbook, f'A repair {verb} made on')} {host_list(at_fault)}{joint} {reason}"
-    return RunRecord(run.playbook, "failed" if at_fault else "finished", task.check_mode, message, _nodes(run, nodes))
+    state: Literal["failed", "finished"] = "failed" if at_fault else "finished"
+    return RunRecord(run.playbook, state, task.check_mode, message, _nodes(run, nodes), run.snapshots)
 
 
 def _nodes(run: Run, snapshots: Mapping[str, Node]) -> dict[str, NodeRecord]:
