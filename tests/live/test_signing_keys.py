@@ -1,9 +1,12 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
 """Signed sources on a real node: the probe refuses exactly what the real apt and dnf then refuse."""
 
+import contextlib
 import time
 
 import pytest
+
+from plugins.module_utils._common._process import NodeError
 
 pytestmark = pytest.mark.slow
 
@@ -114,3 +117,28 @@ def test_dnf(lab, source, gpgkey, more, imported, days, refusal):
     assert (real.returncode == 0, days_left(key)) == (refusal is None, days), (answer, real.stdout)
     said = "expired" if key.get("expired") else key["error"] if key.get("certain") else None
     assert refusal in said if refusal else not key.get("error"), answer
+
+
+@pytest.mark.parametrize(
+    ("source", "gpgkey", "more", "imported", "works"),
+    [
+        ("good", "good", "", None, True),
+        ("soon", "gone", "", "soon", True),
+        ("good", "soon", "", None, False),
+        ("unsigned", "good", "", None, False),
+        ("unsigned", "gone", "gpgcheck=0", None, True),
+    ],
+)
+def test_a_rehearsal_takes_only_an_rpm_that_dnf_would(lab, source, gpgkey, more, imported, works):
+    section = f"[signed-1]\nbaseurl={SITE}/{source}/\ngpgcheck=1\ngpgkey={SITE}/{gpgkey}.asc\n{more}\n"
+    lab.run(NODE, "rpm --initdb; rpm -qa | xargs -r rpm --erase; rm -rf /srv/signed/scratch")
+    lab.put(NODE, "/srv/signed/scratch/sources/0.repo", section)
+    if imported:
+        lab.run(NODE, "rpm", "--import", f"/srv/signed/{imported}.asc")
+    before = lab.run(NODE, "rpm -qa")
+    with contextlib.nullcontext() if works else pytest.raises(NodeError, match="cannot be verified"):
+        files = lab.call(
+            NODE, "_dnf.fetch_release", "/srv/signed/scratch", {"0.repo": section}, ["probed"], "1.34.3", []
+        )
+        assert lab.exists(NODE, files["probed"])
+    assert lab.run(NODE, "rpm -qa") == before

@@ -23,6 +23,7 @@ CACHE = "/var/cache/lockstep/programs"
 _KEPT = 4  # binaries, of about 70 MB each
 _NEEDED_BYTES = 512 << 20
 _PARTIAL = "partial"
+_VERSION_SECONDS = 60
 _VERSION_ARGUMENTS = {"kubeadm": ["version", "--output=short"], "kubelet": ["--version"]}
 
 
@@ -91,12 +92,15 @@ def _fill(request: "ProgramsRequest", names: List[str]) -> Iterator[str]:
 
 
 def _verify_versions(paths: Dict[str, str], version: str) -> None:
-    with Enclosure(seconds=120, memory=512 << 20) as enclosure:
+    with Enclosure(seconds=3 * _VERSION_SECONDS, memory=512 << 20) as enclosure:
         for name, path in paths.items():
             process = enclosure.start(Program([path, *_VERSION_ARGUMENTS[name]]))
-            status = process.wait(50)
+            status = process.wait(_VERSION_SECONDS)
             reported = re.search(r"^(?:Kubernetes )?v(\d[\w.-]{1,40})(?:\+\S*)?$", process.output(), re.M)
-            if status != 0 or not reported:
-                raise NodeError(f"the {name} for {version} does not run on this node, which is {os.uname().machine}")
+            if status is None:
+                raise NodeError(f"the {name} for {version} did not report its version within {_VERSION_SECONDS} s")
+            if status or not reported:
+                where = f"on this {os.uname().machine} node"
+                raise NodeError(f"the {name} for {version} reports no version {where} (exit status {status})")
             if reported.group(1) != version:
                 raise NodeError(f"the {name} for {version} reports the version {reported.group(1)}")

@@ -91,10 +91,11 @@ def _libraries(binary: str) -> List[str]:
     alias = f"{_NEW}/.binary"
     os.mknod(alias)
     _linux.bind(binary, alias, _linux.READ_ONLY)
-    listed = run(["ldd", alias], timeout=30).out
+    # ldd calls a binary static that needs only the loader, so the shell's list names that.
+    listed = run(["ldd", alias, "/bin/sh"], timeout=30).out
     _linux.detach(alias)
     os.unlink(alias)
-    return re.findall(r"(/\S+) \(0x", listed)
+    return sorted(set(re.findall(r"(/\S+) \(0x", listed)))
 
 
 def _within(path: str, directory: str) -> bool:
