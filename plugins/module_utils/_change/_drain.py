@@ -70,7 +70,8 @@ def uncordon(request: "UncordonRequest") -> "Reply":
     if request.get("check"):
         return reply("repaired", f"Would uncordon {node.name}, unless somebody else had cordoned it.")
     try:
-        _wait_until_ready(node, request.get("version"), request.get("timeout") or READY_SECONDS)
+        seconds = request.get("timeout") or READY_SECONDS
+        _wait_until_ready(node, request.get("version"), seconds, request.get("restarted", False))
         lifted = node.lift()
     except NodeError as error:
         return reply("failed", f"{node.name} is left cordoned: {error}. The next reconcile lifts our cordon.")
@@ -205,10 +206,11 @@ def _give_up(node: Node, reason: str, check: bool, inherited: bool) -> "Reply":
     return reply("restored", f"{blocked} {cordon}, and nothing was changed on it, but other pods may have moved.")
 
 
-def _wait_until_ready(node: Node, version: Optional[str], seconds: int) -> None:
+def _wait_until_ready(node: Node, version: Optional[str], seconds: int, restarted: bool) -> None:
     """A Node stays Ready for most of a minute after its kubelet has died, so the kubelet must be heard from anew.
 
     A new version shows that the status is the new kubelet's. Otherwise a second renewal gives it time to post one.
+    A kubelet that was `restarted` a moment ago has been heard from by its transaction.
     """
     renewals = set()
     for _ in attempts(seconds, pause=1):
@@ -219,7 +221,7 @@ def _wait_until_ready(node: Node, version: Optional[str], seconds: int) -> None:
             reason = f"its kubelet reports {running} and not {version}"
         elif not _kube.is_ready(found):
             reason = "it is not Ready"
-        elif len(renewals) <= (1 if version else 2):
+        elif not restarted and len(renewals) <= (1 if version else 2):
             reason = "its kubelet has not renewed its Lease"
         else:
             return
