@@ -16,7 +16,7 @@ from tests.support.live import CACHE, wait_for
 
 CHECKS = (
     *("upgrade-path", "kubeadm-version", "kubeadm-config-api", "config-drift", "static-pod-duplicate"),
-    *("certificate-expiry", "cluster-unhealthy", "drain-blocked", "node-name-mismatch", "node-not-in-inventory"),
+    *("certificate-expiry", "cluster-unhealthy", "node-name-mismatch", "node-not-in-inventory"),
 )
 SYSTEM = ("-n", "kube-system")
 IDLE_POD = """
@@ -24,12 +24,6 @@ apiVersion: v1
 kind: Pod
 metadata: {name: idle}
 spec: {hostNetwork: true, containers: [{name: idle, image: "registry.k8s.io/pause:3.10"}]}
-"""
-CLOSED_BUDGET = """
-apiVersion: policy/v1
-kind: PodDisruptionBudget
-metadata: {name: closed, namespace: kube-system}
-spec: {maxUnavailable: 0, selector: {matchLabels: {k8s-app: kube-dns}}}
 """
 
 
@@ -103,17 +97,10 @@ def test_faults_in_files(cluster):
 
 def test_faults_in_the_api(cluster):
     stored = ("kubeadm-config", "ClusterConfiguration")
-    cluster.kubectl("create", "-f-", stdin=CLOSED_BUDGET)
-    with (
-        undone(cluster, *SYSTEM, "delete", "pdb", "closed"),
-        config_map_edit(cluster, *stored, "dataDir: /var/lib/etcd", "dataDir: /var/lib/before-the-restore"),
-    ):
-        status = (*SYSTEM, "get", "pdb", "closed", "-o", "jsonpath={.status.observedGeneration}")
-        wait_for("the budget's status", lambda: cluster.kubectl(*status))
+    with config_map_edit(cluster, *stored, "dataDir: /var/lib/etcd", "dataDir: /var/lib/before-the-restore"):
         diagnostics = found(cluster, ["cp1"])
     assert {key: diagnostic.found.split(" (")[0] for key, diagnostic in diagnostics.items()} == {
         ("config-drift", "blocker"): "data folder: /var/lib/etcd",
-        ("drain-blocked", "warning"): "kube-system/closed",
         ("node-not-in-inventory", "warning"): "worker1",
     }
 

@@ -55,13 +55,14 @@ def test_a_budget_blocks_it_and_without_one_the_node_is_drained_and_uncordoned(c
     for check in (True, False):
         reply = drain(cp, timeout=2, check=check)
         assert reply["outcome"] == "restored"
-        assert "the disruption budget default/keep-guest allows no eviction of default/guest" in reply["message"]
+        assert "PodDisruptionBudget default/keep-guest allows no eviction" in reply["message"]
+        assert "default/guest" in reply["message"]
         assert state(cp) == (False, False, True)
     cp.lab.kubectl("delete", "pdb", "keep-guest")
 
     reply = drain(cp, options=["--pod-selector=app=drained"])
     assert reply["outcome"] == "restored"
-    for words in ("cannot delete", "--force", "default/guest", "lockstep_drain_options"):
+    for words in ("Pod default/guest has no controller", "--force", "lockstep_drain_options"):
         assert reply["message"].count(words) == 1, reply["message"]
     assert (drain(cp, check=True)["outcome"], state(cp)) == ("repaired", (False, False, True))
     assert (drain(cp)["outcome"], state(cp)) == ("repaired", (True, True, False))
@@ -69,6 +70,17 @@ def test_a_budget_blocks_it_and_without_one_the_node_is_drained_and_uncordoned(c
     reply = uncordon(cp, version="1.34.3", timeout=1)
     assert (reply["outcome"], "reports v1.33.4 and not 1.34.3" in reply["message"]) == ("failed", True)
     assert (uncordon(cp, version="1.33.4")["outcome"], state(cp)) == ("repaired", (False, False, False))
+
+
+@pytest.mark.slow
+def test_a_drain_says_what_it_waits_for_and_goes_on(cp, pod):
+    cp.lab.kubectl("create", "pdb", "keep-guest", "--selector=app=drained", "--min-available=1")
+    cp.lab.kubectl("label", "pdb", "keep-guest", "app=drained")
+    reply = drain(cp, timeout=25, reports_waits=True)
+    assert "is waiting: PodDisruptionBudget default/keep-guest" in reply["message"]
+    assert state(cp) == (True, True, True)
+    reply = drain(cp, timeout=25, reports_waits=True, wait=reply["wait"])
+    assert (reply["outcome"], "after 25 s" in reply["message"], state(cp)) == ("restored", True, (False, False, True))
 
 
 @pytest.mark.slow
