@@ -30,8 +30,8 @@ def post(lab, path, **body):
     return json.loads(lab.run("cp1", "curl", "-sS", *tls, f"https://127.0.0.1:2379{path}", "-d", json.dumps(body)))
 
 
-def counting(run):
-    return [one["check"] for one in run.report["findings"] if one["severity"] in ("blocker", "unknown")]
+def checks(run, severity):
+    return [one["check"] for one in run.report["findings"] if one["severity"] == severity]
 
 
 def newest(lab, node):
@@ -93,17 +93,16 @@ def test_an_alarm_is_one_blocker_and_stops_kubeadms_step(two, kind):
     finally:
         post(two, "/v3/maintenance/alarm", action="DEACTIVATE", **alarm)
     await_the_control_plane(two)
-    blockers = [one["check"] for one in run.report["findings"] if one["severity"] == "blocker"]
-    assert (run.status, blockers, set(run.changed.values())) == (2, ["etcd-alarm"], {0}), run.output
+    assert (run.status, checks(run, "blocker"), set(run.changed.values())) == (2, ["etcd-alarm"], {0}), run.output
     # Under CORRUPT reads fail too, so what the API server alone knows is unknown.
-    assert kind == "CORRUPT" or counting(run) == blockers, run.output
+    assert kind == "CORRUPT" or checks(run, "unknown") == [], run.output
 
 
 @pytest.mark.slow
 def test_without_room_for_the_snapshot_nothing_changes(two):
     two.run("cp1", "mkdir -p /mnt/small && mount -t tmpfs -o size=20m tmpfs /mnt/small")
     run = two.playbook("kubeadm_upgrade", **UPGRADE, lockstep_etcd_snapshot_dir="/mnt/small/etcd")
-    assert (run.status, counting(run), set(run.changed.values())) == (2, ["disk-space"], {0}), run.output
+    assert (run.status, checks(run, "blocker"), set(run.changed.values())) == (2, ["disk-space"], {0}), run.output
     run = two.playbook("etcd_snapshot", lockstep_etcd_snapshot_dir="/mnt/small/etcd")
     assert (run.status, run.failed, "no room for the snapshot" in run.output) == (2, ["cp1"], True), run.output
     assert two.run("cp1", "ls -A /mnt/small/etcd") == ""

@@ -2,7 +2,6 @@
 """The Lease that a run holds while it changes a cluster."""
 
 import calendar
-import json
 import time
 from typing import TYPE_CHECKING, Optional
 
@@ -51,7 +50,7 @@ def unlock(request: "UnlockRequest") -> "Reply":
     def work(client: _kube.Client) -> None:
         found = _read(client)
         if found and found["spec"].get("holderIdentity") == request["holder"]:
-            _send(client, "DELETE", f"{_LEASES}/{NAME}", None)
+            _delete(client)
 
     try:
         _apiedit.with_retries(request["kubeconfig"], work, seconds=20)
@@ -80,13 +79,13 @@ def _write(client: _kube.Client, found: Optional[Json], request: "LockRequest") 
         metadata = {"resourceVersion": found["metadata"]["resourceVersion"]}
         client.patch(f"{_LEASES}/{NAME}", {"metadata": metadata, "spec": spec})
     else:
-        _send(client, "POST", _LEASES, {"metadata": {"name": NAME}, "spec": spec})
+        client.post(_LEASES, {"metadata": {"name": NAME}, "spec": spec})
 
 
-def _send(client: _kube.Client, method: str, path: str, body: Optional[Json]) -> None:
-    status, _ = client.request(method, path, json.dumps(body).encode() if body else None)
+def _delete(client: _kube.Client) -> None:
+    status, _ = client.request("DELETE", f"{_LEASES}/{NAME}")
     if status >= 300:
-        raise _kube.ApiError(f"the API server answered {method} {path} with {status}", status)
+        raise _kube.ApiError(f"the API server answered DELETE {_LEASES}/{NAME} with {status}", status)
 
 
 def _seconds_left(spec: Json) -> int:

@@ -127,7 +127,8 @@ def _files(request: "SnapshotRequest") -> List[str]:
     while waiting:
         parent, name = os.path.split(waiting.pop())
         path = os.path.join(os.path.realpath(parent), name)
-        if path in found or os.path.realpath(path) in left_out or not os.path.lexists(path):
+        is_kept = os.path.isfile(path) or os.path.isdir(path) or os.path.islink(path)  # no socket or device
+        if path in found or os.path.realpath(path) in left_out or not is_kept:
             continue
         found.add(path)
         if os.path.islink(path):

@@ -75,7 +75,7 @@ def kubeadm(request: "KubeadmRequest") -> "KubeadmReply":
 
 def etcd_snapshot(request: "SnapshotRequest") -> "SnapshotReply":
     """Save a snapshot, unless the upgrade is under way and has one from before it began."""
-    with _lock(_journal.LOCK_SECONDS):
+    with _lock(_kubeadm.SECONDS):  # a run that was cut off may still be saving one
         steps = _load(request["target"] or "")
         earlier = _snapshot.from_before(request, "apply" in steps or "node" in steps) if request["resumes"] else None
         return earlier or _snapshot.save(request)
