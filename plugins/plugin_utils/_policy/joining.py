@@ -24,8 +24,9 @@ def stored_endpoint(cluster: Cluster) -> Setting | None:
 
 
 def discovery_start(cluster: Cluster) -> str | None:
-    """The address at which the cluster's kubelets reach it. A worker's is best: a control plane's may be its own."""
-    joined = sorted((host.node for host in cluster.hosts if host.node.kubeadm.joined), key=lambda n: n.role != "worker")
+    """Where the kubelets reach the cluster. A worker's address is best: a control plane's may be its own."""
+    joined = [host.node for host in cluster.hosts if host.node.kubeadm.joined]
+    joined.sort(key=lambda node: node.role != "worker")
     return next((server for node in joined if (server := node.kubeadm.server) and not server.startswith(LOOPBACK)), None)
 
 
