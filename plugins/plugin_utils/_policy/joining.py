@@ -27,7 +27,8 @@ def discovery_start(cluster: Cluster) -> str | None:
     """Where the kubelets reach the cluster. A worker's address is best: a control plane's may be its own."""
     joined = [host.node for host in cluster.hosts if host.node.kubeadm.joined]
     joined.sort(key=lambda node: node.role != "worker")
-    return next((server for node in joined if (server := node.kubeadm.server) and not server.startswith(LOOPBACK)), None)
+    servers = (node.kubeadm.server for node in joined)
+    return next((server for server in servers if server and not server.startswith(LOOPBACK)), None)
 
 
 def joins_at(host: Host) -> str | None:
