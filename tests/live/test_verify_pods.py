@@ -15,13 +15,14 @@ PAUSE = "registry.k8s.io/pause:3.10"
 ABSENT = "registry.lab/absent:1"
 SPEC = {"terminationGracePeriodSeconds": 0, "containers": [{"name": "main", "image": PAUSE}]}
 MANIFEST = "/etc/kubernetes/manifests/own.yaml"
+NETWORK = "/etc/cni/net.d/10-lab.conflist"
 STATIC = json.dumps({"apiVersion": "v1", "kind": "Pod", "metadata": {"name": "own"}, "spec": SPEC})
 REQUEST = {"node": "worker1", "target": "1.34.3", "image": PAUSE, "new_kubelet": True}
 
 
 @pytest.fixture
 def lab(cluster):
-    with cluster.preserved("worker1", MANIFEST, "/etc/cni/net.d"):
+    with cluster.preserved("worker1", MANIFEST):
         yield cluster
     cluster.kubectl("delete", "daemonset,resourcequota", "--all")
     cluster.kubectl("delete", "resourcequota", "--all", "--namespace=kube-system")
@@ -118,8 +119,9 @@ def test_pods_that_do_not_come_back_are_named_even_after_a_second_note(lab):
 
 def test_a_broken_network_plugin_shows(lab):
     note(lab)
-    lab.run("worker1", "sed -i s/host-local/no-such-plugin/ /etc/cni/net.d/10-lab.conflist")
-    reply = verify(lab, timeout=1)
+    with lab.preserved("worker1", NETWORK):
+        lab.put("worker1", NETWORK, lab.read("worker1", NETWORK).replace("host-local", "no-such-plugin"))
+        reply = verify(lab, timeout=1)
     assert reply["outcome"] == "failed"
     assert "no new sandbox starts" in reply["message"]
     assert "no-such-plugin" in reply["message"]

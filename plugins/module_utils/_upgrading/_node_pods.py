@@ -44,7 +44,7 @@ def note(request: "PodsRequest") -> "Reply":
         for name, pods in _watched(client, request, _pods(client, request)).items():
             noted["ready"][name] = noted["ready"].get(name) or any(map(_is_ready, pods))
         if not noted["admitted"]:
-            noted["admitted"] = not _test_pod.create(client, node, request["image"], dry_run=True)
+            noted["admitted"] = not _test_pod.create(_kubeconfig(request), node, request["image"], dry_run=True)
         _annotate(client, request, json.dumps(noted))
 
     _with_client(request, work)
@@ -67,8 +67,11 @@ def verify(request: "PodsRequest") -> "Reply":
     if problems:
         message = f"{request['node']} has not recovered: {'; '.join(problems)}."
         if request["new_kubelet"]:
-            _drain.Node(request).cordon()
-            message += " It is cordoned."
+            try:
+                _drain.Node(request).cordon()
+                message += " It is cordoned."
+            except NodeError as error:
+                message += f" It could not be cordoned: {error}."
         return reply(
             "failed",
             f"{message} Fix that and run the same command again. To go on without a static or DaemonSet pod, "
@@ -91,12 +94,12 @@ class _Verification:
     def wait(self) -> List[str]:
         """Return what is still wrong when the time is up."""
         request, seconds = self._request, self._request.get("timeout") or READY_SECONDS
-        _with_client(request, self.remove_test_pods)
+        _with_client(request, self.remove_test_pods)  # one that an earlier run left shows nothing
         began = good_since = time.monotonic()
         last: List[str] = []
         for _ in attempts(seconds + STEADY_SECONDS, pause=1):
             try:
-                with contextlib.closing(_kube.Client(_drain.Node(request).kubeconfig)) as client:
+                with contextlib.closing(_kube.Client(_kubeconfig(request))) as client:
                     problems = self._problems(client)
             except NodeError as error:  # a new kubelet may restart the API server
                 problems = [str(error)]
@@ -128,9 +131,9 @@ class _Verification:
         return [problem for problem in problems if problem]
 
     def _sandbox_problem(self, client: _kube.Client, pods: List[Json]) -> Optional[str]:
-        pod = next(filter(_test_pod.is_ours, pods), None)
+        pod = next((one for one in pods if _test_pod.is_ours(one) and "deletionTimestamp" not in one["metadata"]), None)
         if pod is None:
-            refusal = _test_pod.create(client, self._node, self._request["image"])
+            refusal = _test_pod.create(_kubeconfig(self._request), self._node, self._request["image"])
             if not refusal or self._noted["admitted"]:
                 return f"no new sandbox starts: {refusal or 'the test pod is deleted as soon as it is created'}"
             self.warnings["sandbox"] = f"No sandbox was tried, as the cluster admits no test pod: {refusal}"
@@ -161,8 +164,12 @@ class _Verification:
         return f"the {name} has no pod there: {_last_warning(client, found) or 'it has not created one'}"
 
 
+def _kubeconfig(request: "PodsRequest") -> str:
+    return request.get("kubeconfig") or _kube.ADMIN_CONF
+
+
 def _with_client(request: "PodsRequest", work: Callable[[_kube.Client], T]) -> T:
-    return _apiedit.with_retries(_drain.Node(request).kubeconfig, work)
+    return _apiedit.with_retries(_kubeconfig(request), work)
 
 
 def _path(request: "PodsRequest") -> str:

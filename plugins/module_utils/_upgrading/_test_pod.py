@@ -4,6 +4,7 @@
 It is a real Pod, because network plugins such as Calico refuse a sandbox that the API server does not know.
 """
 
+import contextlib
 import itertools
 import uuid
 from typing import List, Optional
@@ -12,6 +13,7 @@ from .._cluster import _kube
 from .._common._types import Json
 
 LABEL = "lockstep.k8s/test-pod"
+ADMISSION_SECONDS = 70  # a webhook that is ignored when it fails may still be waited for
 
 # A quota or a policy may refuse it in one namespace, or insist on limits.
 _NAMESPACES = ("kube-system", "kube-public", "default")
@@ -21,12 +23,14 @@ _RESOURCES: List[Json] = [
 ]
 
 
-def create(client: _kube.Client, node: Json, image: str, dry_run: bool = False) -> Optional[str]:
+def create(kubeconfig: str, node: Json, image: str, dry_run: bool = False) -> Optional[str]:
     """Return the first refusal if no namespace admits the pod."""
     refusals = []
     for namespace, resources in itertools.product(_NAMESPACES, _RESOURCES):
+        path = f"/api/v1/namespaces/{namespace}/pods" + "?dryRun=All" * dry_run
         try:
-            client.post(f"/api/v1/namespaces/{namespace}/pods" + "?dryRun=All" * dry_run, _pod(node, image, resources))
+            with contextlib.closing(_kube.Client(kubeconfig, timeout=ADMISSION_SECONDS)) as client:
+                client.post(path, _pod(node, image, resources))
             return None
         except _kube.ApiError as error:
             refusals.append(str(error))
