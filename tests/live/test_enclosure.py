@@ -16,7 +16,7 @@ NODE = "cp1"
 VOLUME = r"""
 mkdir -p /srv/volume && cd /srv/volume
 echo secret >key && chown 1000 key && chmod 600 key
-head -c 2000000 /dev/zero >large && mkfifo fifo && ln -s /etc/hostname link
+truncate -s 9M large && mkfifo fifo && ln -s /etc/hostname link
 """
 UNFILTERED = {"SystemCallFilter": None, "RestrictAddressFamilies": None, "RestrictNamespaces": None}
 CGROUPS_OPEN = {"ProtectKernelTunables": "no", "ProtectControlGroups": "no", "ReadOnlyPaths": "/proc/sys"}

@@ -40,7 +40,7 @@ _PROPERTIES = {
     "ProtectHome": "read-only",
     "ProtectKernelTunables": "yes",
     "ProtectControlGroups": "yes",
-    "ReadOnlyPaths": "/run /sys",  # ProtectSystem leaves these out
+    "ReadOnlyPaths": "/run /sys -/sys/fs/selinux",  # the settings above leave these writable
     "NoNewPrivileges": "yes",
     "RestrictAddressFamilies": "AF_UNIX AF_INET AF_INET6 AF_NETLINK",
     "RestrictNamespaces": "mnt pid ipc",
@@ -106,7 +106,8 @@ class Process:
     def stop(self) -> None:
         if self.poll() is None:
             self._stopped = True
-            os.kill(self.told["host_pid"], signal.SIGKILL)
+            with contextlib.suppress(ProcessLookupError):
+                os.kill(self.told["host_pid"], signal.SIGKILL)
             self.wait(_START_SECONDS)
 
     def output(self) -> str:

@@ -16,7 +16,7 @@ from .._common._types import Json
 from . import _linux
 
 SPACE = 384 << 20  # etcd sets 128 MiB aside for its log
-_LARGE = 1 << 20
+_LARGE = 8 << 20
 _MOST_FILES = 20000
 _NEW = "/run"  # any directory will do: pivot_root uncovers it again
 _HOST, _IMAGE = "/.host", "/.image"

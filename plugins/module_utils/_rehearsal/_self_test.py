@@ -7,7 +7,7 @@ These tests only read: a trial write to a sysctl or a cgroup would be the very h
 import os
 import re
 import stat
-from typing import Dict, Iterator, List
+from typing import Iterator, List
 
 from .._common._process import NodeError, run
 from .._common._types import Json
@@ -88,19 +88,18 @@ def _capped(words: List[str], most: int) -> bool:
 
 
 def _writable_mounts() -> List[str]:
-    """Those that are not of the root's own tmpfs. One that another mount covers cannot be reached."""
-    options: Dict[str, str] = {}
-    for line in _read("/proc/self/mountinfo").splitlines():
-        fields = line.split(" ")
-        options[re.sub(r"\\([0-7]{3})", lambda match: chr(int(match.group(1), 8)), fields[4])] = fields[5]
-    own = os.stat("/").st_dev
-    return [path for path in sorted(options) if options[path].startswith("rw") and _is_writable(path, own)]
+    """Those that are not of the root's own tmpfs. An automount point holds no files, and asking would trigger it."""
+    rows = [line.split(" ") for line in _read("/proc/self/mountinfo").splitlines()]
+    escaped = {row[4] for row in rows if row[5].startswith("rw") and row[row.index("-") + 1] != "autofs"}
+    paths = (re.sub(r"\\([0-7]{3})", lambda match: chr(int(match.group(1), 8)), path) for path in escaped)
+    return sorted(filter(_is_writable, paths))
 
 
-def _is_writable(path: str, own: int) -> bool:
+def _is_writable(path: str) -> bool:
+    """Another mount may cover the one that is listed."""
     try:
-        return os.stat(path).st_dev != own and not os.statvfs(path).f_flag & os.ST_RDONLY
-    except (FileNotFoundError, PermissionError):  # covered, or another user's FUSE mount
+        return os.stat(path).st_dev != os.stat("/").st_dev and not os.statvfs(path).f_flag & os.ST_RDONLY
+    except OSError:  # a program cannot reach it either
         return False
 
 

@@ -7,6 +7,7 @@ module ends, in whatever way, the first pipe closes and this process exits. syst
 
 import base64
 import contextlib
+import errno
 import json
 import os
 import shutil
@@ -91,7 +92,7 @@ def _watch(program: Json, unit: Json, tell: Tell) -> None:
     # The program is not reaped, so that no other process gets its id while the module may still signal it.
     end: Any = os.waitid(os.P_PID, pid, os.WEXITED | os.WNOWAIT)
     status = end.si_status if end.si_code == os.CLD_EXITED else -end.si_status
-    if status and _self_test.cgroup_words("pids", "pids.events", "pids.events")[1:2] > ["0"]:
+    if status and _self_test.cgroup_words("pids", "pids.events", "pids.events")[1:2] not in ([], ["0"]):
         tell(failure=f"the programs reached the enclosure's cap of {_self_test.TASKS} tasks")
     tell(status=status)
     signal.pause()
@@ -110,13 +111,16 @@ def _become(program: Json, unit: Json, output: int, tell: Tell) -> None:
     signal.sigwait([GO])
     signal.pthread_sigmask(signal.SIG_UNBLOCK, [GO])
     signal.signal(signal.SIGPIPE, signal.SIG_DFL)
-    for descriptor in (1, 2):
-        os.dup2(output, descriptor)
+    for number, descriptor in enumerate((os.open("/dev/null", os.O_RDONLY), output, output)):
+        os.dup2(descriptor, number)
     argv, environment = program["argv"], program["environment"]
     try:
         os.chdir(program["directory"] or "/")
         os.execve(shutil.which(argv[0], path=environment["PATH"]) or argv[0], argv, environment)
     except OSError as error:
+        if not program["image"] or error.errno not in (errno.ENOENT, errno.ENOEXEC):
+            raise NodeError(f"{argv[0]} cannot be run in the enclosure: {error.strerror}") from None
+        # The image is at fault, and its pod would fail too.
         os.write(output, os.fsencode(f"exec {argv[0]}: {error.strerror}\n"))
         os._exit(NOT_STARTED)
 

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
-"""What the lab cannot show of a rehearsal's enclosure and programs: cgroup v2, and lockstep_programs_dir's errors."""
+"""What the lab does not show of a rehearsal's enclosure: cgroup v2, automounts, lockstep_programs_dir."""
 
 import hashlib
 
@@ -39,6 +39,17 @@ def test_the_caps_are_read_under_cgroup_v2(monkeypatch, changed, faults):
         _self_test, "run", lambda *_, **__: Result(0, "RuntimeMaxUSec=1min\nKillMode=control-group", "")
     )
     assert list(_self_test.of_unit({"host": True, "memory": 512 << 20, "name": "x"})) == faults
+
+
+def test_an_automount_point_is_not_asked_whether_it_is_writable(monkeypatch):
+    mounts = (
+        "40 22 0:35 / /proc/sys/fs/binfmt_misc rw,relatime shared:13 - autofs systemd-1 rw,fd=29\n"
+        "41 22 8:1 / /srv/a\\040b rw,relatime - ext4 /dev/sda1 rw\n"
+        "42 22 8:2 / /boot ro,relatime master:2 - ext4 /dev/sda2 rw\n"
+    )
+    monkeypatch.setattr(_self_test, "_read", lambda _: mounts)
+    monkeypatch.setattr(_self_test, "_is_writable", lambda _: True)
+    assert _self_test._writable_mounts() == ["/srv/a b"]
 
 
 def test_a_binary_on_the_controller_is_found_by_version_and_architecture_and_verified(tmp_path):
