@@ -97,10 +97,10 @@ def _upload(task: Task, version: str, local: dict[str, tuple[str, str]]) -> dict
             raise
         except AnsibleError:
             raise NodeError(f"cannot upload {name} to {directory}, which may be full") from None
-    paths = call(task, "programs", request)
-    if paths.keys() != local.keys():
+    uploaded: dict[str, str] = call(task, "programs", request)
+    if uploaded.keys() != local.keys():
         raise NodeError("another run has replaced the node's cached programs")
-    return paths
+    return uploaded
 
 
 def _packages(host: Host, evidence: Evidence, version: str) -> ProgramPackages:
