@@ -8,6 +8,7 @@ import yaml
 from plugins.module_utils._common._process import NodeError
 from plugins.module_utils._upgrading._old_manifests import DIRECTORY
 from tests.support.live import wait_for
+from tests.support.rehearsals import rehearse_healthy
 from tests.support.trees import findings
 
 REPOSITORY = "registry.lab/k8s"
@@ -60,9 +61,10 @@ def test_a_cluster_with_the_faults_of_its_age_is_upgraded_and_keeps_its_secrets(
     lab.lab("push", f"{REPOSITORY}/pause:3.8")
     lab.lab("init", "--image-repository", REPOSITORY)
     lab.lab("join")
+    encrypt(lab)
+    verify_files = rehearse_healthy(lab, **OPTIONS, lockstep_kubeadm_config=CONFIG)
     lab.put("worker1", "/etc/default/kubelet", "KUBELET_EXTRA_ARGS=--register-schedulable=true\n")
     lab.run("worker1", "systemctl restart kubelet")
-    encrypt(lab)
 
     audit = lab.playbook("audit", **OPTIONS)
     assert audit.report, audit.output
@@ -75,6 +77,7 @@ def test_a_cluster_with_the_faults_of_its_age_is_upgraded_and_keeps_its_secrets(
     assert "kube-apiserver:v1.33.4" in lab.read("cp1", MANIFEST)
     assert read_secret(lab) == SECRET
     assert SECRET not in run.output
+    verify_files()
 
 
 @pytest.mark.slow

@@ -20,6 +20,11 @@ def test_a_role_converges_rests_and_verifies(node, role):
     molecule(role, node.inventory)
 
 
+@pytest.mark.slow
+def test_rehearse_converges_rests_and_verifies(new_lab):
+    molecule("rehearse", new_lab(control_planes=0).inventory)
+
+
 def test_the_provisioning_example_makes_a_node_that_kubeadm_accepts(node):
     node.lab("install", "worker1", "kubelet=1.34.3", "kubeadm=1.34.3")
     # An earlier scenario has moved the pause image to registry.lab, which would be kept as chosen by hand.

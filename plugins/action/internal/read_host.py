@@ -10,7 +10,7 @@ from ansible.errors import AnsibleConnectionFailure
 from ...module_utils._common._process import NodeError
 from ...plugin_utils._ansible import collect, record
 from ...plugin_utils._ansible.gather import is_placeholder
-from ...plugin_utils._ansible.steps import repairs
+from ...plugin_utils._ansible.steps import rehearse, repairs
 from ...plugin_utils._ansible.task import Action, Json, Task
 from ...plugin_utils._base.errors import BadInput, present
 
@@ -24,6 +24,8 @@ class ActionModule(Action):
             if task.options.from_reports:
                 task.store.put(collect.SNAPSHOT, collect.HostSnapshot(options=task.options), task.host)
                 return {}
+            if task.options.rehearse:
+                task.store.put(rehearse.ASKED, True)
             if present(record.current(task)).playbook != "audit":
                 # A mistake in what is used much later must stop the run before any change.
                 task.setting("drain_options")

@@ -11,6 +11,7 @@ from .._fixes.diagnostic import ON_A_TREE, Diagnostic, Severity
 from .._model.fleet import Host
 from .._model.kubeadm import Drift
 from .._policy import kubeadm_step
+from .._policy.rehearsal import rehearsal_of
 from .._policy.waivers import waiver_for
 from ._api import BRING_IT_UP, some
 from ._kubespray import WithKubespray
@@ -43,6 +44,7 @@ def config_drift(host: Host) -> Verdicts:
     Fix: record the change in the ConfigMap, or in a kubeadm patch that the upgrade is given. Do not revert the node. If
     a target is set, a setting that would be lost is a blocker. It is a warning if it only sets how much is logged, such
     as `--v`, or if the target no longer has it. A setting that an interrupted upgrade has lost is a blocker too.
+    In a rehearsal, the files that the target's kubeadm prints decide what would be lost.
 
     Quiet: for kubeadm's own defaults, per-node addresses, the order of keys, and what the patches of this host's step
     write again: those from kubespray, from `--patches` in `lockstep_kubeadm_options`, or from an UpgradeConfiguration.
@@ -79,7 +81,9 @@ def config_drift(host: Host) -> Verdicts:
 
 def _unreported(host: Host) -> list[Drift]:
     """Leave out a kubelet setting that has no effect, or that another check blocks for: one cause gives one finding."""
-    drifts = [drift for drift in kubeadm_step.drift(host) if drift.vital or not kubeadm_step.is_overridden(host, drift)]
+    rehearsal = rehearsal_of(host)
+    known = kubeadm_step.drift(host) if rehearsal is None or rehearsal.drift is None else rehearsal.drift
+    drifts = [drift for drift in known if drift.vital or not kubeadm_step.is_overridden(host, drift)]
     reported = {
         ("kubelet", verdict.subject)
         for other in (cgroup_driver_mismatch, host_unsupported)

@@ -4,6 +4,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from .._base import version as _version
 from .._data.facts import holds
@@ -40,7 +41,7 @@ def kubeadm_preflight(host: Host) -> Verdicts:
     has_etcd = is_plane and _has_local_etcd(host)
     for name, diagnostic in (*_files(facts, joins, is_plane, has_etcd), *_system(host, facts, is_plane, has_etcd)):
         if not {"all", name.replace("/", "-").lower()} & set(facts.ignored):
-            yield diagnostic
+            yield replace(diagnostic, subject=name.replace("/", "-"))
     yield from _kubelet(host, facts, joins)
 
 

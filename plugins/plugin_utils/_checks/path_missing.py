@@ -24,7 +24,7 @@ _FAULTS = {
     "unmounted": "is in none of the pod's volumes",
 }
 _ETCD_CERTIFICATES = "/etc/ssl/etcd/"
-_KUBESPRAY_WRITES = (
+KUBESPRAY_WRITES = (
     _ETCD_CERTIFICATES,
     *(f"/etc/kubernetes/{name}" for name in ("audit-policy/", "admission-controls/", "tracing/", "tokens/")),
     *(f"/etc/kubernetes/{name}" for name in ("webhook-", "apiserver-auth", "kubescheduler-config.yaml")),
@@ -41,7 +41,7 @@ def _keeps_own_certificates(host: Host) -> bool:
 def _kubespray_writes(host: Host, kubespray: Kubespray, diagnostic: Diagnostic) -> bool:
     path = diagnostic.subject or ""
     is_anothers = path.startswith(f"{_ETCD_CERTIFICATES}ssl/node-") and _keeps_own_certificates(host)
-    return path.startswith(_KUBESPRAY_WRITES) and not is_anothers
+    return path.startswith(KUBESPRAY_WRITES) and not is_anothers
 
 
 @check(

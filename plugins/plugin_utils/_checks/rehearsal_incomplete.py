@@ -39,4 +39,8 @@ def rehearsal_incomplete(host: Host) -> Verdicts:
             by_reason.setdefault(trial.message, []).append(trial.program)
     for reason, programs in by_reason.items():
         summary = f"{', '.join(programs)} could not be tried: {reason}"
-        yield Diagnostic("unknown", summary, "Remove the cause, and rehearse again.") if rehearsal.asked else Skip(summary)
+        yield (
+            Diagnostic("unknown", summary, "Remove the cause, and rehearse again.")
+            if rehearsal.asked
+            else Skip(summary)
+        )

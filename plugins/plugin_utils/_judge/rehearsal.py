@@ -4,7 +4,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
@@ -14,9 +14,11 @@ from .._checks.kubelet_flag_removed import kubelet_flag_removed
 from .._checks.rehearsal_refused import diagnostic, rehearsal_refused
 from .._model.fleet import Host
 from .._model.kubeadm import CONTROL_PLANE
+from .._model.node import Node
 from .._model.rehearsal import Rehearsal, Trial
 from .._policy.fleet import along_route
 from .._policy.rehearsal import rehearsal_of
+from .._read.kubeadm.drift import key
 from .future import future_host
 
 if TYPE_CHECKING:
@@ -60,23 +62,26 @@ def settle(judgement: Judgement) -> None:
     ]
 
 
-def after_repairs(judgement: Judgement) -> dict[str, Rehearsal]:
-    """By host, what its rehearsal still says of a fleet whose repairs are planned. It is made again after them."""
-    blockers = _blockers(judgement.findings)
+def with_rehearsals(today: Judgement, repaired: Mapping[str, Node]) -> dict[str, Node]:
+    """The nodes as repairs will leave them, each with what its rehearsal still says. It is made again after them."""
+    blockers = _blockers(today.findings)
     fixable = [seen for seen in blockers if seen.diagnostic.fix]
-    return {
-        host.name: replace(
-            rehearsal,
-            trials=[
-                trial
-                for trial in rehearsal.trials
-                if trial.outcome == "passed"
-                or not (_same_cause(blockers, host, trial) or _may_cure(fixable, host, trial))
-            ],
-        )
-        for host in judgement.fleet.judged
-        if (rehearsal := host.node.rehearsal)
-    }
+    nodes = {}
+    for host in today.fleet.judged:
+        node, rehearsal = repaired[host.name], host.node.rehearsal
+        if rehearsal is None:
+            continue
+        trials = [
+            trial
+            for trial in rehearsal.trials
+            if not (_same_cause(blockers, host, trial) or _may_cure(fixable, host, trial))
+        ]
+        mended = {key(one) for one in host.node.kubeadm.drift} - {key(one) for one in node.kubeadm.drift}
+        drift = rehearsal.drift and [one for one in rehearsal.drift if key(one) not in mended]
+        if len(trials) < len(rehearsal.trials):  # what a refusal has kept from being tried is open too
+            trials = [trial for trial in trials if trial.outcome != "not-tried"]
+        nodes[host.name] = replace(node, rehearsal=replace(rehearsal, trials=trials, drift=drift))
+    return nodes
 
 
 def _blockers(findings: list[Finding]) -> list[Finding]:
@@ -102,7 +107,7 @@ def _same_cause(blockers: list[Finding], host: Host, trial: Trial) -> list[Findi
 
 def _names(trial: Trial, seen: Finding) -> bool:
     subject, source, words = seen.diagnostic.subject, seen.diagnostic.source, _KUBEADMS_WORDS.get(seen.check.id)
-    if source and source.line and source == trial.source and not subject:
+    if source and source.line and source == trial.source and (source.kind == "ConfigMap" or not subject):
         return True
     if words and trial.program == "kubeadm" and re.search(words, trial.message):
         return True
@@ -113,7 +118,9 @@ def _names(trial: Trial, seen: Finding) -> bool:
 
 def _may_cure(fixable: list[Finding], host: Host, trial: Trial) -> bool:
     """Repairs edit neither the control plane's settings nor a kubelet setting that no check has named."""
-    is_open = trial.outcome == "not-tried" or (trial.source is None and trial.program in ("kubeadm", "kubelet"))
+    is_open = trial.outcome == "not-tried" or (
+        trial.outcome == "refused" and not trial.source and trial.program in ("kubeadm", "kubelet")
+    )
     return is_open and any(_bears_on(seen, host) for seen in fixable)
 
 

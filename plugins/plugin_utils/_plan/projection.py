@@ -12,6 +12,7 @@ from .._fixes import stored_config
 from .._fixes.change_set import ApiEdit, ChangeSet
 from .._fixes.diagnostic import Diagnostic, Fix
 from .._judge.judge import Finding, Judgement, judge
+from .._judge.rehearsal import with_rehearsals
 from .._model.evidence import Evidence
 from .._model.fleet import Cluster
 from .._model.node import Node
@@ -42,7 +43,10 @@ def project_host(change_set: ChangeSet, fixes: tuple[Fix, ...]) -> Projection:
 
 def project(fleet: Fleet, projections: Mapping[str, Projection]) -> Judgement:
     """What an audit would say once these hosts are repaired, by the checks of hosts and of clusters alike."""
-    inputs = [(projections[h.name].node if h.name in projections else h.node, h.options) for h in fleet.hosts]
+    nodes = {host.name: projections[host.name].node if host.name in projections else host.node for host in fleet.hosts}
+    if any(host.node.rehearsal for host in fleet.hosts):
+        nodes |= with_rehearsals(judge(fleet), nodes)
+    inputs = [(nodes[host.name], host.options) for host in fleet.hosts]
     judgement = judge(build_fleet(inputs, fleet.now, fleet.left_out))
     # A running process or a Node shows a repair only once it is made, so drop the findings that the repairs address.
     live = {name: projection for name, projection in projections.items() if projection.node.live}

@@ -8,7 +8,7 @@ from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from .._base.text import host_list, one_line, visible
 from .._checks._registry import all_checks
-from . import digest, outcome
+from . import digest, outcome, rehearsal
 from .digest import Report, ReportFinding
 
 _SUITE = "lockstep.k8s"
@@ -28,6 +28,8 @@ def render(report: Report) -> str:
     cases += [_check(report, check, findings[check], skips[check]) for check in sorted({*all_checks(), *findings})]
     if report.get("repairs"):
         cases.append(_repairs(report))
+    if rehearsal.trials(report):
+        cases.append(_rehearsal(report))
     if report.get("run"):
         cases.append(_run(report))
 
@@ -60,6 +62,14 @@ def _verdict(report: Report) -> Element:
     result = {"blocked": "failure", "unknown": "error"}.get(report["verdict"], "failure" if report["failed"] else None)
     text = [*lines, digest.node_counts(report), *report["notes"], *skipped, *uncovered]
     return _case("verdict", result, "; ".join(lines), "\n".join(text))
+
+
+def _rehearsal(report: Report) -> Element:
+    """A refusal fails the case of its check. This one says what was tried, and passes only if all of it did."""
+    tried = [trial for node in report["nodes"].values() for trial in (node.get("rehearsal") or {}).get("trials", ())]
+    is_open = any(trial["outcome"] in ("refused", "not-tried") for trial in tried)
+    text = "\n\n".join("\n".join(block) for block in rehearsal.blocks(report, None))
+    return _case("rehearsal", "skipped" if is_open else None, "not every trial was made and passed", text)
 
 
 def _run(report: Report) -> Element:

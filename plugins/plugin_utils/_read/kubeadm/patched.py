@@ -19,7 +19,7 @@ def drift_after(patches: Patches, manifest: Manifest, drifts: list[Drift]) -> li
     if all(patch.target != name for patch in patches.all):
         return drifts
     now = pod_settings.settings(manifest.document.value, name)
-    data = _data_settings(manifest, now)
+    data = data_settings(manifest, now)
 
     def settings_of(drift: Drift) -> list[str]:
         return data if drift.kind == "data-directory" else [drift.setting]
@@ -55,7 +55,7 @@ def shown(setting: str, values: list[str] | None) -> str | None:
     return None if values is None else "set" if split_setting(setting)[0] == "env" else ",".join(values)
 
 
-def _data_settings(manifest: Manifest, settings: dict[str, list[str]]) -> list[str]:
+def data_settings(manifest: Manifest, settings: dict[str, list[str]]) -> list[str]:
     """The flag and the volume that together say where etcd keeps its data."""
     volumes = [setting for setting in settings if split_setting(setting)[0] == "volume"]
     critical = [volume for volume in volumes if is_critical(manifest, volume)]
