@@ -68,6 +68,10 @@
 # `cri-o`, `docker`, `cri-dockerd`, `runc`, `crun` and `crictl`. A binary that is named here counts as installed.
 # lockstep_versions: {}
 
+# Try all of the target's programs, as the role `rehearse` does. Without it, `kubeadm_upgrade` tries only kubeadm and
+# the kubelet, and the others try none.
+# lockstep_rehearse:
+
 # Judge the nodes saved in these `report.json` files, directories or globs, and contact no host.
 # lockstep_from_reports: []
 
@@ -90,7 +94,3 @@
 # `v1.34.3/amd64/kubelet`. A `kubeadm.sha256` or `kubelet.sha256` beside them is verified. By default, each node fetches
 # them from where the upgrade will.
 # lockstep_programs_dir:
-
-# Rehearse with all of the target's programs, as the playbook `rehearse` does. Without it, `kubeadm_upgrade` tries only
-# kubeadm and the kubelet, and an audit tries none.
-# lockstep_rehearse: false

@@ -96,6 +96,10 @@ argument_specs:
         description: For a host with C(lockstep_root), a mapping with the versions of C(kubelet), C(kubeadm), C(kubectl),
           C(containerd), C(cri-o), C(docker), C(cri-dockerd), C(runc), C(crun) and C(crictl). A binary that is named
           here counts as installed.
+      lockstep_rehearse:
+        type: bool
+        description: Try all of the target's programs, as the role C(rehearse) does. Without it, C(kubeadm_upgrade)
+          tries only kubeadm and the kubelet, and the others try none.
       lockstep_from_reports:
         type: list
         elements: str
@@ -121,11 +125,6 @@ argument_specs:
         description: A directory on the controller with the binaries that a rehearsal tries, such as C(v1.34.3/amd64/kubeadm)
           and C(v1.34.3/amd64/kubelet). A C(kubeadm.sha256) or C(kubelet.sha256) beside them is verified. By default,
           each node fetches them from where the upgrade will.
-      lockstep_rehearse:
-        type: bool
-        default: false
-        description: Rehearse with all of the target's programs, as the playbook C(rehearse) does. Without it, C(kubeadm_upgrade)
-          tries only kubeadm and the kubelet, and an audit tries none.
     examples: |
       - name: Report what stands between a fleet and its upgrade
         hosts: all

@@ -82,6 +82,10 @@
 # `cri-o`, `docker`, `cri-dockerd`, `runc`, `crun` and `crictl`. A binary that is named here counts as installed.
 # lockstep_versions: {}
 
+# Try all of the target's programs, as the role `rehearse` does. Without it, `kubeadm_upgrade` tries only kubeadm and
+# the kubelet, and the others try none.
+# lockstep_rehearse:
+
 # Further arguments of `kubectl drain`, such as `--delete-emptydir-data`, as a list or one string. The roles that drain
 # pass them to kubectl, and every audit takes them into account.
 # lockstep_drain_options:
@@ -107,10 +111,6 @@
 # `v1.34.3/amd64/kubelet`. A `kubeadm.sha256` or `kubelet.sha256` beside them is verified. By default, each node fetches
 # them from where the upgrade will.
 # lockstep_programs_dir:
-
-# Rehearse with all of the target's programs, as the playbook `rehearse` does. Without it, `kubeadm_upgrade` tries only
-# kubeadm and the kubelet, and an audit tries none.
-# lockstep_rehearse: false
 
 # How many snapshots of etcd a host keeps, besides the pinned ones.
 # lockstep_etcd_snapshot_keep: 3

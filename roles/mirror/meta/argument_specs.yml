@@ -96,6 +96,10 @@ argument_specs:
         description: For a host with C(lockstep_root), a mapping with the versions of C(kubelet), C(kubeadm), C(kubectl),
           C(containerd), C(cri-o), C(docker), C(cri-dockerd), C(runc), C(crun) and C(crictl). A binary that is named
           here counts as installed.
+      lockstep_rehearse:
+        type: bool
+        description: Try all of the target's programs, as the role C(rehearse) does. Without it, C(kubeadm_upgrade)
+          tries only kubeadm and the kubelet, and the others try none.
       lockstep_drain_options:
         type: raw
         description: Further arguments of C(kubectl drain), such as V(--delete-emptydir-data), as a list or one
@@ -135,6 +139,11 @@ argument_specs:
       lockstep_mirror_load_from:
         type: str
         description: Push the images that were saved in this directory, and contact no host.
+      lockstep_programs_dir:
+        type: str
+        description: A directory on the controller with the binaries that a rehearsal tries, such as C(v1.34.3/amd64/kubeadm)
+          and C(v1.34.3/amd64/kubelet). A C(kubeadm.sha256) or C(kubelet.sha256) beside them is verified. By default,
+          each node fetches them from where the upgrade will.
     examples: |
       - name: Copy the images of an upgrade into a mirror
         hosts: all
