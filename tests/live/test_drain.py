@@ -12,6 +12,7 @@ from plugins.module_utils._common._envelope import wrap_request
 from tests.support import playbooks
 from tests.support.live import wait_for
 from tests.support.repairs import Repairs
+from tests.support.trees import findings
 
 REQUEST = {"kubeconfig": "/etc/kubernetes/admin.conf", "node": "worker1", "options": ["--force"], "timeout": 60}
 MARK = "lockstep.k8s/cordoned"
@@ -73,14 +74,21 @@ def test_a_budget_blocks_it_and_without_one_the_node_is_drained_and_uncordoned(c
 
 
 @pytest.mark.slow
-def test_a_drain_says_what_it_waits_for_and_goes_on(cp, pod):
+def test_the_audit_names_a_budget_and_a_drain_says_that_it_waits_for_it(cp, pod, tmp_path):
     cp.lab.kubectl("create", "pdb", "keep-guest", "--selector=app=drained", "--min-available=1")
     cp.lab.kubectl("label", "pdb", "keep-guest", "app=drained")
-    reply = drain(cp, timeout=25, reports_waits=True)
-    assert "is waiting: PodDisruptionBudget default/keep-guest" in reply["message"]
-    assert state(cp) == (True, True, True)
-    reply = drain(cp, timeout=25, reports_waits=True, wait=reply["wait"])
-    assert (reply["outcome"], "after 25 s" in reply["message"], state(cp)) == ("restored", True, (False, False, True))
+    waiver = {"check": "drain-blocked", "object": "default/guest"}
+    report = cp.lab.playbook("audit", lockstep_target_version="1.34.3", lockstep_ignore=[waiver]).report
+    assert [(one["object"], one["hosts"], one["waived"]) for one in findings(report, "drain-blocked")] == [
+        ("PodDisruptionBudget default/keep-guest", ["worker1"], False),
+        ("Pod default/guest", ["worker1"], True),
+    ]
+
+    start = {"lockstep.k8s.internal.start": {"playbook": "reconcile"}}
+    step = {"lockstep.k8s.internal.drain": REQUEST | OWN_POD | {"timeout": 35}}
+    output = cp.lab.playbook(playbooks.playbook_of(tmp_path, start, step, hosts="cp1")).output
+    assert output.count("The drain of worker1 is waiting: PodDisruptionBudget default/keep-guest") == 1, output
+    assert ("is blocked: after 35 s" in output, state(cp)) == (True, (False, False, True))
 
 
 @pytest.mark.slow

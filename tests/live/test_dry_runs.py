@@ -194,6 +194,7 @@ def test_pod_security_is_asked_about_each_pod(cluster, audit):
     assert found.found.startswith('violates PodSecurity "baseline')
 
 
+@pytest.mark.slow
 def test_a_webhook_is_reported_by_one_check(cluster, audit):
     def service(name):
         return manifest("v1", "Service", name, spec={"selector": {"app": name}, "ports": [{"port": 443}]})
@@ -232,6 +233,7 @@ def test_pods_that_are_stuck_or_have_lost_their_daemon_set(cluster, audit):
             cluster.kubectl("patch", "pod", "held", "-p", '{"metadata": {"finalizers": null}}')
 
 
+@pytest.mark.slow
 def test_a_question_that_is_forbidden_costs_only_its_own_check(cluster, audit):
     reads = [{"apiGroups": ["*"], "resources": ["*"], "verbs": ["get", "list"]}]
     evicts = [{"apiGroups": [""], "resources": ["pods/eviction"], "verbs": ["create"]}]

@@ -29,7 +29,7 @@ NOT_JOINED = {KUBELET_CONF: None, ROTATED: None, "/var/lib/kubelet/kubeadm-flags
 REFUSED = "the API server at 192.0.2.11:6443 does not answer: Connection refused"
 
 _RECORDED = json.loads((Path(__file__).resolve().parents[1] / "data/cluster/api-reply.json").read_text())
-_ADMIN_PARTS = ("nodes", "pods", "budgets", "proxy_config", "coredns", "corefile")
+_ADMIN_PARTS = ("nodes", "pods", "proxy_config", "coredns", "corefile")
 
 
 def reply(stored=None, kubelet=None, **parts):

@@ -174,7 +174,7 @@ def _obstacles(node: Node, options: List[str]) -> List[Json]:
     try:
         with contextlib.closing(_kube.Client(node.kubeconfig)) as client:
             answer = _evictions.ask(client, {node.name: _drain_rules.pod_selector(options)})
-    except NodeError:
+    except (NodeError, *_kube.ODD_REPLY):
         return []
     return [one for one in answer["obstacles"] if not _drain_rules.allows(options, one["cause"])] if answer else []
 

@@ -28,7 +28,7 @@ _PATHS = {
     "ClusterRole": _RBAC + "/clusterroles",
     "ClusterRoleBinding": _RBAC + "/clusterrolebindings",
 }
-# What each phase creates and then, as it exists, updates. kubeadm leaves out an add-on that lacks its ConfigMap.
+# What each phase creates and then, as it exists, updates. The Corefile is left as it is, unless it needs a migration.
 _OBJECTS = {
     "upload-config/kubeadm": (
         "ConfigMap kubeadm-config",
@@ -47,7 +47,7 @@ _OBJECTS = {
         "RoleBinding kube-public/kubeadm:bootstrap-signer-clusterinfo",
     ),
     "addon/coredns": (
-        *("ConfigMap coredns", "ClusterRole system:coredns", "ClusterRoleBinding system:coredns"),
+        *("ClusterRole system:coredns", "ClusterRoleBinding system:coredns"),
         *("ServiceAccount coredns", "Deployment coredns", "Service kube-dns"),
     ),
     "addon/kube-proxy": (
@@ -118,14 +118,15 @@ def _writes(client: Client, question: "AdmissionQuestion") -> Iterator[Write]:
         job = _health_check(question["images"].get("pause", "pause"))
         yield Write("the health-check Job", "POST", _PATHS["Job"].format(_NAMESPACE), job)
         yield _created_by(job, "Pod", "the health-check pod")
+    config_maps = _PATHS["ConfigMap"].format(_NAMESPACE)
     for phase in question["phases"]:
+        if phase.startswith("addon/") and not client.find(f"{config_maps}/{phase.partition('/')[2]}"):
+            continue  # kubeadm leaves out an add-on that lacks its ConfigMap
         for entry in _OBJECTS.get(phase, ()):
             kind, place = entry.split()
             namespace, _, name = place.rpartition("/")
             path = _PATHS[kind].format(namespace or _NAMESPACE)
             found = client.find(f"{path}/{name}")
-            if not found and kind == "ConfigMap" and phase.startswith("addon/"):
-                break
             if found:
                 yield from _replace(entry, path, found, question)
     if "upload-config/kubelet" in question["phases"]:

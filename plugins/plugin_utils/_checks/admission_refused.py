@@ -20,11 +20,9 @@ _REMEDIES = {
 }
 _EXEMPT = "Repair it, or exempt kube-system and kubeadm's objects from it. `kubectl replace --dry-run=server`, or "
 _EXEMPT += "`create`, shows its own message."
-# kubeadm leaves a Corefile alone if it is not its own default, and needs no migration.
-_NOT_ALWAYS_WRITTEN = {"ConfigMap coredns"}
 
 
-@check("admission-refused", severities=("blocker", "warning", "unknown"), scope="cluster")
+@check("admission-refused", severities=("blocker", "unknown"), scope="cluster")
 def admission_refused(cluster: Cluster) -> Verdicts:
     """A webhook, an admission policy, a quota or Pod Security refuses what kubeadm will write.
 
@@ -59,7 +57,7 @@ def _diagnostic(alike: list[Refusal], hosts: tuple[str, ...]) -> Diagnostic:
             "unknown", f"the dry run of {some(writes, 3)} had no answer", remedy, first.detail, hosts=hosts
         )
     return Diagnostic(
-        "warning" if set(writes) <= _NOT_ALWAYS_WRITTEN else "blocker",
+        "blocker",
         f"{first.object or 'an admission plugin'} refuses what kubeadm's upgrade writes: {some(writes, 3)}",
         _REMEDIES.get((first.object or "").partition(" ")[0], _EXEMPT),
         found=first.detail,

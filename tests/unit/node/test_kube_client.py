@@ -14,7 +14,7 @@ from cryptography import x509
 from cryptography.hazmat.primitives import serialization
 from cryptography.hazmat.primitives.asymmetric import ec
 
-from plugins.module_utils._cluster import _kube, _kube_client, _kubeconfig
+from plugins.module_utils._cluster import _dry_run, _kube, _kube_client, _kubeconfig
 from plugins.module_utils._common._process import NodeError
 from tests.support.clusters import certificate, embedded, kubeconfig
 
@@ -42,6 +42,10 @@ class Handler(http.server.BaseHTTPRequestHandler):
         self.end_headers()
         self.wfile.write(content)
         self.close_connection = url.path == "/last"
+
+    def do_POST(self):
+        self.rfile.read(int(self.headers["Content-Length"]))
+        self.do_GET()
 
     def log_message(self, *_):
         pass
@@ -193,3 +197,45 @@ def test_a_broken_kubeconfig_is_named_and_not_quoted(tmp_path, text):
     with pytest.raises(NodeError, match=str(tmp_path)) as error:
         _kube.Client(str(tmp_path / "config"))
     assert "hunter2" not in str(error.value)
+
+
+def in_turn(server, monkeypatch, *replies):
+    """A client, for which /turns has these replies. Throttling cannot be had from a real server on demand."""
+    monkeypatch.setattr(_kube_client, "RETRY_PAUSE", 0)
+    monkeypatch.setattr(_dry_run, "RETRY_PAUSE", 0)
+    left = list(replies)
+    server.answers["/turns"] = lambda _: left.pop(0)
+    return _kube_client.Client(server.kubeconfig("ADMIN_CONF"), timeout=60), left
+
+
+@pytest.mark.parametrize("status", [429, 500])
+def test_one_429_or_500_is_retried_and_no_more(server, monkeypatch, status):
+    busy, good = (status, b"Too many requests"), (200, {"a": 1})
+    client, left = in_turn(server, monkeypatch, busy, good, busy, busy, busy, good, busy, busy)
+    assert client.get("/turns") == {"a": 1}
+    with pytest.raises(NodeError, match=f"with {status}"):
+        client.get("/turns")
+    dry_runs = _dry_run.DryRuns(client)
+    assert dry_runs.send("POST", "/turns", {}) is None
+    assert (dry_runs.send("POST", "/turns", {}).kind, left) == ("unanswered", [])
+
+
+def test_a_budget_has_answered_and_is_not_asked_again(server, monkeypatch):
+    cause = {"message": "The disruption budget db needs 1 healthy pods and has 1 currently"}
+    client, _ = in_turn(server, monkeypatch, (429, {"details": {"causes": [cause]}}))
+    assert _dry_run.DryRuns(client).send("POST", "/turns", {}).kind == "budget"
+
+
+@pytest.mark.parametrize(
+    "message",
+    [
+        'admission webhook "a.example.com" denied the request: x is forbidden: violates PodSecurity hunter2',
+        'Internal error occurred: failed calling webhook "a.example.com": the server said hunter2',
+        'pods "a" is forbidden: image policy webhook backend denied one or more images: hunter2',
+        'Pod "a" is invalid: spec.containers[0].env[0].name: Invalid value: "hunter2"',
+    ],
+)
+def test_the_words_of_a_refusal_stay_on_the_node(server, monkeypatch, message):
+    client, _ = in_turn(server, monkeypatch, (403, {"message": message}))
+    refusal = _dry_run.DryRuns(client).send("POST", "/turns", {})
+    assert "hunter2" not in str(refusal._asdict())
