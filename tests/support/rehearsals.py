@@ -1,7 +1,7 @@
 """Hold a rehearsal on a lab against the real upgrade that follows it."""
 
-from plugins.plugin_utils._formats.word_diff import hunks
 from plugins.plugin_utils._model.kubeadm import COMPONENTS, MANIFESTS
+from plugins.plugin_utils._rehearsal.diff import diff
 
 WRITTEN = [
     *(f"{MANIFESTS}/{name}.yaml" for name in COMPONENTS),
@@ -14,7 +14,7 @@ def outcomes(report, node):
 
 
 def files_of(lab, node):
-    return {path: lab.read(node, path).splitlines() for path in WRITTEN if lab.exists(node, path)}
+    return {path: lab.read(node, path).encode() for path in WRITTEN if lab.exists(node, path)}
 
 
 def rehearse_healthy(lab, **variables):
@@ -28,7 +28,7 @@ def rehearse_healthy(lab, **variables):
 
     def verify():
         for node, old in before.items():
-            real = {path: list(hunks(old[path], new)) for path, new in files_of(lab, node).items() if new != old[path]}
+            real = {path: lines for path, new in files_of(lab, node).items() if (lines := diff(path, old[path], new))}
             assert {each["path"]: each["diff"] for each in run.report["nodes"][node]["rehearsal"]["changes"]} == real
 
     return verify

@@ -9,7 +9,6 @@ from dataclasses import replace
 
 from .._base import imageref, version
 from .._base.text import decode, encode
-from .._formats.word_diff import hunks
 from .._formats.yaml import yamlfile
 from .._model.evidence import Evidence
 from .._model.files import Files
@@ -24,6 +23,7 @@ from .._read.kubeadm.kubelet_drift import KUBELET_CONFIG, differing
 from .._read.kubeadm.lost_settings import lost
 from .._read.kubeadm.manifests import Manifest, read_manifests
 from .._read.kubeadm.patched import data_settings, shown
+from .diff import diff
 
 Written = Mapping[str, bytes]  # by path
 
@@ -52,12 +52,8 @@ def with_written(evidence: Evidence, written: Written) -> Evidence:
 
 
 def changes(files: Files, written: Written) -> list[FileChange]:
-    found = []
-    for path, content in sorted(written.items()):
-        old, new = (decode(data).splitlines() for data in (files.get(path).data, content))
-        if old != new:
-            found.append(FileChange(path, list(hunks(old, new))))
-    return found
+    diffs = {path: diff(path, files.get(path).data, content) for path, content in sorted(written.items())}
+    return [FileChange(path, lines) for path, lines in diffs.items() if lines]
 
 
 def drift(host: Host, evidence: Evidence, written: Written) -> list[Drift]:

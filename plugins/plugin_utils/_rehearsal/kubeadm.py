@@ -85,7 +85,7 @@ def trials(host: Host, given: Commands, answers: Sequence[KubeadmAnswer]) -> lis
     """Their messages are not yet masked."""
     complaint = next(filter(None, (answer["complaint"] for answer in answers[: len(given.judged)])), None)
     if complaint is None:
-        pretended = ["its health-check Job and its changes to the API, which a dry run only pretends"]
+        pretended = ["its health-check Job and its changes to the API"]
         return [Trial("kubeadm", "passed", untried=pretended if host.node.kubeadm.joined else [])]
     if _NO_CLUSTER in complaint and host.cluster.version is None:
         return [Trial("kubeadm", "passed", untried=["the discovery of its cluster, which is not there yet"])]
@@ -121,7 +121,8 @@ def _before_joining(host: Host, evidence: Evidence, command: Command) -> Command
         raise NodeError(f"lockstep_kubeadm_config does not name the file that `kubeadm {command}` will be given")
     config = f"--config={path}"
     if command == "init":
-        return Commands(*([["init", "phase", phase, config, DRY_RUN]] for phase in ("preflight", "kubelet-start")))
+        preflight, kubelet = (["init", "phase", phase, config, DRY_RUN] for phase in ("preflight", "kubelet-start"))
+        return Commands([preflight], [kubelet])
     # This phase only reads and pulls. Its dry run would wait for ever, as it knows no token but one of its own.
     documents = kubeadm_config.read_file(evidence.files, path).documents
     files = {path: _as_text([_impatient(each.value) for each in documents.values()])} if documents else {}

@@ -59,7 +59,7 @@ def leaves_of(program: str, host: Host, future: Evidence, step: KubeadmStep) -> 
     stored, kubelet = api.stored_config(reply), api.config_map(reply, "kubelet_config")[0]
     given = kubeadm_config.read_file(future.files, step.config) if step.config else None
     if program == "kubeadm":
-        others = [stored and stored.cluster, kubelet, api.config_map(reply, "proxy_config")[0]]
+        others = [stored.cluster if stored else None, kubelet, api.config_map(reply, "proxy_config")[0]]
         documents = [*(given.documents.values() if given else ()), *filter(None, others)]
         return [*_of_patches(future, step, None), *(leaf for each in documents for leaf in _walk(each))]
     if program == "kubelet":

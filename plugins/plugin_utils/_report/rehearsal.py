@@ -65,4 +65,4 @@ def _outcomes(rehearsal: Json) -> Iterator[tuple[str, str]]:
         yield outcome, ", ".join(names) + f" ({reason})" * bool(reason)
     for trial in rehearsal["trials"]:
         if trial["untried"]:
-            yield _OUTCOMES["not-needed"], f"of {trial['program']}, {'; '.join(trial['untried'])}"
+            yield _OUTCOMES["not-tried"], f"for {trial['program']}, {'; '.join(trial['untried'])}"

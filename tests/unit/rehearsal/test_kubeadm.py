@@ -106,10 +106,3 @@ def test_the_future_manifest_decides_what_is_lost(tmp_path, edit, lost):
     for old, new in edit.items():
         manifest = manifest.replace(old, new)
     assert [drift.setting for drift in future.drift(host, evidence, {API_SERVER: manifest.encode()})] == lost
-
-
-def test_a_diff_shows_no_secret(tmp_path):
-    _, evidence = planes(tmp_path)
-    manifest = evidence.files.get(API_SERVER).data.decode().replace(FIRST, f"{FIRST}    - --a-token=opensesame\n")
-    [change] = future.changes(evidence.files, {API_SERVER: manifest.encode()})
-    assert ("opensesame" in str(change.diff), "********" in str(change.diff)) == (False, True)

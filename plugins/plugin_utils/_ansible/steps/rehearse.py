@@ -135,7 +135,7 @@ class _Trials:
             commands = self._complete(lambda: kubeadm.commands(host, self.evidence, state.command))
             before_joining = KubeadmStep(config=host.options.kubeadm_config)
             state.step = (host.node.kubeadm.steps or {}).get(state.command, before_joining)
-        names = [name for name in ("kubeadm", "kubelet") if name in state.waiting]
+        names = [name for name in state.waiting if name not in COMPONENTS]
         paths = programs.fetch_programs(self.task, host, self.evidence, str(host.wanted.target), names, downloads)
         if "kubeadm" in state.waiting:
             self._of_kubeadm(commands, paths["kubeadm"])
