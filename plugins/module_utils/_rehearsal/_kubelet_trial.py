@@ -29,7 +29,7 @@ _WITHOUT_CGROUPS = (
 )
 _LAST_SOCKET = "/var/lib/kubelet/device-plugins/kubelet.sock"  # whatever --root-dir says
 _SYSTEM_FILES = ("/etc/hosts", "/etc/machine-id", "/etc/os-release", "/etc/passwd")
-_NEEDS_MORE = re.compile(r"dial tcp|systemd not running|dbus|rootfs info|start cAdvisor|configuring root directory")
+_NEEDS_MORE = re.compile(r"read-only file system|dial tcp|systemd not running|dbus|rootfs info|start cAdvisor|configuring root directory")
 
 
 def run(request: "KubeletTrial") -> "KubeletAnswer":

@@ -10,19 +10,23 @@ if TYPE_CHECKING:
     from .._common._protocol import TrialAnswer
 
 _LONGEST = 1000
-_CRASH, _FATAL, _ERROR, _PLAIN = range(4)  # the lowest explains an exit best
+_CRASH, _FATAL, _ERROR, _PLAIN, _SURVIVED = range(5)  # the lowest explains an exit best
 
 _KLOG = re.compile(r"([IWEF])\d{4} [\d:.]+ +\d+ [^\]\s]+\] (.*)", re.S)
 _KLOG_ERROR = re.compile(r'"((?:[^"\\]|\\.)*)".*? err=(?:"((?:[^"\\]|\\.)*)"|<(.*)\n >)', re.S)
 _GO_CRASH = re.compile(r"(?:panic|fatal error): ")
 _USAGE_ERROR = re.compile(r"[Ee]rror: |flag provided but not defined|flag needs an|invalid (?:boolean )?value|bad flag")
 _LAST_WORDS = ("command failed", "Unhandled Error")
-# What a program goes on logging while it cannot reach a server.
-_RETRY = re.compile(r"dial (?:tcp|udp|unix)|Unimplemented|not ready|not found|[Ss]kipping pod")
+# What a program logs in an enclosure and survives. Another thread may log it between a refusal and the exit.
+_NOISE = re.compile(
+    r"dial (?:tcp|udp|unix)|Unimplemented|not ready|Skipping pod|, ignoring|node status|node info|memory cache"
+    r"|[Ii]mage garbage|imageFs|[Ee]viction manager"
+)
 _OF_THE_ENCLOSURE = re.compile(
-    r"read-only file system|operation not permitted|bind: permission denied|no space left on device|too many open files"
+    r"operation not permitted|bind: permission denied|no space left on device|too many open files"
     r"|cannot allocate memory|out of memory|failed to create new OS thread|pthread_create failed"
-    r"|error while loading shared libraries|timed out waiting for the condition|leaderelection lost",
+    r"|error while loading shared libraries|timed out waiting for the condition|leaderelection lost"
+    r"|rpc error: code = (?!Unavailable.*no such file)",  # of a stand-in
     re.I,
 )
 # Decoders quote the document that they refuse, and validators the whole section of a wrong value.
@@ -90,4 +94,4 @@ def _logged(fatal: bool, message: str, error: str) -> _Entry:
     text = error if message in _LAST_WORDS else ": ".join(filter(None, (message, error)))
     if fatal or message == _LAST_WORDS[0]:
         return _Entry(_FATAL, text)
-    return _Entry(_PLAIN + 1 if _RETRY.search(text) and not text.startswith("Failed to start") else _ERROR, text)
+    return _Entry(_SURVIVED if _NOISE.search(text) else _ERROR, text)

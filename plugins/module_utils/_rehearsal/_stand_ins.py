@@ -21,9 +21,10 @@ class Runtime:
 
     def __init__(self, cgroup_driver: Optional[str], ready: bool) -> None:
         self.asked: Set[str] = set()
+        conditions = (field(1, field(1, name) + field(2, ready)) for name in ("RuntimeReady", "NetworkReady"))
         self._replies = {
             "Version": field(1, "0.1.0") + field(2, "lockstep") + field(3, "1.0.0") + field(4, "v1"),
-            "Status": field(1, field(1, field(1, "RuntimeReady") + field(2, ready))),
+            "Status": field(1, b"".join(conditions)),
             **dict.fromkeys(("ListPodSandbox", "ListContainers", "ListImages", "ImageFsInfo"), b""),
         }
         if cgroup_driver:
@@ -71,8 +72,9 @@ def _converse(link: socket.socket, answer: Answer) -> None:
         while True:
             size, kind, flags, stream = struct.unpack(">3sBBI", received.read(9))
             payload = received.read(int.from_bytes(size, "big"))
-            if kind == _grpc.HEADERS:
-                methods[stream], bodies[stream] = dict(_hpack.decode(payload, table))[":path"], b""
+            if kind == _grpc.HEADERS:  # `_hpack` does not know the name `:path`
+                [methods[stream]] = [value for _, value in _hpack.decode(payload, table) if value.startswith("/")]
+                bodies[stream] = b""
             elif kind == _grpc.DATA:
                 bodies[stream] += payload
                 if flags & _grpc.END_STREAM:
