@@ -44,8 +44,9 @@ def render(variables: Mapping[str, Any], templar: Any, host: Host, command: Comm
     if not kubespray.installs(host.wanted.target):
         raise NodeError(f"kubespray's kube_version is not {host.wanted.target}")
     scope, rendering = render_host(variables, templar, host.node, checkout, access)
-    if rendering.failures:
-        raise NodeError(f"{rendering.failures[0][0]} cannot be rendered")
+    for name, _ in rendering.failures:
+        if "kube" in name:  # and not one of the runtime's
+            raise NodeError(f"{name} cannot be rendered")
     files = {path: text.content for path, text in rendering.files.items()}
     config = next((path for path in files if posixpath.basename(path) == "kubeadm-config.yaml"), None)
     patches = _patches(scope)
