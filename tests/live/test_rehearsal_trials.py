@@ -220,7 +220,7 @@ FAULTY_KUBELETS = {
     "cgroup-root": ("", {"cgroupRoot": "/absent"}, "absent"),
     "memory-manager": ("", {"memoryManagerPolicy": "Static"}, "reserved"),
     "unsafe-sysctl": ("", {"allowedUnsafeSysctls": ["vm.swappiness"]}, "vm.swappiness"),
-    "provider": (f"{PROVIDERS}/no-bin", {}, "no-bin/provider"),
+    "provider": (f"{PROVIDERS}/no-bin", {}, "plugin binary executable"),
     "drop-in": (f"--config-dir={SCRATCH}/bad-drop-ins", {}, "container log"),
     "address": ("", {"address": "10.77.0.99"}, "cannot assign requested address"),
     "image-service": ("", {"imageServiceEndpoint": "unix:///run/absent.sock"}, "absent.sock"),

@@ -16,10 +16,15 @@ _KLOG = re.compile(r"([IWEF])\d{4} [\d:.]+ +\d+ [^\]\s]+\] (.*)", re.S)
 _KLOG_ERROR = re.compile(r'"((?:[^"\\]|\\.)*)".*? err=(?:"((?:[^"\\]|\\.)*)"|<(.*)\n >)', re.S)
 _GO_CRASH = re.compile(r"(?:panic|fatal error): ")
 _USAGE_ERROR = re.compile(r"[Ee]rror: |flag provided but not defined|flag needs an|invalid (?:boolean )?value|bad flag")
-_LAST_WORDS = ("command failed", "Unhandled Error")
+_WRAPPERS = ("command failed", "Unhandled Error")
+# Logged as mere errors, just before an exit.
+_LAST_WORDS = re.compile(
+    r"command failed|Failed to (?:start (?:ContainerManager|cAdvisor)|initialize internal|register CRI|listen|serve)"
+    r"|Error (?:starting|building|running|initializing)"
+)
 # What a program logs in an enclosure and survives. Another thread may log it between a refusal and the exit.
 _NOISE = re.compile(
-    r"dial (?:tcp|udp|unix)|Unimplemented|not ready|Skipping pod|, ignoring|node status|node info|memory cache"
+    r"dial (?:tcp|udp|unix)|Unimplemented|not ready|Skipping pod|, ignoring|node status|node from lister|node info|memory cache"
     r"|[Ii]mage garbage|imageFs|[Ee]viction manager"
 )
 _OF_THE_ENCLOSURE = re.compile(
@@ -54,7 +59,7 @@ def last_words(output: str) -> str:
     crashes = [entry for entry in entries if entry.rank == _CRASH]
     best = min(crashes[:1] or reversed(entries), key=lambda entry: entry.rank, default=_Entry(_PLAIN, ""))
     text = _DOCUMENT.sub(lambda match: f"{match.group(1) or ''} ...", best.text[: 64 * _LONGEST])
-    return " ".join(_BASE64.sub("...", _STRUCTURE.sub("{...}", text)).split())[:_LONGEST]
+    return " ".join(_BASE64.sub("...", _STRUCTURE.sub("{...}", text).replace(", path: {...}", "")).split())[:_LONGEST]
 
 
 def _entries(output: str) -> Iterator[_Entry]:
@@ -91,7 +96,7 @@ def _of_json(line: str) -> Iterator[_Entry]:
 
 
 def _logged(fatal: bool, message: str, error: str) -> _Entry:
-    text = error if message in _LAST_WORDS else ": ".join(filter(None, (message, error)))
-    if fatal or message == _LAST_WORDS[0]:
+    text = error if message in _WRAPPERS else ": ".join(filter(None, (message, error)))
+    if fatal or _LAST_WORDS.match(message):
         return _Entry(_FATAL, text)
     return _Entry(_SURVIVED if _NOISE.search(text) else _ERROR, text)
