@@ -84,9 +84,13 @@ def test_the_audit_names_a_budget_and_a_drain_says_that_it_waits_for_it(cp, pod,
         ("Pod default/guest", ["worker1"], True),
     ]
 
-    start = {"lockstep.k8s.internal.start": {"playbook": "reconcile"}}
-    step = {"lockstep.k8s.internal.drain": REQUEST | OWN_POD | {"timeout": 35}}
-    output = cp.lab.playbook(playbooks.playbook_of(tmp_path, start, step, hosts="cp1")).output
+    role = {"ansible.builtin.include_role": {"name": "lockstep.k8s.kubelet_version"}}
+    given = {"lockstep_drain": True, "lockstep_drain_timeout": 35, "lockstep_drain_options": OWN_POD["options"]}
+    cp.lab.lab("install", "worker1", "kubelet=1.32.3", "--restart")
+    try:
+        output = cp.lab.playbook(playbooks.playbook_of(tmp_path, role), **given).output
+    finally:
+        cp.lab.lab("install", "worker1", "kubelet=1.33.4", "--restart")
     assert output.count("The drain of worker1 is waiting: PodDisruptionBudget default/keep-guest") == 1, output
     assert ("is blocked: after 35 s" in output, state(cp)) == (True, (False, False, True))
 

@@ -25,6 +25,7 @@ SOCKET_ANNOTATION = "kubeadm.alpha.kubernetes.io/cri-socket"
 _SYSTEM = "/api/v1/namespaces/kube-system"
 _CONTROL_PLANE_LABELS = ("node-role.kubernetes.io/control-plane", "node-role.kubernetes.io/master")
 _START_SECONDS = 120
+_OF_EVERY_HOST = ("kubeadm_config", "kubelet_config", "node")  # a server that fails on these is not working
 ODD_REPLY = (LookupError, TypeError, AttributeError, ValueError)
 
 
@@ -32,8 +33,8 @@ def collect(kubeconfig: str) -> Json:
     """Ask with `kubeconfig` or else admin.conf; where neither exists or works, with the kubelet's credentials.
 
     The reply has "kubeconfig", "admin", and "error" if a request failed. Each part that was read is under its name,
-    None if the object does not exist. The parts that the credentials may not read are in "denied". "local" is the state
-    of this host's own API server.
+    None if the object does not exist. The parts that the credentials may not read are in "denied", and "unread" has the
+    error of each part that is missing. "local" is the state of this host's own API server.
     """
     # lockstep_kubeconfig is usually set for all hosts, and only some have the file.
     if kubeconfig != KUBELET_CONF and os.path.exists(kubeconfig):
@@ -63,7 +64,7 @@ def _has_own_admin_conf() -> bool:
 
 
 def _collect_with(kubeconfig: str) -> Json:
-    reply: Json = {"kubeconfig": kubeconfig, "admin": kubeconfig != KUBELET_CONF, "denied": []}
+    reply: Json = {"kubeconfig": kubeconfig, "admin": kubeconfig != KUBELET_CONF, "denied": [], "unread": {}}
     try:
         with contextlib.closing(Client(kubeconfig)) as client:
             reply["version"] = version = client.get("/version")["gitVersion"]
@@ -71,12 +72,14 @@ def _collect_with(kubeconfig: str) -> Json:
                 try:
                     reply[part] = read()
                 except ApiError as error:
+                    if error.status == 404:
+                        reply[part] = None
+                        continue
                     if error.status == 403:
                         reply["denied"].append(part)
-                    elif error.status == 404:
-                        reply[part] = None
-                    else:
+                    elif part in _OF_EVERY_HOST:
                         raise
+                    reply["unread"][part] = str(error)
     except NodeError as error:
         reply.update(error=str(error), down=isinstance(error, NoAnswer))
     except ODD_REPLY:

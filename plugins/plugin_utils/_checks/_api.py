@@ -3,6 +3,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+
 from .._fixes.diagnostic import ON_A_TREE, Diagnostic, Skip
 from .._model.answers import Answers
 from .._model.fleet import Cluster, Host
@@ -10,6 +12,7 @@ from .._policy.fleet import joined_hosts
 
 NO_CONTROL_PLANE = Skip("no control-plane host was read, and a kubelet may not list the cluster")
 NOT_ASKED = Skip("the API server was not asked about this target when the nodes were read")
+_ASK_AGAIN = "Audit again. If the request was forbidden, set lockstep_kubeconfig to an administrator's kubeconfig."
 BRING_IT_UP = "See cluster-unhealthy, and audit again once the API server answers."
 
 
@@ -28,6 +31,7 @@ def unanswered(cluster: Cluster, what: str) -> Diagnostic | Skip:
             "unknown", f"{what} could not be listed: the API server was not reached", BRING_IT_UP, hosts=names
         )
     reasons = [view.admin_problem.message for view in views if view.admin_problem]
+    reasons += [problem.message for view in views if (problem := (view.unread or {}).get("nodes"))]
     reasons += [f"{view.kubeconfig} may not read them" for view in views if view.admin]
     reason = reasons[0] if reasons else "there is no admin.conf"
     remedy = "Set lockstep_kubeconfig to an administrator's kubeconfig on a control-plane host."
@@ -47,9 +51,16 @@ def no_answer(cluster: Cluster, question: str, what: str, host: Host | None = No
     problem = host.node.answers.errors.get(question) if host.node.answers else None
     if problem is None:
         return NOT_ASKED
-    remedy = "Audit again. If the request was forbidden, set lockstep_kubeconfig to an administrator's kubeconfig."
     summary = f"the API server could not be asked about {what}"
-    return Diagnostic("unknown", summary, remedy, problem.message, hosts=(host.name,))
+    return Diagnostic("unknown", summary, _ASK_AGAIN, problem.message, hosts=(host.name,))
+
+
+def unread(host: Host | None, what: str, *parts: str) -> Iterator[Diagnostic]:
+    """An unknown if `host` reads for its cluster, and the request for one of these parts was refused or failed."""
+    api = host.cluster.api if host and host is host.cluster.admin else None
+    problems = [api.unread[part] for part in parts if part in api.unread] if api and api.unread else []
+    if host and problems:
+        yield Diagnostic("unknown", f"{what} could not be read", _ASK_AGAIN, problems[0].message, hosts=(host.name,))
 
 
 def node_name(host: Host) -> str:

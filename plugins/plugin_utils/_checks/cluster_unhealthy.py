@@ -13,7 +13,7 @@ from .._model.base import Source
 from .._model.fleet import Cluster, Host
 from .._model.kubeadm import CONTROL_PLANE, MANIFESTS, Api, ApiNode
 from .._policy.fleet import joined_hosts
-from ._api import some, unanswered
+from ._api import some, unanswered, unread
 from ._etcd_members import EtcdHealth, etcd_health, etcd_verdicts
 from ._registry import Verdicts, check
 
@@ -52,6 +52,7 @@ def cluster_unhealthy(cluster: Cluster) -> Verdicts:
     nodes = listed if listed is not None else [view.own_node for view in views if view.own_node]
     by_node = {host.node.kubeadm.node_name or host.name: host for host in hosts}
     yield from _not_ready(cluster, [node for node in nodes if node.name not in etcd.dead_nodes], by_node)
+    yield from unread(cluster.admin, "the pods of the control plane", "pods")
     yield from _pods(cluster, by_node, etcd.dead_nodes)
     yield from _addons(cluster, {node.name for node in nodes if node.ready})
     yield from _no_room(cluster, listed or [])

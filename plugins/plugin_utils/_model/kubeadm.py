@@ -227,6 +227,7 @@ class Api:
     coredns_image: str | None = None
     corefile: list[str] = field(default_factory=list)  # the names in it: `PLUGIN` and `PLUGIN OPTION`
     mistyped: list[Problem] | None = None  # in the kubelet-config and kube-proxy ConfigMaps
+    unread: dict[str, Problem] | None = None  # the parts that were refused, or that failed
 
 
 @dataclass(frozen=True)

@@ -16,7 +16,9 @@ from cryptography.hazmat.primitives.asymmetric import ec
 
 from plugins.module_utils._cluster import _dry_run, _kube, _kube_client, _kubeconfig
 from plugins.module_utils._common._process import NodeError
+from tests.support import clusters
 from tests.support.clusters import certificate, embedded, kubeconfig
+from tests.support.trees import control_plane
 
 KEY = ec.generate_private_key(ec.SECP256R1())
 KEY_PEM = KEY.private_bytes(
@@ -239,3 +241,14 @@ def test_the_words_of_a_refusal_stay_on_the_node(server, monkeypatch, message):
     client, _ = in_turn(server, monkeypatch, (403, {"message": message}))
     refusal = _dry_run.DryRuns(client).send("POST", "/turns", {})
     assert "hunter2" not in str(refusal._asdict())
+
+
+def test_a_list_that_keeps_failing_costs_only_its_own_check(server, monkeypatch, tmp_path):
+    monkeypatch.setattr(_kube_client, "RETRY_PAUSE", 0)
+    server.answers["/api/v1/namespaces/kube-system/pods"] = lambda _: (500, {})
+    server.kubeconfig("ADMIN_CONF")
+    asked = _kube.collect("")
+    assert (asked["admin"], list(asked["unread"]), "error" in asked) == (True, ["pods"], False)
+    host = clusters.live(control_plane(tmp_path), clusters.reply(pods=None, unread=asked["unread"]))
+    [found] = clusters.diagnostics("cluster-unhealthy", host)
+    assert (found.severity, "with 500" in found.found) == ("unknown", True)

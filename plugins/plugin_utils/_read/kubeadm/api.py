@@ -69,6 +69,7 @@ def read_api(reply: Json, options: Options) -> Api:
         down=bool(reply.get("down")),
         admin_problem=_problem(admin_error),
         denied=reply.get("denied", []),
+        unread={part: Problem(mask(why), certain=False) for part, why in reply.get("unread", {}).items()},
         absent=[part for part in _PARTS if part in reply and reply[part] is None],
         own_server=replace(own, version=own.version.removeprefix("v")) if own and own.version else own,
         kubelet_problem=kubelet_problem,
