@@ -59,7 +59,7 @@ def _of_cluster(cluster: Cluster) -> Iterator[Diagnostic]:
     elif cluster.version is None:
         remedy = f"Set imageRepository to {wanted.value} in the file for `kubeadm init`."
     elif host.options.image_repository:
-        remedy = f"Copy the images of images.txt to {wanted.value}, then set imageRepository with {EDIT_STORED}."
+        remedy = f"Fill {wanted.value} with the playbook mirror, then set imageRepository with {EDIT_STORED}."
     else:
         remedy = "The next kubespray run moves the cluster there. If you do not intend that, correct the inventory."
     yield Diagnostic(
