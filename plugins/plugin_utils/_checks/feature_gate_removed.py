@@ -18,6 +18,7 @@ from .._model.fleet import Host
 from .._policy.kubelet_steps import visible_kubelet
 from .._policy.startup import gate_refusal, unmet_needs
 from . import _removed
+from ._api import unread
 from ._kubespray import WithKubespray, rewrites_file
 from ._needs import KUBELET_UNIT
 from ._registry import Repair, Verdicts, check
@@ -82,6 +83,7 @@ def feature_gate_removed(host: Host) -> Verdicts:
     yield from dict.fromkeys(filter(None, found))
     if places and (unknown := _removed.beyond_data(host, "feature gates")):
         yield unknown
+    yield from unread(host, "the kube-proxy ConfigMap", "proxy_config")
 
 
 def _refusal(gate: Gate, minor_version: MinorVersion) -> Refusal | None:
