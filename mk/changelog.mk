@@ -2,10 +2,11 @@ NEXT_VERSION ?= 0.2.0
 
 .PHONY: changelog
 
-# A release consumes the fragments, so this one is made on a copy.
+# A release consumes the fragments, so this one is made on a copy. antsibull-changelog escapes all punctuation, which
+# makes the file hard to read as text.
 changelog: setup ## Write CHANGELOG.md, with the fragments as the next version
 	rm -rf .build/changelog
 	mkdir -p .build/changelog
 	cp -r changelogs galaxy.yml .build/changelog
 	cd .build/changelog && $(BIN)/antsibull-changelog release --version $(NEXT_VERSION)
-	cp .build/changelog/CHANGELOG.md .
+	sed -E '/^<a id=/d; s#</?code>#`#g; s/\\(.)/\1/g' .build/changelog/CHANGELOG.md >CHANGELOG.md
