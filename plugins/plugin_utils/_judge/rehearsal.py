@@ -8,10 +8,18 @@ from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
+from .._checks.cluster_unhealthy import cluster_unhealthy
 from .._checks.control_plane_flag_removed import control_plane_flag_removed
+from .._checks.cri_socket_mismatch import cri_socket_mismatch
 from .._checks.feature_gate_removed import feature_gate_removed
+from .._checks.host_unsupported import host_unsupported
+from .._checks.kubeadm_arguments_invalid import kubeadm_arguments_invalid
+from .._checks.kubeadm_config_api import kubeadm_config_api
 from .._checks.kubelet_flag_removed import kubelet_flag_removed
+from .._checks.kubelet_too_old import kubelet_too_old
 from .._checks.rehearsal_refused import diagnostic, rehearsal_refused
+from .._checks.runtime_cri_disabled import runtime_cri_disabled
+from .._checks.upgrade_path import upgrade_path
 from .._model.fleet import Host
 from .._model.kubeadm import CONTROL_PLANE
 from .._model.node import Node
@@ -32,14 +40,14 @@ _TABLES = {
 }
 # kubeadm's words for the causes that are not one setting.
 _KUBEADMS_WORDS = {
-    "upgrade-path": "version to upgrade to",
-    "kubelet-too-old": "kubelets in this cluster that are too old",
-    "cluster-unhealthy": "ControlPlaneNodesReady",
-    "kubeadm-config-api": "uses an old API spec",
-    "kubeadm-arguments-invalid": "unknown flag|can not mix",
-    "cri-socket-mismatch": "cri-socket annotation|multiple CRI endpoints",
-    "runtime-cri-disabled": r"ERROR CRI\]",
-    "host-unsupported": r"ERROR SystemVerification\]",
+    upgrade_path.id: "version to upgrade to",
+    kubelet_too_old.id: "kubelets in this cluster that are too old",
+    cluster_unhealthy.id: "ControlPlaneNodesReady",
+    kubeadm_config_api.id: "uses an old API spec",
+    kubeadm_arguments_invalid.id: "unknown flag|can not mix",
+    cri_socket_mismatch.id: "cri-socket annotation|multiple CRI endpoints",
+    runtime_cri_disabled.id: r"ERROR CRI\]",
+    host_unsupported.id: r"ERROR SystemVerification\]",
 }
 
 
