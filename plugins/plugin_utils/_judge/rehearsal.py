@@ -21,7 +21,7 @@ from .._checks.rehearsal_refused import diagnostic, rehearsal_refused
 from .._checks.runtime_cri_disabled import runtime_cri_disabled
 from .._checks.upgrade_path import upgrade_path
 from .._model.fleet import Host
-from .._model.kubeadm import CONTROL_PLANE
+from .._model.kubeadm import COMPONENTS, CONTROL_PLANE
 from .._model.node import Node
 from .._model.rehearsal import Rehearsal, Trial
 from .._policy.fleet import along_route
@@ -125,11 +125,13 @@ def _names(trial: Trial, seen: Finding) -> bool:
 
 
 def _may_cure(fixable: list[Finding], host: Host, trial: Trial) -> bool:
-    """Repairs edit neither the control plane's settings nor a kubelet setting that no check has named."""
-    is_open = trial.outcome == "not-tried" or (
-        trial.outcome == "refused" and not trial.source and trial.program in ("kubeadm", "kubelet")
+    """No repair edits the control plane's settings. Other refusals are open unless they lie in another file."""
+    sources = [seen.diagnostic.source for seen in fixable if _bears_on(seen, host)]
+    if trial.outcome != "refused":
+        return trial.outcome == "not-tried" and bool(sources)
+    return trial.program not in COMPONENTS and any(
+        trial.source is None or (source and source.file == trial.source.file) for source in sources
     )
-    return is_open and any(_bears_on(seen, host) for seen in fixable)
 
 
 def _is_disproved(seen: Finding) -> bool:

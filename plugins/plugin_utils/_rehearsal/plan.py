@@ -53,6 +53,10 @@ def _why_impossible(host: Host, check_mode: bool) -> str | None:
         return "lockstep_target_version is not set"
     if check_mode:
         return "check mode fetches and runs no program"
-    if kubeadm.api and kubeadm.api.problem and not host.node.kubespray:
+    if kubeadm.api is None or host.node.kubespray:
+        return None
+    if kubeadm.api.problem:
         return "the API server was not reached"
+    if {"kubeadm_config", "kubelet_config"} & set(kubeadm.api.denied):  # `apply` would restore that right
+        return "the host may not read kubeadm's ConfigMaps"
     return None

@@ -105,7 +105,8 @@ def test_a_rehearsal_of_another_target_is_no_answer_to_one_that_is_asked_for(tmp
     [
         (REMOVED, UNKNOWN_FLAG, False),
         (REMOVED, Trial("kubelet", "refused", "words that name no setting"), False),
-        (REMOVED, CIPHER, True),
+        (REMOVED, CIPHER, False),
+        (REMOVED, replace(CIPHER, source=Source("/etc/kubernetes/patches/kubeletconfiguration.yaml", 1)), True),
         ({}, Trial("kubelet", "refused", "words that name no setting"), True),
     ],
 )
