@@ -37,7 +37,7 @@ _NO_CLUSTER = "failed to request the cluster-info"
 # These speak of the network or of the enclosure, and not of a setting.
 _NO_ANSWER = re.compile(
     r"connection refused|no route to host|i/o timeout|TLS handshake timeout|Client\.Timeout|too many requests"
-    rf"|{_NO_CLUSTER}|read-only file system|unable to load kernel module",
+    rf"|{_NO_CLUSTER}|read-only file system|unable to load kernel module|unable to chroot",
     re.I,
 )
 
@@ -65,7 +65,10 @@ def commands(host: Host, evidence: Evidence, command: Command) -> Commands:
     if command in ("init", "join"):
         return _before_joining(host, evidence, command)
     step = present(host.node.kubeadm.steps)[command]
-    own = [*kubeadm_step.arguments(host, command), DRY_RUN]
+    if any(word.startswith(DRY_RUN) for word in step.arguments):
+        raise NodeError(f"kubeadm's options have a {DRY_RUN} of their own, which could turn ours off")
+    # At the end it could be taken for the value of a flag, and the run would be a real one.
+    own = ["upgrade", command, DRY_RUN, *kubeadm_step.arguments(host, command)[2:]]
     if not host.node.kubeadm.pod("kube-apiserver") or "kube-apiserver" in step.leaves:
         return Commands([own])
     printing = []
@@ -99,8 +102,12 @@ def trials(host: Host, given: Commands, answers: Sequence[KubeadmAnswer]) -> lis
 
 def printed(given: Commands, answers: Sequence[KubeadmAnswer]) -> dict[str, str]:
     """The files that kubeadm would write, by path. The manifests are left out unless it has printed them all."""
-    files = {path: content for answer in answers for path, content in answer["files"].items()}
-    if len(answers) < len(given.judged) + len(given.printing) or answers[-1]["complaint"]:
+    files: dict[str, str] = {}
+    for arguments, answer in zip([*given.judged, *given.printing], answers, strict=False):
+        # The kubelet's config is as the host's own command writes it.
+        only = MANIFESTS if arguments in given.printing and arguments[0] == "upgrade" else "/"
+        files |= {path: content for path, content in answer["files"].items() if path.startswith(only)}
+    if answers[-1]["complaint"]:
         return {path: content for path, content in files.items() if not path.startswith(MANIFESTS)}
     return files
 

@@ -5,8 +5,11 @@ import time
 import pytest
 import yaml
 
+from plugins.module_utils._common._process import NodeError
 from plugins.module_utils._rehearsal._kubeadm_trial import complaint, printed_files
+from plugins.plugin_utils._model.base import Flag
 from plugins.plugin_utils._policy.fleet import build_fleet
+from plugins.plugin_utils._read.kubeadm.kubeadm_step import parse_arguments
 from plugins.plugin_utils._rehearsal import future, kubeadm
 from tests.support.clusters import API_SERVER, MANIFESTS, live, live_evidence, member, reply
 from tests.support.trees import control_plane
@@ -30,7 +33,7 @@ def commands(host, evidence):
 
 def test_the_first_control_plane_gets_its_own_options_and_etcds_manifest_is_asked_for(tmp_path):
     given = commands(*planes(tmp_path, kubeadm_options="--patches=/p"))
-    assert given.judged == [["upgrade", "apply", "v1.34.3", "--yes", "--patches=/p", "--dry-run"]]
+    assert given.judged == [["upgrade", "apply", "--dry-run", "v1.34.3", "--yes", "--patches=/p"]]
     init, cluster = yaml.safe_load_all(*given.files.values())
     assert (init["patches"], cluster["kubernetesVersion"]) == ({"directory": "/p"}, "v1.34.3")
 
@@ -40,6 +43,13 @@ def test_another_control_plane_gets_its_manifests_from_apply_until_that_has_run(
     given = commands(*planes(tmp_path, stored={"kubernetesVersion": stored}, count=2))
     assert (given.judged, [each[1] for each in given.printing]) == ([["upgrade", "node", "--dry-run"]], printing)
     assert all("--dry-run" in each for each in given.printing)
+
+
+def test_no_option_can_make_the_run_a_real_one(tmp_path):
+    [dangling] = commands(*planes(tmp_path / "a", kubeadm_options="--ignore-preflight-errors")).judged
+    assert Flag("dry-run", "true") in parse_arguments(dangling)
+    with pytest.raises(NodeError, match="--dry-run"):
+        commands(*planes(tmp_path / "b", kubeadm_options="--dry-run=false"))
 
 
 def test_old_manifests_are_not_taken_for_the_future_ones_if_the_printing_fails(tmp_path):
