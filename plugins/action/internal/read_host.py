@@ -30,6 +30,7 @@ class ActionModule(Action):
                 # A mistake in what is used much later must stop the run before any change.
                 task.setting("drain_options")
                 task.setting("drain_timeout")
+                task.setting("etcd_snapshot_keep")
                 repairs.keep_credentials(task)
             with contextlib.suppress(NodeError, AnsibleConnectionFailure):
                 collect.read_and_keep(task)
