@@ -410,6 +410,7 @@ class KubeadmAnswer(TypedDict):
 class TrialAnswer(TypedDict):
     outcome: Literal["passed", "refused", "not-tried"]
     message: str  # a refusal in the program's words, or why there is no verdict; not masked yet
+    untried: NotRequired[list[str]]  # what only the node knows to have been left out
 
 class KubeletTrial(TypedDict):
     program: str
@@ -425,10 +426,6 @@ class KubeletTrial(TypedDict):
     sockets_to_come: bool  # the others get one too
     addresses: list[str]  # that its settings name; it gets those that are the node's
     cgroup_driver: str | None  # that the runtime reports
-
-class KubeletAnswer(TypedDict):
-    answer: TrialAnswer
-    whole: bool  # its container manager started too
 
 class HttpProbe(TypedDict):
     name: str
@@ -459,7 +456,9 @@ class TrialPod(TypedDict):
     environment: dict[str, str]
     directory: str | None
     user: int
-    group: int
+    groups: list[int]  # the primary one first
+    reads: list[str]  # paths on the host that its flags name, if it runs as another user than root
+    memory_limit: int | None
     mounts: list[PodMount]
     files: dict[str, str]  # texts by their path in the pod
     edits: list[PodFileEdit]
