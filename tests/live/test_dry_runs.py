@@ -120,6 +120,15 @@ def kubectl_drains(lab, app, *options):
     return lab.attempt("cp1", *argv, f"--pod-selector=app={app}").returncode == 0
 
 
+def test_a_healthy_cluster_is_quiet_and_stays_as_it_was(cluster, audit):
+    kinds = "configmaps,services,serviceaccounts,roles,rolebindings,clusterrolebindings,jobs"
+    versions = ("-n", "kube-system", "get", kinds, "-o", "jsonpath={.items[*].metadata.resourceVersion}")
+    images = ("-n", "kube-system", "get", "deployments,replicasets,daemonsets,pods", "-o", "jsonpath={..uid}{..image}")
+    before = cluster.kubectl(*versions), cluster.kubectl(*images)
+    assert audit() == {}
+    assert (cluster.kubectl(*versions), cluster.kubectl(*images)) == before
+
+
 def test_what_stops_a_drain_is_named_with_its_node_and_its_option(cluster, audit):
     faults = (
         manifest("v1", "Pod", "bare", spec=pod_spec(**WORKER)),
@@ -153,7 +162,6 @@ def test_what_stops_a_drain_is_named_with_its_node_and_its_option(cluster, audit
 
 
 def test_each_cause_that_refuses_kubeadm_is_one_finding(cluster, audit):
-    assert audit() == {}
     look_alikes = (
         webhook("ignored", "pods", failurePolicy="Ignore"),
         webhook("unrelated", "certificates"),
