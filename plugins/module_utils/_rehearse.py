@@ -7,10 +7,13 @@ from typing import Any, Callable, Dict
 from ._common import _hangup
 from ._common._process import Interrupted, NodeError
 from ._common._types import Json
-from ._rehearsal import _programs
+from ._rehearsal import _control_plane_trial, _kubeadm_trial, _kubelet_trial, _programs
 
 _OPERATIONS: Dict[str, Callable[[Any], object]] = {
     "programs": _programs.fetch,
+    "kubeadm": _kubeadm_trial.run,
+    "kubelet": _kubelet_trial.run,
+    "control_plane": _control_plane_trial.run,
 }
 
 

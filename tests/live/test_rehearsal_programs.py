@@ -79,6 +79,12 @@ def test_a_wrong_file_never_enters_the_cache(lab, arguments, reason):
     assert lab.run(NODE, "ls", CACHE) == ""
 
 
+def test_a_checksum_may_be_the_url_of_a_list(lab):
+    lab.run(NODE, "cd /usr/bin && sha256sum kubelet kubeadm >/tmp/sums")
+    paths = fetch_file(lab, url=f"{SITE}/kubeadm", checksum="sha256:file:///tmp/sums")
+    assert (list(paths), fetch_file(lab)) == (["kubeadm"], paths)
+
+
 def test_a_file_is_uploaded_only_if_the_cache_lacks_it(lab):
     assert fetch_file(lab) == {}
     lab.run(NODE, "cp /usr/bin/kubeadm /tmp/upload")

@@ -41,6 +41,7 @@ _PROPERTIES = {
     "ProtectKernelTunables": "yes",
     "ProtectControlGroups": "yes",
     "ReadOnlyPaths": "/run /sys -/sys/fs/selinux",  # the settings above leave these writable
+    "BindReadOnlyPaths": "/proc/sys",  # as the node sees it: a new /proc lacks what is mounted below it
     "NoNewPrivileges": "yes",
     "RestrictAddressFamilies": "AF_UNIX AF_INET AF_INET6 AF_NETLINK",
     "RestrictNamespaces": "mnt pid ipc",

@@ -6,6 +6,7 @@ import contextlib
 import hashlib
 import http.client
 import os
+import re
 import stat
 import subprocess
 import tarfile
@@ -33,7 +34,8 @@ def write(request: "ProgramsRequest", paths: Dict[str, str]) -> None:
     for name, path in paths.items():
         file = request["files"][name]
         if "url" in file:
-            _from_url(file, path)
+            with _opened(file["url"], file) as response:
+                _verify(_save(response, path, file["checksum"]), file["checksum"], _shown(file["url"]))
         elif "upload" in file:
             with open(file["upload"], "rb") as stream:
                 os.unlink(file["upload"])
@@ -102,32 +104,50 @@ def _from_cpio(archive: IO[bytes], ending: str, path: str) -> bool:
         archive.read(size + -size % 4)
 
 
-def _from_url(file: "ProgramFile", path: str) -> None:
+def checksum_of(file: "ProgramFile") -> str:
+    """As get_url reads it: after the algorithm comes the digest, or the URL of a file of digests."""
+    algorithm, _, url = file["checksum"].partition(":")
+    if "://" not in url:
+        return file["checksum"]
+    with _opened(url, file) as response:
+        rows = [line.split() for line in response.read(1 << 20).decode("ascii", "replace").strip().splitlines()]
+    name = os.path.basename(urlsplit(file["url"]).path)
+    for row in rows:
+        if re.fullmatch(r"[0-9a-fA-F]+", "".join(row[:1])) and (len(rows) == 1 or row[-1].lstrip("*./") == name):
+            return f"{algorithm}:{row[0]}"
+    raise NodeError(f"{_shown(url)} has no checksum of {name}")
+
+
+def _shown(url: str) -> str:
+    parts = urlsplit(url)
+    return parts._replace(netloc=parts.netloc.rpartition("@")[2], query="").geturl()
+
+
+@contextlib.contextmanager
+def _opened(url: str, file: "ProgramFile") -> Iterator[IO[bytes]]:
     """As Ansible's get_url does for kubespray: through its proxies, and with the credentials in the URL."""
-    parts = urlsplit(file["url"])
-    bare = parts._replace(netloc=parts.netloc.rpartition("@")[2])
-    shown = bare._replace(query="").geturl()
+    parts = urlsplit(url)
     os.environ.update(file.get("environment", {}))  # urllib reads no_proxy nowhere else
     context = _network.tls_context(file.get("validate_certs", True))
     context.load_default_certs()
     try:
-        request = urllib.request.Request(bare.geturl())
+        request = urllib.request.Request(parts._replace(netloc=parts.netloc.rpartition("@")[2]).geturl())
         if parts.username:
             login = unquote(f"{parts.username}:{parts.password or ''}").encode()
             request.add_unredirected_header("Authorization", "Basic " + base64.b64encode(login).decode())
         with urllib.request.urlopen(request, timeout=30, context=context) as response:
-            digest = _save(response, path, file["checksum"])
+            yield response
     except (OSError, ValueError, http.client.HTTPException) as error:
         code, reason = getattr(error, "code", None), getattr(error, "reason", error)
         why = f"status {code}" if code else getattr(reason, "strerror", None) or type(reason).__name__
-        raise NodeError(f"cannot download {shown}: {why}") from None
-    _verify(digest, file["checksum"], shown)
+        raise NodeError(f"cannot download {_shown(url)}: {why}") from None
 
 
 def _save(stream: IO[bytes], path: str, checksum: str = "sha256:", size: int = _MOST_BYTES) -> str:
     """Write at most `size` bytes, and return their digest by the checksum's algorithm."""
     digest = hashlib.new(checksum.partition(":")[0])
-    with open(os.open(path, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o700), "wb") as target:
+    with open(path, "xb") as target:
+        os.fchmod(target.fileno(), 0o755)  # a trial may run it as another user
         for chunk in iter(lambda: stream.read(min(1 << 20, size - target.tell())), b""):
             digest.update(chunk)
             target.write(chunk)

@@ -29,6 +29,8 @@ _VERSION_ARGUMENTS = {"kubeadm": ["version", "--output=short"], "kubelet": ["--v
 
 def fetch(request: "ProgramsRequest") -> Dict[str, str]:
     """By name, each binary's path. One that the controller has yet to upload is left out."""
+    for file in request.get("files", {}).values():
+        file["checksum"] = _program_sources.checksum_of(file)
     paths = {name: f"{CACHE}/{_entry(request, name)}/{name}" for name in request["names"]}
     with disk_errors(f"write to {CACHE}"), _locked():
         missing = [name for name, path in paths.items() if not os.path.isfile(path)]
