@@ -1,4 +1,4 @@
-FLEETS ?= lab 100 1000
+FLEETS ?= lab large upgrade 100 1000
 
 .PHONY: sanity test-matrix bench
 
@@ -9,5 +9,5 @@ test-matrix: $(COLLECTION) ## Run the offline tests on the oldest and newest ans
 	tools/matrix.sh .build/matrix $(TESTS)
 
 bench: setup ## Time the audit against ping (FLEETS="100 1000" needs no root)
-	$(if $(filter lab,$(FLEETS)),tests/lab/lab build)
+	$(if $(filter lab large upgrade,$(FLEETS)),tests/lab/lab build)
 	$(BIN)/python -m tests.bench.bench $(FLEETS)

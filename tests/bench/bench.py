@@ -10,6 +10,8 @@ import sys
 import tempfile
 from pathlib import Path
 
+from tests.bench import cordon
+from tests.bench.large_cluster import on_large_cluster
 from tests.bench.measure import Case, measure, spread, table, take_turns
 from tests.support import fleets, live
 from tests.support.playbooks import environment, inventory_of, playbook_of
@@ -78,7 +80,7 @@ def on_lab(directory, rounds):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("fleets", nargs="+", help="`lab` (needs root), or a number of trees")
+    parser.add_argument("fleets", nargs="+", help="a number of trees; or, as root, `lab`, `large` or `upgrade`")
     parser.add_argument("--rounds", type=int, default=9, help="on the lab; a run on trees is long enough by itself")
     parser.add_argument("--kubespray", type=Path, help="time the gate on trees with this checkout, 2.29 to 2.31")
     args = parser.parse_args()
@@ -89,6 +91,10 @@ def main():
         with tempfile.TemporaryDirectory() as directory:
             if fleet == "lab":
                 on_lab(Path(directory), args.rounds)
+            elif fleet == "large":
+                on_large_cluster(Path(directory))
+            elif fleet == "upgrade":
+                cordon.main()
             elif args.kubespray:
                 per_host[int(fleet)] = kubespray_on_trees(Path(directory), int(fleet), args.kubespray.resolve())
             else:
