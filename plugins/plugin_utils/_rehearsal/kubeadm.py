@@ -33,6 +33,9 @@ ETCD_PHASE = ("init", "phase", "etcd", "local")
 _OWN_CONFIG = "/etc/kubernetes/lockstep-rehearsal.yaml"
 _ENDPOINT = "kubeadm.kubernetes.io/kube-apiserver.advertise-address.endpoint"
 _PREFLIGHT_ERROR = re.compile(r"\[ERROR [^\]]+\].*?(?=\[ERROR |\nerror|\Z)", re.S)
+# A run that only prints can fail in many ways. In these phases, the real command would fail too.
+_OF_THE_FILES = re.compile(r"error execution phase (?:etcd|control-plane|kubelet-start)")
+_QUOTED_PATCH = re.compile(r'(?<=":)\n[\[{].*\n:')  # it may hold secrets
 _NO_CLUSTER = "failed to request the cluster-info"
 # These speak of the network or of the enclosure, and not of a setting.
 _NO_ANSWER = re.compile(
@@ -86,8 +89,8 @@ def commands(host: Host, evidence: Evidence, command: Command) -> Commands:
 
 def trials(host: Host, given: Commands, answers: Sequence[KubeadmAnswer]) -> list[Trial]:
     """Their messages are not yet masked."""
-    complaint = next(filter(None, (answer["complaint"] for answer in answers[: len(given.judged)])), None)
-    if complaint is None:
+    complaint = answers[-1]["complaint"]
+    if complaint is None or (len(answers) > len(given.judged) and not _OF_THE_FILES.search(complaint)):
         pretended = ["its health-check Job and its changes to the API"]
         return [Trial("kubeadm", "passed", untried=pretended if host.node.kubeadm.joined else [])]
     if _NO_CLUSTER in complaint and host.cluster.version is None:
@@ -113,7 +116,7 @@ def printed(given: Commands, answers: Sequence[KubeadmAnswer]) -> dict[str, str]
 
 
 def one_sentence(complaint: str) -> str:
-    return " ".join(complaint.split()).removeprefix("error: ")
+    return " ".join(_QUOTED_PATCH.sub("", complaint).split()).removeprefix("error: ")
 
 
 def _is_applied(host: Host) -> bool:

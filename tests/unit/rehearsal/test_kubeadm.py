@@ -75,6 +75,18 @@ def test_each_preflight_error_is_a_refusal_and_a_silent_network_is_none(tmp_path
     assert outcomes("error: dial tcp: connect: connection refused\n")[0][0] == "not-tried"
 
 
+def test_a_patch_of_etcd_that_does_not_apply_is_a_refusal_and_is_not_quoted(tmp_path):
+    host, evidence = planes(tmp_path)
+
+    def trial_after(words):
+        answers = [{"complaint": None, "files": {}}, {"complaint": words, "files": {}}]
+        return kubeadm.trials(host, commands(host, evidence), answers)[0]
+
+    trial = trial_after('error: error execution phase etcd/local: to target "etcd":\n[{"value":"x"}]\n: missing value')
+    assert (trial.outcome, trial.message.endswith('"etcd": missing value')) == ("refused", True)
+    assert trial_after("error: nodeRegistration.name: Invalid value").outcome == "passed"
+
+
 def test_only_the_printed_files_leave_the_node():
     stdout = (
         "[dryrun] Attached object:\ndata: a-secret\n"
