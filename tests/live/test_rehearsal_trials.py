@@ -120,9 +120,8 @@ class Bench:
         }
         build = functools.partial(kubelet.request, program=f"{SCRATCH}/{version}/usr/bin/kubelet")
         host, _, request = self.prepare(version, written, build)
-        reply = self.lab.call(NODE, "_kubelet_trial.run", request)
-        [trial] = kubelet.trials(host, reply)
-        return trial, reply
+        [trial] = kubelet.trials(host, self.lab.call(NODE, "_kubelet_trial.run", request))
+        return trial
 
     def control_plane(self, version, *edits):
         pods = {name: self.today(f"{MANIFESTS}/{name}.yaml") for name in (ETCD, API, MANAGER, SCHEDULER)}
@@ -229,14 +228,14 @@ FAULTY_KUBELETS = {
 
 @pytest.mark.parametrize(("version", "flags", "config"), cases(HEALTHY_KUBELETS, ["as-it-is"]))
 def test_a_healthy_kubelet_gets_to_the_end_of_its_start(bench, version, flags, config):
-    trial, reply = bench.kubelet(version, flags, config)
-    assert (trial.outcome, trial.message, reply["whole"]) == ("passed", "", True)
+    trial = bench.kubelet(version, flags, config)
+    assert (trial.outcome, trial.message) == ("passed", "")
+    assert "the end of its container manager's start" not in trial.untried
 
 
 @pytest.mark.parametrize(("version", "flags", "config", "words"), cases(FAULTY_KUBELETS, ["gate", "cpu-checkpoint"]))
 def test_a_kubelet_names_its_fault(bench, version, flags, config, words):
-    trial, _ = bench.kubelet(version, flags, config)
-    print(trial.message)
+    trial = bench.kubelet(version, flags, config)
     assert (trial.outcome, words in trial.message) == ("refused", True), trial.message
 
 
@@ -285,8 +284,10 @@ HEALTHY_CONTROL_PLANES = {
             mount(API, f"{SCRATCH}/logs", readOnly=False),
             flags(API, f"--encryption-provider-config={POD}/local.yaml", f"--audit-policy-file={POD}/audit.yaml"),
             flags(API, f"--audit-log-path={SCRATCH}/logs/audit.log", "--advertise-address=10.77.0.11"),
-            fields(MANAGER, env=[{"name": "HTTPS_PROXY", "value": "http://proxy.lab"}, {"name": "N", "value": "9"}]),
-            flags(MANAGER, "--concurrent-gc-syncs=$(N)"),
+            fields(
+                MANAGER, env=[{"name": "HTTPS_PROXY", "value": "http://proxy.lab"}, {"name": "SYNCS", "value": "9"}]
+            ),
+            flags(MANAGER, "--concurrent-gc-syncs=$(SYNCS)"),
             mount(SCHEDULER),
             flags(SCHEDULER, f"--kubeconfig={POD}/balanced.conf", "--logging-format=json"),
         ],
@@ -308,7 +309,7 @@ HEALTHY_CONTROL_PLANES = {
             without(ETCD),
             flags(API, "--etcd-servers=https://etcd.lab:2379", "--etcd-servers-overrides=/events#https://e.lab:2379"),
             flags(API, "--secure-port=443", "--anonymous-auth=false"),
-            fields(API, **NO_PROBES, securityContext={"runAsUser": 2000}),
+            fields(API, **NO_PROBES, resources={"limits": {"memory": "1Gi"}}),
         ],
         (API, "the external etcd"),
     ),
@@ -366,16 +367,40 @@ FAULTY_CONTROL_PLANES = {
     ),
     "signing-key": (
         [mount(MANAGER), flags(MANAGER, f"--cluster-signing-key-file={POD}/bad.pem"), without(SCHEDULER)],
-        {MANAGER: "bad.pem"},
+        {MANAGER: "PEM data in key input"},
+    ),
+    "pods": (
+        [
+            fields(API, resources={"limits": {"memory": "40Mi"}}),
+            fields(MANAGER, securityContext={"runAsUser": 2000}),
+            fields(SCHEDULER, volumeMounts=[{"name": "nonesuch", "mountPath": "/mnt"}]),
+        ],
+        {API: "resources.limits.memory", MANAGER: "may not read", SCHEDULER: "nonesuch"},
+    ),
+    "audit-log-on-a-read-only-volume": (
+        [
+            mount(API),
+            flags(API, f"--audit-policy-file={POD}/audit.yaml", f"--audit-log-path={POD}/audit.log"),
+            without(MANAGER, SCHEDULER),
+        ],
+        {API: "read-only file system"},
+    ),
+    "wrong-etcd-authority": (
+        [flags(API, "--etcd-cafile=/etc/kubernetes/pki/ca.crt"), without(MANAGER, SCHEDULER)],
+        {API: "deadline exceeded"},
+    ),
+    "needed-api-turned-off": (
+        [flags(API, "--runtime-config=scheduling.k8s.io/v1=false"), without(MANAGER, SCHEDULER)],
+        {API: "informer-sync"},
     ),
     "real-data": (
         [
             mount(SCHEDULER, "/var/lib/etcd/member"),
             flags(SCHEDULER, "--config=/var/lib/etcd/member/snap/db"),
-            flags(API, "--runtime-config=nonesuch/v1=true,apps/v7=true"),
+            flags(API, "--runtime-config=nonesuch/v1=true"),
             without(MANAGER),
         ],
-        {SCHEDULER: "snap/db: no such file", API: "apps/v7"},
+        {SCHEDULER: "snap/db: no such file", API: "nonesuch"},
     ),
 }
 
@@ -394,7 +419,6 @@ def test_a_healthy_control_plane_gets_ready(bench, version, edits, untried):
 @pytest.mark.parametrize(("version", "edits", "faults"), cases(FAULTY_CONTROL_PLANES, ["unmounted-files"]))
 def test_each_component_names_its_fault(bench, version, edits, faults):
     trials = bench.control_plane(version, *edits)
-    print(*trials.values(), sep="\n")
     refusals = {name: trial.message for name, trial in trials.items() if trial.outcome == "refused"}
     assert {name: words for name, words in faults.items() if words in refusals.get(name, "")} == faults, trials
     assert refusals.keys() == faults.keys()

@@ -5,6 +5,7 @@ import contextlib
 import http.client
 import re
 import socket
+import time
 from functools import partial
 from typing import TYPE_CHECKING, Dict, List, Optional, Tuple
 
@@ -26,9 +27,11 @@ STAND_IN = "stand-in"  # an etcd of ours, for an API server whose own is externa
 
 _SECONDS = 75  # for each stage; the API server gives up a start-up hook after a minute
 _MEMORY = 1024 << 20
+_STUCK_SECONDS = 25
 _PROBE_SECONDS = 3
 _CLOSED, _SILENT = -1, 0  # in place of an HTTP status
-_NEEDS_MORE = re.compile(r"dial (?:tcp|udp|unix)|no such host")
+_NEEDS_NETWORK = "dial (?:tcp|udp|unix)|no such host"
+_NEEDS_TIME = "timed out|[Tt]imeout|deadline exceeded|in a timely fashion"
 
 
 def run(request: "ControlPlaneTrial") -> Dict[str, "TrialAnswer"]:
@@ -53,6 +56,10 @@ def _not_tried(reason: str) -> "TrialAnswer":
     return {"outcome": "not-tried", "message": reason}
 
 
+def _refused(message: str) -> "TrialAnswer":
+    return {"outcome": "refused", "message": message}
+
+
 class _Trial:
     def __init__(
         self,
@@ -65,7 +72,9 @@ class _Trial:
         self._request, self._pods, self._images = request, request["pods"], images
         self._answers, self._enclosure, self._real = answers, enclosure, real
         self._running: Dict[str, Process] = {}
-        self._failing: Dict[str, List[str]] = {}  # the checks that each component last named
+        self._failing: Dict[str, List[str]] = {}  # the checks that each component named when it last answered
+        self._since: Dict[str, float] = {}  # when they last changed
+        self._starved = False  # one that had answered did not answer in time, so a timeout may be the machine's
 
     def run(self) -> None:
         self._stage([ETCD])
@@ -99,16 +108,21 @@ class _Trial:
                 elif alone and self._get(self._pods[name]["ready"])[0] > _SILENT:
                     self._give_up(name, f"it accepts its flags, but cannot finish its start without {needs}")
                 elif not alone and self._is_ready(name):
-                    self._answers[name] = self._probed(name)
+                    self._answers[name] = self._kept_running(name)
+                elif name == API_SERVER and self._is_stuck(name):
+                    self._running.pop(name).stop()
+                    self._answers[name] = _refused(
+                        f"it never gets ready: /readyz fails {', '.join(self._failing[name])}"
+                    )
         for name in (name for name in names if name not in self._answers):
             failing = ", ".join(self._failing.get(name, [])[:5])
             self._give_up(name, f"it was not ready after {_SECONDS} s" + (failing and f", and still failed {failing}"))
 
     def _start(self, name: str) -> None:
         pod, image = self._pods[name], self._images[name]
-        failure = _pod_files.mount_failure(pod)
+        failure = _pod_files.mount_failure(pod) or _pod_files.read_failure(pod)
         if failure:
-            self._answers[name] = {"outcome": "refused", "message": failure}
+            self._answers[name] = _refused(failure)
             return
         self._real.require_ready()
         sockets = _pod_files.kms_sockets(pod)
@@ -121,7 +135,7 @@ class _Trial:
                 _pod_files.volumes(pod, self._request["etcd_data"]),
                 _pod_files.files(pod),
                 pod["directory"],
-                (pod["user"], pod["group"]),
+                (pod["user"], pod["groups"][0]),
                 [path for path in sockets if path[0] != "@"],
             )
         )
@@ -132,7 +146,8 @@ class _Trial:
         for name, process in list(self._running.items()):
             status = process.poll()
             if status is not None:
-                self._answers[name] = _refusal.answer(status, self._running.pop(name).output(), _NEEDS_MORE)
+                needs_more = f"{_NEEDS_NETWORK}|{_NEEDS_TIME}" if self._starved else _NEEDS_NETWORK
+                self._answers[name] = _refusal.answer(status, self._running.pop(name).output(), needs_more)
 
     def _give_up(self, name: str, reason: str) -> None:
         self._running.pop(name).stop()
@@ -140,23 +155,39 @@ class _Trial:
 
     def _is_ready(self, name: str) -> bool:
         probe = self._pods[name]["ready"]
+        asked = time.monotonic()
         status, body = self._get(probe)
+        if status <= _SILENT:
+            self._starved |= name in self._failing and time.monotonic() >= asked + _PROBE_SECONDS
+            return False
         if name == API_SERVER and status in (401, 403):
             status, body = self._enclosure.inside(lambda: _get_as_admin(probe))
-        self._failing[name] = re.findall(r"\[-\]([\w./-]+) failed", body)
+        failing = re.findall(r"\[-\]([\w./-]+) failed", body)
+        if failing != self._failing.get(name):
+            self._failing[name], self._since[name] = failing, asked
         if name == CONTROLLER_MANAGER:  # it adds a check for each controller once it has started them all
             return status == 200 and bool(set(re.findall(r"\[\+\](\S+)", body)) - {"leaderElection", "ping"})
         return status == 200
 
-    def _probed(self, name: str) -> "TrialAnswer":
-        """The kubelet restarts a component for ever if its manifest's probes can never succeed."""
-        for probe in self._pods[name]["probes"]:
+    def _is_stuck(self, name: str) -> bool:
+        """Once its start-up hooks have ended, an API server that answers promptly is not waiting for the machine."""
+        failing = self._failing.get(name)
+        if self._starved or not failing or any(check.startswith("poststarthook/") for check in failing):
+            return False
+        return time.monotonic() > self._since[name] + _STUCK_SECONDS
+
+    def _kept_running(self, name: str) -> "TrialAnswer":
+        """A component that is ready is still restarted for ever if its probes fail, or it outgrows its limit."""
+        pod = self._pods[name]
+        for probe in pod["probes"]:
             status = self._get(probe)[0]
-            if status in (_CLOSED, 401, 404):
+            if status in (_CLOSED, 401, 404) and self._running[name].poll() is None:
                 result = "connection refused" if status == _CLOSED else f"HTTP probe failed with statuscode: {status}"
-                message = f"its {probe['name']} of {probe['path']} on port {probe['port']} fails: {result}"
-                return {"outcome": "refused", "message": message}
-        return {"outcome": "passed", "message": ""}
+                return _refused(f"its {probe['name']} of {probe['path']} on port {probe['port']} fails: {result}")
+        if pod["memory_limit"] and _heap_bytes(self._running[name]) > pod["memory_limit"]:
+            return _refused("it needs more memory than resources.limits.memory allows, even with an empty etcd")
+        untried = ["the KMS plugin"] if _pod_files.kms_sockets(pod) else []
+        return {"outcome": "passed", "message": "", "untried": untried}
 
     def _get(self, probe: "HttpProbe") -> Tuple[int, str]:
         return self._enclosure.inside(lambda: _get(probe))
@@ -167,6 +198,12 @@ def _argv(pod: "TrialPod", image: Optional[Image]) -> List[str]:
     if pod["command"] or not image:
         return [*pod["command"], *pod["arguments"]]
     return [*image.entrypoint, *(pod["arguments"] or image.command)]
+
+
+def _heap_bytes(process: Process) -> int:
+    """The memory that the kernel could not take back from it."""
+    with open(f"/proc/{process.told['host_pid']}/status") as stream:
+        return sum(int(line.split()[1]) << 10 for line in stream if line.startswith("RssAnon:"))
 
 
 def _abstract(name: str) -> socket.socket:

@@ -6,17 +6,16 @@ start needs cgroups, so the second start does without them, and must get to the 
 """
 
 import os
-import re
-from typing import TYPE_CHECKING, Callable, List, Optional, Sequence, Tuple
+from typing import TYPE_CHECKING, Callable, List
 
 from .._common._polling import attempts
-from .._common._process import NOT_STARTED, NodeError
+from .._common._process import NOT_STARTED
 from . import _refusal, _stand_ins
 from ._addresses import own_addresses
 from ._enclosure import Enclosure, Process, Program, Volume
 
 if TYPE_CHECKING:
-    from .._common._protocol import KubeletAnswer, KubeletTrial, TrialAnswer
+    from .._common._protocol import KubeletTrial, TrialAnswer
 
 _SECONDS = 45  # for each start
 _MEMORY = 512 << 20
@@ -29,59 +28,55 @@ _WITHOUT_CGROUPS = (
 )
 _LAST_SOCKET = "/var/lib/kubelet/device-plugins/kubelet.sock"  # whatever --root-dir says
 _SYSTEM_FILES = ("/etc/hosts", "/etc/machine-id", "/etc/os-release", "/etc/passwd")
-_NEEDS_MORE = re.compile(r"read-only file system|dial tcp|systemd not running|dbus|rootfs info|start cAdvisor|configuring root directory")
+_NEEDS_MORE = "read-only file system|dial tcp|systemd not running|dbus|rootfs info|start cAdvisor|configuring root dir"
+# cAdvisor watches each cgroup of the node, and the kernel limits such watches for each user.
+_NOBODY = (65534, 65534)
 
 
-def run(request: "KubeletTrial") -> "KubeletAnswer":
-    with Enclosure(3 * _SECONDS, _MEMORY, own_addresses(request["addresses"])) as enclosure:
-        waiting = _stand_ins.Runtime(request["cgroup_driver"], ready=False)
-        first = _outcome(_start(enclosure, request, (), waiting), lambda _: "Status" in waiting.asked)
-        if first["outcome"] != "passed":
-            return {"answer": first, "whole": False}
-        ready = _stand_ins.Runtime(request["cgroup_driver"], ready=True)
-        process = _start(enclosure, request, _WITHOUT_CGROUPS, ready)
-        second = _outcome(process, lambda root: os.path.exists(root + _LAST_SOCKET))
-    # Before it asks the runtime anything, it can only have refused the flags that we added.
-    if second["outcome"] == "refused" and ready.asked:
-        return {"answer": second, "whole": False}
-    return {"answer": first, "whole": second["outcome"] == "passed"}
-
-
-def _start(enclosure: Enclosure, request: "KubeletTrial", more: Sequence[str], runtime: _stand_ins.Runtime) -> Process:
-    process = enclosure.start(
-        Program(
-            [request["program"], *request["arguments"], *more],
-            request["environment"],
-            volumes=_volumes(request),
-            files=request["files"],
-            directory=request["directory"],
-            sockets=[path for path in request["sockets"] if request["sockets_to_come"] or os.path.exists(path)],
-        )
+def run(request: "KubeletTrial") -> "TrialAnswer":
+    program = Program(
+        [request["program"], *request["arguments"]],
+        request["environment"],
+        volumes=_volumes(request),
+        files=request["files"],
+        directory=request["directory"],
+        sockets=[path for path in request["sockets"] if request["sockets_to_come"] or os.path.exists(path)],
     )
+    waiting, ready = (_stand_ins.Runtime(request["cgroup_driver"], is_ready) for is_ready in (False, True))
+    with Enclosure(3 * _SECONDS, _MEMORY, own_addresses(request["addresses"])) as enclosure:
+        first = _answer(enclosure.start(program), waiting, lambda _: "Status" in waiting.asked, _NEEDS_MORE)
+        if first["outcome"] != "passed":
+            return first
+        second = _answer(
+            enclosure.start(program._replace(argv=[*program.argv, *_WITHOUT_CGROUPS], user=_NOBODY)),
+            ready,
+            lambda root: os.path.exists(root + _LAST_SOCKET),
+            f"{_NEEDS_MORE}|permission denied",
+        )
+    # Before it asks the runtime anything, it can only have refused the flags that we added.
+    if second["outcome"] == "passed" or (second["outcome"] == "refused" and ready.asked):
+        return second
+    return {"outcome": "passed", "message": "", "untried": ["the end of its container manager's start"]}
+
+
+def _answer(
+    process: Process, runtime: _stand_ins.Runtime, has_arrived: Callable[[str], bool], needs_more: str
+) -> "TrialAnswer":
     for listener in process.listeners.values():
         _stand_ins.serve(listener, runtime.answer)
-    return process
-
-
-def _outcome(process: Process, arrived: Callable[[str], bool]) -> "TrialAnswer":
-    status, passed = _watch(process, arrived)
+    for _ in attempts(_SECONDS, pause=0.02):
+        arrived = has_arrived(process.root)
+        status = process.wait(_SETTLE_SECONDS) if arrived else process.poll()
+        if arrived or status is not None:
+            break
     process.stop()
     if status == NOT_STARTED:
-        raise NodeError(f"the kubelet cannot be run: {_refusal.last_words(process.output())}")
+        return {"outcome": "not-tried", "message": f"it cannot be run: {_refusal.last_words(process.output())}"}
     if status is not None:
-        return _refusal.answer(status, process.output(), _NEEDS_MORE)
-    if passed:
+        return _refusal.answer(status, process.output(), needs_more)
+    if arrived:
         return {"outcome": "passed", "message": ""}
     return {"outcome": "not-tried", "message": f"it neither started nor stopped within {_SECONDS} s"}
-
-
-def _watch(process: Process, arrived: Callable[[str], bool]) -> Tuple[Optional[int], bool]:
-    for _ in attempts(_SECONDS, pause=0.02):
-        if arrived(process.root):
-            return process.wait(_SETTLE_SECONDS), True
-        if process.poll() is not None:
-            break
-    return process.poll(), False
 
 
 def _volumes(request: "KubeletTrial") -> List[Volume]:

@@ -43,6 +43,16 @@ def mount_failure(pod: "TrialPod") -> Optional[str]:
     return None
 
 
+def read_failure(pod: "TrialPod") -> Optional[str]:
+    """The pod's user owns the copies that a trial reads, so it is the originals that must let that user read."""
+    for path in filter(os.path.isfile, pod["reads"]):
+        status = os.stat(path)
+        shift = 6 if status.st_uid == pod["user"] else 3 if status.st_gid in pod["groups"] else 0
+        if not status.st_mode >> shift & stat.S_IROTH and "system.posix_acl_access" not in os.listxattr(path):
+            return f"runAsUser is {pod['user']}, and that user may not read {path}"
+    return None
+
+
 def volumes(pod: "TrialPod", etcd_data: Sequence[str]) -> List[Volume]:
     found = [Volume("/etc/hosts", "/etc/hosts")]
     data = [os.path.realpath(path) for path in etcd_data]

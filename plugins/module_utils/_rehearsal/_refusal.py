@@ -4,7 +4,7 @@
 import json
 import re
 import signal
-from typing import TYPE_CHECKING, Iterator, NamedTuple, Optional, Pattern
+from typing import TYPE_CHECKING, Iterator, NamedTuple
 
 if TYPE_CHECKING:
     from .._common._protocol import TrialAnswer
@@ -24,13 +24,13 @@ _LAST_WORDS = re.compile(
 )
 # What a program logs in an enclosure and survives. Another thread may log it between a refusal and the exit.
 _NOISE = re.compile(
-    r"dial (?:tcp|udp|unix)|Unimplemented|not ready|Skipping pod|, ignoring|node status|node from lister|node info|memory cache"
-    r"|[Ii]mage garbage|imageFs|[Ee]viction manager"
+    r"dial (?:tcp|udp|unix)|Unimplemented|not ready|Skipping pod|, ignoring|node status|node from lister"
+    r"|node info|memory cache|[Ii]mage garbage|imageFs|[Ee]viction manager"
 )
 _OF_THE_ENCLOSURE = re.compile(
     r"operation not permitted|bind: permission denied|no space left on device|too many open files"
     r"|cannot allocate memory|out of memory|failed to create new OS thread|pthread_create failed"
-    r"|error while loading shared libraries|timed out waiting for the condition|leaderelection lost"
+    r"|error while loading shared libraries|wait for apiserver|leaderelection lost"
     r"|rpc error: code = (?!Unavailable.*no such file)",  # of a stand-in
     re.I,
 )
@@ -45,11 +45,11 @@ class _Entry(NamedTuple):
     text: str
 
 
-def answer(status: int, output: str, needs_more: Optional[Pattern[str]] = None) -> "TrialAnswer":
+def answer(status: int, output: str, needs_more: str) -> "TrialAnswer":
     """What a program's exit means. `needs_more` matches its words for something else that an enclosure lacks."""
     words = last_words(output) or f"it ended with status {status}, and gave no reason"
     signalled = status < 0 and status not in (-signal.SIGABRT, -signal.SIGSEGV)
-    if signalled or _OF_THE_ENCLOSURE.search(words) or (needs_more and needs_more.search(words)):
+    if signalled or _OF_THE_ENCLOSURE.search(words) or re.search(needs_more, words):
         return {"outcome": "not-tried", "message": f"it stopped for a reason that may be the enclosure's: {words}"}
     return {"outcome": "refused", "message": words}
 
@@ -63,8 +63,8 @@ def last_words(output: str) -> str:
 
 
 def _entries(output: str) -> Iterator[_Entry]:
-    """A message goes on in the lines that are indented. A stack trace or a usage text explains nothing."""
-    for text in re.split(r"\n(?![ \t])", re.split(r"(?mi)^(?:goroutine \d+ .*:$|usage:)", output)[0]):
+    """A message goes on in the lines that are indented. A stack trace explains nothing."""
+    for text in re.split(r"\n(?![ \t])", re.split(r"(?m)^goroutine \d+ .*:$", output)[0]):
         klog = _KLOG.match(text)
         if klog and klog.group(1) in "EF":
             yield _of_klog(klog.group(1) == "F", klog.group(2))

@@ -22,7 +22,8 @@ _ADDRESS = re.compile(r"\d{1,3}(?:\.\d{1,3}){3}|[0-9a-fA-F]{0,4}(?::[0-9a-fA-F]{
 
 def trial(program: str, answer: TrialAnswer, untried: Iterable[str]) -> Trial:
     message = one_line(mask(answer["message"]))[:_LONGEST]
-    return Trial(program, answer["outcome"], message, [*untried] if answer["outcome"] == "passed" else [])
+    left_out = [*untried, *answer.get("untried", ())] if answer["outcome"] == "passed" else []
+    return Trial(program, answer["outcome"], message, left_out)
 
 
 def addresses_in(values: Iterable[str]) -> list[str]:

@@ -58,7 +58,8 @@ def request(host: Host, future: Evidence, written: Mapping[str, bytes]) -> Contr
     name = host.node.machine.hostname if host.node.machine else host.name
     made = {each: pods.pod_of(one, written, name, address, _ready(one)) for each, one in manifests.items()}
     for pod in made.values():
-        _unprivileged(pod)
+        _move_low_port(pod)
+        pod["reads"] = [path for value in _values(pod) if pod["user"] and (path := pods.on_host(pod, value))]
     etcd_data = [_ETCD_DATA]
     if ETCD in made:
         etcd_data += _start_alone(made[ETCD])
@@ -87,7 +88,7 @@ def trials(future: Evidence, request: ControlPlaneTrial, reply: Mapping[str, Tri
         if answer["outcome"] == "refused" and manifest.document.get("spec", "initContainers"):
             reason = f"its init containers are not run, and without them it says: {answer['message']}"
             answer = {"outcome": "not-tried", "message": reason}
-        found.append(answers.trial(name, answer, _untried(manifest, request, future.files)))
+        found.append(answers.trial(name, answer, _untried(manifest, request)))
     return found
 
 
@@ -113,6 +114,10 @@ def _value(pod: TrialPod, name: str) -> str:
     return next((token.value or "" for token in reversed([*tokens(_words(pod))]) if token.name == name), "")
 
 
+def _values(pod: TrialPod) -> list[str]:
+    return [token.value for token in tokens(_words(pod)) if token.value]
+
+
 def _probe(host: str, port: int, path: str, secure: bool) -> HttpProbe:
     return {"name": "readiness", "host": host, "port": port, "path": path, "secure": secure}
 
@@ -131,7 +136,7 @@ def _ready(manifest: Manifest) -> HttpProbe:
     )
 
 
-def _unprivileged(pod: TrialPod) -> None:
+def _move_low_port(pod: TrialPod) -> None:
     """A port such as 443 needs a capability."""
     if (port := pod["ready"]["port"]) in range(1, 1024):
         _add(pod, f"--secure-port={port + _PORT_OFFSET}")
@@ -163,7 +168,7 @@ def _cut_off(pod: TrialPod) -> None:
     if source := pods.on_host(pod, path):
         pod["encryption_config"] = (path, source)
     logs = pods.mount_of(pod, log := _value(pod, "audit-log-path"))
-    others = [token.value for token in tokens(_words(pod)) if token.value and token.value != log]
+    others = [value for value in _values(pod) if value != log]
     # The copy of a directory that holds only logs would cost memory, and tell nothing.
     if logs and logs["path"] == posixpath.dirname(log) and not any(pods.mount_of(pod, one) is logs for one in others):
         logs["source"] = None
@@ -176,12 +181,13 @@ def _edit(pod: TrialPod, path: str, pattern: str, replacement: str) -> None:
 
 def _aim_at(server: HttpProbe, address: str, pod: TrialPod, files: Files) -> None:
     """A kubeconfig may name a load balancer, which the enclosure lacks."""
-    own = f"https://{f'[{address}]' if ':' in address else address}:{server['port']}"
-    for path in {_value(pod, name) for name in _KUBECONFIGS}:
+    hosts = [address, _LOOPBACK, "localhost"] if server["host"] == _LOOPBACK else [server["host"]]
+    own = [f"https://{f'[{host}]' if ':' in host else host}:{server['port']}" for host in hosts]
+    for path in sorted({_value(pod, name) for name in _KUBECONFIGS}):
         source = pods.on_host(pod, path)
         for url in _servers(files, source) if source else ():
-            if url != own:
-                _edit(pod, path, re.escape(url), own)
+            if url not in own:
+                _edit(pod, path, re.escape(url), own[0])
 
 
 def _servers(files: Files, kubeconfig: str) -> list[str]:
@@ -216,7 +222,9 @@ def _stand_in(host: Host, future: Evidence, own: TrialPod | None) -> TrialPod | 
         "environment": {},
         "directory": None,
         "user": 0,
-        "group": 0,
+        "groups": [0],
+        "reads": [],
+        "memory_limit": None,
         "mounts": [],
         "files": {},
         "edits": [],
@@ -241,7 +249,7 @@ def _with_etcd(pod: TrialPod, url: str, replace_own: bool) -> TrialPod:
     return {**pod, "command": changed(pod["command"]), "arguments": changed(pod["arguments"])}
 
 
-def _untried(manifest: Manifest, request: ControlPlaneTrial, files: Files) -> Iterator[str]:
+def _untried(manifest: Manifest, request: ControlPlaneTrial) -> Iterator[str]:
     pod, document = request["pods"][manifest.name], manifest.document
     yield from (what for flag, what in _NEEDS_NETWORK.items() if _value(pod, flag))
     if manifest.name == ETCD:
@@ -250,13 +258,7 @@ def _untried(manifest: Manifest, request: ControlPlaneTrial, files: Files) -> It
         yield "the cluster's objects, with their admission webhooks"
         if not request["uses_own_etcd"]:
             yield "the external etcd"
-        if pod["encryption_config"] and b"unix://" in files.get(pod["encryption_config"][1]).data:
-            yield "the KMS plugin"
     elif pod["edits"]:
         yield "the server that its kubeconfig names"
-    if pod["user"]:
-        yield f"whether user {pod['user']} may read its files"
-    if document.get(*manifest.container, "resources", "limits"):
-        yield "its resource limits"
     if len(sequence(document.get("spec", "containers"))) > 1 or document.get("spec", "initContainers"):
         yield "the pod's other containers"

@@ -24,7 +24,7 @@ from .._read.kubelet.kubelet import load_config
 from . import answers
 
 if TYPE_CHECKING:
-    from ...module_utils._common._protocol import KubeletAnswer, KubeletTrial
+    from ...module_utils._common._protocol import KubeletTrial, TrialAnswer
 
 _ROOT = "/var/lib/kubelet"
 _CERTIFICATES = "/var/lib/kubelet/pki"  # whatever --root-dir says
@@ -89,15 +89,13 @@ def request(host: Host, future: Evidence, written: Mapping[str, bytes], program:
     }
 
 
-def trials(host: Host, reply: KubeletAnswer) -> list[Trial]:
+def trials(host: Host, reply: TrialAnswer) -> list[Trial]:
     untried = ["the container runtime", "the API server", "its cgroups", "the size of its disk"]
-    if not reply["whole"]:
-        untried.append("the end of its container manager's start")
     if host.node.kubespray:
         untried.append("swap and the sysctls, which kubespray sets first")
     if not host.node.kubeadm.joined:
         untried.append("its credentials, which the host gets when it joins")
-    return [answers.trial("kubelet", reply["answer"], untried)]
+    return [answers.trial("kubelet", reply, untried)]
 
 
 def _joined(directory: str, path: str) -> str:

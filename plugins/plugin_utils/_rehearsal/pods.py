@@ -8,7 +8,7 @@ import re
 from collections.abc import Iterator, Mapping
 from typing import TYPE_CHECKING, Any
 
-from .._base.shapes import Json, mapping, mappings, text, texts
+from .._base.shapes import Json, mapping, mappings, sequence, text, texts
 from .._base.text import decode
 from .._read.kubeadm.manifests import Manifest
 from . import answers
@@ -26,6 +26,8 @@ def pod_of(
     spec, container = mapping(manifest.document.get("spec")), mapping(manifest.document.get(*manifest.container))
     environment = _environment(container, node_name, address)
     security = {**mapping(spec.get("securityContext")), **mapping(container.get("securityContext"))}
+    groups = [security.get("runAsGroup"), *sequence(security.get("supplementalGroups"))]
+    groups += [security["fsGroup"]] if "fsGroup" in security else []
     mounts = [_mount(spec, each, written) for each in mappings(container.get("volumeMounts"))]
     return {
         "image": text(container.get("image")),
@@ -34,7 +36,9 @@ def pod_of(
         "environment": answers.without_proxies(environment),
         "directory": text(container.get("workingDir")) or None,
         "user": _number(security.get("runAsUser")),
-        "group": _number(security.get("runAsGroup")),
+        "groups": [*map(_number, groups)],
+        "reads": [],
+        "memory_limit": _bytes(mapping(mapping(container.get("resources")).get("limits")).get("memory")),
         "mounts": mounts,
         "files": {
             place: decode(content)
@@ -70,6 +74,13 @@ def _number(value: Any) -> int:
     return value if isinstance(value, int) else 0
 
 
+def _bytes(quantity: Any) -> int | None:
+    parts = re.fullmatch(r"(\d{1,18}(?:\.\d{1,9})?)(?:([kKMGT])(i?))?", str(quantity))
+    if parts is None:
+        return None
+    return int(float(parts[1]) * (1024 if parts[3] else 1000) ** " KMGT".index((parts[2] or " ").upper()))
+
+
 def _expanded(word: str, environment: Mapping[str, str]) -> str:
     return _REFERENCE.sub(lambda match: "$" if match[0] == "$$" else environment.get(match[1], match[0]), word)
 
@@ -80,7 +91,7 @@ def _environment(container: Json, node_name: str, address: str) -> dict[str, str
     found: dict[str, str] = {}
     for variable in mappings(container.get("env")):
         field = text(mapping(mapping(variable.get("valueFrom")).get("fieldRef")).get("fieldPath"))
-        if field in fields or "valueFrom" not in variable:
+        if text(variable.get("name")) and (field in fields or "valueFrom" not in variable):
             found[text(variable.get("name"))] = fields.get(field) or _expanded(text(variable.get("value")), found)
     return found
 
