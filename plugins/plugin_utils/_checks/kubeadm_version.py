@@ -11,6 +11,7 @@ from .._data import kubeadm as releases
 from .._fixes.diagnostic import Diagnostic, Severity
 from .._model.fleet import Host
 from . import _addons, _etcd_step
+from ._api import unread
 from ._faults import known_faults
 from ._kubespray import WithKubespray
 from ._registry import Verdicts, check
@@ -46,6 +47,7 @@ def kubeadm_version(host: Host) -> Verdicts:
         return
     if version == target == host.kubelet_version:
         return
+    yield from unread(host, "CoreDNS's Deployment or ConfigMap", "coredns", "corefile")
     yield from known_faults(host, "kubeadm-version")
     if host is host.cluster.admin and host.cluster.api:
         yield from _addons.no_coredns(host, host.cluster.api, target)

@@ -60,11 +60,12 @@ def plan_for_role(task: Task) -> list[str]:
     groups = []
     for cluster in fleet.clusters:
         if hosts := control_planes(cluster):
-            ids = {one for host in hosts for one in _member_ids(host)}
-            groups.append([*hosts, *(host for host in members if host not in hosts and ids & _member_ids(host))])
+            groups.append(hosts)
         elif any(host.node.role == "worker" for host in joined_hosts(cluster)):
             raise BadInput(f"no control-plane host of {cluster.name} was read, so its etcd cannot be saved.{why}")
-    if not groups:  # a play for the etcd hosts alone
+    if groups:
+        groups[0] += [host for host in members if not any(host in hosts for hosts in groups)]
+    else:  # a play for the etcd hosts alone
         groups = [[host for host in members if _member_ids(host) == ids] for ids in set(map(_member_ids, members))]
     if not groups:
         raise BadInput(f"no control-plane or etcd host was read, so etcd cannot be saved: include one.{why}")
