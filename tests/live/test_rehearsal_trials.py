@@ -152,6 +152,7 @@ def bench(cluster):
         script += [f"cat >{name} <<'END'\n{yaml.safe_dump(content)}END" for name, content in FILES.items()]
         script += [
             f"echo '{json.dumps(FILES['damaged-root/cpu_manager_state'])}' >damaged-root/cpu_manager_state",
+            "ln -s /run/containerd/containerd.sock cri.sock",
             "ln -s /bin/true bin/provider; echo nonsense >pod/bad.pem",
             "sed 's|server: .*|server: https://balancer.lab:8443|' /etc/kubernetes/scheduler.conf >pod/balanced.conf",
         ]
@@ -190,6 +191,7 @@ HEALTHY_KUBELETS = {
             "tracing": {"endpoint": "collector.lab:4317"},
         },
     ),
+    "own-socket": (f"--container-runtime-endpoint=unix://{SCRATCH}/cri.sock", {}),
     "static-cpus": (f"--root-dir={SCRATCH}/root", {"cpuManagerPolicy": "static", "reservedSystemCPUs": "0"}),
 }
 FAULTY_KUBELETS = {
@@ -237,6 +239,14 @@ def test_a_healthy_kubelet_gets_to_the_end_of_its_start(bench, version, flags, c
 def test_a_kubelet_names_its_fault(bench, version, flags, config, words):
     trial = bench.kubelet(version, flags, config)
     assert (trial.outcome, words in trial.message) == ("refused", True), trial.message
+
+
+@pytest.mark.slow
+def test_a_kubelet_is_judged_before_its_host_has_credentials(bench, monkeypatch):
+    monkeypatch.setattr(bench, "node", replace(bench.node, kubeadm=replace(bench.node.kubeadm, joined=False)))
+    gone = f"--kubeconfig={SCRATCH}/gone --client-ca-file={SCRATCH}/gone --container-runtime-endpoint=unix:///gone"
+    assert bench.kubelet(NEW, gone).outcome == "passed"
+    assert "unsupported eviction signal" in bench.kubelet(NEW, gone, {"evictionHard": {"memory": "1Gi"}}).message
 
 
 def container(pod):
@@ -425,11 +435,15 @@ def test_each_component_names_its_fault(bench, version, edits, faults):
 
 
 @pytest.mark.slow
-def test_no_control_plane_is_tried_beside_an_api_server_that_is_not_ready(bench):
+def test_the_trial_stops_when_the_real_api_server_does(bench):
+    """Only what this host asks on its loopback is cut off, so the cluster does not notice."""
     rule = "OUTPUT -d 127.0.0.1 -p tcp --dport 6443 -j REJECT --reject-with tcp-reset"
-    bench.lab.run(NODE, f"iptables -I {rule}")
+    units = "systemctl list-units --no-legend 'lockstep-rehearsal-*'"
+    cut = f"until {units} | grep -q running; do sleep 0.5; done; iptables -I {rule}"
+    bench.lab.run(NODE, "systemd-run", "--collect", "--unit=cut", "sh", "-c", cut)
     try:
         with pytest.raises(NodeError, match="real API server is not ready"):
             bench.control_plane(NEW)
+        assert bench.lab.run(NODE, units) == ""
     finally:
-        bench.lab.run(NODE, f"iptables -D {rule}")
+        bench.lab.attempt(NODE, f"systemctl stop cut || true; iptables -D {rule}")

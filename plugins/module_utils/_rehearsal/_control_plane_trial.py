@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 ETCD, API_SERVER, CONTROLLER_MANAGER = "etcd", "kube-apiserver", "kube-controller-manager"
 STAND_IN = "stand-in"  # an etcd of ours, for an API server whose own is external or does not start
 
-_SECONDS = 75  # for each stage; the API server gives up a start-up hook after a minute
+_SECONDS = 120  # for each stage; the API server gives up a start-up hook after a minute
 _MEMORY = 1024 << 20
 _STUCK_SECONDS = 25
 _PROBE_SECONDS = 3

@@ -37,7 +37,7 @@ _OF_THE_ENCLOSURE = re.compile(
 # Decoders quote the document that they refuse, and validators the whole section of a wrong value.
 _DOCUMENT = re.compile(r"(is missing in) '.*|-----BEGIN.*", re.S)
 _STRUCTURE = re.compile(r'(?:&?[\w.\[\]*]*\{(?=[\w"]+:)|\[?\{").*\}\]?', re.S)
-_BASE64 = re.compile(r"[A-Za-z0-9+/]{20,}={1,2}(?![\w/\"'])|(?<=\")[A-Za-z0-9+/]{20,}={1,2}")
+_BASE64 = re.compile(r"[A-Za-z0-9+/]{20,}={1,2}(?![\w/])")
 
 
 class _Entry(NamedTuple):
