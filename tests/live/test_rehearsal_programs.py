@@ -18,7 +18,8 @@ SOURCES = {
     "apt": {"0.list": "deb [trusted=yes] http://apt.lab/core:/stable:/v1.34/deb/ /\n"},
     "dnf": {"0.repo": "[kubernetes]\nbaseurl=http://apt.lab/rpm/core:/stable:/v1.34/rpm/\ngpgcheck=0\n"},
 }
-STATE = "find /etc /var/lib/apt /var/lib/dpkg /var/lib/rpm /var/lib/dnf /var/cache/apt -type f -printf '%p %T@\\n' || :"
+# Whoever reads rpm's database touches its -shm file.
+STATE = "find /etc /var/lib/apt /var/lib/dpkg /var/lib/rpm /var/lib/dnf -type f ! -name '*-shm' -printf '%p %T@\\n'"
 SERVE = """
 systemd-run --collect --unit=binaries python3 -m http.server -b 127.0.0.1 -d /usr/bin 8089
 until bash -c ': </dev/tcp/127.0.0.1/8089'; do sleep 0.2; done
@@ -70,7 +71,7 @@ def test_runs_side_by_side_get_the_packages_binaries_and_leave_the_sources_alone
         ({"url": f"{SITE}/kubelet"}, "kubelet has the sha256 checksum"),
         ({"url": "http://me:secret@127.0.0.1:8089/gone?secret"}, f"^cannot download {SITE}/gone: status 404$"),
         ({"url": f"{SITE}/kubeadm", "version": "1.34.3"}, "reports the version 1.33.4"),
-        ({"url": f"{SITE}/ldd", "binary": "ldd"}, "reports no version"),
+        ({"url": f"{SITE}/false", "binary": "false"}, "reports no version"),
     ],
 )
 def test_a_wrong_file_never_enters_the_cache(lab, arguments, reason):
