@@ -13,7 +13,7 @@ def watching(lab, what, jsonpath):
     watch.append(f'--output=jsonpath={jsonpath}{{"\\n"}}')
     stamp = 'while read -r value; do echo "$EPOCHREALTIME $value"; done'
     lab.put("cp1", f"/run/{unit}.sh", f"while :; do {shlex.join(watch)}; sleep 2; done | {stamp} >/run/{unit}.log\n")
-    lab.run("cp1", "systemd-run", "--collect", f"--unit={unit}", "bash", f"/run/{unit}.sh")
+    lab.run("cp1", "systemd-run", "--collect", f"--unit={unit}", "--setenv=HOME=/root", "bash", f"/run/{unit}.sh")
 
     def seen():
         lines = (line.partition(" ") for line in lab.read("cp1", f"/run/{unit}.log").splitlines())
