@@ -84,6 +84,7 @@ def two(new_module_lab):
 @pytest.mark.slow
 @pytest.mark.parametrize("kind", ["NOSPACE", "CORRUPT"])
 def test_an_alarm_is_one_blocker_and_stops_kubeadms_step(two, kind):
+    await_the_control_plane(two)  # a new cluster has writes of its own to finish
     alarm = {"memberID": post(two, "/v3/maintenance/status")["header"]["member_id"], "alarm": kind}
     post(two, "/v3/maintenance/alarm", action="ACTIVATE", **alarm)
     try:

@@ -9,7 +9,7 @@ from ._etcd_members import alarms, members, not_collected
 from ._registry import Verdicts, check
 from .etcd_quota import how_to_make_room, usage
 
-_DISARM = "Then run `etcdctl alarm disarm`."
+_DISARM = "Lift the alarm with `etcdctl alarm disarm`."
 
 
 @check("etcd-alarm", severities=("blocker",), scope="cluster")
