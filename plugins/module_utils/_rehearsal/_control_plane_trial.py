@@ -29,6 +29,7 @@ _SECONDS = 120  # for each stage; the API server gives up a start-up hook after 
 _MEMORY = 1024 << 20
 _STUCK_SECONDS = 25
 _PROBE_SECONDS = 3
+_SETTLE_SECONDS = 0.5  # a controller that has just been started may still end its manager
 _CLOSED, _SILENT = -1, 0  # in place of an HTTP status
 _NEEDS_NETWORK = "dial (?:tcp|udp|unix)|no such host"
 _NEEDS_TIME = "timed out|[Tt]imeout|deadline exceeded|in a timely fashion"
@@ -89,6 +90,8 @@ class _Trial:
                 reason = self._answers.get(STAND_IN, _not_tried("no image of etcd is known"))["message"]
                 self._answers.setdefault(API_SERVER, _not_tried(f"no etcd could be started for it: {reason}"))
         self._stage([name for name in self._pods if name not in (ETCD, STAND_IN, API_SERVER)], needs=API_SERVER)
+        time.sleep(_SETTLE_SECONDS)
+        self._note_exits()
 
     def _stage(self, names: List[str], needs: Optional[str] = None) -> None:
         """Afterwards each has its answer, and only those that are ready still run."""
