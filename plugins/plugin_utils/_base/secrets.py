@@ -42,12 +42,13 @@ _VALUE = r"""(?P<value>\\?"[^"\n]*"|'[^'\n]*'|\[[^\]\[\n]*\]|(?:Basic |Bearer )?
 _LOG_FIELD = r"(?!(?:msg|message|err|error|reason|level|time|code|desc|status|pod|node|unit|result)\b[\"']?[ =:])"
 _CREDENTIAL = r"[\w.-]{0,64}(?:password|passwd|secret|token|authorization|credentials?|(?:api|access)[_-]?key|auth)"
 _PROSE = r"(?!(?<=[a-z] )(?:token|secret|credentials): [a-z]+\b[ :.,])"  # failed to fetch a token: unexpected status
+_NO_FIELD_ERROR = r"(?!(?:Invalid|Required|Unsupported|Duplicate) value\b)"  # as Kubernetes says of a field
 _NAMED_VALUES = [
     re.compile(pattern)
     for pattern in (
         rf"""(?P<quote>["'])-{{0,2}}{_LOG_FIELD}(?P<name>{_NAME})=(?P<value>[^"'\n]+)(?P=quote)""",
         rf"""(?<![\w.-])-{{0,2}}{_LOG_FIELD}(?P<name>{_NAME})(?:=|["']? = (?=["'\[])|": ?(?=["\[])){_VALUE}""",
-        rf"""(?i)(?<![\w.-]){_PROSE}(?P<name>{_CREDENTIAL})["']?[ \t]?[=:][ \t]*{_VALUE}""",
+        rf"""(?i)(?<![\w.-]){_PROSE}(?P<name>{_CREDENTIAL})["']?[ \t]?[=:][ \t]*{_NO_FIELD_ERROR}{_VALUE}""",
         rf"""(?i)(?<![\w.-])--(?P<name>{_CREDENTIAL}) +(?!-){_VALUE}""",
         rf"""(?<![\w.-])--(?P<name>{_NAME}) +(?![A-Za-z]+\b[,.:;]?(?:\s|$))(?=\w){_VALUE}""",
         # How Go's parsers quote a value that they refuse.

@@ -50,3 +50,8 @@ def test_a_pod_sees_a_file_that_is_still_to_be_written(tmp_path):
 def test_a_refusal_is_masked():
     answer = {"outcome": "refused", "message": "cannot use https://user:hunter2@hook.example/ with --token=hunter2"}
     assert "hunter2" not in answers.trial("kubelet", answer, []).message
+
+
+def test_the_kind_of_a_field_error_is_not_taken_for_a_secret():
+    answer = {"outcome": "refused", "message": 'keys[0].secret: Invalid value: "hunter2": too short'}
+    assert answers.trial("kube-apiserver", answer, []).message == 'keys[0].secret: Invalid value: "********": too short'
