@@ -122,7 +122,7 @@ def test_each_rendered_file_is_the_one_that_the_build_wrote(site):
 
 def test_the_healthy_cluster_is_ready_for_the_next_minor(site):
     site.cluster_variables.write_text(f"kube_version: {NEW}\n")
-    site.play("healthy", GATE)
+    site.play("healthy", GATE, "-e", "lockstep_rehearse=true")
     assert site.faults() == []
 
 

@@ -41,10 +41,14 @@ def _answer(enclosure: Enclosure, request: "KubeadmTrial", arguments: List[str])
     scratch = directory + "/tmp"
     process = enclosure.start(
         Program(
-            ["/bin/sh", "-c", 'exec "$@" >"$0"', f"{scratch}/{_STDOUT}", request["program"], *arguments],
+            ["sh", "-c", 'exec "$@" >"$0"', f"{scratch}/{_STDOUT}", request["program"], *arguments],
             # kubeadm copies its proxy variables into the manifests.
             environment={name: value for name, value in os.environ.items() if name.lower().endswith("_proxy")},
-            volumes=[Volume(directory, directory, writable=True), Volume(scratch, writable=True)],
+            volumes=[
+                Volume(directory, directory, writable=True),
+                Volume(scratch, writable=True),
+                Volume(request["program"], request["program"]),  # its file system may be noexec
+            ],
             files=request["files"],
         )
     )

@@ -15,6 +15,7 @@ from .._checks.feature_gate_removed import feature_gate_removed
 from .._checks.host_unsupported import host_unsupported
 from .._checks.kubeadm_arguments_invalid import kubeadm_arguments_invalid
 from .._checks.kubeadm_config_api import kubeadm_config_api
+from .._checks.kubelet_checkpoint_invalid import kubelet_checkpoint_invalid
 from .._checks.kubelet_flag_removed import kubelet_flag_removed
 from .._checks.kubelet_too_old import kubelet_too_old
 from .._checks.rehearsal_refused import diagnostic, rehearsal_refused
@@ -38,16 +39,17 @@ _TABLES = {
     control_plane_flag_removed.id: CONTROL_PLANE,
     feature_gate_removed.id: ("kubelet", *CONTROL_PLANE),
 }
-# kubeadm's words for the causes that are not one setting.
-_KUBEADMS_WORDS = {
+# The words of kubeadm and the kubelet for the causes that are not one setting.
+_PROGRAMS_WORDS = {
     upgrade_path.id: "version to upgrade to",
     kubelet_too_old.id: "kubelets in this cluster that are too old",
     cluster_unhealthy.id: "ControlPlaneNodesReady",
     kubeadm_config_api.id: "uses an old API spec",
-    kubeadm_arguments_invalid.id: "unknown flag|can not mix",
-    cri_socket_mismatch.id: "cri-socket annotation|multiple CRI endpoints",
+    kubeadm_arguments_invalid.id: r"^unknown flag|can not mix|failed to patch|patch file|could not apply (the following )?patch",
+    cri_socket_mismatch.id: "cri-socket annotation|multiple CRI endpoints|validate service connection",
     runtime_cri_disabled.id: r"ERROR CRI\]",
-    host_unsupported.id: r"ERROR SystemVerification\]",
+    host_unsupported.id: r"ERROR SystemVerification\]|running with swap on|cgroup v1",
+    kubelet_checkpoint_invalid.id: "could not restore state from checkpoint",
 }
 
 
@@ -114,10 +116,10 @@ def _same_cause(blockers: list[Finding], host: Host, trial: Trial) -> list[Findi
 
 
 def _names(trial: Trial, seen: Finding) -> bool:
-    subject, source, words = seen.diagnostic.subject, seen.diagnostic.source, _KUBEADMS_WORDS.get(seen.check.id)
+    subject, source, words = seen.diagnostic.subject, seen.diagnostic.source, _PROGRAMS_WORDS.get(seen.check.id)
     if source and source.line and source == trial.source and (source.kind == "ConfigMap" or not subject):
         return True
-    if words and trial.program == "kubeadm" and re.search(words, trial.message):
+    if words and trial.program not in COMPONENTS and re.search(words, trial.message):
         return True
     # A file is the cause only where neither side knows more.
     name = subject or (source.file if source and not (trial.source and trial.source.line) else None)

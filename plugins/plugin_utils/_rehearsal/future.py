@@ -56,21 +56,24 @@ def changes(files: Files, written: Written) -> list[FileChange]:
     return [FileChange(path, lines) for path, lines in diffs.items() if lines]
 
 
-def drift(host: Host, evidence: Evidence, written: Written) -> list[Drift]:
-    """What differs from the stored configuration and really changes, and what else the future manifests lose."""
+def drift(host: Host, evidence: Evidence, written: Written, step: KubeadmStep) -> list[Drift]:
+    """What differs from the stored configuration and really changes, and what else a patch takes away."""
     files, kubelet = evidence.files, host.node.kubelet
     old, new = (read_manifests(each, None).own for each in (files, files.with_edits(written)))
     unpatched = Upgrade({"node": KubeadmStep()}, None, [])
     suspects = read_drift(files, kubelet, old, api.api_reply(evidence, host.options) or {}, unpatched)
     hints = {key(one): one.patches for one in host.node.kubeadm.drift}
-    found = [one for name in old.keys() & new.keys() for one in _of_manifest(old[name], new[name], suspects)]
+    # Any other loss is the work of the new kubeadm or of a changed inventory, and is meant unless it is vital.
+    is_patched = step.patches is not None and not host.node.kubespray
+    pairs = ((old[name], new[name]) for name in old.keys() & new.keys())
+    found = [one for pair in pairs for one in _of_manifest(*pair, suspects, is_patched)]
     if KUBELET_CONFIG in written and (of_kubelet := [one for one in suspects if one.component == "kubelet"]):
         changed = differing(files, yamlfile.load(written[KUBELET_CONFIG], KUBELET_CONFIG).value)
         found += [one for one in of_kubelet if one.setting in changed]
     return [replace(one, commands=None, patches=hints.get(key(one))) for one in sorted(found, key=key)]
 
 
-def _of_manifest(old: Manifest, new: Manifest, suspects: list[Drift]) -> Iterator[Drift]:
+def _of_manifest(old: Manifest, new: Manifest, suspects: list[Drift], is_patched: bool) -> Iterator[Drift]:
     before, after = (pod_settings.settings(each.document.value, old.name) for each in (old, new))
     known = set()
     for one in (one for one in suspects if one.component == old.name):
@@ -80,7 +83,7 @@ def _of_manifest(old: Manifest, new: Manifest, suspects: list[Drift]) -> Iterato
         if any(after.get(each, [])[-len(before.get(each, ())) :] != before.get(each, []) for each in settings):
             is_one = one.kind != "data-directory"
             yield masked(replace(one, stored=shown(one.setting, after.get(one.setting)))) if is_one else one
-    yield from (masked(one) for one in lost(old, new) if one.setting not in known)
+    yield from (masked(one) for one in lost(old, new) if one.setting not in known and (is_patched or one.vital))
 
 
 def _is_older(manifest: str, host: Host) -> bool:

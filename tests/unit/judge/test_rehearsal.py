@@ -54,6 +54,16 @@ def test_the_same_cause_gives_one_confirmed_finding(tmp_path):
     assert blockers(report) == {"kubelet-flag-removed": f"kubelet: {UNKNOWN_FLAG.message}"}
 
 
+def test_a_patch_that_kubeadm_cannot_apply_confirms_the_check_that_read_it(tmp_path):
+    host = control_plane(
+        tmp_path, files={"/p/etcd.json": '{"spec": {"containers": [{}]}}'}, kubeadm_options="--patches=/p"
+    )
+    words = 'failed to patch static Pod manifest file for "etcd": map: map[] does not contain declared merge key: name'
+    assert blockers(report_of(host, Trial("kubeadm", "refused", words))) == {
+        "kubeadm-arguments-invalid": f"kubeadm: {words}"
+    }
+
+
 def test_another_fault_on_the_same_line_neither_confirms_nor_withdraws(tmp_path):
     report = report_of(control_plane(tmp_path, files=REMOVED), CIPHER)
     assert blockers(report) == {"kubelet-flag-removed": None, "rehearsal-refused": None}

@@ -8,6 +8,7 @@ import yaml
 from plugins.module_utils._common._process import NodeError
 from plugins.module_utils._rehearsal._kubeadm_trial import complaint, printed_files
 from plugins.plugin_utils._model.base import Flag
+from plugins.plugin_utils._model.kubeadm import KubeadmStep
 from plugins.plugin_utils._policy.fleet import build_fleet
 from plugins.plugin_utils._read.kubeadm.kubeadm_step import parse_arguments
 from plugins.plugin_utils._rehearsal import future, kubeadm
@@ -127,4 +128,13 @@ def test_the_future_manifest_decides_what_is_lost(tmp_path, edit, lost):
     manifest = evidence.files.get(API_SERVER).data.decode()
     for old, new in edit.items():
         manifest = manifest.replace(old, new)
-    assert [drift.setting for drift in future.drift(host, evidence, {API_SERVER: manifest.encode()})] == lost
+    drifts = future.drift(host, evidence, {API_SERVER: manifest.encode()}, KubeadmStep())
+    assert [drift.setting for drift in drifts] == lost
+
+
+@pytest.mark.parametrize(("patches", "lost"), [("/p", ["--allow-privileged"]), (None, [])])
+def test_a_flag_of_kubeadms_own_is_lost_only_to_a_patch(tmp_path, patches, lost):
+    host, evidence = planes(tmp_path)
+    manifest = evidence.files.get(API_SERVER).data.replace(b"    - --allow-privileged=true\n", b"")
+    drifts = future.drift(host, evidence, {API_SERVER: manifest}, KubeadmStep(patches=patches))
+    assert [drift.setting for drift in drifts] == lost

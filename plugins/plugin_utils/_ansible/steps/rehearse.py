@@ -167,7 +167,7 @@ class _Trials:
             knows_kubelet = host.node.kubespray or KUBELET_CONFIG in state.written
             self._give_up([*COMPONENTS] if knows_kubelet else state.waiting, reason if has_passed else _NO_FILES)
         elif host.node.kubeadm.joined:
-            drift = self._complete(lambda: future.drift(host, self.evidence, state.written))
+            drift = self._complete(lambda: future.drift(host, self.evidence, state.written, state.step))
             state.rehearsal = replace(state.rehearsal, drift=drift)
 
     def _future(self) -> Evidence:
