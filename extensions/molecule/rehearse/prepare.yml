@@ -4,7 +4,7 @@
   become: true
   gather_facts: false
   tasks:
-    - name: Write a valid configuration, and one whose fault no check knows
+    - name: Write a valid configuration and an invalid one
       ansible.builtin.copy:
         dest: /root/{{ item.key }}.yaml
         mode: "0600"

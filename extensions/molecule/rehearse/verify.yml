@@ -10,8 +10,8 @@
   roles:
     - lockstep.k8s.rehearse
   tasks:
-    - name: See the refusal traced to its line
+    - name: See that kubeadm has confirmed the fault
       ansible.builtin.assert:
         that: >-
-          lockstep_report.findings | selectattr('check', '==', 'rehearsal-refused') | map(attribute='source') | list
+          lockstep_report.findings | selectattr('confirmed') | map(attribute='source') | list
           == [{'file': '/root/invalid.yaml', 'line': 10}]

@@ -45,7 +45,7 @@ _PROGRAMS_WORDS = {
     kubelet_too_old.id: "kubelets in this cluster that are too old",
     cluster_unhealthy.id: "ControlPlaneNodesReady",
     kubeadm_config_api.id: "uses an old API spec",
-    kubeadm_arguments_invalid.id: r"^unknown flag|can not mix|failed to patch|patch file|could not apply (the following )?patch",
+    kubeadm_arguments_invalid.id: r"^unknown flag|can not mix|failed to patch|patch file|could not apply",
     cri_socket_mismatch.id: "cri-socket annotation|multiple CRI endpoints|validate service connection",
     runtime_cri_disabled.id: r"ERROR CRI\]",
     host_unsupported.id: r"ERROR SystemVerification\]|running with swap on|cgroup v1",
