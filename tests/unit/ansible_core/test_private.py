@@ -15,8 +15,8 @@ from ansible.vars.manager import VariableManager
 from plugins.plugin_utils._ansible_core import private
 from tests.support.kubespray import write
 
-# What Ansible's developer guide has action plugins use.
-ACTION_API = {"_task", "_templar", "_loader", "_connection", "_execute_module"}
+# What action plugins use in Ansible's developer guide, and to send a file.
+ACTION_API = {"_task", "_templar", "_loader", "_connection", "_execute_module", "_make_tmp_path", "_transfer_file"}
 
 
 @pytest.fixture(autouse=True)

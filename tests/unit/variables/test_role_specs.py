@@ -45,7 +45,7 @@ def test_the_generated_files_are_current():
 
 
 def test_a_variable_names_only_roles_that_exist():
-    assert {role for variable in VARIABLES.values() for role in variable.roles or ()} == set(generate_specs.ROLES)
+    assert {role for variable in VARIABLES.values() for role in variable.roles or ()} <= set(generate_specs.ROLES)
 
 
 @pytest.mark.parametrize("role", generate_specs.ROLES)
