@@ -7,6 +7,7 @@ from collections import Counter
 
 from .._base.shapes import Json
 from .._base.text import count, host_list
+from .._checks.upgrade_path import upgrade_path
 from . import outcome
 
 Report = Json
@@ -28,7 +29,7 @@ def ordered(report: Report) -> list[ReportFinding]:
     levels = (*SEVERITIES, "waived")
     return sorted(
         report["findings"],
-        key=lambda one: (levels.index(level(one)), one["check"] != "upgrade-path", one["check"], -len(one["hosts"])),
+        key=lambda one: (levels.index(level(one)), one["check"] != upgrade_path.id, one["check"], -len(one["hosts"])),
     )
 
 
