@@ -121,9 +121,17 @@ def _names(trial: Trial, seen: Finding) -> bool:
         return True
     if words and trial.program not in COMPONENTS and re.search(words, trial.message):
         return True
-    # A file is the cause only where neither side knows more.
-    name = subject or (source.file if source and not (trial.source and trial.source.line) else None)
-    return name is not None and bool(re.search(rf"(?<![\w/])(?<!\w-){re.escape(name)}(?![\w/-])", trial.message))
+    if subject:
+        return _has_word(trial.message, subject)
+    file, value = source.file if source else None, seen.diagnostic.found or ""
+    if len(value) > 2 and (trial.source is None or trial.source.file == file) and _has_word(trial.message, value):
+        return True
+    # A file is the cause only where the refusal was not traced to a line.
+    return file is not None and not (trial.source and trial.source.line) and _has_word(trial.message, file)
+
+
+def _has_word(message: str, word: str) -> bool:
+    return bool(re.search(rf"(?<![\w/])(?<!\w-){re.escape(word)}(?![\w/-])", message))
 
 
 def _may_cure(fixable: list[Finding], host: Host, trial: Trial) -> bool:

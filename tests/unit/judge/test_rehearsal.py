@@ -64,6 +64,13 @@ def test_a_patch_that_kubeadm_cannot_apply_confirms_the_check_that_read_it(tmp_p
     }
 
 
+@pytest.mark.parametrize("source", [None, Source(DEFAULTS, 2)])
+def test_a_message_that_names_only_the_value_confirms_too(tmp_path, source):
+    host = control_plane(tmp_path, files={DEFAULTS: "KUBELET_EXTRA_ARGS=--authorization-mode=RBAC\n"})
+    trial = Trial("kubelet", "refused", "unknown authorization mode RBAC", source=source)
+    assert blockers(report_of(host, trial)) == {"kubelet-args-invalid": f"kubelet: {trial.message}"}
+
+
 def test_another_fault_on_the_same_line_neither_confirms_nor_withdraws(tmp_path):
     report = report_of(control_plane(tmp_path, files=REMOVED), CIPHER)
     assert blockers(report) == {"kubelet-flag-removed": None, "rehearsal-refused": None}
