@@ -95,6 +95,7 @@ def test_cut_off_in_each_kind_of_step_a_walk_of_two_minors_still_finishes(new_la
             stored = json.loads(lab.read("cp1", ROUTE))
             assert (stored["steps"], stored["done"]) == (["1.33.4", "1.34.3"], 0)
         assert "register-schedulable" in lab.read("worker1", "/etc/default/kubelet")
+        of_first_step = lab.run("cp1", "ls", SNAPSHOTS).split()
         last = lab.playbook("kubeadm_upgrade", **walk, timeout=3600)
         (tmp_path / "last.log").write_text(last.output)
         assert last.status == 0, last.output[-12000:]
@@ -110,9 +111,10 @@ def test_cut_off_in_each_kind_of_step_a_walk_of_two_minors_still_finishes(new_la
         ("1.34.3", True),
     ]
     assert {record["outcome"] for record in last.report["run"]["nodes"].values()} == {"upgraded"}
-    # One snapshot is to be kept, and the route's first besides.
-    saved = lab.run("cp1", "ls", SNAPSHOTS).split()
-    assert len(saved) == 2, saved
+    # Only one snapshot is to be kept, and yet those from before the first step stay.
+    *kept, newest = lab.run("cp1", "ls", SNAPSHOTS).split()
+    assert kept == of_first_step != []
+    assert [snapshot["path"] for snapshot in last.report["run"]["snapshots"]] == [f"{SNAPSHOTS}/{newest}"]
 
     again = lab.playbook("kubeadm_upgrade", **walk)
     assert (again.status, again.changed) == (0, {"cp1": 0, "worker1": 0}), again.output
