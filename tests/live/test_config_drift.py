@@ -1,5 +1,7 @@
 """What each real kubeadm writes from a configuration is no drift from that configuration."""
 
+import itertools
+
 import pytest
 import yaml
 
@@ -7,11 +9,13 @@ from plugins.plugin_utils._formats.yaml import yamlfile
 from plugins.plugin_utils._read.kubeadm.kubelet_drift import KUBELET_CONFIG, kubelet_drift
 from plugins.plugin_utils._read.kubeadm.manifest_drift import manifest_drift
 from plugins.plugin_utils._read.kubeadm.manifests import read_manifests
+from plugins.plugin_utils._rehearsal import pod_fields
 from tests.support.live import CACHE
 from tests.support.trees import tree
 
 RELEASES = sorted(path.name for path in CACHE.glob("kubernetes/*"))
 WORK = "/root/drift"
+HEADER = {"apiVersion": "kubeadm.k8s.io/v1beta4"}
 # In a mount namespace of its own, kubeadm writes to empty directories and cannot reach systemd.
 WRITE = f"""
 for directory in /etc/kubernetes /var/lib/kubelet /var/lib/etcd /srv /run; do
@@ -82,26 +86,40 @@ KUBELET = {
 }
 
 
-@pytest.fixture(scope="module", params=RELEASES)
-def release(request, spare):
-    [package] = CACHE.glob(f"kubernetes/{request.param}/kubeadm_*.deb")
-    spare.put("worker1", f"{WORK}/kubeadm.deb", package.read_bytes())
-    spare.run("worker1", f"cd {WORK} && dpkg-deb -x kubeadm.deb . && mv usr/bin/kubeadm .")
-    yield request.param
+@pytest.fixture(scope="module")
+def write(spare):
+    """Have the kubeadm of a release write its files from one of CONFIGS. It gives the configuration and the files."""
+
+    def write(release, name, directory):
+        cluster = {**HEADER, "kind": "ClusterConfiguration", "kubernetesVersion": release, **CONFIGS[name]}
+        endpoint = {"advertiseAddress": "2001:db8::1" if name == "ipv6" else "192.0.2.9", "bindPort": 8443}
+        init = {**HEADER, "kind": "InitConfiguration", "localAPIEndpoint": endpoint}
+        spare.put("worker1", f"{WORK}/config.yaml", yaml.safe_dump_all([init, cluster, KUBELET]))
+        spare.run("worker1", "ln", "-sf", f"{release}/usr/bin/kubeadm", f"{WORK}/kubeadm")
+        phases = ("control-plane all", "etcd local", "kubelet-start")
+        parts = spare.run("worker1", "unshare", "--mount", "sh", "-ec", WRITE, "sh", *phases).split("\0")
+        written = dict(zip(parts[:-1:2], parts[1::2], strict=True))
+        return cluster, tree(directory, base=None, files=written).evidence().files
+
+    for release in RELEASES:
+        [package] = CACHE.glob(f"kubernetes/{release}/kubeadm_*.deb")
+        spare.put("worker1", f"{WORK}/kubeadm.deb", package.read_bytes())
+        spare.run("worker1", f"cd {WORK} && dpkg-deb -x kubeadm.deb {release}")
+    yield write
     spare.run("worker1", "rm", "-r", WORK)
 
 
-@pytest.mark.parametrize("name", CONFIGS)
-def test_what_kubeadm_writes_is_no_drift(spare, release, name, tmp_path):
-    header = {"apiVersion": "kubeadm.k8s.io/v1beta4"}
-    cluster = {**header, "kind": "ClusterConfiguration", "kubernetesVersion": release, **CONFIGS[name]}
-    address = "2001:db8::1" if name == "ipv6" else "192.0.2.9"
-    init = {**header, "kind": "InitConfiguration", "localAPIEndpoint": {"advertiseAddress": address, "bindPort": 8443}}
-    spare.put("worker1", f"{WORK}/config.yaml", yaml.safe_dump_all([init, cluster, KUBELET]))
-    phases = ("control-plane all", "etcd local", "kubelet-start")
-    parts = spare.run("worker1", "unshare", "--mount", "sh", "-ec", WRITE, "sh", *phases).split("\0")
-    files = tree(tmp_path, base=None, files=dict(zip(parts[:-1:2], parts[1::2], strict=True))).evidence().files
+def test_the_next_kubeadm_takes_no_field_away(write, tmp_path):
+    written = [read_manifests(write(release, "defaults", tmp_path / release)[1], None).own for release in RELEASES]
+    for old, new in itertools.pairwise(written):
+        assert len(old) == 4
+        assert [one for name in old for one in pod_fields.lost(old[name], new[name], is_patched=False)] == []
 
+
+@pytest.mark.parametrize("release", RELEASES)
+@pytest.mark.parametrize("name", CONFIGS)
+def test_what_kubeadm_writes_is_no_drift(write, release, name, tmp_path):
+    cluster, files = write(release, name, tmp_path)
     manifests = read_manifests(files, None).own.values()
     assert len(manifests) == (3 if "external" in name else 4)
 
@@ -109,5 +127,5 @@ def test_what_kubeadm_writes_is_no_drift(spare, release, name, tmp_path):
         return [one for manifest in manifests for one in manifest_drift(manifest, yamlfile.load(yaml.dump(config), ""))]
 
     assert drift(cluster) == []
-    assert bool(drift(header)) == (name != "defaults")
+    assert bool(drift(HEADER)) == (name != "defaults")
     assert kubelet_drift(files, yamlfile.load(yaml.dump(KUBELET), "")) == []

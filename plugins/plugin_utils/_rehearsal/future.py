@@ -23,6 +23,7 @@ from .._read.kubeadm.kubelet_drift import KUBELET_CONFIG, differing
 from .._read.kubeadm.lost_settings import lost
 from .._read.kubeadm.manifests import Manifest, read_manifests
 from .._read.kubeadm.patched import data_settings, shown
+from . import pod_fields
 from .diff import diff
 
 Written = Mapping[str, bytes]  # by path
@@ -65,12 +66,21 @@ def drift(host: Host, evidence: Evidence, written: Written, step: KubeadmStep) -
     hints = {key(one): one.patches for one in host.node.kubeadm.drift}
     # Any other loss is the work of the new kubeadm or of a changed inventory, and is meant unless it is vital.
     is_patched = step.patches is not None and not host.node.kubespray
-    pairs = ((old[name], new[name]) for name in old.keys() & new.keys())
+    pairs = [(old[name], new[name]) for name in old.keys() & new.keys()]
     found = [one for pair in pairs for one in _of_manifest(*pair, suspects, is_patched)]
+    if _has_plain_manifests(host):
+        found += [one for pair in pairs for one in pod_fields.lost(*pair, is_patched=is_patched)]
     if KUBELET_CONFIG in written and (of_kubelet := [one for one in suspects if one.component == "kubelet"]):
         changed = differing(files, yamlfile.load(written[KUBELET_CONFIG], KUBELET_CONFIG).value)
         found += [one for one in of_kubelet if one.setting in changed]
     return [replace(one, commands=None, patches=hints.get(key(one))) for one in sorted(found, key=key)]
+
+
+def _has_plain_manifests(host: Host) -> bool:
+    """kubespray's inventory decides its patches, a dry run makes no users, and some releases spelled out defaults."""
+    gates = (host.cluster.config and host.cluster.config.own_gates) or ()
+    is_rootless = any(gate.value == "RootlessControlPlane" for gate in gates)
+    return not (host.node.kubespray or is_rootless or any(pod.defaulted for pod in host.node.kubeadm.pods))
 
 
 def _of_manifest(old: Manifest, new: Manifest, suspects: list[Drift], is_patched: bool) -> Iterator[Drift]:

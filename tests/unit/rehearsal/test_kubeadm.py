@@ -138,3 +138,29 @@ def test_a_flag_of_kubeadms_own_is_lost_only_to_a_patch(tmp_path, patches, lost)
     manifest = evidence.files.get(API_SERVER).data.replace(b"    - --allow-privileged=true\n", b"")
     drifts = future.drift(host, evidence, {API_SERVER: manifest}, KubeadmStep(patches=patches))
     assert [drift.setting for drift in drifts] == lost
+
+
+def probed(manifest, timeout=15, **more):
+    pod = yaml.safe_load(manifest)
+    pod["spec"]["containers"][0] |= {"livenessProbe": {"httpGet": {"port": timeout}, "timeoutSeconds": timeout}, **more}
+    return yaml.safe_dump(pod)
+
+
+@pytest.mark.parametrize(
+    ("today", "patches", "lost"),
+    [
+        ({}, None, []),
+        ({"timeout": 60}, None, [("livenessProbe.timeoutSeconds", "60", "15")]),
+        ({"timeout": 60}, "/p", []),
+        (
+            {"securityContext": {"seLinuxOptions": {"type": "x"}}},
+            "/p",
+            [("securityContext.seLinuxOptions.type", "set", None)],
+        ),
+    ],
+)
+def test_an_edit_of_any_other_field_is_lost_too(tmp_path, today, patches, lost):
+    plain = control_plane(tmp_path / "plain").text(API_SERVER)
+    host, evidence = planes(tmp_path, {API_SERVER: probed(plain, **today)})
+    drifts = future.drift(host, evidence, {API_SERVER: probed(plain).encode()}, KubeadmStep(patches=patches))
+    assert [(drift.setting, drift.found, drift.stored) for drift in drifts] == lost
