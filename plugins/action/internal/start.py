@@ -10,8 +10,12 @@ from ...plugin_utils._ansible import record
 from ...plugin_utils._ansible.gather import groups_by_host, play_hosts, require_whole_fleet
 from ...plugin_utils._ansible.steps import verdict
 from ...plugin_utils._ansible.task import Action, Json, Task, plain
+from ...plugin_utils._checks._registry import all_checks
 from ...plugin_utils._kubespray.groups import any_to_join, groups_to_join
 from ...plugin_utils._variables.parsers import one_of
+
+# Ansible imports this file in its main process, and keeps no bytecode. Each fork would compile the checks again.
+all_checks()
 
 
 class ActionModule(Action):
