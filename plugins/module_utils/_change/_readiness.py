@@ -113,7 +113,8 @@ def _node_not_ready(node: "OwnNode", since: float, noticed: float, status_due: f
             posted = _seconds(ready.get("lastHeartbeatTime"))
             if posted > noticed:
                 return None
-            if now < status_due:
+            # A status has whole seconds. For one from the second of the restart, the Lease decides.
+            if now < status_due and not (noticed == since and posted == int(since)):
                 return NotReady("the kubelet has not posted its status since the restart")
             lease = client.get(_LEASES + quote(node["name"], safe=""))
     except NodeError as error:
@@ -128,8 +129,8 @@ def _ready_condition(client: _kube.Client, node: "OwnNode") -> Json:
 
 
 def _seconds(text: Optional[str]) -> float:
-    """Rounded down, so that nothing looks younger than it is."""
+    whole, _, fraction = (text or "").rstrip("Z").partition(".")
     try:
-        return calendar.timegm(time.strptime((text or "")[:19], "%Y-%m-%dT%H:%M:%S"))
+        return calendar.timegm(time.strptime(whole, "%Y-%m-%dT%H:%M:%S")) + float("0." + fraction)
     except ValueError:
         return 0

@@ -282,7 +282,9 @@ class Transaction:
             self.require_etcd()
             self._refuse_pending(service, _guards.pending_since_read, self.paths)
             actions[service["unit"]] = str(_services.activate(service))
-            self._activated_at[service["unit"]] = time.time()
+            # A new kubelet posts its status while it is being verified, and its node may be cordoned meanwhile.
+            new = _guards.running("kubelet") if self.plan["packages"] and service["unit"] == "kubelet" else {}
+            self._activated_at[service["unit"]] = new.get("started_at") or time.time()
             _guards.remember(self.root, service, self.paths)
         return actions
 
