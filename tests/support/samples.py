@@ -35,7 +35,7 @@ def _audit(*nodes):
 def _upgraded(report):
     old = {"kubelet": "1.33.4", "kubeadm": "1.33.4"}
     new = dict.fromkeys(old, TARGET)
-    start = ["pull images", f"install kubeadm {TARGET}"]
+    start = ["pull images", f"install kubeadm and kubectl {TARGET}"]
     packages = f"kubelet and kubectl {TARGET}"
     end = [f"download {packages}", "drain", f"install {packages}", "wait for the API server", "uncordon"]
     worker = NodeRecord("upgraded", old, new, [*start, "kubeadm upgrade node", *end])

@@ -73,6 +73,16 @@ def wait(plan: "Plan", node: "OwnNode", since: float, runtime_too: bool) -> Opti
         time.sleep(1)
 
 
+def posted_ready(node: "OwnNode", since: float) -> bool:
+    """A kubelet posts Ready only once it has set up its cgroups and volumes."""
+    try:
+        with contextlib.closing(_kube.Client(node["kubeconfig"], timeout=1)) as client:
+            ready = _ready_condition(client, node)
+    except NodeError:
+        return False
+    return ready.get("status") == "True" and _seconds(ready.get("lastHeartbeatTime")) >= int(since)
+
+
 def _own_node() -> Optional["OwnNode"]:
     """For a journal that names none."""
     name = _kube.node_name()

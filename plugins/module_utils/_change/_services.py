@@ -3,7 +3,7 @@
 
 import contextlib
 import time
-from typing import TYPE_CHECKING, Dict, List, Optional
+from typing import TYPE_CHECKING, Callable, Dict, List, Optional
 
 from .._common._process import NodeError
 from .._host import _service_log, _systemctl
@@ -62,7 +62,7 @@ def notes(service: "ObservedService", actions: Dict[str, str]) -> List[str]:
     return [f"systemd restarts {other} too, as that requires {unit}." for other in others]
 
 
-def activate(service: "ObservedService") -> Optional[str]:
+def activate(service: "ObservedService", has_started: Callable[[], bool] = bool) -> Optional[str]:
     """Return the action taken: `reload`, `restart` or nothing."""
     if service["found"] == IDLE:
         return None
@@ -77,7 +77,7 @@ def activate(service: "ObservedService") -> Optional[str]:
                 stack.enter_context(_systemctl.command_override(unit, setup["words"]))
             _systemctl.restart(unit)
         if not setup.get("awaits_kubeadm"):  # older journals lack the key
-            _verify.verify(unit, setup, service["old"])
+            _verify.verify(unit, setup, service["old"], has_started)
     except NodeError as error:
         raise NodeError(f"{error}{_service_log.reason(unit, since, setup['environment'])}") from None
     return "restart"

@@ -281,12 +281,17 @@ class Transaction:
         for service in filter(_services.expected, services):
             self.require_etcd()
             self._refuse_pending(service, _guards.pending_since_read, self.paths)
-            actions[service["unit"]] = str(_services.activate(service))
             # A new kubelet posts its status while it is being verified, and its node may be cordoned meanwhile.
-            new = _guards.running("kubelet") if self.plan["packages"] and service["unit"] == "kubelet" else {}
+            is_new = bool(self.plan["packages"]) and service["unit"] == "kubelet"
+            actions[service["unit"]] = str(_services.activate(service, self._has_posted_ready if is_new else bool))
+            new = _guards.running("kubelet") if is_new else {}
             self._activated_at[service["unit"]] = new.get("started_at") or time.time()
             _guards.remember(self.root, service, self.paths)
         return actions
+
+    def _has_posted_ready(self) -> bool:
+        node, started = self.plan.get("node"), _guards.running("kubelet").get("started_at")
+        return bool(node and started and _readiness.posted_ready(node, started))
 
     def _accept_packaged_units(self) -> None:
         """A package brings its own unit files."""

@@ -5,7 +5,7 @@ import contextlib
 import http.client
 import os
 import time
-from typing import TYPE_CHECKING, List, Optional
+from typing import TYPE_CHECKING, Callable, List, Optional
 
 from .._common import _process
 from .._common._process import NodeError
@@ -28,8 +28,11 @@ class _NotYet(Exception):
     """The service may only need more time."""
 
 
-def verify(unit: str, setup: "Setup", former: "Setup") -> None:
-    """Wait until one process of `unit` has run `setup` for a while. `former` is what it ran before."""
+def verify(unit: str, setup: "Setup", former: "Setup", has_started: Callable[[], bool] = bool) -> None:
+    """Wait until one process of `unit` has run `setup` for a while, or `has_started` shows that its start is over.
+
+    `former` is what it ran before.
+    """
     first = _systemctl.status(unit)
     began = time.monotonic()
     good_since = None
@@ -49,7 +52,7 @@ def verify(unit: str, setup: "Setup", former: "Setup") -> None:
         if problem and now - began > limit:
             raise NodeError(f"{unit} runs, but {problem}")
         good_since = None if problem else good_since or now
-        if good_since and now - good_since >= STEADY_SECONDS.get(unit, DEFAULT_STEADY_SECONDS):
+        if good_since and (now - good_since >= STEADY_SECONDS.get(unit, DEFAULT_STEADY_SECONDS) or has_started()):
             return
         time.sleep(POLL_SECONDS)
 

@@ -108,6 +108,8 @@ def _arrival(root: str, path: str, last: bool) -> float:
         return 0
     if last or not stat.S_ISDIR(status.st_mode):
         return status.st_ctime
+    if os.path.dirname(path) == "/":  # nobody swaps /var under a running system, but much changes its ctime
+        return 0
     # A new entry sets both times of a directory. A rename sets its ctime alone, and the mtime of the one above.
     moved = status.st_mtime_ns != status.st_ctime_ns and above.st_mtime > status.st_ctime - 1
     return status.st_ctime if moved else 0

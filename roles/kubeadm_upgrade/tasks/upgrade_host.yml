@@ -17,9 +17,10 @@
 - name: Let kubeadm upgrade the node
   when: _lockstep_turn.kubeadm_arguments | length > 0
   block:
-    - name: Install kubeadm
+    # kubectl comes now, so that only the kubelet is left to install while the node is cordoned.
+    - name: Install kubeadm and kubectl
       lockstep.k8s.internal.install_packages:
-        names: [kubeadm]
+        names: [kubeadm, kubectl]
         version: "{{ _lockstep_turn.version }}"
 
     - name: Run kubeadm upgrade; follow it in /var/lib/lockstep/upgrade.log
