@@ -9,7 +9,8 @@ version_added: 0.1.0
 description:
   - Judges what M(lockstep.k8s.node_info) read earlier in the same play, prints the report, and fails unless the fleet
     is ready. Use it with C(run_once).
-  - Contacts no host, so it asks no registry and no package source. The role P(lockstep.k8s.audit#role) does that too.
+  - Contacts no host, so it asks no registry and no package source, and makes no dry run of a drain or of kubeadm's
+    writes. The role P(lockstep.k8s.audit#role) does that too.
   - An option that is given holds for all hosts, and overrides their C(lockstep_*) variable of the same name.
 options:
   target_version:
@@ -26,7 +27,7 @@ options:
     type: str
     choices: [blocker, warning, never]
   ignore:
-    description: Waivers, each a check id or a mapping with C(check), C(hosts), C(reason) and C(until).
+    description: Waivers, each a check id or a mapping with C(check), C(hosts), C(object), C(reason) and C(until).
     type: list
     elements: raw
   report_dir:
