@@ -123,10 +123,10 @@ def test_a_variable_that_the_audit_cannot_work_out_and_does_not_use_is_only_name
     (tmp_path / "play.yml").write_text(
         "- hosts: all\n  gather_facts: false\n  become_user: ops\n  roles: [lockstep.k8s.audit]\n  vars:\n"
         "    lockstep_registry_auth: {username: u, password: '{{ unused }}'}\n"
-        "    lockstep_drain_options: '{{ unused }}'\n"
+        "    lockstep_drain_timeout: '{{ unused }}'\n"
     )
     run = play(tmp_path / "play.yml", inventory, "-e", f"@{tmp_path}/vars.yml", lockstep_target_version="1.34.3")
     assert run.status == 0, run.output
     [command] = (one["command"] for one in run.report["findings"] if one["check"] == "pause-image-mismatch")
-    assert set(command["withheld"]) == {"lockstep_registry_auth", "lockstep_drain_options"}
+    assert set(command["withheld"]) == {"lockstep_registry_auth", "lockstep_drain_timeout"}
     assert "--become-user ops" in command["parts"]
