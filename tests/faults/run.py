@@ -2,72 +2,84 @@
 """Plant each fault in the lab, run the step anyway, and write docs/fault-table.md from what happened."""
 
 import argparse
+import json
 import os
 import sys
 import time
 import traceback
 from pathlib import Path
 
-from tests.faults import steps, table
+from tests.faults import page, steps, table
 from tests.faults.faults import FAULTS
-from tests.faults.scenes import Stage
+from tests.faults.stage import Stage
 
 
-def audit(lab, target):
-    run = lab.playbook("audit", lockstep_target_version=target)
+def _judged(lab, playbook, fault):
+    variables = {f"lockstep_{name}": value for name, value in fault.options.items()}
+    run = lab.playbook(playbook, "--limit", fault.scene.hosts, lockstep_target_version=fault.scene.target, **variables)
     assert run.report, run.output
-    said = {"blocker": {}, "unknown": {}}
+    steps.LOG.with_name(f"fault-{fault.name}-{playbook}.json").write_text(json.dumps(run.report, indent=1))
+    found = {"blocker": {}, "warning": {}, "unknown": {}}
     for finding in run.report["findings"]:
-        said.get(finding["severity"], {}).setdefault(finding["check"], finding["summary"])
-    return {"verdict": run.report["verdict"], "blockers": said["blocker"], "unknowns": said["unknown"]}
+        found.get(finding["severity"], {}).setdefault(finding["check"], finding["summary"])
+    return {"verdict": run.report["verdict"], **{f"{severity}s": one for severity, one in found.items()}}
 
 
-def measure(stage, fault):
-    scene, began = fault.scene, time.monotonic()
-    with stage.planted(fault) as lab:
-        row = audit(lab, scene.target)
-        row["kubeadm"] = scene.ask(lab, scene.node, scene.target)
-        try:
-            scene.step(lab, scene.node, scene.target)
-            row["failure"] = None
-        except steps.Failed as failure:
-            row["failure"] = str(failure)
-    cgroups = 2 if Path("/sys/fs/cgroup/cgroup.controllers").exists() else 1
-    machine = f"{os.cpu_count()} cores with cgroup v{cgroups}"
-    return row | {"seconds": round(time.monotonic() - began), "machine": machine}
+def said(lab, fault):
+    """What we say of the fault beforehand."""
+    playbooks = ("audit", "rehearse") if fault.scene.rehearsed else ("audit",)
+    return {playbook: _judged(lab, playbook, fault) for playbook in playbooks}
 
 
-def record(stage, fault):
-    print(f"{fault.name}: {fault.what}", flush=True)
+def step(lab, fault):
+    """What stock tools make of the fault. No code of the collection runs, so this outlasts a change to it."""
+    scene, failure = fault.scene, None
+    opinion = scene.ask(lab, scene.node, scene.target, fault.options)
     try:
-        row = measure(stage, fault)
+        scene.step(lab, scene.node, scene.target, fault.options)
+        if fault.client:
+            steps.use_client(lab, fault.client)
+    except steps.Failed as seen:
+        failure = str(seen)
+    cgroups = 2 if Path("/sys/fs/cgroup/cgroup.controllers").exists() else 1
+    return {"kubeadm": opinion, "failure": failure, "machine": f"{os.cpu_count()} cores with cgroup v{cgroups}"}
+
+
+HALVES = {"said": said, "step": step}
+
+
+def record(stage, fault, halves):
+    print(f"{time.strftime('%T')} {fault.name}: {fault.what}", flush=True)
+    table.save(fault, dict.fromkeys(halves))  # an older result must not pass for this run's
+    try:
+        with stage.planted(fault) as lab:
+            for half in halves:
+                result = HALVES[half](lab, fault)
+                table.save(fault, {half: result})
+                print(f"  {half}: {json.dumps(result)}", flush=True)
     except (AssertionError, steps.Failed):
         traceback.print_exc()
-        # An older result must not pass for this run's.
-        table.save({name: row for name, row in table.load().items() if name != fault.name})
-        return
-    table.save(table.load() | {fault.name: row})
-    print(f"  audit: {row['verdict']} {' '.join(row['blockers'])}")
-    print(f"  kubeadm: {row['kubeadm']['line'] or 'no objection'}")
-    print(f"  step: {row['failure'] or 'works'} ({row['seconds']} s)", flush=True)
 
 
 def main():
     names = [fault.name for fault in FAULTS]
     parser = argparse.ArgumentParser(description=__doc__, epilog=f"The rows: {' '.join(names)}")
+    parser.add_argument("--half", choices=HALVES, help="measure only what we say, or only the real step")
     parser.add_argument("rows", nargs="*", help="default: all")
-    wanted = parser.parse_args().rows or names
+    arguments = parser.parse_args()
+    wanted = arguments.rows or names
     if unknown := set(wanted) - set(names):
         parser.error(f"no row {' '.join(sorted(unknown))}; there are: {' '.join(names)}")
     steps.LOG.write_text("")
     stage = Stage()
     try:
-        for fault in FAULTS:
+        for fault in sorted(FAULTS, key=lambda fault: (fault.scene.start, fault.scene.stage)):
             if fault.name in wanted:
-                record(stage, fault)
+                record(stage, fault, [arguments.half] if arguments.half else list(HALVES))
     finally:
         if os.environ.get("LAB_KEEP", "") in ("", "0"):
             stage.clear()
+    page.PAGE.write_text(page.render(table.load()))
     problems = table.problems(table.load())
     print("\n".join(problems) or "Every blocker was a real failure, and no real failure was ready.")
     return 1 if problems else 0
