@@ -198,7 +198,7 @@ def test_pod_security_is_asked_about_each_pod(cluster, audit):
         found = settled(audit, {key})[key]
     finally:
         cluster.kubectl("label", "namespace", "kube-system", f"{label}-")
-    assert found.summary.endswith("writes: the pods of kube-proxy")
+    assert found.summary.endswith("writes: the control plane's mirror pods, the pods of kube-proxy")
     assert found.found.startswith('violates PodSecurity "baseline')
 
 

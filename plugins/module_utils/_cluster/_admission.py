@@ -55,7 +55,7 @@ _OBJECTS = {
         *("ClusterRoleBinding kubeadm:node-proxier", "Role kube-proxy", "RoleBinding kube-proxy"),
     ),
 }
-PHASES = ("preflight", *_OBJECTS)
+PHASES = ("preflight", "control-plane", *_OBJECTS)
 
 # kubeadm replaces each object whole, so what somebody has added to satisfy a policy does not last.
 _OWN_FIELDS = ("apiVersion", "kind", "data", "spec", "rules", "roleRef", "subjects")
@@ -77,6 +77,8 @@ _CONTROLLERS = {
     "ReplicaSet": "replicaset-controller",
     "DaemonSet": "daemon-set-controller",
 }
+_COMPONENTS = ("etcd", "kube-apiserver", "kube-controller-manager", "kube-scheduler")
+_OF_A_MIRROR_POD = ("name", "labels", "annotations", "ownerReferences")
 _HEALTH_CHECK = "upgrade-health-check"
 _NO_UID = "00000000-0000-0000-0000-000000000000"
 
@@ -118,6 +120,8 @@ def _writes(client: Client, question: "AdmissionQuestion") -> Iterator[Write]:
         job = _health_check(question["images"].get("pause", "pause"))
         yield Write("the health-check Job", "POST", _PATHS["Job"].format(_NAMESPACE), job)
         yield _created_by(job, "Pod", "the health-check pod")
+    if "control-plane" in question["phases"]:
+        yield from _mirror_pods(client, question["node"])
     config_maps = _PATHS["ConfigMap"].format(_NAMESPACE)
     for phase in question["phases"]:
         if phase.startswith("addon/") and not client.find(f"{config_maps}/{phase.partition('/')[2]}"):
@@ -131,6 +135,16 @@ def _writes(client: Client, question: "AdmissionQuestion") -> Iterator[Write]:
                 yield from _replace(entry, path, found, question)
     if "upload-config/kubelet" in question["phases"]:
         yield Write(f"Node {question['node']}", "PATCH", f"/api/v1/nodes/{question['node']}", {"metadata": {}})
+
+
+def _mirror_pods(client: Client, node: str) -> Iterator[Write]:
+    """kubeadm waits for the kubelet to mirror each new manifest, and rolls back if it does not."""
+    path = _PATHS["Pod"].format(_NAMESPACE)
+    for pod in client.items(f"{path}?labelSelector=tier%3Dcontrol-plane&fieldSelector=spec.nodeName%3D{node}"):
+        metadata = {key: value for key, value in pod["metadata"].items() if key in _OF_A_MIRROR_POD}
+        if metadata["labels"].get("component") in _COMPONENTS:
+            body = {"apiVersion": "v1", "kind": "Pod", "metadata": metadata, "spec": pod["spec"]}
+            yield Write("the control plane's mirror pods", "POST", path, body, _dry_run.NODE + node, replaces=True)
 
 
 def _replace(what: str, path: str, found: Json, question: "AdmissionQuestion") -> Iterator[Write]:

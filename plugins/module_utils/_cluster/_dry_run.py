@@ -17,6 +17,7 @@ from ._kube_client import RETRY_PAUSE, Client
 OLDEST_MINOR = 18  # an older server may carry out a dry run
 REQUEST_SECONDS = 36  # the server gives up on a write, with its webhooks, after 34 s
 SECONDS = 40  # for all the dry runs of one question
+NODE = "system:node:"  # a kubelet's user, before its Node's name
 
 _WEBHOOK = re.compile(r'admission webhook "([^"]+)" denied')
 _DEAD_WEBHOOK = re.compile(r'Internal error occurred: failed calling webhook "([^"]+)"')
@@ -59,7 +60,8 @@ class DryRuns:
         return refusal
 
     def _send(self, method: str, path: str, body: Json, user: Optional[str]) -> Optional[Refusal]:
-        with self._client.sending({"Impersonate-User": user} if user else {}):
+        groups = {"Impersonate-Group": "system:nodes"} if user and user.startswith(NODE) else {}
+        with self._client.sending({"Impersonate-User": user, **groups} if user else {}):
             status, content = self._client.request(method, path + "?dryRun=All", json.dumps(body).encode())
         if status < 300:
             return None

@@ -26,9 +26,10 @@ _EXEMPT += "`create`, shows its own message."
 def admission_refused(cluster: Cluster) -> Verdicts:
     """A webhook, an admission policy, a quota or Pod Security refuses what kubeadm will write.
 
-    kubeadm first runs a health-check Job, and only says that it did not complete. It writes its ConfigMaps, RBAC rules,
-    CoreDNS and kube-proxy after the control plane has moved. If their pods are refused, kubeadm succeeds and the
-    rollout removes pods that it cannot replace. The audit sends each of these writes as a dry run.
+    kubeadm first runs a health-check Job, and only says that it did not complete. It rolls back if the control plane's
+    new mirror pods are refused. It writes its ConfigMaps, RBAC rules, CoreDNS and kube-proxy after the control plane
+    has moved. If their pods are refused, kubeadm succeeds and the rollout removes pods that it cannot replace. The
+    audit sends each of these writes as a dry run.
 
     Fix: repair the object that the finding names, or exempt kube-system from it. A webhook's or a policy's own message
     is not shown, because it can quote a secret.
