@@ -3,7 +3,6 @@
 
 from typing import TYPE_CHECKING
 
-from ._cluster import _questions
 from ._packaging import _package_offers
 from ._registries import _image_probe
 
@@ -18,5 +17,8 @@ def probe(request: "ProbeRequest") -> "ProbeReply":
     if "packages" in request:
         reply["packages"] = _package_offers.probe(request["packages"])
     if "cluster" in request:
+        # Imported late: few hosts ask, and a node compiles what it imports on every run.
+        from ._cluster import _questions
+
         reply["cluster"] = _questions.ask(request["cluster"])
     return reply

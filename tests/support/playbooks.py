@@ -40,7 +40,7 @@ class Run:
 
 def environment(**more):
     """Stock settings, whatever the developer's are."""
-    kept = {name: value for name, value in os.environ.items() if not name.startswith("ANSIBLE_")}
+    kept = {name: value for name, value in os.environ.items() if not name.startswith(("ANSIBLE_", "PYTHONDONT"))}
     path = f"{BIN}{os.pathsep}{os.environ['PATH']}"
     ours = {"ANSIBLE_COLLECTIONS_PATH": str(PROJECT / ".build"), "ANSIBLE_NOCOLOR": "1", "PATH": path}
     return {**kept, **ours, "PYTHONWARNINGS": "ignore", **more}

@@ -3,6 +3,7 @@
 
 from __future__ import annotations
 
+import gc
 from collections import ChainMap
 from typing import get_args
 
@@ -14,8 +15,10 @@ from ...plugin_utils._checks._registry import all_checks
 from ...plugin_utils._kubespray.groups import any_to_join, groups_to_join
 from ...plugin_utils._variables.parsers import one_of
 
-# Ansible imports this file in its main process, and keeps no bytecode. Each fork would compile the checks again.
+# Ansible imports this file in its main process. Each fork would load the checks again, and its garbage collector
+# would walk, and so copy, all that it has inherited.
 all_checks()
+gc.freeze()
 
 
 class ActionModule(Action):
