@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from importlib.machinery import ModuleSpec
 from importlib.util import spec_from_file_location
 
-_PRIVATE = tuple(f"{__name__.rpartition('.')[0]}.{part}._" for part in ("plugin_utils", "module_utils"))
+_PRIVATE = tuple(f"{__name__.rsplit('.', 2)[0]}.{part}._" for part in ("plugin_utils", "module_utils"))
 
 
 class _Finder:
