@@ -135,7 +135,8 @@ def _opened(url: str, file: "ProgramFile") -> Iterator[IO[bytes]]:
         if parts.username:
             login = unquote(f"{parts.username}:{parts.password or ''}").encode()
             request.add_unredirected_header("Authorization", "Basic " + base64.b64encode(login).decode())
-        with urllib.request.urlopen(request, timeout=30, context=context) as response:
+        opener = urllib.request.build_opener(urllib.request.HTTPSHandler(context=context))
+        with opener.open(request, timeout=30) as response:
             yield response
     except (OSError, ValueError, http.client.HTTPException) as error:
         code, reason = getattr(error, "code", None), getattr(error, "reason", error)
