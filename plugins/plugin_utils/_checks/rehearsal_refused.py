@@ -33,6 +33,8 @@ def diagnostic(rehearsal: Rehearsal, trial: Trial) -> Diagnostic:
     remedy = "Correct the setting" if source else "Correct what it names"
     if source and source.kind == "ConfigMap":
         remedy += f" with `kubectl -n kube-system edit configmap {source.file.rpartition('/')[2]}`"
+    if source and " /" in trial.message.replace('"', " "):
+        remedy += ", or the file that the message names"
     return Diagnostic(
         "blocker",
         f"{trial.program} {'of ' * (trial.program == 'etcd')}{rehearsal.target} refuses: {trial.message}",
