@@ -7,7 +7,7 @@ from typing import Dict, List
 
 from .._common._polling import attempts
 from .._common._types import Json
-from ._kube_client import ApiError, Client
+from ._kube_client import Client
 
 _SYSTEM = "namespaces/kube-system"
 _ANNOTATIONS = {
@@ -24,12 +24,13 @@ def objects(client: Client, control_planes: List[str]) -> Json:
         if {pod["node"] for pod in pods if pod["component"] == "kube-apiserver"} >= set(control_planes):
             break
     deployments = client.items(f"/apis/apps/v1/{_SYSTEM}/deployments?labelSelector=k8s-app%3Dkube-dns")
+    coredns = client.find(f"/api/v1/{_SYSTEM}/configmaps/coredns")
     return {
         "mirror_pods": pods,
         "dns_images": {
             item["metadata"]["name"]: item["spec"]["template"]["spec"]["containers"][0]["image"] for item in deployments
         },
-        "lacks_corefile": _lacks_corefile(client),
+        "lacks_corefile": bool(coredns) and "Corefile" not in (coredns.get("data") or {}),
     }
 
 
@@ -45,15 +46,6 @@ def _mirror_pods(client: Client) -> List[Json]:
         for component, annotation in _ANNOTATIONS.items()
         for item in client.items(f"/api/v1/{_SYSTEM}/pods?labelSelector=tier%3Dcontrol-plane,component%3D{component}")
     ]
-
-
-def _lacks_corefile(client: Client) -> bool:
-    try:
-        return "Corefile" not in (client.get(f"/api/v1/{_SYSTEM}/configmaps/coredns").get("data") or {})
-    except ApiError as error:
-        if error.status != 404:
-            raise
-        return False
 
 
 def unusable_keys(certificates: List[str]) -> Dict[str, str]:
