@@ -113,7 +113,7 @@ def test_the_next_kubeadm_takes_no_field_away(write, tmp_path):
     written = [read_manifests(write(release, "defaults", tmp_path / release)[1], None).own for release in RELEASES]
     for old, new in itertools.pairwise(written):
         assert len(old) == 4
-        assert [one for name in old for one in pod_fields.lost(old[name], new[name], is_patched=False)] == []
+        assert [one for name in old for one in pod_fields.lost(old[name], new[name], old[name])] == []
 
 
 @pytest.mark.parametrize("release", RELEASES)

@@ -3,6 +3,7 @@
 
 from __future__ import annotations
 
+import json
 import re
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
@@ -23,6 +24,7 @@ from .._read.kubeadm.kubelet_drift import KUBELET_CONFIG, differing
 from .._read.kubeadm.lost_settings import lost
 from .._read.kubeadm.manifests import Manifest, read_manifests
 from .._read.kubeadm.patched import data_settings, shown
+from .._read.kubeadm.patches import read_patches
 from . import pod_fields
 from .diff import diff
 
@@ -69,7 +71,8 @@ def drift(host: Host, evidence: Evidence, written: Written, step: KubeadmStep) -
     pairs = [(old[name], new[name]) for name in old.keys() & new.keys()]
     found = [one for pair in pairs for one in _of_manifest(*pair, suspects, is_patched)]
     if _has_plain_manifests(host):
-        found += [one for pair in pairs for one in pod_fields.lost(*pair, is_patched=is_patched)]
+        patched = _patched(files, old, step.patches)
+        found += [one for pair in pairs for one in pod_fields.lost(*pair, patched[pair[0].name])]
     if KUBELET_CONFIG in written and (of_kubelet := [one for one in suspects if one.component == "kubelet"]):
         changed = differing(files, yamlfile.load(written[KUBELET_CONFIG], KUBELET_CONFIG).value)
         found += [one for one in of_kubelet if one.setting in changed]
@@ -81,6 +84,15 @@ def _has_plain_manifests(host: Host) -> bool:
     gates = (host.cluster.config and host.cluster.config.own_gates) or ()
     is_rootless = any(gate.value == "RootlessControlPlane" for gate in gates)
     return not (host.node.kubespray or is_rootless or any(pod.defaulted for pod in host.node.kubeadm.pods))
+
+
+def _patched(files: Files, manifests: dict[str, Manifest], directory: str | None) -> dict[str, Manifest]:
+    patches = read_patches(files, directory)
+    edits = {
+        each.document.file: encode(json.dumps(patches.apply(name, each.document.value), default=str))
+        for name, each in manifests.items()
+    }
+    return manifests | read_manifests(files.with_edits(edits), None).own
 
 
 def _of_manifest(old: Manifest, new: Manifest, suspects: list[Drift], is_patched: bool) -> Iterator[Drift]:

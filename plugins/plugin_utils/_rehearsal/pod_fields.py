@@ -20,11 +20,11 @@ _OF_THE_CONTAINER = ("command", "args", "env", "resources", "volumeMounts", "ima
 _KUBEADMS = ("kubeadm.kubernetes.io/", "startupProbe.failureThreshold")
 
 
-def lost(old: Manifest, new: Manifest, *, is_patched: bool) -> Iterator[Drift]:
-    """With patches, another value may be just what a new patch is for, so only a field that goes is lost."""
-    coming = {name: value for name, _, value in _fields(new)}
+def lost(old: Manifest, new: Manifest, patched: Manifest) -> Iterator[Drift]:
+    """`patched` is `old` with the step's patches applied. Another value that they write is meant, and is no loss."""
+    coming, meant = ({name: value for name, _, value in _fields(each)} for each in (new, patched))
     for name, path, value in _fields(old):
-        is_lost = name not in coming or (coming[name] != value and not is_patched)
+        is_lost = name not in coming or coming[name] not in (value, meant.get(name))
         if is_lost and not any(part in name for part in _KUBEADMS):
             yield Drift(old.name, name, _shown(value), _shown(coming.get(name)), old.document.source(*path))
 

@@ -17,6 +17,7 @@ from tests.support.trees import control_plane
 
 CONFIG, FLAGS = "/var/lib/kubelet/config.yaml", "/var/lib/kubelet/kubeadm-flags.env"
 INSTANCE, ETCD = "/var/lib/kubelet/instance-config.yaml", f"{MANIFESTS}/etcd.yaml"
+PATCHES = "/etc/kubernetes/patches"
 FIRST = "    - kube-apiserver\n"
 
 
@@ -146,21 +147,28 @@ def probed(manifest, timeout=15, **more):
     return yaml.safe_dump(pod)
 
 
+SETS_THE_TIMEOUT = "spec: {containers: [{name: kube-apiserver, livenessProbe: {timeoutSeconds: 15}}]}"
+SETS_A_LABEL = "metadata: {labels: {team: platform}}"
+
+
 @pytest.mark.parametrize(
-    ("today", "patches", "lost"),
+    ("today", "patch", "lost"),
     [
         ({}, None, []),
         ({"timeout": 60}, None, [("livenessProbe.timeoutSeconds", "60", "15")]),
-        ({"timeout": 60}, "/p", []),
+        ({"timeout": 60}, SETS_A_LABEL, [("livenessProbe.timeoutSeconds", "60", "15")]),
+        ({"timeout": 60}, SETS_THE_TIMEOUT, []),
         (
             {"securityContext": {"seLinuxOptions": {"type": "x"}}},
-            "/p",
+            SETS_A_LABEL,
             [("securityContext.seLinuxOptions.type", "set", None)],
         ),
     ],
 )
-def test_an_edit_of_any_other_field_is_lost_too(tmp_path, today, patches, lost):
+def test_an_edit_of_any_other_field_is_lost_too(tmp_path, today, patch, lost):
     plain = control_plane(tmp_path / "plain").text(API_SERVER)
-    host, evidence = planes(tmp_path, {API_SERVER: probed(plain, **today)})
-    drifts = future.drift(host, evidence, {API_SERVER: probed(plain).encode()}, KubeadmStep(patches=patches))
+    patches = {f"{PATCHES}/kube-apiserver.yaml": patch} if patch else {}
+    host, evidence = planes(tmp_path, {API_SERVER: probed(plain, **today), **patches})
+    step = KubeadmStep(patches=PATCHES if patch else None)
+    drifts = future.drift(host, evidence, {API_SERVER: probed(plain).encode()}, step)
     assert [(drift.setting, drift.found, drift.stored) for drift in drifts] == lost
