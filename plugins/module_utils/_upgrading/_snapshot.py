@@ -36,11 +36,16 @@ _CHECKSUM_BYTES = hashlib.sha256().digest_size
 
 
 def from_before(request: "SnapshotRequest", kubeadm_ran: bool) -> Optional["SnapshotReply"]:
-    """The snapshot from before the requested upgrade, if that upgrade has changed the control plane since."""
+    """The snapshot from before the requested upgrade, if that upgrade has changed the control plane since.
+
+    It is pinned in the new one's place, as a route may take over an upgrade that began without one.
+    """
     saved = _saved(request["directory"])
     same = [path for path, about in saved.items() if about["target"] == request["target"]]
     same.sort(key=lambda path: saved[path]["begun"])
     if same and (request["begun"] or (kubeadm_ran and saved[same[0]]["versions"] != request["versions"])):
+        if request["pinned"] and not os.path.exists(os.path.join(same[0], PIN)):
+            _pin(same[0])
         return _reply(same[0], new=False)
     return None
 
@@ -92,8 +97,7 @@ def _fill(partial: str, request: "SnapshotRequest") -> None:
                 stream.write(part.raw(3))
         verify(os.path.join(partial, DATA))
     if request["pinned"]:
-        with _created(partial, PIN):
-            pass
+        _pin(partial)
     with _created(partial, ABOUT) as stream:
         about = {
             "format": FORMAT,
@@ -103,6 +107,14 @@ def _fill(partial: str, request: "SnapshotRequest") -> None:
         }
         stream.write(json.dumps(about).encode())
     _journal.sync_directory(partial)
+
+
+def _pin(path: str) -> None:
+    try:
+        with _created(path, PIN):
+            _journal.sync_directory(path)
+    except OSError as error:
+        raise NodeError(f"{path} cannot be pinned: {error.strerror}") from None
 
 
 def _require_room(request: "SnapshotRequest", size: int) -> None:

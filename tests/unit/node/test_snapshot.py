@@ -82,6 +82,14 @@ def test_the_one_from_before_the_upgrade_is_found_and_outlives_later_ones(tmp_pa
     assert days(tmp_path) == [4]
 
 
+def test_a_route_that_takes_over_an_upgrade_pins_its_snapshot(tmp_path, save):
+    save(1)
+    for _ in range(2):
+        assert _snapshot.from_before(snapshot_request(tmp_path / "saved", 2, begun=True, pinned=True), True)["pinned"]
+    save(3, keep=1, target="1.35.0")
+    assert days(tmp_path) == [1, 3]
+
+
 def test_an_attempt_that_changed_nothing_gets_a_fresh_one(tmp_path, save):
     save(1)
     assert _snapshot.from_before(snapshot_request(tmp_path / "saved", 2), kubeadm_ran=True) is None
