@@ -62,7 +62,7 @@ def notes(service: "ObservedService", actions: Dict[str, str]) -> List[str]:
     return [f"systemd restarts {other} too, as that requires {unit}." for other in others]
 
 
-def activate(service: "ObservedService", has_started: Callable[[], bool] = bool) -> Optional[str]:
+def activate(service: "ObservedService", has_started: Callable[[], bool] = lambda: False) -> Optional[str]:
     """Return the action taken: `reload`, `restart` or nothing."""
     if service["found"] == IDLE:
         return None

@@ -28,7 +28,7 @@ class _NotYet(Exception):
     """The service may only need more time."""
 
 
-def verify(unit: str, setup: "Setup", former: "Setup", has_started: Callable[[], bool] = bool) -> None:
+def verify(unit: str, setup: "Setup", former: "Setup", has_started: Callable[[], bool] = lambda: False) -> None:
     """Wait until one process of `unit` has run `setup` for a while, or `has_started` shows that its start is over.
 
     `former` is what it ran before.

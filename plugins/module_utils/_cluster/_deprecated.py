@@ -2,18 +2,18 @@
 """The deprecated APIs that one API server has been asked for, from its own metrics."""
 
 import re
-import time
 from typing import Dict, Iterator, Tuple
 
 from .._common._types import Json
-from ._kube_client import RETRY_PAUSE, ApiError, Client
+from ._kube_client import Client
 
 _METRICS_SECONDS = 30  # a large cluster's come to tens of megabytes
 _READS = ("GET", "LIST", "WATCH")
 
 
 def requested(client: Client, _argument: object) -> Json:
-    metrics = _metrics(client)
+    client.timeout = _METRICS_SECONDS
+    metrics = client.fetch("GET", "/metrics")
     apis: Dict[Tuple[str, str, str], Json] = {}
     for labels, _ in _samples(metrics, "apiserver_requested_deprecated_apis"):
         if labels["removed_release"]:
@@ -30,17 +30,6 @@ def requested(client: Client, _argument: object) -> Json:
             for (group, version, resource), api in sorted(apis.items())
         ],
     }
-
-
-def _metrics(client: Client) -> bytes:
-    client.timeout = _METRICS_SECONDS
-    status, body = client.request("GET", "/metrics")
-    if status in (429, 500):
-        time.sleep(RETRY_PAUSE)
-        status, body = client.request("GET", "/metrics")
-    if status != 200:
-        raise ApiError(f"the API server at {client.server} answered GET /metrics with {status}", status)
-    return body
 
 
 def _samples(metrics: bytes, name: str) -> Iterator[Tuple[Dict[str, str], float]]:

@@ -12,7 +12,7 @@ from typing import Dict, NamedTuple, Optional, Set
 from .._common._process import NodeError
 from .._common._types import Json
 from . import _webhooks
-from ._kube_client import RETRY_PAUSE, Client
+from ._kube_client import RETRIED, RETRY_PAUSE, Client, json_object
 
 OLDEST_MINOR = 18  # an older server may carry out a dry run
 REQUEST_SECONDS = 36  # the server gives up on a write, with its webhooks, after 34 s
@@ -52,7 +52,7 @@ class DryRuns:
         if time.monotonic() > self._deadline:
             return Refusal("unanswered", 0, None, f"the dry runs took more than {SECONDS} s")
         refusal = self._send(method, path, body, user)
-        may_pass = refusal and refusal.status in (429, 500) and refusal.kind not in ("budget", "two-budgets")
+        may_pass = refusal and refusal.status in RETRIED and refusal.kind not in ("budget", "two-budgets")
         if refusal and may_pass and not (refusal.object and refusal in self._tried_twice):
             time.sleep(RETRY_PAUSE)
             refusal = self._send(method, path, body, user)
@@ -65,10 +65,7 @@ class DryRuns:
             status, content = self._client.request(method, path + "?dryRun=All", json.dumps(body).encode())
         if status < 300:
             return None
-        try:
-            reply = json.loads(content.decode("utf-8"))
-        except ValueError:  # throttling is in plain text
-            reply = {}
+        reply = json_object(content) or {}  # throttling is in plain text
         namespace = path.partition("/namespaces/")[2].partition("/")[0]
         return self._of_admission(status, reply.get("message", "")) or _of_server(status, reply, namespace)
 

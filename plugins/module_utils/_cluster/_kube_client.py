@@ -22,6 +22,7 @@ TIMEOUT = 6.0
 MAX_REPLY_BYTES = 64 * 1024 * 1024
 PAGE_SIZE = 250
 MAX_PAGES = 400
+RETRIED = (429, 500)  # a busy server throttles, and one that has lost etcd for a moment fails
 RETRY_PAUSE = 1.0
 _TABLE = "application/json;as=Table;g=meta.k8s.io;v=v1"
 _OPERATORS = {
@@ -82,6 +83,14 @@ class JsonClient:
     def post(self, path: str, body: Json) -> Json:
         """Only for what is safe to send twice, such as etcd's reads."""
         return self._json("POST", path, json.dumps(body).encode())
+
+    def fetch(self, method: str, path: str, body: Optional[bytes] = None) -> bytes:
+        """Return the body, or raise ApiError."""
+        status, content = self.request(method, path, body)
+        if status >= 300:
+            detail = str((json_object(content) or {}).get("message", ""))[:300]
+            raise ApiError(f"{self._answered(method, path)} with {status}" + (f": {detail}" if detail else ""), status)
+        return content
 
     def request(self, method: str, path: str, body: Optional[bytes] = None) -> Tuple[int, bytes]:
         """Return the status and the body."""
@@ -148,18 +157,13 @@ class JsonClient:
         return kind(f"{server} does not answer: {getattr(error, 'strerror', None) or type(error).__name__}")
 
     def _json(self, method: str, path: str, body: Optional[bytes] = None) -> Json:
-        status, content = self.request(method, path, body)
-        try:
-            reply = json.loads(content.decode("utf-8"))
-        except (ValueError, RecursionError):
-            reply = None
-        said = f"{self._peer} at {self.server} answered {method} {path.partition('?')[0]}"
-        if status >= 300:
-            detail = str(reply.get("message", ""))[:300] if isinstance(reply, dict) else ""
-            raise ApiError(f"{said} with {status}" + (f": {detail}" if detail else ""), status)
-        if not isinstance(reply, dict):
-            raise NodeError(f"{said} with something other than a JSON object")
+        reply = json_object(self.fetch(method, path, body))
+        if reply is None:
+            raise NodeError(f"{self._answered(method, path)} with something other than a JSON object")
         return reply
+
+    def _answered(self, method: str, path: str) -> str:
+        return f"{self._peer} at {self.server} answered {method} {path.partition('?')[0]}"
 
 
 class Client(JsonClient):
@@ -175,15 +179,14 @@ class Client(JsonClient):
     def patch(self, path: str, merge_patch: Json) -> Json:
         return self._json("PATCH", path, json.dumps(merge_patch).encode())
 
-    def _json(self, method: str, path: str, body: Optional[bytes] = None) -> Json:
-        """A busy server throttles with 429, and one that has lost etcd for a moment answers 500."""
+    def fetch(self, method: str, path: str, body: Optional[bytes] = None) -> bytes:
         try:
-            return super()._json(method, path, body)
+            return super().fetch(method, path, body)
         except ApiError as error:
-            if error.status not in (429, 500):
+            if error.status not in RETRIED:
                 raise
         time.sleep(RETRY_PAUSE)
-        return super()._json(method, path, body)
+        return super().fetch(method, path, body)
 
     def find(self, path: str) -> Json:
         """Like `get`, but empty if the object does not exist."""
@@ -220,6 +223,14 @@ class Client(JsonClient):
             if not token:
                 return
         raise NodeError(f"{path} lists more than {PAGE_SIZE * MAX_PAGES} objects")
+
+
+def json_object(content: bytes) -> Optional[Json]:
+    with contextlib.suppress(ValueError, RecursionError):
+        reply = json.loads(content)
+        if isinstance(reply, dict):
+            return reply
+    return None
 
 
 def label_selector(selector: Json) -> str:

@@ -3,7 +3,7 @@
 
 import calendar
 import time
-from typing import TYPE_CHECKING, Optional
+from typing import TYPE_CHECKING
 
 from .._common._process import NodeError
 from .._common._reply import reply
@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 
 NAME = "lockstep"
 _LEASES = "/apis/coordination.k8s.io/v1/namespaces/kube-system/leases"
+_LEASE = f"{_LEASES}/{NAME}"
 _TIME = "%Y-%m-%dT%H:%M:%S"
 
 
@@ -23,7 +24,7 @@ def lock(request: "LockRequest") -> "Reply":
     """Take or renew it for "holder", for "seconds". A holder whose name begins with "takes_over" has ended."""
 
     def work(client: _kube.Client) -> "Reply":
-        found = _read(client)
+        found = client.find(_LEASE)
         spec = found["spec"] if found else {}
         holder, left = spec.get("holderIdentity"), _seconds_left(spec)
         if holder and not holder.startswith(request["takes_over"]) and left > 0:
@@ -48,9 +49,9 @@ def lock(request: "LockRequest") -> "Reply":
 
 def unlock(request: "UnlockRequest") -> "Reply":
     def work(client: _kube.Client) -> None:
-        found = _read(client)
+        found = client.find(_LEASE)
         if found and found["spec"].get("holderIdentity") == request["holder"]:
-            _delete(client)
+            client.fetch("DELETE", _LEASE)
 
     try:
         _apiedit.with_retries(request["kubeconfig"], work, seconds=20)
@@ -59,16 +60,7 @@ def unlock(request: "UnlockRequest") -> "Reply":
     return reply("unchanged", "")
 
 
-def _read(client: _kube.Client) -> Optional[Json]:
-    try:
-        return client.get(f"{_LEASES}/{NAME}")
-    except _kube.ApiError as error:
-        if error.status != 404:
-            raise
-    return None
-
-
-def _write(client: _kube.Client, found: Optional[Json], request: "LockRequest") -> None:
+def _write(client: _kube.Client, found: Json, request: "LockRequest") -> None:
     """Both ways fail with 409 if another run came between, and are then tried again from the read."""
     spec = {
         "holderIdentity": request["holder"],
@@ -77,15 +69,9 @@ def _write(client: _kube.Client, found: Optional[Json], request: "LockRequest") 
     }
     if found:
         metadata = {"resourceVersion": found["metadata"]["resourceVersion"]}
-        client.patch(f"{_LEASES}/{NAME}", {"metadata": metadata, "spec": spec})
+        client.patch(_LEASE, {"metadata": metadata, "spec": spec})
     else:
         client.post(_LEASES, {"metadata": {"name": NAME}, "spec": spec})
-
-
-def _delete(client: _kube.Client) -> None:
-    status, _ = client.request("DELETE", f"{_LEASES}/{NAME}")
-    if status >= 300:
-        raise _kube.ApiError(f"the API server answered DELETE {_LEASES}/{NAME} with {status}", status)
 
 
 def _seconds_left(spec: Json) -> int:

@@ -148,15 +148,10 @@ class _Verification:
         if name.startswith(_STATIC):
             return f"the {name} is gone, and the kubelet's log may say why"
         namespace, _, own = name.rpartition(" ")[2].partition("/")
-        try:
-            found = client.get(f"/apis/apps/v1/namespaces/{namespace}/daemonsets/{own}")
-        except _kube.ApiError as error:
-            if error.status == 404:
-                return None
-            raise
-        status = found["status"]
-        if "deletionTimestamp" in found["metadata"]:
+        found = client.find(f"/apis/apps/v1/namespaces/{namespace}/daemonsets/{own}")
+        if not found or "deletionTimestamp" in found["metadata"]:
             return None
+        status = found["status"]
         is_current = status.get("observedGeneration") == found["metadata"]["generation"]
         if is_current and status["currentNumberScheduled"] >= status["desiredNumberScheduled"]:
             self.warnings[name] = f"The {name} no longer selects {self._request['node']}."

@@ -42,10 +42,11 @@ def is_ours(pod: Json) -> bool:
 
 
 def delete(client: _kube.Client, pod: Json) -> None:
-    path = "/api/v1/namespaces/{namespace}/pods/{name}".format(**pod["metadata"])
-    status, _ = client.request("DELETE", path)
-    if status >= 300 and status != 404:
-        raise _kube.ApiError(f"the API server answered DELETE {path} with {status}", status)
+    try:
+        client.fetch("DELETE", "/api/v1/namespaces/{namespace}/pods/{name}".format(**pod["metadata"]))
+    except _kube.ApiError as error:
+        if error.status != 404:
+            raise
 
 
 def has_sandbox(pod: Json) -> bool:
