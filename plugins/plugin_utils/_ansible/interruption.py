@@ -11,7 +11,7 @@ from ansible.utils.display import Display
 from .._ansible_core.store import Key, Store
 
 _MESSAGE = Key[str]("interruption")
-_PID = os.getpid()  # of ansible-playbook itself, which imports the action plugins before it forks
+PLAYBOOK_PID = os.getpid()  # of ansible-playbook itself, which imports the action plugins before it forks
 
 
 def prepare(message: str) -> None:
@@ -26,5 +26,5 @@ def cancel() -> None:
 # The handler that was registered last runs first, so Ansible has not yet removed its temporary directory.
 @atexit.register
 def _say() -> None:
-    if os.getpid() == _PID and (message := Store("run").get(_MESSAGE)):
+    if os.getpid() == PLAYBOOK_PID and (message := Store("run").get(_MESSAGE)):
         Display().display(f"\n{message}", stderr=True)

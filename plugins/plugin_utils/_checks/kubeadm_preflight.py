@@ -35,7 +35,7 @@ def kubeadm_preflight(host: Host) -> Verdicts:
     up. Ports, forwarding and programs are judged only on a live host.
     """
     node, facts = host.node, host.node.kubeadm.preflight
-    if facts is None or node.kubespray or node.role == "etcd" or (node.kubelet and node.kubelet.layout == "kubespray"):
+    if facts is None or node.uses_kubespray or node.role == "etcd":
         return
     joins, is_plane = not will_init(host), will_be_control_plane(host)
     has_etcd = is_plane and _has_local_etcd(host)

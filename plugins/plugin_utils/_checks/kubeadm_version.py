@@ -36,8 +36,7 @@ def kubeadm_version(host: Host) -> Verdicts:
     node, target, version = host.node, host.wanted.target, host.cluster.version
     if node.role == "etcd":
         return
-    uses_kubespray = node.kubespray is not None or (node.kubelet is not None and node.kubelet.layout == "kubespray")
-    if not uses_kubespray:
+    if not node.uses_kubespray:
         yield from _installed(host)
     if not node.kubeadm.joined:
         yield from _other_version_given(host)
@@ -53,7 +52,7 @@ def kubeadm_version(host: Host) -> Verdicts:
         yield from _addons.no_coredns(host, host.cluster.api, target)
     release = releases.release(target)
     # kubespray brings its own CoreDNS and etcd.
-    if release and not uses_kubespray:
+    if release and not node.uses_kubespray:
         yield from _etcd_step.by_kubeadm(host, target, release)
         if host is host.cluster.admin and host.cluster.api:
             yield from _addons.coredns(host.cluster.api, target, release)

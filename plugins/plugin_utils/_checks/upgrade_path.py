@@ -10,7 +10,6 @@ from .._data.load import HOW_TO_ADD
 from .._fixes.diagnostic import Diagnostic
 from .._model.fleet import Cluster
 from .._policy.fleet import joined_hosts
-from .._policy.route import uses_kubespray
 from ._api import BRING_IT_UP
 from ._kubespray import WithKubespray
 from ._registry import Verdicts, check
@@ -84,7 +83,7 @@ def _blockers(cluster: Cluster, oldest: Version, target: Version) -> Verdicts:
     elif _skips(oldest, target):
         steps = [str(step) for step in cluster.route] or [f"{oldest.major}.{oldest.minor + 1}", "...", str(target)]
         remedy = f"Upgrade one minor version at a time: {' -> '.join([str(oldest), *steps])}."
-        if cluster.route and not uses_kubespray([host.node for host in cluster.hosts]):
+        if cluster.route and not any(host.node.uses_kubespray for host in cluster.hosts):
             remedy += " With lockstep_through_minors=true, kubeadm_upgrade does that in one run."
         yield Diagnostic(
             "blocker",

@@ -61,3 +61,8 @@ class Node:
     answers: Answers | None = None  # of the API server, ahead of an upgrade; None: this host asked nothing
     rehearsal: Rehearsal | None = None  # None: the run made no trials
     route: StoredRoute | None = None  # of an upgrade through several minor versions, on a control-plane host
+
+    @property
+    def uses_kubespray(self) -> bool:
+        """By its inventory, or by the files that kubespray has left on it."""
+        return self.kubespray is not None or (self.kubelet is not None and self.kubelet.layout == "kubespray")

@@ -8,7 +8,6 @@ from dataclasses import replace
 
 from .._model.base import Setting
 from .._model.fleet import Cluster, Host
-from .route import uses_kubespray
 
 LOOPBACK = ("localhost:", "127.", "[::1]")
 
@@ -35,7 +34,7 @@ def discovery_start(cluster: Cluster) -> str | None:
 def joins_at(host: Host) -> str | None:
     """Where `kubeadm join` with a token would begin on this host. None if the host will not join in that way."""
     node, facts = host.node, host.node.kubeadm.preflight
-    if facts is None or not node.live or node.role == "etcd" or uses_kubespray([node]):
+    if facts is None or not node.live or node.role == "etcd" or node.uses_kubespray:
         return None
     if host.cluster.version is None and not host.cluster.left_out:
         return None  # the cluster is yet to be created

@@ -18,10 +18,6 @@ from .._model.route import Step
 MOST_STEPS = 20  # a target that is further off is a typing error
 
 
-def uses_kubespray(nodes: Sequence[Node]) -> bool:
-    return any(node.kubespray or (node.kubelet and node.kubelet.layout == "kubespray") for node in nodes)
-
-
 def plan_route(cluster: Cluster, nodes: Sequence[Node], target: Version, *, any_patch: bool) -> list[Step]:
     """Empty if the target is one step away, or out of reach. With `any_patch`, only its minor version was named."""
     today = cluster.version
@@ -34,7 +30,7 @@ def plan_route(cluster: Cluster, nodes: Sequence[Node], target: Version, *, any_
     if not behind and target.minor - today.minor < 2:
         return []
     minors = [Version(today.major, minor) for minor in range(today.minor + 1, target.minor + 1)]
-    if uses_kubespray(nodes):
+    if any(node.uses_kubespray for node in nodes):
         return [_by_kubespray(minor, None if any_patch else target) for minor in minors]
     ahead = [_step(cluster, nodes, minor, stored) for minor in minors]
     if ahead and not any_patch:

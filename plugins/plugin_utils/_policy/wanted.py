@@ -18,7 +18,7 @@ from .._model.options import Options
 from .._model.route import Step
 from .images.pause import wanted_pause_image
 from .images.repositories import SUCCESSOR, UPSTREAM, upgrade_rewrites
-from .route import plan_route, uses_kubespray
+from .route import plan_route
 
 
 def is_bare_minor(text: str) -> bool:
@@ -30,7 +30,7 @@ def set_target(cluster: Cluster, group: Sequence[tuple[Node, Options]], notes: l
     ordered = sorted(group, key=lambda entry: (not entry[0].kubeadm.joined, entry[0].role != "control_plane"))
     nodes = [node for node, _ in ordered if node.role]
     text = next((options.target_version for _, options in ordered if options.target_version), "")
-    cluster.walks = bool(ordered[0][1].through_minors) and not uses_kubespray(nodes)
+    cluster.walks = bool(ordered[0][1].through_minors) and not any(node.uses_kubespray for node in nodes)
     cluster.target = _target(cluster, ordered)
     if cluster.target:
         cluster.route = plan_route(cluster, nodes, cluster.target, any_patch=is_bare_minor(text))

@@ -25,6 +25,7 @@ from ..._ansible_core.store import Key
 from ..._base.errors import present
 from ..._model.fleet import Cluster, Host
 from .. import operations, record
+from ..interruption import PLAYBOOK_PID
 from ..operations import Outcome
 from ..task import Task
 
@@ -34,7 +35,6 @@ if TYPE_CHECKING:
 LEASE_SECONDS = 1800  # besides the drain's timeout: one host's turn must fit into it
 RENEW_AFTER_SECONDS = 120
 
-_PID = os.getpid()  # of ansible-playbook itself, which imports the action plugins before it forks
 _HOLDER = f"{getpass.getuser()}@{socket.gethostname()}"
 
 
@@ -88,7 +88,9 @@ def release(task: Task, cluster: str) -> Outcome:
     _release_file(lock)
     if task.check_mode or not (lock.admin and lock.renewed_at):
         return Outcome("unchanged")
-    outcome = operations.perform(task, "unlock", {"kubeconfig": present(lock.kubeconfig), "holder": _holder(_PID)})
+    outcome = operations.perform(
+        task, "unlock", {"kubeconfig": present(lock.kubeconfig), "holder": _holder(PLAYBOOK_PID)}
+    )
     return Outcome("unchanged", warnings=[] if outcome.succeeded else [outcome.message])
 
 
@@ -119,15 +121,15 @@ def _lock_of(cluster: Cluster, changing: list[Host]) -> Lock | None:
 def _take(task: Task, lock: Lock, *, look_only: bool) -> Outcome:
     with _file(lock) as path:
         pid, _, started = path.read_text("ascii").partition(" ")
-        if pid and int(pid) != _PID and _started(int(pid)) == started:
+        if pid and int(pid) != PLAYBOOK_PID and _started(int(pid)) == started:
             return Outcome("refused", f"Another run of lockstep.k8s (process {pid}) is changing this cluster.")
         if not look_only:
-            path.write_text(f"{_PID} {_started(_PID)}", "ascii")
+            path.write_text(f"{PLAYBOOK_PID} {_started(PLAYBOOK_PID)}", "ascii")
     if lock.admin is None:
         return Outcome("unchanged")
     request: LockRequest = {
         "kubeconfig": present(lock.kubeconfig),
-        "holder": _holder(_PID),
+        "holder": _holder(PLAYBOOK_PID),
         # No live run of this user and controller has the file, so a Lease of theirs was left by one that was killed.
         "takes_over": _holder(""),
         "seconds": LEASE_SECONDS + (task.setting("drain_timeout") or 0),
@@ -137,7 +139,7 @@ def _take(task: Task, lock: Lock, *, look_only: bool) -> Outcome:
 
 def _release_file(lock: Lock) -> None:
     with _file(lock) as path:
-        if path.read_text("ascii").partition(" ")[0] == str(_PID):
+        if path.read_text("ascii").partition(" ")[0] == str(PLAYBOOK_PID):
             path.write_text("", "ascii")
 
 
