@@ -13,6 +13,7 @@ from pathlib import Path
 
 import pytest
 
+from plugins.module_utils._disk import SNAPSHOTS
 from tests.support import live, playbooks
 from tests.support.schema import validate
 
@@ -156,12 +157,20 @@ def test_the_advice_opens_the_gate(site):
 
 def test_the_upgrade_succeeds(site):
     site.render("render-new")
-    site.play("upgrade", GATE, "upgrade-cluster.yml")
+    site.play("upgrade", GATE, "lockstep.k8s.etcd_snapshot", "upgrade-cluster.yml")
     site.assert_runs(NEW)
     pods = site.kubectl("get", "pods", "--namespace=kube-system", "--selector=tier=control-plane")["items"]
     assert {container["image"] for pod in pods for container in pod["spec"]["containers"]} == {
         f"{CURRENT}/kube-{name}:v{NEW}" for name in ("apiserver", "controller-manager", "scheduler")
     }
+
+
+def test_the_snapshot_is_from_before_the_upgrade(site):
+    [snapshot] = site.lab.run("cp1", f"ls -d {SNAPSHOTS}/*").split()
+    assert json.loads(site.lab.read("cp1", f"{snapshot}/snapshot.json"))["versions"]["API server"] == OLD
+    assert "etc/etcd.env" in site.lab.run("cp1", "tar", "-tf", f"{snapshot}/files.tar").split()
+    status = site.lab.run("cp1", "etcdutl", "snapshot", "status", f"{snapshot}/etcd.db", "--write-out=json")
+    assert json.loads(status)["totalKey"] > 100
 
 
 def test_the_upgrade_wrote_each_file_as_it_was_rendered_beforehand(site):

@@ -3,13 +3,23 @@
 import json
 import re
 import tarfile
-import textwrap
 
 import pytest
 
 from plugins.module_utils._common._process import NodeError
 from tests.support.live import CACHE, wait_for
-from tests.support.playbooks import PROJECT, molecule, role_example
+from tests.support.playbooks import molecule, role_example
+from tests.support.restore import (
+    EXTERNAL,
+    PUT_BACK,
+    STACKED,
+    STOP,
+    attempt,
+    await_the_control_plane,
+    follow,
+    members_of,
+    newest,
+)
 
 UPGRADE = {
     "lockstep_target_version": "1.34.3",
@@ -20,9 +30,6 @@ SNAPSHOTS = "/var/lib/lockstep/snapshots"
 API_SERVER = "/etc/kubernetes/manifests/kube-apiserver.yaml"
 PKI = "/etc/kubernetes/pki/etcd"
 PLANES = ("cp1", "cp2")
-STOP, STACKED, EXTERNAL, PUT_BACK = map(
-    textwrap.dedent, re.findall(r"^ +```sh\n(.*?)^ +```", (PROJECT / "docs/etcd.md").read_text(), re.M | re.S)
-)
 
 
 def post(lab, path, **body):
@@ -34,39 +41,12 @@ def checks(run, severity):
     return [one["check"] for one in run.report["findings"] if one["severity"] == severity]
 
 
-def newest(lab, node):
-    return lab.run(node, f"ls -d {SNAPSHOTS}/*").split()[-1]
-
-
-def follow(lab, script, nodes, **variables):
-    for node in nodes:
-        given = {"SNAPSHOT": newest(lab, node), "DATA": "/var/lib/etcd", **variables}
-        lab.run(node, "env", *(f"{name}={value}" for name, value in given.items()), "bash", "-ec", script)
-
-
 def copy(lab, source, path, node, destination):
     lab.run(node, f"base64 -d >{destination}", stdin=lab.run(source, "base64", path))
 
 
-def attempt(lab, *arguments):
-    return lab.attempt("cp1", "kubectl", "--request-timeout=5s", *arguments)
-
-
 def marks(lab):
     return attempt(lab, "get", "secrets", "-oname").stdout.split()
-
-
-def await_the_control_plane(lab):
-    """The controller manager creates a new namespace's account, and each kubelet renews its Lease."""
-
-    def leases():
-        return attempt(lab, "-n", "kube-node-lease", "get", "leases", "-ojsonpath={..renewTime}").stdout.split()
-
-    made = wait_for("a write", lambda: attempt(lab, "create", "namespace", "alive").returncode == 0, 300) and leases()
-    wait_for("the controllers", lambda: attempt(lab, "-n", "alive", "get", "sa", "default").returncode == 0, 300)
-    wait_for("the kubelets", lambda: (now := leases()) and not set(now) & set(made), 300)
-    wait_for("Ready", lambda: attempt(lab, "wait", "--for=condition=Ready", "nodes", "--all").returncode == 0, 300)
-    lab.kubectl("delete", "namespace", "alive")
 
 
 @pytest.mark.slow
@@ -128,7 +108,7 @@ def test_an_upgrade_that_was_resumed_is_undone_from_its_snapshot(two, tmp_path):
     two.kubectl("delete", "secret", "before")
     two.kubectl("create", "secret", "generic", "after")
 
-    members = ",".join(f"{one['name']}={one['peer_urls'][0]}" for one in two.call("cp1", "_etcd.collect")["members"])
+    members = members_of(two)
     for node in PLANES:
         copy(two, "cp1", f"{saved}/etcd.db", node, "/root/etcd.db")
     two.lab("install", "cp1", "kubeadm=1.33.4")

@@ -9,6 +9,7 @@ import subprocess
 import pytest
 
 from plugins.module_utils._disk import SNAPSHOTS
+from tests.support import restore
 from tests.support.live import wait_for
 from tests.support.mirrors import mirror_in_lab
 from tests.support.playbooks import environment
@@ -57,12 +58,23 @@ def cut_off(lab, variables, log, task, node, condition):
         run.wait()
 
 
-@pytest.mark.slow
-def test_cut_off_in_each_kind_of_step_a_walk_of_two_minors_still_finishes(new_lab, tmp_path):
-    lab = new_lab(kubernetes="1.32.3", sandbox_image=f"{REPOSITORY}/pause:3.10")
+@pytest.fixture(scope="module")
+def lab(new_module_lab):
+    """The tests that use it build on each other."""
+    lab = new_module_lab(kubernetes="1.32.3", sandbox_image=f"{REPOSITORY}/pause:3.10")
     lab.lab("push", REPOSITORY, "--kubernetes", "1.32.3")
     lab.lab("init", "--image-repository", REPOSITORY)
     lab.lab("join")
+    return lab
+
+
+def kubelets(lab):
+    columns = "custom-columns=V:.status.nodeInfo.kubeletVersion,U:.spec.unschedulable"
+    return lab.kubectl("get", "nodes", "--no-headers", "-o", columns).split()
+
+
+@pytest.mark.slow
+def test_cut_off_in_each_kind_of_step_a_walk_of_two_minors_still_finishes(lab, tmp_path):
     deploy_two_replicas(lab, f"{REPOSITORY}/pause:3.10")
     # kubelet 1.34 is the first to lack this flag.
     lab.put("worker1", "/etc/default/kubelet", "KUBELET_EXTRA_ARGS=--register-schedulable=true\n")
@@ -101,8 +113,7 @@ def test_cut_off_in_each_kind_of_step_a_walk_of_two_minors_still_finishes(new_la
         assert last.status == 0, last.output[-12000:]
         assert {count for _, count in ready()} == {"1", "2"}
 
-    columns = "custom-columns=V:.status.nodeInfo.kubeletVersion,U:.spec.unschedulable"
-    assert lab.kubectl("get", "nodes", "--no-headers", "-o", columns).split() == ["v1.34.3", "<none>"] * 2
+    assert kubelets(lab) == ["v1.34.3", "<none>"] * 2
     assert lab.read("cp1", "/run/between") == "1.33.4 1.34.3\n" * 2
     [cluster] = last.report["clusters"]
     assert (last.report["verdict"], cluster["version"]) == ("ready", "1.34.3")
@@ -118,3 +129,27 @@ def test_cut_off_in_each_kind_of_step_a_walk_of_two_minors_still_finishes(new_la
 
     again = lab.playbook("kubeadm_upgrade", **walk)
     assert (again.status, again.changed) == (0, {"cp1": 0, "worker1": 0}), again.output
+
+
+@pytest.mark.slow
+def test_the_pinned_snapshot_takes_the_whole_cluster_back_to_the_start(lab):
+    assert kubelets(lab) == ["v1.34.3", "<none>"] * 2
+    snapshot = lab.run("cp1", f"dirname {SNAPSHOTS}/*/pinned").split()[0]
+    lab.run("cp1", "cp", f"{snapshot}/etcd.db", "/root/etcd.db")
+    members = restore.members_of(lab)
+    for node in ("cp1", "worker1"):
+        lab.lab("install", node, "kubeadm=1.32.3", "kubelet=1.32.3", "kubectl=1.32.3")
+    for script in (restore.STOP, restore.STACKED, restore.PUT_BACK):
+        restore.follow(lab, script, ["cp1"], SNAPSHOT=snapshot, MEMBERS=members)
+    wait_for("the API server", lambda: restore.attempt(lab, "get", "--raw=/readyz").returncode == 0, 300)
+    for script in (restore.SOCKET, restore.ON_A_WORKER):
+        lab.run("worker1", "bash", "-ec", script)
+    restore.await_the_control_plane(lab)
+
+    assert kubelets(lab) == ["v1.32.3", "<none>"] * 2
+    assert "Server Version: v1.32.3" in lab.kubectl("version")
+    assert "--container-runtime-endpoint=unix:///" in lab.run("worker1", "pgrep --list-full --exact kubelet")
+    lab.kubectl("rollout", "restart", "deployment/web")
+    lab.kubectl("rollout", "status", "deployment/web", "--timeout=180s")
+    checked = lab.playbook("kubeadm_upgrade", "--check", **WALK)
+    assert (checked.status, "Route from 1.32.3 to 1.34.3" in checked.output) == (0, True), checked.output
