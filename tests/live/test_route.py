@@ -122,6 +122,9 @@ def test_cut_off_in_each_kind_of_step_a_walk_of_two_minors_still_finishes(lab, t
         ("1.34.3", True),
     ]
     assert {record["outcome"] for record in last.report["run"]["nodes"].values()} == {"upgraded"}
+    assert [step.partition(" ")[0] for step in last.report["run"]["nodes"]["worker1"]["steps"]] == [
+        *("repair", "pull", "install", "kubeadm", "download", "drain", "install", "uncordon", "verify")
+    ]
     # Only one snapshot is to be kept, and yet those from before the first step stay.
     *kept, newest = lab.run("cp1", "ls", SNAPSHOTS).split()
     assert kept == of_first_step != []

@@ -35,15 +35,16 @@ def _audit(*nodes):
 def _upgraded(report):
     old = {"kubelet": "1.33.4", "kubeadm": "1.33.4"}
     new = dict.fromkeys(old, TARGET)
-    start = ["pull images", f"install kubeadm and kubectl {TARGET}"]
+    pull, install, verify = "pull images", f"install kubeadm and kubectl {TARGET}", "verify the pods"
     packages = f"kubelet and kubectl {TARGET}"
-    end = [f"download {packages}", "drain", f"install {packages}", "wait for the API server", "uncordon"]
-    worker = NodeRecord("upgraded", old, new, [*start, "kubeadm upgrade node", *end])
+    kubelet, end = [f"download {packages}", "drain", f"install {packages}"], ["uncordon", verify]
+    worker = NodeRecord("upgraded", old, new, [pull, install, "kubeadm upgrade node", *kubelet, *end])
+    applying = [pull, "save a snapshot of etcd", install, "kubeadm upgrade apply", verify]
     control_plane = replace(
         worker,
         before={**old, "API server": "1.33.4"},
         after={**new, "API server": TARGET},
-        steps=[*start, "kubeadm upgrade apply", *end],
+        steps=[*applying, *kubelet, "wait for the API server", *end],
     )
     nodes = {"cp-1": control_plane, "worker-1": worker, "worker-2": worker}
     return with_run(report, RunRecord("kubeadm_upgrade", "finished", nodes=nodes))

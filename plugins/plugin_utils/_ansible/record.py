@@ -144,8 +144,8 @@ def _write(task: Task, run: Run, state: Literal["running", "failed"], message: s
     return kept is not None
 
 
-def step(task: Task, title: str, work: Callable[[], Outcome], *, cordons: bool = False) -> Outcome:
-    """Do one step on the task's host, and record its beginning and its end."""
+def step(task: Task, title: str, work: Callable[[], Outcome], *, cordons: bool = False, listed: bool = True) -> Outcome:
+    """Do one step on the task's host, and record it. One that is not `listed` shows only if it does not succeed."""
     with editing(task, write=True) as run:
         host = run.hosts[task.host]
         failed_before = host.outcome in _AT_FAULT and host.outcome != "unfinished"
@@ -162,7 +162,7 @@ def step(task: Task, title: str, work: Callable[[], Outcome], *, cordons: bool =
         host = run.hosts[task.host]
         host.touched_at = time.time()
         if outcome.succeeded:
-            host.steps.append(title)
+            host.steps += [title] if listed else []
             host.current = host.current if failed_before else None
         else:
             host.outcome = outcome.name if not failed_before or outcome.name == "failed" else host.outcome

@@ -108,7 +108,7 @@ def store(task: Task, *, step_done: bool) -> Json:
         return Outcome("unchanged")
 
     title = f"{'finish' if step_done else 'begin'} the step to {steps[done]}"
-    return record.result_of(record.step(task, title, work))
+    return record.result_of(record.step(task, title, work, listed=False))
 
 
 def has_stopped(task: Task) -> bool:

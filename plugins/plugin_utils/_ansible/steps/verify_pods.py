@@ -3,6 +3,7 @@
 
 from __future__ import annotations
 
+from functools import partial
 from typing import TYPE_CHECKING
 
 from ..._plan.upgrade import KUBELET
@@ -27,8 +28,8 @@ def run(task: Task, node: str, kubeconfig: str, after: str | None) -> Json:
         "new_kubelet": after == KUBELET,
     }
     if after is None:
-        outcome = record.step(task, "note the ready pods", lambda: operations.perform(task, "note_pods", request))
-        return record.result_of(outcome)
+        note = partial(operations.perform, task, "note_pods", request)
+        return record.result_of(record.step(task, "note the ready pods", note, listed=False))
     with orphan.ending_with_playbook():
         outcome = record.step(task, "verify the pods", lambda: operations.perform(task, "verify_pods", request))
     with record.editing(task) as this_run:
