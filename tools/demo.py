@@ -52,7 +52,10 @@ def reconcile(fleet: Path) -> None:
     for repair in report["repairs"]:
         for change in repair["changes"]:
             print(f"{repair['outcome']} {', '.join(repair['hosts'])}: {change}")
-    print("\n" + terminal.render(report).partition("\n")[0])
+    print(
+        "\n==> The verdict is marked incomplete, as these nodes have no registry, package source or API server to ask."
+    )
+    print(terminal.render(report).partition("\n")[0])
 
 
 def main() -> None:
