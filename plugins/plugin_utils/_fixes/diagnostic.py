@@ -49,7 +49,7 @@ class Diagnostic:
     nodes: tuple[str, ...] = ()  # Nodes that were not read, if the fault is theirs and not this host's
     inventory_edit: InventoryEdit | None = None
     subject: str | None = None  # which flag, gate or other part of the check this is about, for code to read
-    restart_may_cure: bool = False  # this host's Node is not Ready, and a planned restart there may help
+    restart_may_cure: bool = False  # this host's Node is not Ready, and the repair of a blocker there may help
     object: str | None = None  # the API object at fault, as `Pod shop/cache`, which a waiver can name
     confirmed: str | None = None  # the words with which one of the target's programs refused the same thing
 

@@ -55,10 +55,13 @@ def project(fleet: Fleet, projections: Mapping[str, Projection]) -> Judgement:
         for seen in judgement.findings
         if seen.check.scope == "cluster" and _is_repaired(seen, live.get(seen.host.name))
     ]
+    revived = _revived(fleet, live) if any(seen.diagnostic.restart_may_cure for seen in judgement.findings) else ()
     judgement.findings = [
         seen
         for seen in judgement.findings
-        if not _is_cured(seen, live.get(seen.host.name)) and _identity(seen) not in repaired
+        if not _is_repaired(seen, live.get(seen.host.name))
+        and not (seen.diagnostic.restart_may_cure and seen.host.name in revived)
+        and _identity(seen) not in repaired
     ]
     return judgement
 
@@ -72,9 +75,11 @@ def _is_repaired(seen: Finding, own: Projection | None) -> bool:
     return own is not None and seen.carries_fix and seen.diagnostic.fix in own.fixes
 
 
-def _is_cured(seen: Finding, own: Projection | None) -> bool:
-    """Whether the planned changes on the finding's own host should end it."""
-    return _is_repaired(seen, own) or (own is not None and own.restarts and seen.diagnostic.restart_may_cure)
+def _revived(fleet: Fleet, live: Mapping[str, Projection]) -> set[str]:
+    """The hosts that restart a service and lose a blocker. A warning does not explain a Node that is not Ready."""
+    restarted = {name: projection for name, projection in live.items() if projection.restarts}
+    blockers = (seen for seen in judge(fleet).findings if seen.diagnostic.severity == "blocker")
+    return {seen.host.name for seen in blockers if _is_repaired(seen, restarted.get(seen.host.name))}
 
 
 def _restarted(node: Node, change_set: ChangeSet) -> Node:

@@ -20,15 +20,17 @@ from tests.support.trees import control_plane, tree
 
 WORKERS = ("worker-1", "worker-2")
 MIRROR = "registry.example.com/k8s"
+CONTAINERD = "/etc/containerd/config.toml"
 FIX = InstallVersion("1.33.4")
 
 
-def cluster(directory, ready=True):
+def cluster(directory, ready=True, files=None):
     """A live control plane and two workers, and an empty change set for each."""
     nodes = {name: api_node(name, ready=ready) for name in WORKERS}
     hosts = [live(control_plane(directory), reply(nodes=[api_node("cp-1"), *nodes.values()]))]
     hosts += [
-        live(tree(directory, name, {"/etc/hostname": f"{name}\n"}), worker_reply(node=nodes[name])) for name in WORKERS
+        live(tree(directory, name, {"/etc/hostname": f"{name}\n", **(files or {})}), worker_reply(node=nodes[name]))
+        for name in WORKERS
     ]
     inputs = [(replace(n, kubeadm=replace(n.kubeadm, node_name=n.name)), options) for n, options in map(member, hosts)]
     fleet = build_fleet(inputs, time.time())
@@ -42,12 +44,26 @@ def not_ready(judgement):
     return [seen.host.name for seen in judgement.findings if seen.diagnostic.restart_may_cure]
 
 
-def test_a_restart_may_cure_its_own_node_and_no_other(tmp_path):
-    fleet, change_sets = cluster(tmp_path, ready=False)
-    assert not_ready(judge(fleet)) == list(WORKERS)
-    assert not_ready(project(fleet, {"worker-1": project_host(change_sets["worker-1"], ())})) == list(WORKERS)
-    change_sets["worker-1"].restarts.add("kubelet")
-    assert not_ready(project(fleet, {"worker-1": project_host(change_sets["worker-1"], ())})) == ["worker-2"]
+@pytest.mark.parametrize(
+    ("files", "left"),
+    [
+        ({CONTAINERD: {"version = 2": 'version = 2\ndisabled_plugins = ["io.containerd.grpc.v1.cri"]'}}, ["worker-2"]),
+        ({CONTAINERD: {"pause:3.10.1": "pause:3.8"}}, list(WORKERS)),
+    ],
+    ids=["blocker", "warning"],
+)
+def test_only_the_repair_of_a_blocker_may_bring_a_node_back_and_only_its_own(tmp_path, files, left):
+    fleet, change_sets = cluster(tmp_path, ready=False, files=files)
+    today = judge(fleet)
+    assert not_ready(today) == list(WORKERS)
+    change_set = change_sets["worker-1"]
+    fixes = tuple(
+        seen.diagnostic.fix for seen in today.findings if seen.host.name == "worker-1" and seen.diagnostic.fix
+    )
+    for fix in fixes:
+        fix.apply(change_set)
+    assert change_set.restarts
+    assert not_ready(project(fleet, {"worker-1": project_host(change_set, fixes)})) == left
 
 
 @pytest.mark.parametrize("service", ["kubelet", "runtime"])
