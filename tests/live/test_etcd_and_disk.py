@@ -98,6 +98,7 @@ def test_with_one_member_down_the_upgrade_restarts_no_other(three):
 @pytest.mark.slow
 def test_a_member_that_dies_during_the_upgrade_stops_it(three, tmp_path):
     """The hook stops cp3's member once the gate has passed, just before kubeadm's turn on cp1."""
+    wait_for("a healthy cluster", lambda: not found(three, "cluster-unhealthy", *PLANES), 300)
     hook = tmp_path / "hook.yml"
     stop = f"rm -f {MANIFEST}; while pidof etcd etcd-3.5; do sleep 1; done"
     hook.write_text(json.dumps([{"ansible.builtin.shell": stop, "delegate_to": "cp3"}]))
