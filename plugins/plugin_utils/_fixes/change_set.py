@@ -44,6 +44,7 @@ class ChangeSet:
     registry_auth: dict[str, str] | None = field(default=None, repr=False)
     loaded_by: dict[str, frozenset[Service]] = field(default_factory=dict)  # for a rollback: who loads each path
     recovers: bool = False  # an interrupted run is to be finished or undone
+    stages: tuple[Files, ...] = ()  # the files as each edit found them
 
     @property
     def empty(self) -> bool:
@@ -82,6 +83,7 @@ class ChangeSet:
         for path in real:  # the latest edit of a file must come last, whichever link it went through
             self.edits.pop(path, None)
         self.edits.update(real)
+        self.stages += (files,)
         self.changes.append(change)
         if restart:
             self.restarts.add(restart)

@@ -145,14 +145,18 @@ def _moves_kubelet(change_set: ChangeSet) -> bool:
 
 
 def _flags_are_undone(change_set: ChangeSet, before: Kubelet) -> bool:
-    """A fault that nobody restarted for is itself a pending edit. Once it is undone, a restart sets off nothing."""
-    services = (
-        _service_of(change_set.node, files, "kubelet") for files in (change_set.original.files, change_set.files)
-    )
-    was, now = (by_name([word.value for word in service.words[1:]] if service else []) for service in services)
+    """A fault that nobody restarted for is itself a pending edit. Once it is undone, a restart sets off nothing.
+
+    One fix may undo it and the next remove the same flag, so it counts if it was undone at any stage.
+    """
+    if not before.pending_flags:
+        return True
+    stages = (change_set.original.files, *change_set.stages, change_set.files)
+    services = (_service_of(change_set.node, files, "kubelet") for files in stages)
+    was, *later = (by_name([word.value for word in service.words[1:]] if service else []) for service in services)
     running = by_name(_process(change_set.original, "kubelet").get("argv", [])[1:])
 
-    def is_undone(name: str) -> bool:
+    def is_undone(name: str, now: dict[str, list[str | None]]) -> bool:
         if name != "feature-gates":
             return was.get(name) != now.get(name)
         # A repair takes out one gate, and leaves the others.
@@ -161,7 +165,7 @@ def _flags_are_undone(change_set: ChangeSet, before: Kubelet) -> bool:
         )
         return old ^ live <= old ^ new
 
-    return all(map(is_undone, before.pending_flags))
+    return all(any(is_undone(name, now) for now in later) for name in before.pending_flags)
 
 
 def _changed_variables(service: Service, process: Json) -> list[str]:

@@ -11,6 +11,7 @@ from .._base.errors import BadInput
 from .._base.text import host_list
 from .._base.version import Version
 from .._fixes.change_set import ChangeSet
+from .._judge.judge import judge_host
 from .._model.fleet import Cluster, Host
 from .._policy.fleet import joined_hosts
 from .guards import unsafe_restarts
@@ -83,8 +84,10 @@ def why_not_restart(host: Host, empty_change_set: Callable[[Host], ChangeSet]) -
     if target is None or host not in joined_hosts(host.cluster) or _runs(host, target):
         return None
     change_set = replace(empty_change_set(host), restarts={"kubelet"}, needs_drain=True)
-    reason = unsafe_restarts(change_set, ()).get("kubelet")
-    return None if change_set.original.lacks_something else reason  # the upgrade fetches the file and asks again
+    if not unsafe_restarts(change_set, ()) or change_set.original.lacks_something:
+        return None  # the upgrade fetches a missing file and asks again
+    # Where the pending edit is itself a fault, the advice must not be to restart the kubelet with it.
+    return unsafe_restarts(change_set, judge_host(host))["kubelet"]
 
 
 def _why_not(host: Host) -> str | None:

@@ -8,8 +8,11 @@ import pytest
 
 from plugins.module_utils._change._guards import CLOCK_TICKS
 from plugins.plugin_utils._fixes.kubelet import RemoveKubeletGate
+from plugins.plugin_utils._fixes.unit_override import RetireOverride
 from plugins.plugin_utils._formats.systemd.systemd import read_service
+from plugins.plugin_utils._model.evidence import Evidence
 from plugins.plugin_utils._plan.planner import new_change_set
+from plugins.plugin_utils._plan.upgrade import why_not_restart
 from plugins.plugin_utils._plan.wire import to_request
 from plugins.plugin_utils._policy.fleet import build_fleet
 from plugins.plugin_utils._read.node import read_node
@@ -19,6 +22,8 @@ from tests.support.runtimes import DAEMON_JSON, crio_node, docker_node, unit, ve
 from tests.support.trees import tree
 
 CRIO = {"/usr/lib/systemd/system/crio.service": unit("/usr/bin/crio")}
+DROP_IN = "/etc/systemd/system/kubelet.service.d/20-etcd-service-manager.conf"
+OVERRIDE = "[Service]\nExecStart=\nExecStart=/usr/bin/kubelet --address=127.0.0.1\n"
 CRIO_IMAGE = "/etc/crio/crio.conf.d/10-image.conf"
 
 
@@ -34,11 +39,16 @@ def started(node, name):
     return process
 
 
-def request(node, services, fix):
+def empty_change_set(node, services):
     answers = {"service": services, "program": {"/usr/bin/kubelet": {"version": "1.33.4"}}}
+    answers["sockets"] = {"": ["unix:///run/containerd/containerd.sock"]}
     evidence, options = replace(node.evidence(), live=True, answers=answers), node.parsed_options()
     [host] = build_fleet([(read_node(node.name, evidence, options), options)], time.time()).judged
-    change_set = new_change_set(host, evidence)
+    return new_change_set(host, evidence)
+
+
+def request(node, services, fix):
+    change_set = empty_change_set(node, services)
     fix(change_set)
     return to_request(change_set, "run")
 
@@ -76,6 +86,36 @@ def test_taking_back_one_pending_gate_does_not_start_another(tmp_path, gates, re
     planned = request(node, {"kubelet": process}, RemoveKubeletGate("WinDSR", False).apply)
     assert ("--feature-gates" in planned["unsafe"], bool(planned["unsafe"])) == (refused, refused)
     assert planned["services"][0]["old"]["words"] == process["argv"]
+
+
+@pytest.mark.parametrize("retired", [True, False])
+def test_a_flag_that_comes_back_with_one_fix_may_go_with_the_next(tmp_path, retired):
+    node = tree(tmp_path, files={EXTRA: "KUBELET_EXTRA_ARGS=--register-schedulable=true\n"})
+    process = started(node, "kubelet")
+    node.change({DROP_IN: OVERRIDE})
+
+    def fixes(change_set):
+        if retired:
+            RetireOverride(DROP_IN).apply(change_set)
+        writing(EXTRA, "KUBELET_EXTRA_ARGS=\n", "kubelet")(change_set)
+
+    assert bool(request(node, {"kubelet": process}, fixes)["unsafe"]) != retired
+
+
+@pytest.mark.parametrize(
+    ("edit", "says"),
+    [
+        ({DROP_IN: OVERRIDE}, "would trigger kubelet-unit-overridden"),
+        ({EXTRA: "KUBELET_EXTRA_ARGS=--v=2\n"}, "`systemctl restart kubelet`"),
+    ],
+)
+def test_the_upgrade_advises_no_restart_with_a_pending_fault(tmp_path, monkeypatch, edit, says):
+    monkeypatch.setattr(Evidence, "lacks_something", False)  # a tree answers few of a live host's questions
+    node = tree(tmp_path, target_version="1.34.3")
+    process = started(node, "kubelet")
+    node.change(edit)
+    empty = empty_change_set(node, {"kubelet": process})
+    assert says in why_not_restart(empty.host, lambda _: empty)
 
 
 def test_an_edit_of_daemon_json_is_pending_though_cri_dockerd_tells_its_pause_image(tmp_path):
