@@ -1,7 +1,7 @@
 ---
 namespace: lockstep
 name: k8s
-version: 0.1.1
+version: 0.2.0
 readme: README.md
 authors:
   - The lockstep.k8s contributors

@@ -1,4 +1,4 @@
-NEXT_VERSION ?= 0.2.0
+NEXT_VERSION ?= 0.3.0
 
 .PHONY: changelog
 
