@@ -8,10 +8,10 @@ import yaml
 
 from tests.support import fleets
 from tests.support.playbooks import play
-from tests.support.stored import DIRECTORY
+from tests.support.stored import RELEASES
 from tests.support.trees import contents, findings
 
-FLEET = yaml.safe_load((DIRECTORY / "fleet.yml").read_text())
+FLEET = yaml.safe_load((RELEASES["0.1.1"] / "fleet.yml").read_text())
 
 
 @pytest.fixture

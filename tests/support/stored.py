@@ -1,10 +1,11 @@
-"""What release 0.1.1 stored, and the model's side of a saved report."""
+"""What each release stored, and the model's side of a saved report."""
 
 import dataclasses
 import typing
 from pathlib import Path
 
-DIRECTORY = Path(__file__).resolve().parents[1] / "data/stored-0.1.1"
+DATA = Path(__file__).resolve().parents[1] / "data"
+RELEASES = {path.name.removeprefix("stored-"): path for path in sorted(DATA.glob("stored-*"))}
 
 
 def fields_of(*roots):

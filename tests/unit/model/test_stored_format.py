@@ -12,24 +12,32 @@ from plugins.plugin_utils._model.options import Options
 from plugins.plugin_utils._policy.fleet import build_fleet
 from plugins.plugin_utils._report import saved
 from plugins.plugin_utils._report.document import build_report
-from tests.support.stored import DIRECTORY, fields_of
+from tests.support.stored import RELEASES, fields_of
 
-STORED = json.loads((DIRECTORY / "fields.json").read_text())
 TODAY = fields_of(Node, Options)
-REPORT = DIRECTORY / "report.json"
 
 
-def test_every_stored_field_keeps_its_name_and_default():
-    assert {name: TODAY.get(name, ["gone"])[0] for name in STORED} == {name: STORED[name][0] for name in STORED}
+@pytest.fixture(params=RELEASES)
+def release(request):
+    return RELEASES[request.param]
 
 
-def test_every_stored_field_takes_what_it_took():
-    assert [name for name in STORED if not set(STORED[name][1:]) <= set(TODAY.get(name, [])[1:])] == []
+@pytest.fixture
+def stored(release):
+    return json.loads((release / "fields.json").read_text())
 
 
-def test_a_field_that_an_old_report_lacks_is_not_collected():
-    classes = {name.partition(".")[0] for name in STORED}
-    added = (name for name in TODAY if name not in STORED and name.partition(".")[0] in classes)
+def test_every_stored_field_keeps_its_name_and_default(stored):
+    assert {name: TODAY.get(name, ["gone"])[0] for name in stored} == {name: stored[name][0] for name in stored}
+
+
+def test_every_stored_field_takes_what_it_took(stored):
+    assert [name for name in stored if not set(stored[name][1:]) <= set(TODAY.get(name, [])[1:])] == []
+
+
+def test_a_field_that_an_old_report_lacks_is_not_collected(stored):
+    classes = {name.partition(".")[0] for name in stored}
+    added = (name for name in TODAY if name not in stored and name.partition(".")[0] in classes)
     assert [name for name in added if TODAY[name][0] != "None"] == []
 
 
@@ -46,17 +54,20 @@ def places(report):
     return {(f["check"], host, f["waived"], str(f["source"])) for f in report["findings"] for host in f["hosts"]}
 
 
-def test_a_stored_report_is_judged_again_with_nothing_lost():
-    old, members = json.loads(REPORT.read_text()), saved.load([str(REPORT)]).nodes.values()
+def test_a_stored_report_is_judged_again_with_nothing_lost(release):
+    old = json.loads((release / "report.json").read_text())
+    members = saved.load([str(release / "report.json")]).nodes.values()
     new = build_report(judge(build_fleet(members, max(node.read_at for node, _ in members))))
     assert new["verdict"] == old["verdict"] == "blocked"
     assert places(old) - places(new) == set()
     assert lost(old["nodes"], new["nodes"], "nodes") == []
+    assert lost(old["clusters"], new["clusters"], "clusters") == []
 
 
 @pytest.mark.parametrize("field", ["duplicates", "ignore"])
 def test_a_saved_fact_under_an_unknown_name_is_refused(tmp_path, field):
-    (tmp_path / "report.json").write_text(REPORT.read_text().replace(f'"{field}"', '"renamed"'))
+    text = (RELEASES["0.1.1"] / "report.json").read_text()
+    (tmp_path / "report.json").write_text(text.replace(f'"{field}"', '"renamed"'))
     with pytest.raises(BadInput, match=r"report\.json.*\.renamed "):
         saved.load([str(tmp_path)])
 
