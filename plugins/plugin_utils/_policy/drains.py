@@ -12,7 +12,7 @@ from .fleet import joined_hosts
 def drained(cluster: Cluster) -> dict[str, Host]:
     """By the name of the Node."""
     hosts = joined_hosts(cluster) if cluster.target else []
-    return {host.node.kubeadm.node_name or host.name: host for host in hosts if _is_behind(host) and _drains(host)}
+    return {_node(host): host for host in hosts if _is_behind(host) and _drains(host)}
 
 
 def options(host: Host) -> list[str]:
@@ -22,6 +22,19 @@ def options(host: Host) -> list[str]:
 
 def selectors(cluster: Cluster) -> dict[str, str]:
     return {name: pod_selector(options(host)) for name, host in drained(cluster).items()}
+
+
+def question(host: Host) -> dict[str, str]:
+    """`selectors`, and the Nodes that this run did not read: a slice with no control plane cannot ask for its own."""
+    cluster = host.cluster
+    read = {_node(one) for one in joined_hosts(cluster)}
+    nodes = (cluster.api and cluster.api.nodes) or ()
+    behind = {node.name for node in nodes if version.parse(node.kubelet_version) != cluster.target}
+    return {**dict.fromkeys(sorted(behind - read), pod_selector(options(host))), **selectors(cluster)}
+
+
+def _node(host: Host) -> str:
+    return host.node.kubeadm.node_name or host.name
 
 
 def _is_behind(host: Host) -> bool:

@@ -126,6 +126,18 @@ def test_kubespray_gives_its_selector_and_leaves_coredns_to_itself(tmp_path):
     assert [one for one in admission.question(cluster.admin)["phases"] if "addon" in one] == ["addon/kube-proxy"]
 
 
+def test_a_slice_asks_about_the_nodes_of_other_slices_and_reports_only_its_own():
+    states = {"cp-2": {"kubelet_version": "v1.34.3"}, "w-1": {"kubelet_version": "v1.33.4"}}
+    [whole] = fleet(answered(BARE), states, drain_options="--pod-selector app=web").clusters
+    [cluster] = build_fleet([(whole.admin.node, whole.admin.options)], 0).clusters
+    assert dict(questions.needs(cluster.admin))["drains"] == {"cp-1": "app=web", "w-1": "app=web"}
+
+    [whole] = fleet(answered(BARE), states).clusters
+    [cluster] = build_fleet([(whole.admin.node, whole.admin.options)], 0).clusters
+    assert run_check(drain_blocked, cluster) == []
+    assert [one.object for one in run_check(drain_blocked, whole)] == [BARE.object]
+
+
 def test_a_webhook_is_reported_once_unless_that_finding_is_waived():
     answers = answered(
         Obstacle("refused", "w-1", HOOK, "it is down"),

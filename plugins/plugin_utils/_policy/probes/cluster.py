@@ -36,9 +36,9 @@ def _changes_minor(host: Host) -> bool | None:
 # By the names in `module_utils/_cluster/_questions.py`. Each gives the question's argument, or None to leave it out.
 Questions = dict[str, Callable[[Host], Any]]
 _ONCE_FOR_THE_CLUSTER: Questions = {
-    "drains": lambda host: drains.selectors(host.cluster) or None,
+    "drains": lambda host: drains.question(host) or None,
     "admission": admission.question,
-    "webhooks": lambda host: bool(drains.drained(host.cluster)) or None,
+    "webhooks": lambda host: bool(drains.question(host)) or None,
     "kubeadm_objects": _control_planes,
     "cluster_info": _endpoints,
 }
