@@ -112,6 +112,15 @@ def test_coredns_blocks_until_kubeadm_both_ignores_it_and_leaves_it_alone(cluste
         assert not said(cluster, INPUT, kubeadm_options=f"{IGNORE} --skip-phases=addon/coredns")
 
 
+@pytest.mark.slow
+def test_a_mirror_pod_that_comes_late_is_waited_for(cluster):
+    refuse = f"{KUBECTL} create quota none --hard=pods=0; sleep 2; {KUBECTL} delete pod kube-apiserver-cp1; sleep 5"
+    with planted(cluster, refuse, f"{KUBECTL} delete quota none"):
+        pass
+    assert cluster.attempt("cp1", f"{KUBECTL} get pod kube-apiserver-cp1").returncode != 0
+    assert said(cluster, INPUT) == []
+
+
 def test_an_annotation_with_an_old_address_blocks(cluster):
     with planted(cluster, *annotate("=192.0.2.1:6443")):
         [one] = cluster.verdicts([INPUT])[INPUT]

@@ -14,14 +14,16 @@ _ANNOTATIONS = {
     "kube-apiserver": "kubeadm.kubernetes.io/kube-apiserver.advertise-address.endpoint",
     "etcd": "kubeadm.kubernetes.io/etcd.advertise-client-urls",
 }
-_MIRRORING_SECONDS = 5
+_MIRRORING_SECONDS = 100  # a kubelet that could not create a mirror pod tries again after 60 to 90 s
 
 
 def objects(client: Client, control_planes: List[str]) -> Json:
-    """A kubelet that has just restarted takes a moment to mirror its API server again, and kubeadm would wait too."""
-    for _ in attempts(_MIRRORING_SECONDS, 1):
+    """A control plane that has just joined may be Ready before it has its mirror pods, and kubeadm would wait too."""
+    for _ in attempts(_MIRRORING_SECONDS, 2):
         pods = _mirror_pods(client)
-        if {pod["node"] for pod in pods if pod["component"] == "kube-apiserver"} >= set(control_planes):
+        lacking = set(control_planes) - {pod["node"] for pod in pods if pod["component"] == "kube-apiserver"}
+        # One that is there with other labels will not change.
+        if all(client.find(f"/api/v1/{_SYSTEM}/pods/kube-apiserver-{node}") for node in lacking):
             break
     deployments = client.items(f"/apis/apps/v1/{_SYSTEM}/deployments?labelSelector=k8s-app%3Dkube-dns")
     coredns = client.find(f"/api/v1/{_SYSTEM}/configmaps/coredns")

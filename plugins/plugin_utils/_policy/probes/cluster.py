@@ -14,8 +14,9 @@ if TYPE_CHECKING:
 
 
 def _control_planes(host: Host) -> list[str]:
-    nodes = (host.cluster.api and host.cluster.api.nodes) or ()
-    return [node.name for node in nodes if node.control_plane and node.ready]
+    """The Ready Nodes of this run that have the API server's manifest."""
+    views = (one.node.kubeadm.api for one in host.cluster.hosts if one.node.kubeadm.pod("kube-apiserver"))
+    return [view.own_node.name for view in views if view and view.own_node and view.own_node.ready]
 
 
 def _endpoints(host: Host) -> list[str]:
